@@ -1,0 +1,23 @@
+#include "algorithms/algorithm.hpp"
+
+namespace collsim {
+
+Problem Problem::among(const std::vector<Rank>& members, const Call& part) const {
+  Problem problem{part, library, {{}, machine.node, machine.torus}, software};
+  for (const Rank member : members) problem.machine.seats.push_back(machine.seats[member]);
+  return problem;
+}
+
+const Parameter* Algorithm::parameter(std::string_view parameter_name) const {
+  for (const Parameter& candidate : parameters)
+    if (same_name(candidate.name, parameter_name)) return &candidate;
+  return nullptr;
+}
+
+bool Algorithm::belongs_to(Library library) const { return std::ranges::find(libraries, library) != libraries.end(); }
+
+Condition separate_buffers() {
+  return {"separate input and output buffers", [](const Problem& problem) { return !problem.call.in_place(); }};
+}
+
+}  // namespace collsim

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "algorithms/settings.hpp"
+#include "platform/machine.hpp"
+#include "platform/software.hpp"
+#include "schedule/builder.hpp"
+
+namespace collsim {
+
+/// A call to be made, by whom and where.
+struct Problem {
+  Call call;
+  Library library = Library::mpich;
+  Machine machine;
+  SoftwareStack software;
+  Settings settings;
+
+  /// The same library and machine, for a call among `members`.
+  Problem among(const std::vector<Rank>& members, const Call& part) const;
+};
+
+/// Something that must hold for an algorithm to apply.
+struct Condition {
+  std::string text;  ///< completes "needs ..."
+  std::function<bool(const Problem&)> holds;
+};
+
+/// The textbook's symbols.
+struct CostTerms {
+  double p = 0;      ///< ranks
+  double n = 0;      ///< the size in bytes: the larger of a rank's two buffers
+  double alpha = 0;  ///< seconds a message
+  double beta = 0;   ///< seconds a byte sent
+  double gamma = 0;  ///< seconds a byte reduced
+};
+
+/// The time on `ideal` with default parameters, where p is a power of two and the blocks are equal.
+struct TextbookCost {
+  std::string formula;
+  std::function<double(const CostTerms&)> seconds;  ///< empty where the formula cannot be put in those terms
+};
+
+/// A selector's decision.
+struct Choice {
+  std::string algorithm;
+  Settings settings;
+  std::string rule;  ///< which of the library's rules fired
+};
+
+/// An entry of the registry: a way to build a schedule, or a selector among such ways.
+struct Algorithm {
+  std::string name;
+  Collective collective = Collective::allreduce;
+  std::vector<Library> libraries;  ///< that have it, and so list it under `all`
+  std::string description;
+  std::vector<Parameter> parameters;
+  std::vector<Condition> conditions;
+  TextbookCost cost;
+  std::function<void(Builder&, const Problem&)> build;
+  /// Optional: adds the settings whose default depends on the problem. It sees only those that were given.
+  std::function<void(Problem&)> complete;
+  /// A selector has this in place of `build`.
+  std::function<Choice(const Problem&)> select;
+
+  const Parameter* parameter(std::string_view parameter_name) const;
+  bool belongs_to(Library library) const;
+};
+
+/// For `build`, from an algorithm that needs nothing but the builder.
+inline auto plain(void (*algorithm)(Builder&)) {
+  return [algorithm](Builder& builder, const Problem& /*problem*/) { algorithm(builder); };
+}
+
+Condition separate_buffers();
+
+}  // namespace collsim

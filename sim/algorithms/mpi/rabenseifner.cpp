@@ -1,0 +1,119 @@
+#include <cmath>
+
+#include "algorithms/mpi/fold.hpp"
+#include "algorithms/mpi/mpi.hpp"
+
+namespace collsim::mpi {
+namespace {
+
+// Which blocks each survivor is in charge of while the vector is halved, nearest partner first.
+class Windows {
+ public:
+  Windows(const Builder& b, const Fold& fold, const Settings& settings)
+      : blocks_(splitter(settings.word("split"))(b.count(), fold.survivors())), first_(fold.survivors()) {
+    for (int v = 1; v < blocks_.size(); ++v) first_[v] = first_[v / 2] / 2 + v % 2 * (blocks_.size() / 2);
+  }
+
+  const Blocks& blocks() const { return blocks_; }
+
+  /// What survivor `v` keeps in the exchange at `distance`.
+  Range kept(int v, int distance) const {
+    const int width = blocks_.size() / (2 * distance);
+    const int first = first_[v] / width * width;
+    return blocks_.run(first, first + width);
+  }
+
+ private:
+  using Splitter = Blocks (*)(Count, int);
+  static Splitter splitter(const std::string& split) {
+    return split == "last" ? split_remainder_last : split == "halving" ? split_by_halving : split_evenly;
+  }
+
+  Blocks blocks_;
+  std::vector<int> first_;  ///< the block that each ends with: its number with the bits reversed
+};
+
+void fold_and_scatter(Builder& b, const Fold& fold, const Windows& windows, const Settings& settings) {
+  b.work_on_copy_of_input();
+  if (settings.word("fold") == "half")
+    fold.fold_by_halves(b);
+  else
+    fold.fold_whole(b);
+  for (int distance = 1; distance < fold.survivors(); distance *= 2) {
+    b.round("reduce-scatter");
+    if (distance == 1) b.cut_into(windows.blocks());
+    for (int v = 0; v < fold.survivors(); ++v)
+      b.reduce(fold.rank_of(v), fold.rank_of(v ^ distance), windows.kept(v ^ distance, distance));
+  }
+}
+
+void rabenseifner_reduce(Builder& b, const Problem& problem) {
+  const Fold fold(b.size(), Fold::Survivor::even);
+  const Windows windows(b, fold, problem.settings);
+  fold_and_scatter(b, fold, windows, problem.settings);
+
+  // A root that sat out takes the place of survivor 0.
+  const int root = fold.sits_out(b.root()) ? 0 : fold.number_of(b.root());
+  const auto rank_of = [&](int v) { return v == root ? b.root() : fold.rank_of(v); };
+  if (fold.sits_out(b.root())) {
+    b.round("gather");
+    b.copy(0, b.root(), windows.blocks()[0]);
+  }
+  for (int distance = fold.survivors() / 2; distance > 0; distance /= 2) {
+    b.round("gather");
+    if (distance == 1) b.cut_into(windows.blocks());
+    for (int low = 0; low < distance; ++low) {
+      const int v = root ^ distance ^ low;
+      b.copy(rank_of(v), rank_of(v ^ distance), windows.kept(v, distance));
+    }
+  }
+}
+
+void rabenseifner_allreduce(Builder& b, const Problem& problem) {
+  const Fold fold(b.size(), problem.settings.word("fold") == "half" ? Fold::Survivor::even : Fold::Survivor::odd);
+  const Windows windows(b, fold, problem.settings);
+  fold_and_scatter(b, fold, windows, problem.settings);
+  for (int distance = fold.survivors() / 2; distance > 0; distance /= 2) {
+    b.round("allgather");
+    if (distance == 1) b.cut_into(windows.blocks());
+    for (int v = 0; v < fold.survivors(); ++v)
+      b.copy(fold.rank_of(v), fold.rank_of(v ^ distance), windows.kept(v, distance));
+  }
+  fold.unfold(b);
+}
+
+Algorithm rabenseifner(Collective collective, const std::string& description, void (*build)(Builder&, const Problem&)) {
+  return {
+      .name = "rabenseifner",
+      .collective = collective,
+      .libraries = both_libraries(),
+      .description = description,
+      .parameters = {Parameter::one_of("split", {"last", "spread", "halving"}, "spread",
+                                       "which blocks take the remainder; halving under openmpi"),
+                     Parameter::one_of("fold", {"whole", "half"}, "whole",
+                                       "how ranks beyond a power of two hand in their data; half under openmpi")},
+      .conditions = {{"at least as many elements as the largest power of two within the rank count",
+                      [](const Problem& problem) {
+                        return problem.call.count >= Fold(problem.call.ranks, Fold::Survivor::even).survivors();
+                      }}},
+      .cost = {"2 log2(p) alpha + (p-1)/p n (2 beta + gamma)",
+               [](const CostTerms& t) {
+                 return 2 * std::log2(t.p) * t.alpha + (t.p - 1) / t.p * t.n * (2 * t.beta + t.gamma);
+               }},
+      .build = build,
+      .complete =
+          [](Problem& problem) {
+            if (problem.library == Library::openmpi) problem.settings.insert({{"split", "halving"}, {"fold", "half"}});
+          },
+  };
+}
+
+}  // namespace
+
+std::vector<Algorithm> rabenseifner_algorithms() {
+  return {rabenseifner(Collective::reduce, "Reduce-scatter by halving, then a binomial gather", rabenseifner_reduce),
+          rabenseifner(Collective::allreduce, "Reduce-scatter by halving, then allgather by doubling",
+                       rabenseifner_allreduce)};
+}
+
+}  // namespace collsim::mpi

@@ -1,0 +1,32 @@
+#include "algorithms/plan.hpp"
+
+#include <fmt/core.h>
+
+#include "algorithms/registry.hpp"
+
+namespace collsim {
+
+Schedule Plan::schedule() const {
+  return build_schedule(problem.call, [plan = *this](Builder& builder) { plan.build(builder); });
+}
+
+Plan make_plan(const Algorithm& algorithm, Problem problem) {
+  if (algorithm.complete) algorithm.complete(problem);
+  for (const Parameter& parameter : algorithm.parameters)
+    problem.settings.try_emplace(parameter.name, parameter.fallback);
+  for (const Condition& condition : algorithm.conditions)
+    if (!condition.holds(problem))
+      throw NotApplicable(fmt::format("{} {} needs {}", algorithm.name, name_of(algorithm.collective), condition.text));
+  if (!algorithm.select) return {&algorithm, std::move(problem)};
+
+  Choice choice = algorithm.select(problem);
+  const Algorithm* chosen = find_algorithm(algorithm.collective, choice.algorithm);
+  if (!chosen)
+    throw std::logic_error(fmt::format("{} chose '{}', which is not registered", algorithm.name, choice.algorithm));
+  problem.settings = std::move(choice.settings);
+  Plan plan = make_plan(*chosen, std::move(problem));
+  plan.rule = std::move(choice.rule);
+  return plan;
+}
+
+}  // namespace collsim

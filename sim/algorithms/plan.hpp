@@ -1,0 +1,20 @@
+#pragma once
+
+#include "algorithms/algorithm.hpp"
+
+namespace collsim {
+
+/// The algorithm that will really run, with all of its settings.
+struct Plan {
+  const Algorithm* algorithm = nullptr;
+  Problem problem;
+  std::string rule;  ///< by which a selector chose it; empty if it was asked for by name
+
+  void build(Builder& builder) const { algorithm->build(builder, problem); }
+  Schedule schedule() const;
+};
+
+/// Fills in default settings and follows selectors. Throws NotApplicable, with the reason.
+Plan make_plan(const Algorithm& algorithm, Problem problem);
+
+}  // namespace collsim

@@ -1,0 +1,30 @@
+#include "algorithms/registry.hpp"
+
+#include "algorithms/mpi/mpi.hpp"
+
+namespace collsim {
+
+std::deque<Algorithm>& registry() {
+  static std::deque<Algorithm> algorithms = [] {
+    std::deque<Algorithm> all;
+    for (const auto& family : {mpi_algorithms()}) all.insert(all.end(), family.begin(), family.end());
+    std::ranges::stable_sort(all, {}, &Algorithm::collective);
+    return all;
+  }();
+  return algorithms;
+}
+
+const Algorithm* find_algorithm(Collective collective, std::string_view name) {
+  for (const Algorithm& algorithm : registry())
+    if (algorithm.collective == collective && same_name(algorithm.name, name)) return &algorithm;
+  return nullptr;
+}
+
+std::vector<std::string> algorithm_names(Collective collective) {
+  std::vector<std::string> names;
+  for (const Algorithm& algorithm : registry())
+    if (algorithm.collective == collective) names.push_back(algorithm.name);
+  return names;
+}
+
+}  // namespace collsim

@@ -1,0 +1,25 @@
+#include "algorithms/settings.hpp"
+
+namespace collsim {
+
+std::string to_string(const Setting& setting) {
+  const auto* word = std::get_if<std::string>(&setting);
+  return word ? *word : std::to_string(std::get<int64_t>(setting));
+}
+
+Parameter Parameter::one_of(const std::string& name, const std::vector<std::string>& words, const std::string& fallback,
+                            const std::string& help) {
+  const auto parse = [=](const Value& value) { return words[parse_choice(value, words, name)]; };
+  return {name, {join(words, " | "), parse}, fallback, help};
+}
+
+Parameter Parameter::integer(const std::string& name, int least, int most, int fallback, const std::string& help) {
+  const Type<int> type = as::integer(least, most);
+  return {name, {type.description, type.parse}, fallback, help};
+}
+
+Parameter Parameter::size(const std::string& name, Bytes fallback, const std::string& help) {
+  return {name, {"a size", [](const Value& value) { return parse_size(value).value(); }}, fallback.value(), help};
+}
+
+}  // namespace collsim

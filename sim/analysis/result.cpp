@@ -1,0 +1,114 @@
+#include "analysis/result.hpp"
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "analysis/load.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr size_t busiest_links_shown = 5;
+
+Json imbalances(const std::vector<Seconds>& finish, const Load& load, double block) {
+  return {{"time", imbalance(finish)},
+          {"sent", imbalance(load.sent)},
+          {"received", imbalance(load.received)},
+          {"reduced", imbalance(load.reduced)},
+          {"block", block}};
+}
+
+Json bytes_by_tier(const Observation& seen) {
+  Json tiers = Json::object();
+  for (size_t tier = 0; tier < seen.timeline.tier_bytes.size(); ++tier) {
+    const std::string& name = seen.platform.network().tiers()[tier];
+    tiers[name] = tiers.value(name, int64_t{0}) + seen.timeline.tier_bytes[tier].value();
+  }
+  return tiers;
+}
+
+Json busiest_links(const Observation& seen) {
+  const std::vector<double>& bytes = seen.timeline.link_bytes;
+  const auto busy = [&](ResourceId link) { return bytes[link] / seen.platform.capacities()[link].value(); };
+  std::vector<ResourceId> links(bytes.size());
+  std::iota(links.begin(), links.end(), 0);
+  std::vector<ResourceId> busiest(std::min(busiest_links_shown, links.size()));
+  std::partial_sort_copy(links.begin(), links.end(), busiest.begin(), busiest.end(),
+                         [&](ResourceId a, ResourceId b) { return std::pair(-busy(a), a) < std::pair(-busy(b), b); });
+  const double period = time_per_call(seen.timeline, Timing::max, 0, seen.conditions.iterations).value();
+  Json list = Json::array();
+  for (const ResourceId link : busiest)
+    if (bytes[link] > 0)
+      list.push_back({{"link", seen.platform.network().link_name(link)},
+                      {"bytes", std::llround(bytes[link])},
+                      {"utilisation", busy(link) / period}});
+  return list;
+}
+
+// A phase's time is how far it moves the end of the call, so that the phases add up though they overlap.
+Json phases(const Observation& seen) {
+  const Schedule& schedule = seen.schedule;
+  std::vector finish(schedule.phases.size(), std::vector<Seconds>(schedule.call.ranks));
+  for (OpId id = 0; id < schedule.operations.size(); ++id) {
+    const Operation& op = schedule.operations[id];
+    std::vector<Seconds>& ends = finish[schedule.traits_of(op).phase];
+    ends[op.from] = std::max(ends[op.from], seen.timeline.operations[id].released);
+    ends[op.to] = std::max(ends[op.to], seen.timeline.operations[id].delivered);
+  }
+  Json list = Json::array();
+  Seconds reached;
+  for (int phase = 0; phase < std::ssize(finish); ++phase) {
+    const Seconds end = std::max(reached, std::ranges::max(finish[phase]));
+    const Load load = count_load(schedule, phase);
+    if (end == reached && load.messages == 0) continue;
+    list.push_back({{"name", schedule.phases[phase].name},
+                    {"time_s", (end - reached).value()},
+                    {"messages", load.messages},
+                    {"bytes_sent", load.total_sent.value()},
+                    {"imbalance", imbalances(finish[phase], load, schedule.phases[phase].block_imbalance)}});
+    reached = end;
+  }
+  return list;
+}
+
+}  // namespace
+
+void add_measures(Json& result, const Observation& seen) {
+  const Call& call = seen.schedule.call;
+  const Seconds time = time_per_call(seen.timeline, seen.timing, call.root, seen.conditions.iterations);
+  const Load load = count_load(seen.schedule);
+  const auto bandwidth = [&](double factor) {
+    const bool has_meaning = time > Seconds() && call.collective != Collective::barrier;
+    return has_meaning ? Json(call.size() / time * factor / gigabytes_per_second(1)) : Json();
+  };
+  double block = 1;
+  for (const Phase& phase : seen.schedule.phases) block = std::max(block, phase.block_imbalance);
+
+  result["delivery_s"] = (seen.timeline.delivery / seen.conditions.iterations).value();
+  result["time_s"] = time.value();
+  result["algbw_GBps"] = bandwidth(1);
+  result["busbw_GBps"] = bandwidth(bus_factor(call.collective, call.ranks));
+  result["messages"] = load.messages;
+  result["bytes_sent"] = load.total_sent.value();
+  result["bytes_by_tier"] = bytes_by_tier(seen);
+  result["imbalance"] = imbalances(seen.timeline.finish, load, block);
+  result["busiest_links"] = busiest_links(seen);
+}
+
+void add_detail(Json& result, const Observation& seen) {
+  result["phases"] = phases(seen);
+  const Load load = count_load(seen.schedule);
+  Json& per_rank = result["per_rank"] = Json::array();
+  for (Rank rank = 0; rank < seen.schedule.call.ranks; ++rank)
+    per_rank.push_back({{"rank", rank},
+                        {"finish_s", (seen.timeline.finish[rank] / seen.conditions.iterations).value()},
+                        {"bytes_sent", load.sent[rank].value()},
+                        {"bytes_received", load.received[rank].value()},
+                        {"bytes_reduced", load.reduced[rank].value()}});
+  Json& traffic = result["traffic"] = Json::array();
+  for (const auto& [pair, sent] : count_traffic(seen.schedule))
+    traffic.push_back(
+        {{"src", pair.first}, {"dst", pair.second}, {"messages", sent.messages}, {"bytes", sent.bytes.value()}});
+}
+
+}  // namespace collsim

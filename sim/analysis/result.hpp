@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analysis/json.hpp"
+#include "analysis/timing.hpp"
+#include "engine/replay.hpp"
+
+namespace collsim {
+
+/// A finished replay, and what it was of.
+struct Observation {
+  const Schedule& schedule;
+  const Platform& platform;
+  const Conditions& conditions;
+  const Timeline& timeline;
+  Timing timing = Timing::max;
+};
+
+/// Adds time, bandwidth, bytes, imbalance and the busiest links to a result.
+void add_measures(Json& result, const Observation& seen);
+
+/// Adds `phases`, `per_rank` and `traffic`. The replay must have timed its operations.
+void add_detail(Json& result, const Observation& seen);
+
+}  // namespace collsim

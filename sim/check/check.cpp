@@ -1,0 +1,24 @@
+#include "check/check.hpp"
+
+#include "check/barrier.hpp"
+#include "check/data_flow.hpp"
+#include "check/layout.hpp"
+#include "check/order.hpp"
+
+namespace collsim {
+
+void check(const Schedule& schedule) {
+  if (schedule.proof) return check(schedule.proof());
+  const std::optional<std::string> bad_layout = layout_fault(schedule.call);
+  try {
+    const Order order(schedule);
+    check_data_flow(schedule, order);
+    if (schedule.call.collective == Collective::barrier) check_barrier(schedule, order);
+  } catch (const CheckError& error) {
+    if (bad_layout) throw CheckError(*bad_layout + "\nwith this algorithm: " + error.what());
+    throw;
+  }
+  if (bad_layout) throw CheckError(*bad_layout);
+}
+
+}  // namespace collsim

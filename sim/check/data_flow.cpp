@@ -1,0 +1,229 @@
+#include "check/data_flow.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "check/layout.hpp"
+#include "check/memory.hpp"
+#include "check/provenance.hpp"
+#include "core/random.hpp"
+#include "schedule/postcondition.hpp"
+
+namespace collsim {
+namespace {
+
+struct Run {
+  Count count = 0;
+  Content content;  ///< as if its span started at address 0
+};
+
+// Data outside any buffer. Equal neighbours are merged, or gathering p blocks would cost p runs at every hop.
+using Runs = std::vector<Run>;
+
+void append(Runs& runs, Run run) {
+  if (!runs.empty() && runs.back().content == run.content)
+    runs.back().count += run.count;
+  else
+    runs.push_back(run);
+}
+
+// Hands out runs by length, from the front.
+class RunReader {
+ public:
+  explicit RunReader(const Runs& runs) : next_(runs.begin()) {}
+
+  Run take(Count most) {
+    if (rest_.count == 0) rest_ = *next_++;
+    const Run run{std::min(most, rest_.count), rest_.content};
+    rest_.count -= run.count;
+    return run;
+  }
+
+ private:
+  Runs::const_iterator next_;
+  Run rest_;
+};
+
+class Interpreter {
+ public:
+  Interpreter(const Schedule& schedule, const Order& order)
+      : schedule_(schedule), call_(schedule.call), order_(order), parcel_of_(schedule.operations.size()) {
+    for (Rank rank = 0; rank < call_.ranks; ++rank) {
+      memories_.emplace_back(&pool_);
+      const Range input = addresses({rank, Buffer::input, 0, call_.input_count(rank)});
+      if (!input.empty()) memories_[rank].write(input, initial_content(rank).moved(input.begin), Segment::none);
+      all_weights_ += weight(rank);
+    }
+  }
+
+  void run() {
+    for (const Event event : order_.events()) {
+      if (schedule_.operations[event.op()].count == 0) continue;
+      if (event.stage() == Progress::released) depart(event.op());
+      if (event.stage() == Progress::delivered) land(event.op());
+    }
+    for (Rank rank = 0; rank < call_.ranks; ++rank)
+      for (const Expectation& expected : expectations(call_, rank, stride_)) compare(rank, expected);
+  }
+
+ private:
+  struct Reader {
+    Event done;
+    uint32_t next;
+  };
+
+  // Without sums all inputs can count as one contributor's, so that gathered blocks merge into one run.
+  uint64_t weight(Rank rank) const { return mix(0, is_reduction(call_.collective) ? rank : 0) | 1; }
+  Content initial_content(Rank rank) const {
+    return Content{weight(rank)}.moved(is_reduction(call_.collective) ? 0 : -rank * stride_);
+  }
+
+  Range addresses(const Span& span) const { return span.range().shifted(call_.address(span.rank, span.buffer)); }
+  Span part_at(const Span& span, Range part) const { return span[part.shifted(-addresses(span).begin)]; }
+
+  [[noreturn]] static void fail(const Span& span, const std::string& cause) {
+    throw CheckError(to_string(span) + ": " + cause);
+  }
+
+  void check_bounds(OpId op, const Span& span) const {
+    const Count length = span.buffer == Buffer::input    ? call_.input_count(span.rank)
+                         : span.buffer == Buffer::output ? call_.output_count(span.rank)
+                                                         : schedule_.scratch_count;
+    if (span.offset < 0 || span.count > length - span.offset)
+      fail(span, fmt::format("{} reaches out of bounds; the buffer has {} elements", schedule_.name(op), length));
+  }
+
+  // The read can begin at `begun`, and is over at `done`.
+  void read(const Span& span, Event begun, Event done, Runs& into) {
+    const OpId op = done.op();
+    check_bounds(op, span);
+    const Range range = addresses(span);
+    memories_[span.rank].for_each(range, [&](Range part, Segment& segment) {
+      if (segment.content.weights == 0)
+        fail(part_at(span, part), schedule_.name(op) + " reads it before it is written");
+      if (segment.writer != Segment::none && segment.writer != op)
+        check_read(part_at(span, part), begun, segment.writer);
+      readers_.push_back({done, segment.readers});
+      segment.readers = static_cast<uint32_t>(readers_.size() - 1);
+      append(into, {part.size(), segment.content.moved(-range.begin)});
+    });
+  }
+
+  void check_read(const Span& span, Event begun, OpId writer) const {
+    if (!order_.precedes(delivered(writer), begun))
+      fail(span, fmt::format("{} reads it and {} writes it, in either order", schedule_.name(begun.op()),
+                             schedule_.name(writer)));
+    if (span.buffer == Buffer::input && schedule_.operations[writer].target_buffer == Buffer::output &&
+        overlaps_partly(call_, span.rank))
+      fail(span,
+           fmt::format("{} reads it after {} has overwritten it", schedule_.name(begun.op()), schedule_.name(writer)));
+  }
+
+  void prepare_write(OpId op, const Span& span) {
+    check_bounds(op, span);
+    memories_[span.rank].for_each(addresses(span), [&](Range part, const Segment& segment) {
+      const auto require_over = [&](Event done, const char* access) {
+        if (done.op() == op || order_.precedes(done, delivered(op))) return;
+        fail(part_at(span, part), fmt::format("{} writes it and {} {} it, in either order", schedule_.name(op),
+                                              schedule_.name(done.op()), access));
+      };
+      // Readers follow the last write, so being after them is being after it.
+      if (segment.readers == Segment::none && segment.writer != Segment::none)
+        require_over(delivered(segment.writer), "writes");
+      for (uint32_t reader = segment.readers; reader != Segment::none; reader = readers_[reader].next)
+        require_over(readers_[reader].done, "reads");
+    });
+  }
+
+  void check_apart(OpId op, const Span& source, const Span& target) const {
+    const Range shared = intersection(addresses(source), addresses(target));
+    if (source.rank == target.rank && !shared.empty() && addresses(source) != addresses(target))
+      fail(part_at(source, shared), schedule_.name(op) + " reads it while it overwrites it");
+  }
+
+  void depart(OpId op) {
+    if (free_parcels_.empty()) {
+      free_parcels_.push_back(static_cast<uint32_t>(parcels_.size()));
+      parcels_.emplace_back();
+    }
+    parcel_of_[op] = free_parcels_.back();
+    free_parcels_.pop_back();
+    Runs& parcel = parcels_[parcel_of_[op]];
+    parcel.clear();
+    for_each_move(schedule_, schedule_.operations[op], [&](const Span& source, const Span&, const Span& target) {
+      if (source.count > 0) read(source, started(op), released(op), parcel);
+      check_apart(op, source, target);
+    });
+  }
+
+  void land(OpId op) {
+    const Operation& operation = schedule_.operations[op];
+    RunReader arrived(parcels_[parcel_of_[op]]);
+    bool adds = operation.action == Action::reduce;
+    for_each_move(schedule_, operation, [&](const Span&, const Span& addend, const Span& target) {
+      if (target.count == 0) return;
+      addend_.clear();
+      if (adds) {
+        read(addend, delivered(op), delivered(op), addend_);
+        check_apart(op, addend, target);
+      } else {
+        addend_.push_back({target.count, {}});
+      }
+      prepare_write(op, target);
+      write_sum(op, target, arrived);
+      adds = adds || operation.action == Action::switch_reduce;
+    });
+    free_parcels_.push_back(parcel_of_[op]);
+  }
+
+  void write_sum(OpId op, const Span& target, RunReader& arrived) {
+    const Count start = addresses(target).begin;
+    Count at = start;
+    for (const Run& own : addend_)
+      for (const Count end = at + own.count; at < end;) {
+        const Run run = arrived.take(end - at);
+        memories_[target.rank].write({at, at + run.count}, (run.content + own.content).moved(start), op);
+        at += run.count;
+      }
+  }
+
+  void compare(Rank rank, const Expectation& expected) {
+    if (expected.output.empty()) return;
+    const Span span = Span{rank, Buffer::output}[expected.output];
+    const Range range = addresses(span);
+    const Content right =
+        Content{is_reduction(call_.collective) ? all_weights_ : weight(0)}.moved(range.begin - expected.origin);
+    std::optional<Range> wrong;
+    Content found;
+    memories_[rank].for_each(range, [&](Range part, const Segment& segment) {
+      if (wrong && wrong->end == part.begin && segment.content == found) wrong->end = part.end;
+      if (wrong || segment.content == right) return;
+      wrong = part;
+      found = segment.content;
+    });
+    if (!wrong) return;
+    const Span bad = part_at(span, *wrong);
+    if (found.weights == 0) fail(bad, "nothing is ever written there");
+    fail(bad, explain_wrong_output(schedule_, order_, bad, expected.origin + wrong->begin - range.begin));
+  }
+
+  const Schedule& schedule_;
+  const Call& call_;
+  const Order& order_;
+  const Count stride_ = input_stride(call_);
+  uint64_t all_weights_ = 0;
+  std::pmr::unsynchronized_pool_resource pool_;
+  std::deque<Memory> memories_;
+  std::vector<Reader> readers_;
+  std::vector<Runs> parcels_;  ///< the data of the operations in flight
+  std::vector<uint32_t> free_parcels_;
+  std::vector<uint32_t> parcel_of_;
+  Runs addend_;
+};
+
+}  // namespace
+
+void check_data_flow(const Schedule& schedule, const Order& order) { Interpreter(schedule, order).run(); }
+
+}  // namespace collsim

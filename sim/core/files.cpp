@@ -1,0 +1,90 @@
+#include "core/files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "core/builtin.hpp"
+#include "core/names.hpp"
+#include "core/parse.hpp"
+#include "core/yaml.hpp"
+
+namespace collsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Bytes max_file_size = 1_GiB;
+
+// Its path below the folder of its kind, without the extension; empty for a file of another kind.
+std::string builtin_name(const BuiltinFile& file, const std::string& kind) {
+  const std::string folder = kind + "s/";
+  if (!file.path.starts_with(folder)) return "";
+  return fs::path(file.path.substr(folder.size())).replace_extension().string();
+}
+
+void write_directly(const std::string& path, const std::string& text, const std::string& shown_path) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw InputError({shown_path}, fmt::format("cannot write: {}", std::strerror(errno)));
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, const Location& named_at) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::string block(1 << 16, '\0');
+  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
+    text.append(block, 0, file.gcount());
+    if (Bytes(std::ssize(text)) > max_file_size)
+      throw InputError(named_at, fmt::format("'{}' is larger than {}", path, to_string(max_file_size)));
+  }
+  if (!file.eof()) throw InputError(named_at, fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+  return text;
+}
+
+void write_file(const std::string& path, const std::string& text) {
+  std::error_code error;
+  // A device or a pipe cannot be replaced, only written to.
+  if (fs::exists(path, error) && !fs::is_regular_file(path, error)) return write_directly(path, text, path);
+  const std::string target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error).string() : path;
+  const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
+  try {
+    write_directly(draft, text, path);
+    fs::rename(draft, target, error);
+    if (error) throw InputError({path}, "cannot write: " + error.message());
+  } catch (const InputError&) {
+    fs::remove(draft, error);
+    throw;
+  }
+}
+
+std::string path_named_by(const Value& name) {
+  const fs::path folder = name.where.on_command_line ? fs::path() : fs::path(name.where.file).parent_path();
+  return (folder / parse_text(name)).lexically_normal().string();
+}
+
+std::vector<std::string> builtin_names(const std::string& kind) {
+  std::vector<std::string> names;
+  for (const BuiltinFile& file : builtin_files())
+    if (std::string name = builtin_name(file, kind); !name.empty()) names.push_back(std::move(name));
+  return names;
+}
+
+Value load_named(const Value& name, const std::string& kind) {
+  const std::string text = parse_text(name);
+  for (const BuiltinFile& file : builtin_files())
+    if (const std::string known = builtin_name(file, kind); !known.empty() && same_name(known, text))
+      return parse_yaml(std::string(file.text), {std::string(file.path)});
+  const std::string path = path_named_by(name);
+  if (std::error_code error; text.find_first_of("./") == std::string::npos && !fs::exists(path, error))
+    name.fail(fmt::format("unknown {} '{}'; {}", kind, text, suggestion(text, builtin_names(kind))));
+  return parse_yaml(read_file(path, name.where), {path});
+}
+
+}  // namespace collsim

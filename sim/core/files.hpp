@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/value.hpp"
+
+namespace collsim {
+
+/// Throws an InputError that points at `named_at`, the place that asked for the file.
+std::string read_file(const std::string& path, const Location& named_at = {});
+
+/// Replaces the file in one step, so that a failure leaves the old one whole. Throws InputError.
+void write_file(const std::string& path, const std::string& text);
+
+/// The path that `name` holds, taken relative to the file in which it is written.
+std::string path_named_by(const Value& name);
+
+/// The names of the built-in files of a `kind`: "platform" or "scenario".
+std::vector<std::string> builtin_names(const std::string& kind);
+
+/// Parses the built-in file of that `kind` and name, or else the file at that path.
+Value load_named(const Value& name, const std::string& kind);
+
+}  // namespace collsim

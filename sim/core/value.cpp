@@ -1,0 +1,72 @@
+#include "core/value.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/names.hpp"
+
+namespace collsim {
+
+Value Value::scalar(std::string text, Location where) {
+  return {.kind = Kind::scalar, .text = std::move(text), .where = std::move(where)};
+}
+
+Value Value::map(Location where) { return {.kind = Kind::map, .where = std::move(where)}; }
+
+const Value* Value::find(std::string_view path) const {
+  if (!is_map()) return nullptr;
+  const size_t dot = path.find('.');
+  for (const Value& item : items)
+    if (same_name(item.key, path.substr(0, dot))) return dot == path.npos ? &item : item.find(path.substr(dot + 1));
+  return nullptr;
+}
+
+Value* Value::find(std::string_view path) { return const_cast<Value*>(std::as_const(*this).find(path)); }
+
+void Value::set(std::string_view path, Value value) {
+  if (value.key_where.file.empty()) value.key_where = value.where;
+  if (!is_map()) *this = {.kind = Kind::map, .where = value.where, .key = key, .key_where = key_where};
+  const size_t dot = path.find('.');
+  const std::string name(path.substr(0, dot));
+  Value* entry = find(name);
+  if (!entry) entry = &items.emplace_back(Value{.key = name, .key_where = value.key_where});
+  if (dot != path.npos) return entry->set(path.substr(dot + 1), std::move(value));
+  value.key = name;
+  *entry = std::move(value);
+}
+
+void Value::erase(std::string_view name) {
+  std::erase_if(items, [&](const Value& item) { return same_name(item.key, name); });
+}
+
+void Value::merge(const Value& overrides) {
+  if (!is_map() || !overrides.is_map()) {
+    *this = overrides;
+    return;
+  }
+  for (const Value& item : overrides.items) {
+    if (Value* mine = find(item.key))
+      mine->merge(item);
+    else
+      items.push_back(item);
+  }
+}
+
+void Value::fail(const std::string& cause) const { throw InputError(where, cause); }
+
+void Value::fail_expecting(const std::string& expected) const {
+  const std::string found = kind == Kind::empty ? "nothing" : "'" + to_string(*this) + "'";
+  fail(key.empty() ? fmt::format("expected {}, but found {}", expected, found)
+                   : fmt::format("'{}' needs {}, but has {}", key, expected, found));
+}
+
+std::string to_string(const Value& value) {
+  if (!value.is_list() && !value.is_map()) return value.text;
+  std::vector<std::string> parts;
+  for (const Value& item : value.items) parts.push_back((value.is_map() ? item.key + ": " : "") + to_string(item));
+  return value.is_map() ? "{" + join(parts, ", ") + "}" : "[" + join(parts, ", ") + "]";
+}
+
+}  // namespace collsim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "engine/timeline.hpp"
+#include "platform/platform.hpp"
+#include "schedule/schedule.hpp"
+
+namespace collsim {
+
+/// When a transfer leaves, and when its sender is free of it.
+enum class Handshake : uint8_t {
+  eager,        ///< leaves at once, and frees the sender at once
+  synchronous,  ///< leaves when the receive is posted, and frees the sender on arrival
+  rendezvous,   ///< the same, after a request has gone there and an answer has come back
+  one_sided,    ///< leaves at once, and frees the sender on arrival
+};
+
+/// What an operation costs, in the order in which it is paid.
+class Costs {
+ public:
+  /// A wait, then a flow. The flow's resources last until the next call.
+  struct Passage {
+    Seconds latency;
+    Flow flow;
+    int tier = 0;
+  };
+
+  Costs(const Schedule& schedule, const Platform& platform, Library library);
+
+  Seconds call_overhead() const { return software_.call_overhead; }
+  Handshake handshake(const Operation& op) const;
+  /// Occupies the sender's lane.
+  Seconds issue(const Operation& op) const;
+  /// From one rank to another; without bytes for a local operation.
+  Passage passage(const Operation& op);
+  /// Occupies the receiver's lane.
+  Seconds reception(const Operation& op) const;
+  /// A further wait, which occupies nothing.
+  Seconds landing(const Operation& op) const;
+  /// The target's own work: a reduction, a local copy or a computation.
+  Flow work(const Operation& op);
+
+  /// Adds the operation's latest passage to the bytes by tier and by link.
+  void tally(const Operation& op, const Passage& passage, Timeline& timeline) const;
+
+ private:
+  void route_through_switch(const Operation& op);
+
+  const Schedule& schedule_;
+  const Platform& platform_;
+  const Software& software_;
+  Route route_;
+};
+
+}  // namespace collsim

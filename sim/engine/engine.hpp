@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "core/units.hpp"
+#include "platform/network.hpp"
+
+namespace collsim {
+
+/// Data in motion. Flows share each resource max-min fairly, in proportion to their weights.
+struct Flow {
+  std::span<const ResourceId> resources;  ///< not empty; one that is listed twice carries the flow twice
+  double bytes = 0;                       ///< above 0
+  Rate cap = unlimited;
+  double weight = 1;
+};
+
+/// A clock, and the flows over a fixed set of resources.
+class Engine {
+ public:
+  /// The caller's name for a delay or a flow.
+  using Token = uint64_t;
+
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    /// A delay or a flow has ended. It may start others.
+    virtual void ended(Token token) = 0;
+  };
+
+  virtual ~Engine() = default;
+
+  virtual Seconds now() const = 0;
+  /// Delays that end at one time do so in the order in which they began.
+  virtual void after(Seconds delay, Token token) = 0;
+  virtual void start(const Flow& flow, Token token) = 0;
+  /// Returns when nothing is left to end.
+  virtual void run(Listener& listener) = 0;
+};
+
+}  // namespace collsim

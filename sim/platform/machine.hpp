@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "schedule/call.hpp"
+
+namespace collsim {
+
+enum class Gpu { none, volta, ampere, hopper, blackwell };
+constexpr auto names_of(Gpu /*tag*/) { return std::array{"none", "volta", "ampere", "hopper", "blackwell"}; }
+
+enum class Cpu { intel, amd, arm };
+constexpr auto names_of(Cpu /*tag*/) { return std::array{"intel", "amd", "arm"}; }
+
+/// Where a rank runs.
+struct Seat {
+  int node = 0;
+  int device = 0;    ///< within its node
+  int domain = 0;    ///< devices that reach each other's memory directly: a node, or an NVLink domain of several
+  int pod = 0;       ///< a pod or slice; traffic between two of them crosses the DCN
+  int position = 0;  ///< in its pod's torus, counted with the last axis fastest
+};
+
+/// What every node holds, in nominal figures, as a library would discover them.
+struct NodeOutline {
+  int devices = 1;
+  Gpu gpu = Gpu::none;
+  Cpu cpu = Cpu::intel;
+  Rate port_rate;                             ///< of a device's link to the node's switch; 0 without a switch
+  bool multicast = false;                     ///< whether that switch multicasts and reduces
+  std::vector<std::vector<Rate>> pair_rates;  ///< of the direct links between devices; empty without a mesh
+  Rate pcie_rate = unlimited;                 ///< of a device's or a NIC's PCIe link
+  bool nics_on_cpu = false;                   ///< whether traffic between a device and its NIC crosses a CPU
+  int nics = 1;
+  Rate nic_rate;
+  std::vector<std::vector<int>> nearest_nics;  ///< by device
+};
+
+/// All that an algorithm may know of the machine.
+struct Machine {
+  std::vector<Seat> seats;  ///< by rank
+  NodeOutline node;
+  std::vector<int> torus;  ///< the lengths of the axes of a pod that is a mesh or a torus; else empty
+
+  /// The ranks that share each value of `level`, such as &Seat::node; groups and their ranks ascend by rank.
+  std::vector<std::vector<Rank>> groups_by(int Seat::*level) const;
+};
+
+}  // namespace collsim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "platform/machine.hpp"
+#include "platform/network.hpp"
+#include "platform/spec.hpp"
+
+namespace collsim {
+
+/// How large a job is. One of `nodes` and `ranks` is enough.
+struct JobSize {
+  std::optional<int> nodes;
+  std::optional<int> ranks;
+  std::optional<int> ranks_per_node;
+};
+
+/// The job's size contradicts itself or the platform. Whoever knows where that size was written adds the place.
+class JobDoesNotFit : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// A machine grown to the size of a job, with the job's ranks placed on it.
+class Platform {
+ public:
+  /// A device's own resources pass this much work a second, so that a task of t seconds is a flow of t x this.
+  static constexpr Rate full_speed{1e9};
+
+  /// `seed` drives whatever the platform leaves to chance. Throws JobDoesNotFit, or another InputError.
+  Platform(PlatformSpec spec, const JobSize& job, uint64_t seed = 0);
+
+  const PlatformSpec& spec() const { return spec_; }
+  const Machine& machine() const { return machine_; }
+  const Network& network() const { return *network_; }
+  int nodes() const { return nodes_; }
+  int ranks() const { return static_cast<int>(machine_.seats.size()); }
+
+  /// By ResourceId: the links first, then the devices' own resources.
+  const std::vector<Rate>& capacities() const { return capacities_; }
+  ResourceId link_count() const { return link_count_; }
+  /// What a rank's copies and reductions share.
+  ResourceId memory(Rank rank) const { return link_count_ + 2 * rank; }
+  /// What a rank's computations share.
+  ResourceId processor(Rank rank) const { return memory(rank) + 1; }
+
+  void route(Rank from, Rank to, int rail, Route& route) const {
+    network_->route(devices_[from], devices_[to], rail, route);
+  }
+
+ private:
+  PlatformSpec spec_;
+  int nodes_ = 0;
+  Machine machine_;
+  std::vector<DeviceId> devices_;  ///< by rank
+  std::unique_ptr<Network> network_;
+  std::vector<Rate> capacities_;
+  ResourceId link_count_ = 0;
+};
+
+}  // namespace collsim

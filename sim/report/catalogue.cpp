@@ -1,0 +1,56 @@
+#include "report/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include "algorithms/registry.hpp"
+#include "core/files.hpp"
+#include "report/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr size_t indent = 30;
+
+std::string entry(const std::string& name, const std::string& text) {
+  return wrapped(fmt::format("  {:<{}} {}", name, indent - 3, text), indent + 2);
+}
+
+std::string describe(const Algorithm& algorithm) {
+  std::vector<std::string> libraries;
+  for (const Library library : algorithm.libraries) libraries.push_back(name_of(library));
+  std::string text =
+      entry(algorithm.name, algorithm.description + (libraries.empty() ? "" : " (" + join(libraries, ", ") + ")"));
+  if (!algorithm.cost.formula.empty()) text += entry("", "cost: " + algorithm.cost.formula);
+  for (const Condition& condition : algorithm.conditions) text += entry("", "needs " + condition.text);
+  for (const Parameter& parameter : algorithm.parameters)
+    text += entry("", fmt::format("{}: {} (default {}): {}", parameter.name, parameter.type.description,
+                                  to_string(parameter.fallback), parameter.help));
+  return text;
+}
+
+}  // namespace
+
+std::string algorithm_catalogue() {
+  std::string text = wrapped(
+      "Costs are for p ranks (a power of two) and a size of n bytes, at alpha a message, beta a byte sent and gamma a "
+      "byte reduced.",
+      0);
+  for (const Collective collective : all_values<Collective>()) {
+    text += "\n" + name_of(collective) + "\n";
+    for (const Algorithm& algorithm : registry())
+      if (algorithm.collective == collective) text += describe(algorithm);
+  }
+  return text + "\n";
+}
+
+std::string file_catalogue(const std::string& kind) {
+  std::string text = kind + "s\n";
+  for (const std::string& name : builtin_names(kind)) {
+    const Value file = load_named(Value::scalar(name), kind);
+    // A file without a description is a part that others build on.
+    if (const Value* description = file.find("description")) text += entry(name, description->text);
+  }
+  return text + "\n";
+}
+
+}  // namespace collsim

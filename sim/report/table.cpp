@@ -1,0 +1,239 @@
+#include "report/table.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "core/names.hpp"
+#include "report/fields.hpp"
+
+namespace collsim {
+namespace {
+
+using Columns = std::vector<Column>;
+
+constexpr size_t most_detail_rows = 64;
+
+bool is_constant(const Column& column) {
+  return std::ranges::all_of(column.cells, [&](const std::string& cell) { return cell == column.cells[0]; });
+}
+
+// Skipped rows have no value, and are no reason to keep a column.
+std::optional<std::string> only_value(const Column& column) {
+  std::string value;
+  for (const std::string& cell : column.cells) {
+    if (!cell.empty() && !value.empty() && cell != value) return std::nullopt;
+    if (!cell.empty()) value = cell;
+  }
+  return value;
+}
+
+// `time_s` becomes "time", and `imbalance.sent` becomes "sent" under "imbalance".
+Column retitled(Column column) {
+  std::string& title = column.title;
+  if (const size_t dot = title.find('.'); dot != title.npos) {
+    const std::string group = title.substr(0, dot);
+    if (group != "swept" && group != "settings") column.caption = group;
+    title.erase(0, dot + 1);
+  }
+  if (title.ends_with("_GBps")) column.caption = "GB/s";
+  for (const std::string_view suffix : {"_s", "_bytes", "_GBps"})
+    if (title.ends_with(suffix)) title.erase(title.size() - suffix.size());
+  return column;
+}
+
+// Breaks only between the facts.
+std::string heading(const std::vector<std::string>& facts) {
+  std::vector<std::string> lines;
+  for (const std::string& fact : facts) {
+    if (lines.empty() || lines.back().size() + fact.size() + 3 > page_width)
+      lines.push_back(fact);
+    else
+      lines.back() += ", " + fact;
+  }
+  return join(lines, ",\n") + "\n";
+}
+
+class Table {
+ public:
+  explicit Table(const Json& results) : results_(results) {
+    Json summaries = Json::array();
+    for (const Json& result : results) {
+      Json& summary = summaries.emplace_back();
+      for (const auto& field : result.items())
+        if (!field.value().is_array()) summary[field.key()] = field.value();
+    }
+    all_ = readable_columns(summaries);
+    choose_cases();
+    choose_rivals();
+    choose_measures();
+  }
+
+  std::string text() {
+    const std::string notes = mark_rows();
+    while (table_width(columns()) > page_width && drop_a_measure()) {
+    }
+    std::vector<bool> starts_group(results_.size());
+    for (size_t row = 1; row < results_.size() && has_rivals_; ++row)
+      starts_group[row] = case_of(row) != case_of(row - 1);
+    std::string text = heading(constants_) + "\n" + text_table(columns(), starts_group);
+    if (!notes.empty()) text += "\n" + notes;
+    for (size_t row = 0; row < results_.size(); ++row)
+      if (results_[row].contains("phases")) text += detail(row);
+    return text;
+  }
+
+ private:
+  Columns take(std::string_view prefix) {
+    const auto matches = [&](const Column& column) {
+      return prefix.ends_with('.') ? column.title.starts_with(prefix) : column.title == prefix;
+    };
+    Columns taken;
+    std::ranges::copy_if(all_, std::back_inserter(taken), matches);
+    std::erase_if(all_, matches);
+    return taken;
+  }
+
+  const Column* find(std::string_view title) const {
+    const auto column = std::ranges::find(all_, title, &Column::title);
+    return column == all_.end() ? nullptr : &*column;
+  }
+
+  bool same_cells(std::string_view a, std::string_view b) const {
+    if (!find(a) || !find(b)) return false;
+    return std::ranges::equal(find(a)->cells, find(b)->cells,
+                              [](const std::string& x, const std::string& y) { return x.empty() || x == y; });
+  }
+
+  // A column with one value is stated once, above the table.
+  void place(const Columns& columns, Columns& into, bool blank_is_a_value) {
+    for (const Column& original : columns) {
+      const Column column = retitled(original);
+      const std::optional<std::string> value = only_value(column);
+      if (!value || (blank_is_a_value && !is_constant(column)))
+        into.push_back(column);
+      else if (!value->empty())
+        constants_.push_back(join({column.caption, column.title, *value}, " ").substr(column.caption.empty() ? 1 : 0));
+    }
+  }
+
+  void choose_cases() {
+    const bool by_count = find("swept.count") && !find("swept.size");
+    if (same_cells("nodes", "ranks")) take("nodes");
+    take(by_count ? "size_bytes" : "count");
+    for (const char* field : {"platform", "collective", "nodes", "ranks", "size_bytes", "count"})
+      place(take(field), cases_, false);
+    for (const Column& column : take("swept.")) {
+      const std::string key = column.title.substr(6);
+      const bool has_field =
+          std::ranges::any_of(std::array{"platform", "collective", "nodes", "ranks", "size", "count", "library"},
+                              [&](const char* field) { return same_name(key, field); });
+      if (!has_field && !key.starts_with("algorithm")) place({column}, cases_, true);
+      if (key.starts_with("algorithm.") && !find("settings." + key.substr(10))) place({column}, rivals_, true);
+      take(key);
+    }
+    // Sizes that were rounded may look alike, so rivals are told by what was asked for.
+    for (const Json& result : results_) {
+      std::string& name = case_names_.emplace_back();
+      for (const auto& item : result["swept"].items())
+        if (!item.key().starts_with("algorithm") && item.key() != "library") name += item.key() + item.value().dump();
+    }
+  }
+
+  void choose_rivals() {
+    if (same_cells("selected", "algorithm")) take("selected");
+    Columns named;
+    for (const char* field : {"library", "algorithm", "selected"}) place(take(field), named, false);
+    place(take("settings."), named, true);
+    rivals_.insert(rivals_.begin(), named.begin(), named.end());
+  }
+
+  void choose_measures() {
+    if (const Column* iterations = find("iterations"); iterations && only_value(*iterations) == "1") take("iterations");
+    if (const Column* timing = find("timing"); timing && only_value(*timing) == "max") {
+      take("timing");
+      take("delivery_s");
+    }
+    for (const char* field : {"iterations", "timing", "engine", "verified"}) place(take(field), rivals_, false);
+    if (!find("time_s")) all_.push_back({"time_s", std::vector<std::string>(results_.size())});
+    for (const char* field : {"time_s", "delivery_s", "algbw_GBps", "busbw_GBps", "imbalance."})
+      for (const Column& column : take(field))
+        if (column.title == "time_s" || only_value(column) != "") measures_.push_back(retitled(column));
+  }
+
+  bool drop_a_measure() {
+    for (const char* title : {"reduced", "algbw", "sent", "received", "block", "time"})
+      if (std::erase_if(measures_, [&](const Column& c) { return c.title == title && !c.caption.empty(); }) > 0)
+        return true;
+    return false;
+  }
+
+  const std::string& case_of(size_t row) const { return case_names_[row]; }
+
+  // Marks the winners, refers the rows without a time to a note, and returns the notes.
+  std::string mark_rows() {
+    std::map<std::string, std::vector<double>> times;
+    for (size_t row = 0; row < results_.size(); ++row)
+      if (results_[row].contains("time_s")) times[case_of(row)].push_back(results_[row]["time_s"]);
+    has_rivals_ = std::ranges::any_of(times, [](const auto& entry) { return entry.second.size() > 1; });
+
+    std::vector<std::string> reasons;
+    for (size_t row = 0; row < results_.size(); ++row) {
+      const Json& result = results_[row];
+      std::string& cell = measures_[0].cells[row];
+      if (result.contains("time_s")) {
+        if (has_rivals_) cell += result["time_s"] <= std::ranges::min(times[case_of(row)]) * (1 + 1e-9) ? " *" : "  ";
+        continue;
+      }
+      const char* kind = result.contains("skipped") ? "skipped" : "error";
+      const size_t index = std::ranges::find(reasons, result[kind].get<std::string>()) - reasons.begin();
+      if (index == reasons.size()) reasons.push_back(result[kind]);
+      cell = fmt::format("{} [{}]", kind, index + 1);
+    }
+    std::string notes = has_rivals_ ? "* the fastest of its group. Imbalance is the maximum over the mean.\n" : "";
+    for (size_t i = 0; i < reasons.size(); ++i) notes += wrapped(fmt::format("[{}] {}", i + 1, reasons[i]), 4);
+    return notes;
+  }
+
+  Columns columns() const {
+    Columns shown = cases_;
+    for (const Columns* more : {&rivals_, &measures_}) shown.insert(shown.end(), more->begin(), more->end());
+    return shown;
+  }
+
+  std::string detail(size_t row) const {
+    std::vector<std::string> labels;
+    for (const Columns* columns : {&cases_, &rivals_})
+      for (const Column& column : *columns)
+        if (!column.cells[row].empty()) labels.push_back(column.title + " " + column.cells[row]);
+    std::string text = labels.empty() ? "" : "\n" + wrapped("== " + join(labels, ", "), 3);
+    for (const auto& field : results_[row].items()) {
+      const Json& list = field.value();
+      if (!list.is_array() || list.empty()) continue;
+      Json shown = Json::array();
+      for (size_t i = 0; i < std::min(list.size(), most_detail_rows); ++i) shown.push_back(list[i]);
+      Columns columns = readable_columns(shown);
+      std::ranges::transform(columns, columns.begin(), retitled);
+      text += "\n" + field.key() + ":\n" + text_table(columns);
+      if (list.size() > shown.size())
+        text += fmt::format("... {} more with --format json\n", list.size() - shown.size());
+    }
+    return text;
+  }
+
+  const Json& results_;
+  Columns all_;       ///< not yet placed
+  Columns cases_;     ///< what was asked
+  Columns rivals_;    ///< who answers
+  Columns measures_;  ///< how well; the time is first
+  std::vector<std::string> constants_;
+  std::vector<std::string> case_names_;
+  bool has_rivals_ = false;
+};
+
+}  // namespace
+
+std::string results_table(const Json& results) { return results.empty() ? "" : Table(results).text(); }
+
+}  // namespace collsim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/json.hpp"
+
+namespace collsim {
+
+/// Results for a terminal: what all have in common, then a row each with the fastest of its rivals marked, then
+/// the detail of those that have any.
+std::string results_table(const Json& results);
+
+}  // namespace collsim

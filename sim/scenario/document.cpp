@@ -1,0 +1,133 @@
+#include "scenario/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "core/files.hpp"
+#include "core/keys.hpp"
+#include "core/yaml.hpp"
+#include "scenario/ranges.hpp"
+
+namespace collsim {
+namespace {
+
+// `platform: X` is short for `platform.base: X`, and `algorithm: X` for `algorithm.name: X`.
+std::optional<std::string> long_form(const Value& entry) {
+  if (entry.is_map()) return std::nullopt;
+  if (same_name(entry.key, "platform")) return "platform.base";
+  if (same_name(entry.key, "algorithm")) return "algorithm.name";
+  return std::nullopt;
+}
+
+Value in_long_form(Value map) {
+  if (!map.is_map()) map.fail_expecting("a map of scenario keys, such as 'collective: allreduce'");
+  for (Value& entry : map.items) entry.key = long_form(entry).value_or(entry.key);
+  return nest_dotted_keys(map);
+}
+
+// Of two ways to say one thing, the later layer's displaces the earlier one's.
+void displace_alternatives(Value& keys, const std::vector<Value>& layer) {
+  const auto sets = [&](const char* name) {
+    return std::ranges::any_of(layer, [&](const Value& entry) { return same_name(entry.key, name); });
+  };
+  for (const auto& [one, other] : {std::pair("size", "count"), std::pair("nodes", "ranks")}) {
+    if (sets(one) && !sets(other)) keys.erase(other);
+    if (sets(other) && !sets(one)) keys.erase(one);
+  }
+}
+
+std::vector<Value> parse_assignments(const std::vector<std::string>& arguments) {
+  std::vector<Value> entries;
+  for (const std::string& argument : arguments) {
+    Value entry = parse_assignment(argument);
+    entry.key = long_form(entry).value_or(entry.key);
+    for (const Value& earlier : entries)
+      if (same_name(earlier.key, entry.key)) entry.fail(fmt::format("key '{}' is repeated", entry.key));
+    entries.push_back(entry);
+  }
+  // Whole maps go first, so that they do not wipe out a dotted key within them.
+  std::ranges::stable_sort(entries, {}, [](const Value& entry) { return std::ranges::count(entry.key, '.'); });
+  return entries;
+}
+
+void assign(Value& keys, const std::vector<Value>& entries) {
+  displace_alternatives(keys, entries);
+  for (const Value& entry : entries) keys.set(entry.key, nest_dotted_keys(entry));
+}
+
+}  // namespace
+
+void Draft::note(const std::string& path, const Value& value) {
+  if (value.is_map() && !is_range(value)) {
+    for (const Value& item : value.items) note(path + "." + item.key, item);
+    return;
+  }
+  const std::string name = same_name(path, "platform.base")    ? "platform"
+                           : same_name(path, "algorithm.name") ? "algorithm"
+                                                               : path;
+  std::erase_if(swept, [&](const auto& entry) { return same_name(entry.first, name); });
+  swept.emplace_back(name, to_string(value));
+}
+
+ScenarioSource ScenarioSource::from_arguments(const std::vector<std::string>& arguments) {
+  ScenarioSource source;
+  for (const std::string& argument : arguments) {
+    if (std::error_code error; argument.find('=') != argument.npos && !std::filesystem::exists(argument, error))
+      source.assignments.push_back(argument);
+    else if (!source.name)
+      source.name = argument;
+    else
+      throw InputError(fmt::format("'{}' is not KEY=VALUE, and '{}' is already the scenario", argument, *source.name));
+  }
+  return source;
+}
+
+Value parse_assignment(const std::string& argument) {
+  const Location where{.file = fmt::format("argument '{}'", argument), .on_command_line = true};
+  const size_t equals = argument.find('=');
+  if (equals == 0 || equals == argument.npos) throw InputError(where, "expected KEY=VALUE");
+  Value value = parse_yaml(argument.substr(equals + 1), where);
+  value.key = argument.substr(0, equals);
+  value.key_where = where;
+  if (std::ranges::count(value.key, '.') > 16) value.fail("the key is nested too deeply");
+  return value;
+}
+
+std::vector<Draft> read_drafts(const ScenarioSource& source) {
+  const std::vector<Value> assignments = parse_assignments(source.assignments);
+  Value file = Value::map();
+  if (source.name) file = in_long_form(load_named(Value::scalar(*source.name, {.on_command_line = true}), "scenario"));
+  Value assigned = file;
+  assign(assigned, assignments);
+  const Value* cases = assigned.find("cases");
+  if (!cases) return {{assigned}};
+  if (!cases->is_list() || cases->items.empty())
+    cases->fail_expecting("a list of maps, such as [{ranks: 13, count: 13}]");
+  if (cases->items.size() > max_sweep_points)
+    cases->fail(fmt::format("there are more than {} cases", max_sweep_points));
+
+  file.erase("cases");
+  std::vector<Draft> drafts;
+  for (const Value& written : cases->items) {
+    const Value own = in_long_form(written);
+    if (const Value* nested = own.find("cases")) nested->fail("a case cannot hold 'cases'");
+    Draft& draft = drafts.emplace_back(Draft{file});
+    displace_alternatives(draft.keys, own.items);
+    draft.keys.merge(own);
+    assign(draft.keys, assignments);
+    draft.keys.erase("cases");
+    for (const Value& entry : own.items) draft.note(entry.key, entry);
+    // An assignment may have changed or displaced what the case says.
+    for (const auto& noted : std::exchange(draft.swept, {}))
+      if (const Value* value = draft.keys.find(noted.first)) {
+        const Value* head = value->find(noted.first == "platform" ? "base" : "name");
+        draft.note(noted.first, head ? *head : *value);
+      }
+  }
+  return drafts;
+}
+
+}  // namespace collsim

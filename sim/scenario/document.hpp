@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/value.hpp"
+
+namespace collsim {
+
+/// The keys that a sweep took a value for, and those values as text.
+using Swept = std::vector<std::pair<std::string, std::string>>;
+
+/// A scenario that may still hold lists and ranges. `platform` and `algorithm` are always maps in it.
+struct Draft {
+  Value keys;
+  Swept swept;
+
+  /// Records the value of a dotted path; for a map, of each key in it.
+  void note(const std::string& path, const Value& value);
+};
+
+/// A scenario's file or built-in name, and the KEY=VALUE arguments that change it.
+struct ScenarioSource {
+  std::optional<std::string> name;
+  std::vector<std::string> assignments;
+
+  /// Tells the two apart. Throws InputError if there are two names.
+  static ScenarioSource from_arguments(const std::vector<std::string>& arguments);
+};
+
+/// Splits KEY=VALUE; the result's `key` is the dotted path. Throws InputError.
+Value parse_assignment(const std::string& argument);
+
+/// Reads the scenario and applies the assignments: one draft for each of its `cases`. Throws InputError.
+std::vector<Draft> read_drafts(const ScenarioSource& source);
+
+}  // namespace collsim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "analysis/json.hpp"
+#include "scenario/points.hpp"
+
+namespace collsim {
+
+struct RunOptions {
+  bool check = true;
+  bool replay = true;
+  bool detail = false;
+};
+
+/// How a point ended.
+enum class Verdict { done, skipped, unusable, wrong, failed };
+constexpr auto names_of(Verdict /*tag*/) { return std::array{"done", "skipped", "unusable", "wrong", "failed"}; }
+
+/// Takes one point through the pipeline: platform, schedule, check, replay, analysis. It does not throw: a point that
+/// does not finish gives the fields known by then, and `skipped`, or `error` and `error_kind`.
+Json run_point(const Point& point, const RunOptions& options);
+
+/// The result of a point that something outside the pipeline ended.
+Json failed_result(const Point& point, const std::string& cause);
+
+Verdict verdict_of(const Json& result);
+
+}  // namespace collsim

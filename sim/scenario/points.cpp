@@ -1,0 +1,147 @@
+#include "scenario/points.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "algorithms/registry.hpp"
+#include "scenario/platforms.hpp"
+#include "scenario/ranges.hpp"
+#include "scenario/sweep.hpp"
+
+namespace collsim {
+namespace {
+
+Library library_implied_by(const std::string& algorithm) {
+  for (const Library library : all_values<Library>())
+    if (same_name(algorithm.substr(0, name_of(library).size()), name_of(library))) return library;
+  return Library::mpich;
+}
+
+// A name need not suit every point of a sweep, but it must suit one, or it is a slip.
+class Doubts {
+ public:
+  void settle(const std::string& subject) { settled_.insert(subject); }
+  void raise(const std::string& subject, const Location& where, const std::string& cause) {
+    open_.try_emplace(subject, where, cause);
+  }
+  void throw_unsettled() const {
+    for (const auto& [subject, error] : open_)
+      if (!settled_.contains(subject)) throw InputError(error);
+  }
+
+ private:
+  std::set<std::string> settled_;
+  std::map<std::string, InputError> open_;
+};
+
+class PointReader {
+ public:
+  void add(const Draft& draft) {
+    Point point{read_scenario(draft.keys), draft.swept};
+    point.platform = platform_of(point.scenario.platform);
+    const Value* written = point.scenario.algorithm.find("name");
+    const Value name = written ? *written : Value::scalar("default", draft.keys.where);
+    if (same_name(parse_text(name), "all")) return add_all(point, name);
+    point.library = point.scenario.library.value_or(library_implied_by(name.text));
+    add_named(std::move(point), name);
+  }
+
+  std::vector<Point> finish() {
+    doubts_.throw_unsettled();
+    return std::move(points_);
+  }
+
+ private:
+  std::shared_ptr<const PlatformSpec> platform_of(const Value& value) {
+    auto& platform = platforms_[to_string(value)];
+    if (!platform) platform = std::make_shared<PlatformSpec>(load_platform(value));
+    return platform;
+  }
+
+  void add_all(const Point& point, const Value& all) {
+    const size_t before = points_.size();
+    for (const Library library : all_values<Library>())
+      for (const Algorithm& algorithm : registry()) {
+        if (algorithm.collective != point.scenario.collective || !algorithm.belongs_to(library) ||
+            point.scenario.library.value_or(library) != library)
+          continue;
+        Draft labels{.swept = point.swept};
+        if (!point.scenario.library) labels.note("library", Value::scalar(name_of(library)));
+        labels.note("algorithm", Value::scalar(algorithm.name));
+        add_named({point.scenario, labels.swept, point.platform, library}, Value::scalar(algorithm.name, all.where));
+      }
+    doubts_.raise("all", all.where, "that library has no algorithm for " + name_of(*point.scenario.collective));
+    if (points_.size() > before) doubts_.settle("all");
+  }
+
+  void add_named(Point point, const Value& name) {
+    const Collective collective = *point.scenario.collective;
+    const bool is_default = same_name(name.text, "default");
+    point.algorithm = find_algorithm(collective, is_default ? name_of(point.library) : name.text);
+    point.algorithm_name = point.algorithm && !is_default ? point.algorithm->name : name.text;
+    if (point.algorithm) {
+      doubts_.settle("algorithm " + name.text);
+    } else {
+      const std::string cause = is_default ? fmt::format("{} has no default algorithm", name_of(point.library))
+                                           : fmt::format("unknown algorithm '{}'", name.text);
+      doubts_.raise(
+          "algorithm " + name.text, name.where,
+          fmt::format("{} for {}; {}", cause, name_of(collective), suggestion(name.text, algorithm_names(collective))));
+    }
+    for (const Value& item : point.scenario.algorithm.items)
+      if (!same_name(item.key, "name")) apply_parameter(point, item, name);
+    if (seen_.insert(identity(point)).second) points_.push_back(std::move(point));
+    if (points_.size() > max_sweep_points)
+      name.fail(fmt::format("the sweep has more than {} points", max_sweep_points));
+  }
+
+  void apply_parameter(Point& point, const Value& item, const Value& name) {
+    const std::string subject = "parameter " + item.key;
+    if (const Parameter* parameter = point.algorithm ? point.algorithm->parameter(item.key) : nullptr) {
+      point.settings[parameter->name] = parameter->type.parse(item);
+      return doubts_.settle(subject);
+    }
+    std::erase_if(point.swept, [&](const auto& entry) { return same_name(entry.first, "algorithm." + item.key); });
+    if (!point.algorithm) return;
+    std::vector<std::string> names;
+    for (const Parameter& parameter : point.algorithm->parameters) names.push_back(parameter.name);
+    doubts_.raise(
+        subject, item.key_where,
+        fmt::format("unknown parameter '{}' for {}; {}", item.key, point.algorithm->name, suggestion(item.key, names)));
+    // The file's parameters were meant for the file's algorithm, which the command line has replaced.
+    if (name.where.on_command_line && !item.where.on_command_line &&
+        std::ranges::any_of(registry(), [&](const Algorithm& other) { return other.parameter(item.key); }))
+      doubts_.settle(subject);
+  }
+
+  static std::string identity(const Point& point) {
+    Value keys = point.scenario.written;
+    keys.erase("algorithm");
+    std::string text = to_string(keys) + name_of(point.library) + " " + point.algorithm_name;
+    for (const auto& [name, setting] : point.settings) text += " " + name + "=" + to_string(setting);
+    return text;
+  }
+
+  std::vector<Point> points_;
+  std::set<std::string> seen_;
+  std::map<std::string, std::shared_ptr<const PlatformSpec>> platforms_;
+  Doubts doubts_;
+};
+
+}  // namespace
+
+std::vector<Point> read_points(const ScenarioSource& source) {
+  const std::vector<Draft> drafts = read_drafts(source);
+  double combinations = 0;
+  for (const Draft& draft : drafts) combinations += count_combinations(draft);
+  if (combinations > max_sweep_points)
+    drafts[0].keys.fail(fmt::format("the sweep has {:.0f} points, and the limit is {}; split it, or take larger steps",
+                                    combinations, max_sweep_points));
+  PointReader reader;
+  for (const Draft& draft : drafts) for_each_combination(draft, [&](const Draft& point) { reader.add(point); });
+  return reader.finish();
+}
+
+}  // namespace collsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "algorithms/algorithm.hpp"
+#include "scenario/document.hpp"
+#include "scenario/scenario.hpp"
+
+namespace collsim {
+
+/// One run of a sweep, with its names looked up.
+struct Point {
+  Scenario scenario;
+  Swept swept;
+  std::shared_ptr<const PlatformSpec> platform;
+  Library library = Library::mpich;
+  std::string algorithm_name;
+  const Algorithm* algorithm = nullptr;  ///< null if only another collective of the sweep has that name
+  Settings settings;                     ///< those that were given
+};
+
+/// Every point of a scenario, in order and without repeats. Throws InputError if any is unusable as written.
+std::vector<Point> read_points(const ScenarioSource& source);
+
+}  // namespace collsim

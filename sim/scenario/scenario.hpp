@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "analysis/timing.hpp"
+#include "core/keys.hpp"
+#include "engine/replay.hpp"
+#include "platform/platform.hpp"
+
+namespace collsim {
+
+enum class DataType { float32, float64, float16, bfloat16, float8, int8, int32, int64 };
+constexpr auto names_of(DataType /*tag*/) {
+  return std::array{"float32", "float64", "float16", "bfloat16", "float8", "int8", "int32", "int64"};
+}
+
+enum class Benchmark { nccl_tests, osu, nvshmem_perftest };
+constexpr auto names_of(Benchmark /*tag*/) { return std::array{"nccl-tests", "osu", "nvshmem-perftest"}; }
+
+struct Arrival {
+  Seconds jitter;
+  std::optional<Rank> late_rank;
+  std::optional<Seconds> by;
+};
+
+/// The keys of a scenario, with one value each: a point of a sweep, as written.
+struct Scenario {
+  Value platform = Value::scalar("ideal");
+  JobSize job;
+  std::optional<Library> library;
+  std::optional<Collective> collective;
+  Value algorithm;
+  std::optional<Bytes> size;
+  std::optional<Count> count;
+  DataType dtype = DataType::float32;
+  Rank root = 0;
+  int64_t seed = 0;
+  EngineKind engine = EngineKind::automatic;
+  Layout buffers;
+  Arrival arrival;
+  std::optional<Benchmark> benchmark;
+  std::optional<int> iterations;
+  std::optional<Timing> timing;
+  Value written;  ///< for errors that point at a key
+
+  void declare(Keys& keys);
+
+  /// These two throw InputError where the keys do not suit that many ranks.
+  Call call(int ranks) const;
+  std::vector<Seconds> arrivals(int ranks) const;
+  int effective_iterations() const;
+  Timing effective_timing() const;
+
+  /// Throws an InputError that points at the key, or at the scenario if it lacks the key.
+  [[noreturn]] void fail(std::string_view key, const std::string& cause) const;
+};
+
+/// Throws InputError on an unknown key, a bad value, or keys that are missing or contradict each other.
+Scenario read_scenario(const Value& point);
+
+}  // namespace collsim

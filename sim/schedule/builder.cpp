@@ -1,0 +1,115 @@
+#include "schedule/builder.hpp"
+
+#include <numeric>
+
+namespace collsim {
+namespace {
+
+std::vector<Rank> first_ranks(int count) {
+  std::vector<Rank> ranks(count);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
+
+}  // namespace
+
+Builder::Builder(Schedule& schedule, Sequencer& sequencer, Call call)
+    : schedule_(&schedule), sequencer_(&sequencer), call_(std::move(call)), ranks_(first_ranks(size())) {}
+
+Builder::Builder(Schedule& schedule, Sequencer& sequencer) : Builder(schedule, sequencer, schedule.call) {
+  const Call& job = schedule.call;
+  members_ = ranks_;
+  input_ = [&job](Rank rank) { return Span{rank, Buffer::input, 0, job.input_count(rank)}; };
+  work_ = output_ = [&job](Rank rank) { return Span{rank, Buffer::output, 0, job.output_count(rank)}; };
+  use({});
+}
+
+Vector Builder::scratch(Count count) {
+  const Count offset = schedule_->scratch_count;
+  schedule_->scratch_count += count;
+  return [members = members_, offset, count](Rank rank) { return Span{members[rank], Buffer::scratch, offset, count}; };
+}
+
+void Builder::work_on_copy_of_input() {
+  const Count length = call_.input_count(root());
+  work_ = [output = output_, spare = scratch(length), length](Rank rank) {
+    const Span own = output(rank);
+    return own.count < length ? spare(rank) : own;
+  };
+  round("copy");
+  for (const Rank rank : ranks_) copy(input(rank), work(rank));
+}
+
+void Builder::round(std::string_view phase) {
+  Traits traits = traits_;
+  traits.phase = schedule_->phase_named(phase);
+  traits.round = sequencer_->next_round();
+  use(traits);
+}
+
+void Builder::cut_into(const Blocks& blocks) {
+  double& imbalance = schedule_->phases.at(traits_.phase).block_imbalance;
+  imbalance = std::max(imbalance, blocks.imbalance());
+}
+
+void Builder::use(const Traits& traits) {
+  traits_ = traits;
+  traits_index_ = schedule_->add(traits);
+}
+
+void Builder::copy(const Span& source, const Span& target) {
+  const Operation operation = Operation::copy(source, target);
+  if (!same_memory(source, target)) add(operation);
+}
+
+void Builder::copy(const Span& source, const Span& target, const std::vector<Piece>& pieces) {
+  Count total = 0;
+  for (const Piece& piece : pieces) total += piece.count;
+  // Every rank of a round usually sends the same pieces, which are then stored once.
+  if (schedule_->traits.back().pieces != pieces || schedule_->traits.back().round != traits_.round) {
+    Traits scattered = traits_;
+    scattered.pieces = pieces;
+    schedule_->add(std::move(scattered));
+  }
+  Operation operation = Operation::copy(source[{0, total}], target[{0, total}]);
+  operation.traits = static_cast<uint32_t>(schedule_->traits.size() - 1);
+  sequencer_->add(operation, true);
+}
+
+void Builder::replace(const Span& source, const Span& target) { add(Operation::copy(source, target), true); }
+
+void Builder::reduce(const Span& source, const Span& addend, const Span& target) {
+  add(Operation::reduce(source, addend, target), true);
+}
+
+OpId Builder::add(Operation operation, bool staged) {
+  operation.traits = traits_index_;
+  return sequencer_->add(operation, staged);
+}
+
+Builder Builder::subgroup(const std::vector<Rank>& members, const Call& call, Vector input, Vector output) const {
+  Builder part(*schedule_, *sequencer_, call);
+  for (const Rank member : members) part.members_.push_back(job_rank(member));
+  part.input_ = std::move(input);
+  part.work_ = part.output_ = std::move(output);
+  part.use(traits_);
+  return part;
+}
+
+bool Builder::same_memory(const Span& a, const Span& b) const {
+  const Call& job = schedule_->call;
+  return a.rank == b.rank &&
+         (a.count == 0 || job.address(a.rank, a.buffer) + a.offset == job.address(b.rank, b.buffer) + b.offset);
+}
+
+Schedule build_schedule(const Call& call, const std::function<void(Builder&)>& algorithm) {
+  Schedule schedule{.call = call};
+  Sequencer sequencer(schedule);
+  Builder builder(schedule, sequencer);
+  algorithm(builder);
+  sequencer.finish();
+  if (schedule.phases.empty()) schedule.phase_named(name_of(call.collective));
+  return schedule;
+}
+
+}  // namespace collsim

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "core/keys.hpp"
+#include "core/range.hpp"
+#include "core/units.hpp"
+
+namespace collsim {
+
+using Rank = int32_t;
+
+constexpr int max_ranks = 1 << 22;
+
+enum class Collective {
+  reduce,
+  allreduce,
+  broadcast,
+  allgather,
+  reduce_scatter,
+  alltoall,
+  gather,
+  scatter,
+  barrier,
+  sendrecv,
+};
+constexpr auto names_of(Collective /*tag*/) {
+  return std::array{"reduce",   "allreduce", "broadcast", "allgather", "reduce-scatter",
+                    "alltoall", "gather",    "scatter",   "barrier",   "sendrecv"};
+}
+
+namespace as {
+/// Also takes the libraries' spellings.
+Type<Collective> collective();
+}  // namespace as
+
+enum class Buffer : uint8_t { input, output, scratch };
+constexpr auto names_of(Buffer /*tag*/) { return std::array{"input", "output", "scratch"}; }
+
+/// Where a buffer starts within a rank's one allocation, in elements.
+struct Offset {
+  Count first = 0;
+  Count per_rank = 0;
+  std::vector<Count> listed;  ///< by rank; replaces the other two
+
+  Count of(Rank rank) const { return listed.empty() ? first + per_rank * rank : listed[rank]; }
+};
+
+/// How the input and the output lie in memory.
+struct Layout {
+  enum class Mode { out_of_place, in_place, offsets };
+  Mode mode = Mode::out_of_place;
+  Offset send;
+  Offset receive;
+};
+
+/// The blocks of an alltoall whose sizes differ by pair.
+struct UnevenBlocks {
+  std::vector<Blocks> sent;      ///< [from][to], in the input
+  std::vector<Blocks> received;  ///< [to][from], in the output
+};
+
+/// One call of a collective, with NCCL's conventions for counts and buffers.
+struct Call {
+  Collective collective = Collective::allreduce;
+  int ranks = 1;
+  Count count = 0;  ///< the library call's count argument
+  Bytes element = 4_B;
+  Rank root = 0;
+  Layout layout;
+  std::shared_ptr<const UnevenBlocks> uneven;  ///< alltoall only; null if every block has `count` elements
+
+  /// The length of a rank's buffer; 0 where it has none.
+  Count input_count(Rank rank) const;
+  Count output_count(Rank rank) const;
+  /// The larger of a rank's two buffers: nccl-tests' size column.
+  Bytes size() const;
+
+  /// Where the data that `from` has for `to` lies in the input of `from`, and where it belongs in the output of `to`.
+  Range sent_block(Rank from, Rank to) const;
+  Range received_block(Rank from, Rank to) const;
+
+  /// Where a buffer starts in the rank's memory, in elements. Buffers that overlap share addresses.
+  Count address(Rank rank, Buffer buffer) const;
+  /// The output's address minus the input's that makes this rank's call an in-place one.
+  Count in_place_shift(Rank rank) const;
+  bool overlaps(Rank rank) const;
+  /// Whether any rank's buffers overlap.
+  bool in_place() const;
+};
+
+/// How many blocks of `count` elements the larger buffer holds: one, or one for each rank.
+int blocks_in_size(Collective collective, int ranks);
+
+/// Bus bandwidth over algorithm bandwidth, as nccl-tests defines it.
+double bus_factor(Collective collective, int ranks);
+
+}  // namespace collsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "schedule/call.hpp"
+
+namespace collsim {
+
+/// What a run of a rank's output must hold when the call ends.
+struct Expectation {
+  Range output;
+  /// Where its first element comes from, counting through all ranks' inputs laid end to end, `input_stride` apart.
+  /// For a reduction: the sum of every rank's input at this position.
+  Count origin = 0;
+};
+
+bool is_reduction(Collective collective);
+
+/// The length of the longest input; at least 1.
+Count input_stride(const Call& call);
+
+/// Covers the whole of the rank's output, in order.
+std::vector<Expectation> expectations(const Call& call, Rank rank, Count stride);
+
+}  // namespace collsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "schedule/schedule.hpp"
+
+namespace collsim {
+
+/// Payload that an operation moves from one rank to another, or reduces on one.
+struct Hop {
+  Rank from = 0;
+  Rank to = 0;
+  int64_t messages = 0;
+  Bytes bytes;
+  Bytes reduced;  ///< on `to`
+};
+
+/// Calls `visit(hop)` for what an operation carries. Work on one rank has no messages and no bytes, but may reduce.
+/// A switch's multicast or reduction counts once for each other rank in its group.
+template <class Visit>
+void for_each_hop(const Schedule& schedule, const Operation& op, Visit visit) {
+  const Bytes payload = schedule.payload(op);
+  const Bytes reduced = op.action == Action::reduce ? payload : Bytes();
+  if (op.is_local()) {
+    visit(Hop{op.from, op.to, 0, Bytes(), reduced});
+  } else if (op.from != op.to) {
+    visit(Hop{op.from, op.to, 1, payload, reduced});
+  } else {
+    for (const Rank other : schedule.traits_of(op).group)
+      if (other != op.from)
+        visit(op.action == Action::multicast ? Hop{op.from, other, 1, payload} : Hop{other, op.to, 1, payload});
+  }
+}
+
+}  // namespace collsim

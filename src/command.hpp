@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace collsim::cli {
+
+enum class Exit { done = 0, wrong = 1, unusable = 2, some_failed = 3 };
+
+/// A flag, an option, or without a leading dash a positional argument, and the variable that receives it.
+struct Argument {
+  std::string names;
+  std::variant<bool*, int*, std::string*, std::vector<std::string>*> target;
+  std::string help;
+  std::vector<std::string> choices;
+};
+
+/// A subcommand as plain data, which leaves the argument parser, slow to compile, to main.cpp alone.
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Argument> arguments;
+  std::function<Exit()> run;
+};
+
+Command run_command();
+Command check_command();
+Command list_command();
+
+/// To the file, or to standard output if `path` is empty. Throws InputError if that fails.
+void emit(const std::string& text, const std::string& path = "");
+
+/// To standard error.
+void complain(const std::string& message);
+
+}  // namespace collsim::cli

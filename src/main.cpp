@@ -1,0 +1,60 @@
+#include <CLI/CLI.hpp>
+
+#include "command.hpp"
+#include "core/error.hpp"
+
+namespace {
+
+using collsim::cli::Argument;
+using collsim::cli::Command;
+using collsim::cli::complain;
+using collsim::cli::Exit;
+
+void add_argument(CLI::App& app, const Argument& argument) {
+  if (bool* const* flag = std::get_if<bool*>(&argument.target)) {
+    app.add_flag(argument.names, **flag, argument.help);
+    return;
+  }
+  CLI::Option* option =
+      std::visit([&](auto* target) { return app.add_option(argument.names, *target, argument.help); }, argument.target);
+  if (!argument.choices.empty()) option->transform(CLI::IsMember(argument.choices, CLI::ignore_case));
+}
+
+Exit dispatch(int argc, char** argv) {
+  using namespace collsim::cli;
+  const std::vector<Command> commands{
+      run_command(),
+      check_command(),
+      list_command(),
+  };
+  CLI::App app("Predicts the time and the imbalance of collective communication.", "collsim");
+  app.set_version_flag("--version", "collsim " COLLSIM_VERSION);
+  app.require_subcommand(0, 1);
+  for (const Command& command : commands) {
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.summary)->footer("Examples:\n" + command.examples);
+    for (const Argument& argument : command.arguments) add_argument(subcommand, argument);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? Exit::done : Exit::unusable;
+  }
+  for (const Command& command : commands)
+    if (app.got_subcommand(command.name)) return command.run();
+  std::cerr << app.help();
+  return Exit::unusable;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(dispatch(argc, argv));
+  } catch (const collsim::CheckError& error) {
+    complain(error.what());
+    return static_cast<int>(Exit::wrong);
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return static_cast<int>(Exit::unusable);
+  }
+}

@@ -1,0 +1,23 @@
+find_package(doctest REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(collsim-tests ${test_sources})
+target_include_directories(collsim-tests PRIVATE .)
+target_link_libraries(collsim-tests PRIVATE collsim doctest::doctest)
+target_compile_options(collsim-tests PRIVATE -O0)
+target_compile_definitions(collsim-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_precompile_headers(collsim-tests PRIVATE ${common_headers} <doctest/doctest.h>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
+  "COLLSIM_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";COLLSIM_BINARY=\"$<TARGET_FILE:collsim-cli>\"")
+add_dependencies(collsim-tests collsim-cli)
+
+# One CTest test a file, so that they run side by side and a skipped one shows.
+list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
+foreach(source IN LISTS test_sources)
+  file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  string(REPLACE "_test.cpp" "" name ${path})
+  add_test(NAME ${name} COMMAND collsim-tests --source-file=*tests/${path})
+  set_tests_properties(${name} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "SKIPPED: .*Status: SUCCESS" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|" TIMEOUT 900)
+endforeach()

@@ -1,0 +1,96 @@
+#include <sstream>
+
+#include "core/files.hpp"
+#include "support/environment.hpp"
+#include "support/simulate.hpp"
+
+using namespace collsim;
+using namespace collsim::test;
+
+namespace {
+
+const std::string small = " collective=allreduce ranks=4 ";
+
+size_t widest_line(const std::string& text) {
+  std::istringstream lines(text);
+  size_t widest = 0;
+  for (std::string line; std::getline(lines, line);) widest = std::max(widest, line.size());
+  return widest;
+}
+
+}  // namespace
+
+TEST_CASE("every shipped scenario runs, and fits 100 columns") {
+  for (const std::string& name : builtin_names("scenario")) {
+    const Output output = run_cli("run " + source_path("scenarios/" + name + ".yaml"));
+    INFO(name, ": ", output.out, output.err);
+    CHECK(output.status == 0);
+    CHECK(widest_line(output.out) <= 100);
+  }
+}
+
+TEST_CASE("the table states constants once and marks the winner") {
+  const std::string table = run_cli("run" + small + "'algorithm=[ring, recursive-doubling]' size=100B").out;
+  CHECK_CONTAINS(table, "platform ideal, collective allreduce, ranks 4, size 100 B");
+  CHECK_CONTAINS(table, "recursive-doubling  4.008 us *");
+  CHECK(std::ranges::count(table, '*') == 2);  // the other is in the legend
+}
+
+TEST_CASE("JSON and CSV carry the same fields, the same every time") {
+  const std::string run = "run" + small + "algorithm=ring size=100kB --format ";
+  const Output output = run_cli(run + "json");
+  const Json result = Json::parse(output.out)["results"][0];
+  CHECK(result["time_s"] == close_to(6 * (2e-6 + 1e-6)));
+  CHECK(result["busbw_GBps"] == close_to(100e3 / 18e-6 / 1e9 * 1.5));
+  CHECK(result["bytes_sent"] == 600'000);
+  CHECK(result["engine"] == "simgrid");
+  CHECK_FALSE(result.contains("per_rank"));
+  CHECK(run_cli(run + "json").out == output.out);
+  CHECK_CONTAINS(run_cli(run + "csv").out, ",imbalance.time,");
+  CHECK_CONTAINS(run_cli(run + "csv").out, "," + result["time_s"].dump() + ",");
+}
+
+TEST_CASE("the phases of a detailed result add up to its time") {
+  const Json result = result_of("collective=reduce algorithm=rabenseifner platform=cpu-infiniband ranks=13 count=1000");
+  double total = 0;
+  for (const Json& phase : result["phases"]) total += phase["time_s"].get<double>();
+  CHECK(result["time_s"] == close_to(total));
+  CHECK_CONTAINS(run_cli("run" + small + "algorithm=ring count=8 --detail").out, "reduce-scatter");
+}
+
+TEST_CASE("check refuses a partial overlap, names it, and shows each rank's legal offset") {
+  const Output output = run_cli("check" + small + "algorithm=ring count=1024 buffers.recv_offset=512");
+  CHECK(output.status == 1);
+  CHECK_CONTAINS(output.err, "overlap in [512, 1024)");
+  CHECK_CONTAINS(output.err, "rank 3: recv_offset is 512 (wrong); in place is 0, out of place is 1024 or more");
+  CHECK_CONTAINS(output.err, "rank 0, input[512, 1024): operation 0 reads it while it overwrites it");
+  CHECK(run_cli("check" + small + "algorithm=ring count=1024 buffers.recv_offset=1024").status == 0);
+  CHECK(run_cli("run --no-check" + small + "algorithm=ring count=1024 buffers.recv_offset=512").status == 1);
+}
+
+TEST_CASE("the exit status tells unusable input from failed and skipped points") {
+  CHECK(run_cli("run no-such-file.yaml").status == 2);
+  CHECK(run_cli("run --no-such-flag").status == 2);
+  CHECK(run_cli("run" + small + "algorithm=rabenseifner count=3").status == 2);
+  CHECK(run_cli("run" + small + "algorithm=rabenseifner 'count=[3, 4]'").status == 0);
+  const Output output = run_cli("run" + small + "algorithm=ring count=4 'root=[0, 9]' --format json");
+  CHECK(output.status == 3);
+  CHECK_CONTAINS(Json::parse(output.out)["results"][1]["error"], "no rank 9");
+}
+
+TEST_CASE("an output file is written whole, never over the scenario, and a full disk is an error") {
+  const Folder folder;
+  const std::string scenario = folder.write("s.yaml", "{collective: allreduce, algorithm: ring, ranks: 2, count: 2}");
+  CHECK(run_cli("run " + scenario + " -o " + folder.path("r.json")).status == 0);
+  CHECK(Json::parse(read_file(folder.path("r.json")))["format"] == 1);
+  CHECK(run_cli("run " + scenario + " -o " + scenario).status == 2);
+  CHECK(run_cli("run " + scenario + " >/dev/full").status == 2);
+}
+
+TEST_CASE("list shows algorithms with their costs, platforms and scenarios") {
+  const std::string all = run_cli("list").out;
+  for (const char* part :
+       {"cost: 2 log2(p) alpha", "split: last | spread | halving", "cpu-ethernet", "rabenseifner-imbalance"})
+    CHECK_CONTAINS(all, part);
+  CHECK(widest_line(all) <= 100);
+}

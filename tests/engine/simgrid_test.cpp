@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include "core/child.hpp"
+#include "engine/simgrid/simgrid_engine.hpp"
+#include "support/simulate.hpp"
+
+using namespace collsim;
+using namespace collsim::test;
+
+namespace {
+
+struct Job {
+  std::vector<ResourceId> resources;
+  double bytes = 0;
+  Rate cap = unlimited;
+  double weight = 1;
+};
+
+// When each ends, if all start at once over resources of 100, 100 and 10 bytes a second.
+std::string ends_of(const std::vector<Job>& jobs) {
+  struct Recorder : Engine::Listener {
+    void ended(Engine::Token job) override { ends[job] = fmt::format("{:.10g} ", engine->now().value()); }
+    std::unique_ptr<Engine> engine;
+    std::map<Engine::Token, std::string> ends;
+  };
+  const auto simulate = [&] {
+    const std::vector capacities{Rate(100), Rate(100), Rate(10)};
+    Recorder recorder;
+    recorder.engine = make_simgrid_engine(capacities);
+    for (size_t i = 0; i < jobs.size(); ++i)
+      recorder.engine->start({jobs[i].resources, jobs[i].bytes, jobs[i].cap, jobs[i].weight}, i);
+    recorder.engine->run(recorder);
+    std::string text;
+    for (const auto& end : recorder.ends) text += end.second;
+    return text;
+  };
+  return Child(simulate).result();
+}
+
+}  // namespace
+
+TEST_CASE("flows share max-min fairly, however long their routes") {
+  CHECK(ends_of({{{0}, 100}, {{0, 1}, 100}}) == "2 2 ");
+  CHECK(ends_of({{{0}, 90}, {{0, 2}, 20}}) == "1 2 ");
+}
+
+TEST_CASE("caps, weights, repeats and fractions of a byte count") {
+  CHECK(ends_of({{{0}, 20, Rate(20)}, {{0}, 180}}) == "1 2 ");
+  CHECK(ends_of({{{0}, 75, unlimited, 3}, {{0}, 125}}) == "1 2 ");
+  CHECK(ends_of({{{0, 0}, 100}}) == "2 ");
+  CHECK(ends_of({{{0}, 0.5}}) == "0.005 ");
+}

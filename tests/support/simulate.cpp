@@ -1,0 +1,48 @@
+#include "support/simulate.hpp"
+
+#include "scenario/pipeline.hpp"
+
+namespace collsim::test {
+
+Json results_of(const std::string& arguments) {
+  std::vector<std::string> words(1);
+  int depth = 0;
+  for (const char c : arguments) {
+    depth += (c == '[' || c == '{' ? 1 : 0) - (c == ']' || c == '}' ? 1 : 0);
+    if (c == ' ' && depth == 0)
+      words.emplace_back();
+    else
+      words.back() += c;
+  }
+  std::erase(words, "");
+  Json results = Json::array();
+  for (const Point& point : read_points(ScenarioSource::from_arguments(words)))
+    results.push_back(run_point(point, {.detail = true}));
+  return results;
+}
+
+Json result_of(const std::string& arguments) {
+  const Json results = results_of(arguments);
+  REQUIRE(results.size() == 1);
+  REQUIRE_MESSAGE(verdict_of(results[0]) == Verdict::done, arguments, ": ", results[0].dump());
+  return results[0];
+}
+
+double time_of(const std::string& arguments) { return result_of(arguments)["time_s"]; }
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "";
+}
+
+std::string refusal_of(const std::string& arguments) {
+  Json results;
+  const std::string unreadable = error_of([&] { results = results_of(arguments); });
+  return unreadable.empty() ? results[0].value("error", results[0].value("skipped", "")) : unreadable;
+}
+
+}  // namespace collsim::test
