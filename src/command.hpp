@@ -28,6 +28,9 @@ struct Command {
 
 Command run_command();
 Command check_command();
+Command schedule_command();
+Command platform_command();
+Command merge_command();
 Command list_command();
 
 /// To the file, or to standard output if `path` is empty. Throws InputError if that fails.

@@ -1,0 +1,7 @@
+#include "algorithms/hierarchical/hierarchical.hpp"
+
+namespace collsim {
+
+std::vector<Algorithm> hierarchical_algorithms() { return {}; }
+
+}  // namespace collsim

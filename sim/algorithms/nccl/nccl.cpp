@@ -1,0 +1,7 @@
+#include "algorithms/nccl/nccl.hpp"
+
+namespace collsim {
+
+std::vector<Algorithm> nccl_algorithms() { return {}; }
+
+}  // namespace collsim
