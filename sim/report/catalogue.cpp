@@ -36,6 +36,7 @@ std::string algorithm_catalogue() {
       "byte reduced.",
       0);
   for (const Collective collective : all_values<Collective>()) {
+    if (algorithm_names(collective).empty()) continue;
     text += "\n" + name_of(collective) + "\n";
     for (const Algorithm& algorithm : registry())
       if (algorithm.collective == collective) text += describe(algorithm);

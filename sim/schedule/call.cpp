@@ -33,6 +33,8 @@ Count Call::input_count(Rank rank) const {
 
 Count Call::output_count(Rank rank) const {
   const bool root_only = collective == reduce || collective == gather;
+  // A product's result stays where it is computed, so no operation moves it.
+  if (collective == summa) return 0;
   return collective == barrier || (root_only && rank != root) ? 0 : received_block(ranks - 1, rank).end;
 }
 

@@ -25,10 +25,12 @@ enum class Collective {
   scatter,
   barrier,
   sendrecv,
+  summa,   ///< a distributed matrix product, which Call::product describes
+  custom,  ///< operations without a stated purpose, so that only their order can be checked
 };
 constexpr auto names_of(Collective /*tag*/) {
-  return std::array{"reduce",   "allreduce", "broadcast", "allgather", "reduce-scatter",
-                    "alltoall", "gather",    "scatter",   "barrier",   "sendrecv"};
+  return std::array{"reduce", "allreduce", "broadcast", "allgather", "reduce-scatter", "alltoall",
+                    "gather", "scatter",   "barrier",   "sendrecv",  "summa",          "custom"};
 }
 
 namespace as {
@@ -62,6 +64,8 @@ struct UnevenBlocks {
   std::vector<Blocks> received;  ///< [to][from], in the output
 };
 
+struct Product;
+
 /// One call of a collective, with NCCL's conventions for counts and buffers.
 struct Call {
   Collective collective = Collective::allreduce;
@@ -71,6 +75,7 @@ struct Call {
   Rank root = 0;
   Layout layout;
   std::shared_ptr<const UnevenBlocks> uneven;  ///< alltoall only; null if every block has `count` elements
+  std::shared_ptr<const Product> product;      ///< summa only
 
   /// The length of a rank's buffer; 0 where it has none.
   Count input_count(Rank rank) const;
