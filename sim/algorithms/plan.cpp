@@ -7,7 +7,13 @@
 namespace collsim {
 
 Schedule Plan::schedule() const {
-  return build_schedule(problem.call, [plan = *this](Builder& builder) { plan.build(builder); });
+  Schedule built = build_schedule(problem.call, [this](Builder& builder) { build(builder); });
+  if (std::ranges::any_of(built.traits, [](const Traits& traits) { return traits.stream != nullptr; })) {
+    Plan unfolded = *this;
+    unfolded.problem.for_proof = true;
+    built.proof = [unfolded] { return unfolded.schedule(); };
+  }
+  return built;
 }
 
 Plan make_plan(const Algorithm& algorithm, Problem problem) {

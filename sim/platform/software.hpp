@@ -19,11 +19,35 @@ struct Software {
   std::optional<Bytes> eager_limit;
 };
 
+/// What a hop costs under one of NCCL's protocols, beyond the route's own latency and rates.
+struct ProtocolCosts {
+  Seconds node_latency;
+  Seconds network_latency;
+  Rate channel_rate = unlimited;  ///< of payload, through one thread block
+  double efficiency = 1;          ///< beyond the protocol's flags
+};
+
+struct NcclSoftware : Software {
+  ProtocolCosts ll;
+  ProtocolCosts ll128;
+  ProtocolCosts simple;
+  ProtocolCosts nvls;
+  Seconds declared_latency;
+};
+
+struct NvshmemSoftware : Software {
+  Rate thread_rate = unlimited;
+  Rate warp_rate = unlimited;
+  Rate block_rate = unlimited;
+  Seconds proxy_overhead;
+  Seconds proxy_latency;
+};
+
 /// The `software` section of a platform.
 struct SoftwareStack {
   Software mpi;
-  Software nccl;
-  Software nvshmem;
+  NcclSoftware nccl;
+  NvshmemSoftware nvshmem;
 
   const Software& of(Library library) const;
   void declare(Keys& keys);

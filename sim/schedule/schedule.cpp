@@ -48,7 +48,7 @@ int Schedule::phase_named(std::string_view name) {
 }
 
 bool Schedule::is_two_sided(const Operation& operation) const {
-  return operation.from != operation.to && traits_of(operation).transport != Transport::put &&
+  return operation.from != operation.to && traits_of(operation).transport < Transport::put &&
          (operation.action == Action::copy || operation.action == Action::reduce);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -34,13 +35,35 @@ enum class Action : uint8_t {
   switch_reduce,  ///< a switch sums the source range of every rank in the group into the target
   compute,        ///< occupies the device for the traits' flops and the lane for their duration
   wait,           ///< only joins what it waits for
+  circulate,      ///< one flow over all the hops of a ring's stream
 };
 
 /// How a transfer between two ranks is carried.
 enum class Transport : uint8_t {
   message,   ///< two-sided; eager or rendezvous, by the library's limit. Must be correct as either
   buffered,  ///< two-sided, and the sender never waits for the receiver
-  put,       ///< one-sided: the target takes no part
+  put,       ///< one-sided, as are all that follow: the sender's threads store into the target's memory
+  proxy,     ///< a put that a proxy thread hands to the network, while the sender goes on
+  ll,        ///< NCCL's protocols, which put into a FIFO at the receiver, and add as they go
+  ll128,
+  simple,
+  nvls,
+};
+
+constexpr bool is_nccl_protocol(Transport transport) { return transport >= Transport::ll; }
+
+/// Steps of a ring in which every hop sends the same slices, each when it has that slice of the step before.
+struct Laps {
+  int64_t steps = 0;
+  std::vector<Bytes> slices;
+};
+
+/// A pipeline whose chunks are not replayed one by one (docs/nccl.md). Its operations share this through their traits.
+struct Stream {
+  int window = 1;  ///< slices in flight on a hop
+  Bytes slice;     ///< of a chain or a tree, on one channel
+  /// Of a ring. Its `circulate` operation then carries the data, and each transfer only ends one hop.
+  std::vector<Laps> laps;
 };
 
 /// One part of a message that is not contiguous, relative to the operation's offsets.
@@ -64,6 +87,12 @@ struct Traits {
   std::vector<Rank> group;    ///< of a multicast or a switch reduction
   Seconds duration;           ///< of a computation
   Flops flops;                ///< of a computation
+  int wire_factor = 1;        ///< bytes on the wire for each byte of payload, beyond what the transport adds
+  Bytes signal;               ///< on the wire, but not payload
+  int threads = 0;            ///< that copy a put together; 0 if they set no limit
+  int channels = 1;           ///< that carry it side by side
+  int64_t messages = 1;       ///< that it stands for
+  std::shared_ptr<const Stream> stream;
 };
 
 /// A transfer if `from` and `to` differ, else work on one rank.

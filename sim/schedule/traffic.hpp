@@ -19,14 +19,16 @@ template <class Visit>
 void for_each_hop(const Schedule& schedule, const Operation& op, Visit visit) {
   const Bytes payload = schedule.payload(op);
   const Bytes reduced = op.action == Action::reduce ? payload : Bytes();
+  const int64_t messages = schedule.traits_of(op).messages;
   if (op.is_local()) {
     visit(Hop{op.from, op.to, 0, Bytes(), reduced});
   } else if (op.from != op.to) {
-    visit(Hop{op.from, op.to, 1, payload, reduced});
+    visit(Hop{op.from, op.to, messages, payload, reduced});
   } else {
     for (const Rank other : schedule.traits_of(op).group)
       if (other != op.from)
-        visit(op.action == Action::multicast ? Hop{op.from, other, 1, payload} : Hop{other, op.to, 1, payload});
+        visit(op.action == Action::multicast ? Hop{op.from, other, messages, payload}
+                                             : Hop{other, op.to, messages, payload});
   }
 }
 
