@@ -33,6 +33,7 @@ class Engine {
   virtual Seconds now() const = 0;
   /// Delays that end at one time do so in the order in which they began.
   virtual void after(Seconds delay, Token token) = 0;
+  /// Flows that end at one time do so in the order in which they began, after the delays.
   virtual void start(const Flow& flow, Token token) = 0;
   /// Returns when nothing is left to end.
   virtual void run(Listener& listener) = 0;

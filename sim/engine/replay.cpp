@@ -1,6 +1,10 @@
 #include "engine/replay.hpp"
 
+#include <map>
+
 #include "core/child.hpp"
+#include "engine/costs.hpp"
+#include "engine/fast/fast_engine.hpp"
 #include "engine/simgrid/simgrid_engine.hpp"
 
 namespace collsim {
@@ -44,12 +48,38 @@ Timeline unpacked(std::string_view bytes) {
   return timeline;
 }
 
+// An estimate from the schedule alone, so that the choice is the same on every computer. The transfers of one round
+// are taken to be in flight together, and each of them to make SimGrid visit the links of all the others.
+bool is_quick_on_simgrid(const Schedule& schedule, const Platform& platform, const Conditions& conditions) {
+  constexpr Seconds patience{4};
+  constexpr Seconds per_operation{1e-6};
+  constexpr Seconds per_link{0.5e-6};
+  constexpr Seconds per_link_in_flight{10e-9};
+  Costs costs(schedule, platform, conditions.library);
+  std::map<int, double> links_by_round;
+  Seconds per_call;
+  for (const Operation& op : schedule.operations) {
+    per_call += per_operation;
+    if (const Flow flow = costs.passage(op).flow; flow.bytes > 0) {
+      const auto links = static_cast<double>(flow.resources.size());
+      const double in_flight = links_by_round[schedule.traits_of(op).round] += links;
+      per_call += per_link * links + per_link_in_flight * in_flight;
+    }
+    if (per_call * conditions.iterations > patience) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-Replay replay(const Schedule& schedule, const Platform& platform, const Conditions& conditions, EngineKind /*engine*/) {
+Replay replay(const Schedule& schedule, const Platform& platform, const Conditions& conditions, EngineKind engine) {
+  if (engine == EngineKind::automatic)
+    engine = is_quick_on_simgrid(schedule, platform, conditions) ? EngineKind::simgrid : EngineKind::fast;
+  if (engine == EngineKind::fast)
+    return {engine, execute(schedule, platform, conditions, *make_fast_engine(platform.capacities()))};
   Child child(
       [&] { return packed(execute(schedule, platform, conditions, *make_simgrid_engine(platform.capacities()))); });
-  return {EngineKind::simgrid, unpacked(child.result())};
+  return {engine, unpacked(child.result())};
 }
 
 }  // namespace collsim

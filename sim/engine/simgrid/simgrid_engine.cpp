@@ -7,8 +7,10 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 namespace collsim {
 namespace {
@@ -63,7 +65,7 @@ class SimGridEngine : public Engine {
     action.set_remains(flow.bytes);
     if (flow.cap < unlimited) action.set_bound(flow.cap.value());
     if (flow.weight != 1) action.set_sharing_penalty(1 / flow.weight);
-    flows_.emplace(comm.get(), std::pair(comm, token));
+    flows_.emplace(comm.get(), Started{comm, token, flows_begun_++});
   }
 
   void run(Listener& listener) override {
@@ -72,6 +74,12 @@ class SimGridEngine : public Engine {
   }
 
  private:
+  struct Started {
+    s4u::CommPtr comm;
+    Token token;
+    uint64_t order;
+  };
+
   // Links have no latency, since CM02 would share them in inverse proportion to it.
   kernel::resource::StandardLinkImpl* link(ResourceId resource) {
     if (!links_[resource])
@@ -90,17 +98,19 @@ class SimGridEngine : public Engine {
   }
 
   void on_timer(Seconds time) {
-    finished_.clear();
+    std::vector<Started> finished = std::exchange(finished_, {});
+    std::ranges::sort(finished, {}, &Started::order);
     const auto batch = due_.extract(time);
     for (const Token token : batch.mapped()) listener_->ended(token);
+    for (const Started& flow : finished) listener_->ended(flow.token);
   }
 
   // SimGrid is still busy with the comm here, so the listener hears of it from a timer.
   void on_completion(const s4u::Activity& comm) {
     const auto flow = flows_.extract(&comm);
     if (!flow) return;
-    finished_.push_back(flow.mapped().first);
-    after(Seconds(), flow.mapped().second);
+    finished_.push_back(flow.mapped());
+    due_at(now());
   }
 
   const std::vector<Rate>& capacities_;
@@ -112,8 +122,9 @@ class SimGridEngine : public Engine {
   kernel::resource::Model* network_ = nullptr;
   std::vector<kernel::resource::StandardLinkImpl*> links_;  ///< made when first used
   std::map<Seconds, std::vector<Token>> due_;
-  std::unordered_map<const s4u::Activity*, std::pair<s4u::CommPtr, Token>> flows_;
-  std::vector<s4u::CommPtr> finished_;
+  std::unordered_map<const s4u::Activity*, Started> flows_;
+  uint64_t flows_begun_ = 0;
+  std::vector<Started> finished_;
   Listener* listener_ = nullptr;
 };
 

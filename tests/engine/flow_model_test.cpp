@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/child.hpp"
+#include "engine/fast/fast_engine.hpp"
 #include "engine/simgrid/simgrid_engine.hpp"
 #include "support/simulate.hpp"
 
@@ -16,17 +17,17 @@ struct Job {
   double weight = 1;
 };
 
-// When each ends, if all start at once over resources of 100, 100 and 10 bytes a second.
+// When each ends, if all start at once over resources of 100, 100 and 10 bytes a second. Both engines must agree.
 std::string ends_of(const std::vector<Job>& jobs) {
   struct Recorder : Engine::Listener {
     void ended(Engine::Token job) override { ends[job] = fmt::format("{:.10g} ", engine->now().value()); }
     std::unique_ptr<Engine> engine;
     std::map<Engine::Token, std::string> ends;
   };
-  const auto simulate = [&] {
+  const auto simulate = [&](auto make_engine) {
     const std::vector capacities{Rate(100), Rate(100), Rate(10)};
     Recorder recorder;
-    recorder.engine = make_simgrid_engine(capacities);
+    recorder.engine = make_engine(capacities);
     for (size_t i = 0; i < jobs.size(); ++i)
       recorder.engine->start({jobs[i].resources, jobs[i].bytes, jobs[i].cap, jobs[i].weight}, i);
     recorder.engine->run(recorder);
@@ -34,7 +35,9 @@ std::string ends_of(const std::vector<Job>& jobs) {
     for (const auto& end : recorder.ends) text += end.second;
     return text;
   };
-  return Child(simulate).result();
+  std::string ends = Child([&] { return simulate(make_simgrid_engine); }).result();
+  CHECK(simulate(make_fast_engine) == ends);
+  return ends;
 }
 
 }  // namespace

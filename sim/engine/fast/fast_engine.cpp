@@ -1,0 +1,77 @@
+#include "engine/fast/fast_engine.hpp"
+
+#include <algorithm>
+
+#include "engine/fast/lone_flows.hpp"
+#include "engine/fast/shared_flows.hpp"
+
+namespace collsim {
+namespace fast {
+namespace {
+
+class FastEngine : public Engine {
+ public:
+  explicit FastEngine(const std::vector<Rate>& capacities)
+      : capacities_(capacities), lone_(capacities.size()), shared_(capacities) {}
+
+  Seconds now() const override { return now_; }
+
+  void after(Seconds delay, Token token) override { delays_.add(now_ + delay, token); }
+
+  void start(const Flow& flow, Token token) override {
+    Rate rate = flow.cap;
+    bool meets_shared = false;
+    for (const ResourceId resource : flow.resources) {
+      rate = std::min(rate, capacities_[resource]);
+      meets_shared |= shared_.uses(resource);
+    }
+    if (rate == unlimited) return after(Seconds(), token);
+    const Ticket ticket{flows_begun_++, token};
+    if (!meets_shared && lone_.try_add(flow, rate, now_ + Seconds(flow.bytes / rate.value()), ticket)) return;
+    for (const ResourceId resource : flow.resources)
+      if (lone_.uses(resource))
+        lone_.evict(resource, now_, [&](const Flow& rest, Ticket its_ticket) { shared_.add(rest, its_ticket); });
+    shared_.add(flow, ticket);
+  }
+
+  void run(Listener& listener) override {
+    for (;;) {
+      shared_.solve(now_);
+      const Seconds next = std::min({delays_.next(), lone_.next_end(), shared_.next_end()});
+      if (next == never) return;
+      now_ = std::max(now_, next);
+      end_all_due(now_ * rounding, listener);
+    }
+  }
+
+ private:
+  // The flows are removed first, so that those which the listener starts do not meet them.
+  void end_all_due(Seconds time, Listener& listener) {
+    lone_.take_ended(time, ended_);
+    shared_.take_ended(time, ended_);
+    while (delays_.next() <= time) {
+      now_ = std::max(now_, delays_.next());
+      delays_.take_next([&](Token token) { listener.ended(token); });
+    }
+    if (!std::ranges::is_sorted(ended_, {}, &Ticket::order)) std::ranges::sort(ended_, {}, &Ticket::order);
+    for (const Ticket& ticket : ended_) listener.ended(ticket.token);
+    ended_.clear();
+  }
+
+  const std::vector<Rate>& capacities_;
+  Seconds now_;
+  Agenda<Token> delays_;
+  LoneFlows lone_;
+  SharedFlows shared_;
+  uint64_t flows_begun_ = 0;
+  std::vector<Ticket> ended_;
+};
+
+}  // namespace
+}  // namespace fast
+
+std::unique_ptr<Engine> make_fast_engine(const std::vector<Rate>& capacities) {
+  return std::make_unique<fast::FastEngine>(capacities);
+}
+
+}  // namespace collsim

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "engine/fast/agenda.hpp"
+#include "engine/fast/heap.hpp"
+#include "engine/fast/ticket.hpp"
+#include "engine/fast/usage.hpp"
+
+namespace collsim::fast {
+
+/// Flows that share resources, at their exact max-min fair rates.
+///
+/// Each flow belongs to the group of its bottleneck: a full resource on which no flow is faster, or its own cap.
+/// A group has one level, the rate per unit of weight, and one odometer, on which each member has a mark at which it
+/// ends. So a change of level does not touch the members.
+///
+/// After flows have come or gone, solve() thaws the groups whose bottlenecks they cross, then those whose bottlenecks
+/// a thawed group crosses, and fills these progressively. All other groups keep their levels, unless one turns out
+/// to be too fast for a resource that has filled; that one thaws on the spot.
+class SharedFlows {
+ public:
+  /// `capacities` must outlive it.
+  explicit SharedFlows(const std::vector<Rate>& capacities);
+
+  bool uses(ResourceId resource) const { return !limit_of_.empty() && is_used(limit_of_[resource]); }
+  /// As of the last solve().
+  Seconds next_end() const { return ends_.empty() ? never : Seconds(ends_.top().key); }
+
+  /// The flow starts at the next solve().
+  void add(const Flow& flow, Ticket ticket);
+  /// Removes the flows that end by that time.
+  void take_ended(Seconds time, std::vector<Ticket>& ended);
+  /// Brings the rates up to date. Call it before time moves on.
+  void solve(Seconds now);
+
+ private:
+  enum class State : uint8_t { untouched, rising, frozen };
+
+  // A limit and its group, as far as the inner loops need them.
+  struct Limit {
+    double load = 0;    ///< the rate of the flows that cross it and are not rising
+    double rising = 0;  ///< the weight of the others
+    double level = 0;
+    uint32_t members = 0;
+    State state = State::untouched;
+    bool is_noted = false;  ///< in `noted_`
+  };
+  struct Group {
+    double capacity = 0;
+    uint32_t crossings = 0;  ///< of the limit, by flows of any group
+    double odometer = 0;     ///< bytes per unit of weight ...
+    Seconds read_at;         ///< ... at this time
+    Heap marks;
+  };
+  struct Member {
+    Ticket ticket;
+    LimitId cap;
+  };
+  struct Newcomer {
+    FlowId flow;
+    LimitId group;
+    double bytes;
+  };
+
+  bool is_used(LimitId limit) const { return limit != none && groups_[limit].crossings > 0; }
+  LimitId new_limit(Rate capacity);
+  void retire(FlowId flow, LimitId group);
+  void admit_newcomers();
+  LimitId likely_bottleneck(FlowId flow) const;
+
+  void join(FlowId flow, LimitId group, double distance);
+  double leave(FlowId flow, LimitId group);
+  void add_weight(FlowId flow, LimitId group, double weight);
+  double odometer(LimitId group);
+  Seconds first_end(LimitId group) const;
+
+  void note(LimitId limit);
+  void thaw_noted();
+  void freeze_lowest();
+  double least_level(LimitId limit) const;
+  double exact_level(LimitId limit);
+  void freeze(LimitId limit, double level);
+  void adopt_rising_flows(LimitId limit);
+
+  const std::vector<Rate>& capacities_;
+  std::vector<LimitId> limit_of_;  ///< by resource; made when first shared
+  std::vector<Limit> limits_;
+  std::vector<Group> groups_;
+  std::vector<LimitId> spare_limits_;
+  Usage usage_;
+  std::vector<Member> members_;
+  Heap::Places mark_places_;
+  Heap ends_;  ///< of groups, by when their first member ends
+  Heap::Places end_places_;
+  std::vector<Newcomer> newcomers_;
+  std::vector<LimitId> route_;
+
+  Seconds now_;
+  std::vector<LimitId> noted_;    ///< limits whose load has changed
+  std::vector<LimitId> touched_;  ///< groups that are rising or frozen
+  std::vector<LimitId> filled_;   ///< limits that fill at the current level
+  size_t rising_flows_ = 0;
+  Heap filling_;  ///< of limits, by a lower bound of the level at which they fill
+  Heap::Places filling_places_;
+};
+
+}  // namespace collsim::fast
