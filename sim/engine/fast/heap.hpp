@@ -16,7 +16,6 @@ class Heap {
   using Places = std::vector<uint32_t>;
 
   bool empty() const { return entries_.empty(); }
-  size_t size() const { return entries_.size(); }
   const Entry& top() const { return entries_.front(); }
   double key(uint32_t id, const Places& places) const { return entries_[places[id]].key; }
 
@@ -34,11 +33,6 @@ class Heap {
     const Entry last = entries_.back();
     entries_.pop_back();
     if (place < entries_.size()) sift(place, last, places);
-  }
-
-  void clear(Places& places) {
-    for (const Entry& entry : entries_) places[entry.id] = none;
-    entries_.clear();
   }
 
  private:

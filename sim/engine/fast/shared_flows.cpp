@@ -49,9 +49,7 @@ void SharedFlows::solve(Seconds now) {
   now_ = now;
   admit_newcomers();
   thaw_noted();
-  while (rising_flows_ > 0) freeze_lowest();
-
-  filling_.clear(filling_places_);
+  while (!filling_.empty()) freeze_lowest();
   for (const LimitId group : touched_) {
     limits_[group].state = State::untouched;
     if (limits_[group].members > 0)
@@ -165,7 +163,6 @@ void SharedFlows::thaw_noted() {
     odometer(id);
     group.state = State::rising;
     touched_.push_back(id);
-    rising_flows_ += group.members;
     const double level = group.level;
     for (const Usage::Entry& entry : usage_.limits_of(id)) {
       limits_[entry.other].load -= entry.weight * level;
@@ -197,7 +194,6 @@ void SharedFlows::freeze_lowest() {
     if (filled_.empty()) level = fills_at;
     freeze(lowest.id, level);
   }
-  if (filled_.empty()) throw std::logic_error("the fast engine found no bottleneck for a flow");
   for (const LimitId limit : filled_) adopt_rising_flows(limit);
   filled_.clear();
 }
@@ -205,7 +201,8 @@ void SharedFlows::freeze_lowest() {
 // From the running sums. It is too low if a group that is not rising would have to slow down.
 double SharedFlows::least_level(LimitId id) const {
   const Limit& limit = limits_[id];
-  return limit.rising > 0 ? std::max(0.0, groups_[id].capacity - limit.load) / limit.rising : infinite;
+  if (limit.rising > 0) return std::max(0.0, groups_[id].capacity - limit.load) / limit.rising;
+  return limit.load > groups_[id].capacity * rounding ? 0 : infinite;
 }
 
 // The level at which the limit fills if it also holds back the groups that are faster than that. Summing afresh
@@ -229,7 +226,7 @@ double SharedFlows::exact_level(LimitId id) {
     }
     limits_[id].load = load + faster_load;
     limits_[id].rising = rising;
-    if (rising == 0) return infinite;
+    if (rising == 0 && (faster == 0 || least_level(id) == infinite)) return infinite;
     const double better = (groups_[id].capacity - load) / (rising + faster);
     if (faster == 0 || better <= level) return better;
     level = better;
@@ -241,7 +238,6 @@ void SharedFlows::freeze(LimitId id, double level) {
   if (limit.state == State::untouched) touched_.push_back(id);
   limit.state = State::frozen;
   limit.level = level;
-  rising_flows_ -= limit.members;
   filled_.push_back(id);
   for (const Usage::Entry& entry : usage_.limits_of(id)) {
     limits_[entry.other].load += entry.weight * level;
@@ -262,7 +258,6 @@ void SharedFlows::adopt_rising_flows(LimitId limit) {
     while (place < column.size() && column[place].other == group) {
       const FlowId flow = usage_.flow_in(column[place]);
       join(flow, limit, leave(flow, group) - groups_[group].odometer);
-      --rising_flows_;
     }
   }
 }

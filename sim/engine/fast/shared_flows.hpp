@@ -98,8 +98,7 @@ class SharedFlows {
   std::vector<LimitId> noted_;    ///< limits whose load has changed
   std::vector<LimitId> touched_;  ///< groups that are rising or frozen
   std::vector<LimitId> filled_;   ///< limits that fill at the current level
-  size_t rising_flows_ = 0;
-  Heap filling_;  ///< of limits, by a lower bound of the level at which they fill
+  Heap filling_;                  ///< of limits, by a lower bound of the level at which they fill
   Heap::Places filling_places_;
 };
 
