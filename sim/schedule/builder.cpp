@@ -42,7 +42,7 @@ void Builder::work_on_copy_of_input() {
 
 void Builder::round(std::string_view phase) {
   Traits traits = traits_;
-  traits.phase = schedule_->phase_named(phase);
+  traits.phase = schedule_->phase_named(fixed_phase_.empty() ? phase : fixed_phase_);
   traits.round = sequencer_->next_round();
   use(traits);
 }
@@ -63,6 +63,16 @@ void Builder::copy(const Span& source, const Span& target) {
 }
 
 void Builder::copy(const Span& source, const Span& target, const std::vector<Piece>& pieces) {
+  copy(source, target, pack(pieces));
+}
+
+void Builder::copy(const Span& source, const Span& target, Packing packing) {
+  Operation operation = Operation::copy(source[{0, packing.count}], target[{0, packing.count}]);
+  operation.traits = packing.traits;
+  sequencer_->add(operation, true);
+}
+
+Packing Builder::pack(const std::vector<Piece>& pieces) {
   Count total = 0;
   for (const Piece& piece : pieces) total += piece.count;
   // Every rank of a round usually sends the same pieces, which are then stored once.
@@ -71,9 +81,7 @@ void Builder::copy(const Span& source, const Span& target, const std::vector<Pie
     scattered.pieces = pieces;
     schedule_->add(std::move(scattered));
   }
-  Operation operation = Operation::copy(source[{0, total}], target[{0, total}]);
-  operation.traits = static_cast<uint32_t>(schedule_->traits.size() - 1);
-  sequencer_->add(operation, true);
+  return {static_cast<uint32_t>(schedule_->traits.size() - 1), total};
 }
 
 void Builder::replace(const Span& source, const Span& target) { add(Operation::copy(source, target), true); }
@@ -92,6 +100,7 @@ Builder Builder::subgroup(const std::vector<Rank>& members, const Call& call, Ve
   for (const Rank member : members) part.members_.push_back(job_rank(member));
   part.input_ = std::move(input);
   part.work_ = part.output_ = std::move(output);
+  part.fixed_phase_ = fixed_phase_;
   part.use(traits_);
   return part;
 }

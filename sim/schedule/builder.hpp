@@ -12,6 +12,12 @@ namespace collsim {
 /// A span on each rank.
 using Vector = std::function<Span(Rank)>;
 
+/// The pieces of a message that is not contiguous, stored once for all the operations that share them.
+struct Packing {
+  uint32_t traits = 0;
+  Count count = 0;
+};
+
 /// What an algorithm writes its schedule with. Operations come in rounds (see Sequencer for what a round means).
 /// Ranks are numbered within the builder's group, and the spans that it hands out carry the job's ranks.
 class Builder {
@@ -33,6 +39,7 @@ class Builder {
 
   Span input(Rank rank) const { return input_(rank); }
   Span output(Rank rank) const { return output_(rank); }
+  bool same_memory(const Span& a, const Span& b) const;
   /// New scratch space on every rank.
   Vector scratch(Count count);
 
@@ -44,6 +51,8 @@ class Builder {
 
   /// Starts a round, which belongs to the phase of that name.
   void round(std::string_view phase);
+  /// Puts all later rounds, those of subgroups too, into one phase, whatever they call theirs.
+  void fix_phase(std::string phase) { fixed_phase_ = std::move(phase); }
   /// Reports how the current phase cuts the vector, for `imbalance.block`.
   void cut_into(const Blocks& blocks);
   /// What the next operations share. A change lasts beyond the round.
@@ -56,6 +65,9 @@ class Builder {
   /// One message made of several pieces, whose positions count from the start of the two spans.
   /// Like replace(), it lands after the receiver's own sends of the round.
   void copy(const Span& source, const Span& target, const std::vector<Piece>& pieces);
+  /// The same, at a cost that does not grow with the pieces. A packing serves the round in which it was made.
+  void copy(const Span& source, const Span& target, Packing packing);
+  Packing pack(const std::vector<Piece>& pieces);
   /// A copy onto data that the receiver is sending in the same round.
   void replace(const Span& source, const Span& target);
   /// target += source, once the receiver's sends of this round have left.
@@ -78,7 +90,6 @@ class Builder {
 
  private:
   Builder(Schedule& schedule, Sequencer& sequencer, Call call);
-  bool same_memory(const Span& a, const Span& b) const;
 
   Schedule* schedule_;
   Sequencer* sequencer_;
@@ -90,6 +101,7 @@ class Builder {
   Vector work_;
   Traits traits_;
   uint32_t traits_index_ = 0;
+  std::string fixed_phase_;
 };
 
 Schedule build_schedule(const Call& call, const std::function<void(Builder&)>& algorithm);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <cstring>
+
 #include "check/check.hpp"
 #include "support/integer_run.hpp"
 #include "support/problems.hpp"
@@ -17,52 +20,94 @@ bool has_root(Collective collective) {
   return collective == reduce || collective == broadcast || collective == gather || collective == scatter;
 }
 
+// The others need more than a count to say what they compute, and have tests of their own.
+std::vector<Algorithm> buffer_algorithms() {
+  std::vector<Algorithm> algorithms;
+  for (const Algorithm& algorithm : registry())
+    if (algorithm.collective <= Collective::sendrecv) algorithms.push_back(algorithm);
+  return algorithms;
+}
+
+// On DGX nodes, or on the squarest torus of that many chips.
+Problem problem_of(const Algorithm& algorithm, const Call& call) {
+  Problem problem = problem_for(algorithm, call);
+  if (algorithm.name != "torus") return problem;
+  int rows = static_cast<int>(std::sqrt(call.ranks));
+  while (call.ranks % rows != 0) --rows;
+  problem.machine = torus_machine({rows, call.ranks / rows});
+  return problem;
+}
+
+std::string fault_of(const Schedule& schedule) {
+  const auto writes_input = [](const Operation& op) { return op.count > 0 && op.target_buffer == Buffer::input; };
+  if (!schedule.call.in_place() && std::ranges::any_of(schedule.operations, writes_input))
+    return "it writes to its input";
+  return error_of([&] { check(schedule); });
+}
+
+bool same_operations(const Schedule& a, const Schedule& b) {
+  const auto same = [](const Operation& x, const Operation& y) { return std::memcmp(&x, &y, sizeof x) == 0; };
+  return a.dependencies.size() == b.dependencies.size() && std::ranges::equal(a.operations, b.operations, same);
+}
+
+// MPI's algorithms can be asked for under either library, whichever has them.
+std::vector<Library> libraries_to_try(const Algorithm& algorithm) {
+  const bool is_mpi = algorithm.belongs_to(Library::mpich) || algorithm.belongs_to(Library::openmpi);
+  if (algorithm.libraries.empty()) return {Library::mpich};
+  return is_mpi && !algorithm.select ? std::vector{Library::mpich, Library::openmpi} : algorithm.libraries;
+}
+
+// Whether the algorithm applies to the call. A second library's schedule is checked only if it differs.
+bool verify(const Algorithm& algorithm, const Call& call) {
+  Problem problem = problem_of(algorithm, call);
+  std::optional<Schedule> checked;
+  for (const Library library : libraries_to_try(algorithm)) {
+    problem.library = library;
+    std::optional<Schedule> schedule = schedule_if_applicable(algorithm, problem);
+    if (!schedule || (checked && same_operations(*checked, *schedule))) continue;
+    if (const std::string fault = fault_of(*schedule); !fault.empty())
+      FAIL(fmt::format("under {}, {} ranks, root {}, count {}, in place {}: {}", name_of(library), call.ranks,
+                       call.root, call.count, call.in_place(), fault));
+    checked = std::move(schedule);
+  }
+  return checked.has_value();
+}
+
 // How many of them the algorithm applies to.
-int verify_all_calls(const Algorithm& algorithm, Library library, int ranks) {
+int verify_all_calls(const Algorithm& algorithm, int ranks) {
+  // Small elements would leave those algorithms out that wait for a large message.
+  const Bytes element = algorithm.name == "segmented-ring" ? 1_MiB : 4_B;
   int verified = 0;
   for (Rank root = 0; root < (has_root(algorithm.collective) ? ranks : 1); ++root)
     for (const Count count : {0, 1, ranks - 1, 4 * ranks + 2})
-      for (const auto mode : {Layout::Mode::out_of_place, Layout::Mode::in_place}) {
-        Problem problem = problem_for(algorithm, {algorithm.collective, ranks, count, 4_B, root, {mode}});
-        problem.library = library;
-        const std::optional<Schedule> schedule = schedule_if_applicable(algorithm, problem);
-        if (!schedule) continue;
-        std::string fault = error_of([&] { check(*schedule); });
-        const auto writes_input = [](const Operation& op) { return op.count > 0 && op.target_buffer == Buffer::input; };
-        if (mode == Layout::Mode::out_of_place && std::ranges::any_of(schedule->operations, writes_input))
-          fault += "it writes to its input";
-        if (!fault.empty())
-          FAIL(fmt::format("{} ranks, root {}, count {}, mode {}: {}", ranks, root, count, static_cast<int>(mode),
-                           fault));
-        ++verified;
-      }
+      for (const auto mode : {Layout::Mode::out_of_place, Layout::Mode::in_place})
+        verified += verify(algorithm, {algorithm.collective, ranks, count, element, root, {mode}}) ? 1 : 0;
   return verified;
 }
 
 }  // namespace
 
 TEST_CASE("every algorithm verifies for 1 to 33 ranks, every root and awkward counts, or says what it needs") {
-  for (const Algorithm& algorithm : registry())
-    for (const Library library : algorithm.libraries) {
-      INFO(algorithm.name, " ", name_of(algorithm.collective), " under ", name_of(library));
-      int verified = 0;
-      for (int ranks = 1; ranks <= 33; ++ranks) verified += verify_all_calls(algorithm, library, ranks);
-      CHECK(verified > 0);
-    }
+  for (const Algorithm& algorithm : buffer_algorithms()) {
+    INFO(algorithm.name, " ", name_of(algorithm.collective));
+    int verified = 0;
+    for (int ranks = 1; ranks <= 33; ++ranks) verified += verify_all_calls(algorithm, ranks);
+    CHECK(verified > 0);
+  }
 }
 
 TEST_CASE("every algorithm gives the right numbers on real integers") {
-  for (const Algorithm& algorithm : registry())
+  for (const Algorithm& algorithm : buffer_algorithms())
     for (const int ranks : {2, 3}) {
       INFO(algorithm.name, " ", name_of(algorithm.collective), " on ", ranks);
       const auto schedule =
-          schedule_if_applicable(algorithm, problem_for(algorithm, {algorithm.collective, ranks, 6, 4_B, 1}));
+          schedule_if_applicable(algorithm, problem_of(algorithm, {algorithm.collective, ranks, 6, 4_B, 1}));
       if (schedule) CHECK(computes_its_collective(schedule->proof ? schedule->proof() : *schedule));
     }
 }
 
 TEST_CASE("every textbook cost is the replayed time on the ideal machine") {
-  for (const Algorithm& algorithm : registry()) {
+  for (const Algorithm& algorithm : buffer_algorithms()) {
     INFO(algorithm.name, " ", name_of(algorithm.collective));
     CHECK_FALSE(algorithm.description.empty());
     CHECK((algorithm.select || !algorithm.cost.formula.empty()));

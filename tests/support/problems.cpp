@@ -19,6 +19,15 @@ Problem problem_for(const Algorithm& algorithm, const Call& call, const std::str
   return problem;
 }
 
+Machine torus_machine(const std::vector<int>& axes, int pods, int per_node) {
+  int chips = 1;
+  for (const int length : axes) chips *= length;
+  Machine machine{.torus = axes};
+  for (int chip = 0; chip < pods * chips; ++chip)
+    machine.seats.push_back({chip / per_node, chip % per_node, chip / per_node, chip / chips, chip % chips});
+  return machine;
+}
+
 std::optional<Schedule> schedule_if_applicable(const Algorithm& algorithm, const Problem& problem) {
   try {
     return make_plan(algorithm, problem).schedule();

@@ -1,25 +1,38 @@
-#include <cmath>
-
 #include "algorithms/mpi/fold.hpp"
 #include "algorithms/mpi/mpi.hpp"
+#include "algorithms/mpi/patterns.hpp"
+#include "algorithms/mpi/stage.hpp"
+#include "algorithms/mpi/tree.hpp"
 
 namespace collsim::mpi {
 namespace {
+
+constexpr Bytes ring_segment = 1_MiB;
 
 // Every block circles the ring twice: once to be summed, once to be shared.
 void ring(Builder& b) {
   const Blocks blocks = split_evenly(b.count(), b.size());
   b.work_on_copy_of_input();
-  for (int step = 0; step < b.size() - 1; ++step) {
-    b.round("reduce-scatter");
-    if (step == 0) b.cut_into(blocks);
-    for (const Rank r : b.ranks()) b.reduce(r, b.next(r), blocks.wrapped(r - step));
+  sum_round_ring(b, blocks, 0);
+  share_round_ring(b, blocks, 1);
+}
+
+// One lap sums a segment of every block. What is left over makes a lap of its own if it fills more than half of one.
+void segmented_ring(Builder& b, const Problem& problem) {
+  const Blocks blocks = split_evenly(b.count(), b.size());
+  const Count per_lap = b.size() * segment_length(b.call(), problem.settings);
+  const Count rest = b.count() % per_lap;
+  const Count laps = b.count() / per_lap + (rest >= b.size() && rest > per_lap / 2 ? 1 : 0);
+  b.work_on_copy_of_input();
+  for (Count lap = 0; lap < laps; ++lap) {
+    const auto segment_of = [&](int block) {
+      const Count size = blocks[block].size();
+      const auto start = [&](Count nth) { return nth * (size / laps) + std::min(nth, size % laps); };
+      return Range{start(lap), start(lap + 1)}.shifted(blocks[block].begin);
+    };
+    sum_round_ring(b, segment_of, 0);
   }
-  for (int step = 0; step < b.size() - 1; ++step) {
-    b.round("allgather");
-    if (step == 0) b.cut_into(blocks);
-    for (const Rank r : b.ranks()) b.copy(r, b.next(r), blocks.wrapped(r + 1 - step));
-  }
+  share_round_ring(b, blocks, 1);
 }
 
 void recursive_doubling(Builder& b) {
@@ -33,29 +46,58 @@ void recursive_doubling(Builder& b) {
   fold.unfold(b);
 }
 
+auto reduce_and_broadcast(const char* algorithm) {
+  return [algorithm](Builder& b, const Problem& problem) {
+    run_stage(b, problem, {Collective::reduce, b.ranks(), b.count(), inputs_of(b), outputs_of(b)}, algorithm);
+    run_stage(b, problem, {Collective::broadcast, b.ranks(), b.count(), outputs_of(b), outputs_of(b)}, algorithm);
+  };
+}
+
+bool has_segment_per_rank(const Problem& problem) {
+  return problem.call.count / problem.call.ranks >= segment_length(problem.call, problem.settings);
+}
+
+double segmented_ring_seconds(const CostTerms& t) {
+  const double laps = t.n / t.p / static_cast<double>(ring_segment.value());
+  return (t.p - 1) * (laps + 1) * t.alpha + others(t) * (2 * t.beta + t.gamma);
+}
+
 }  // namespace
 
 std::vector<Algorithm> allreduce_algorithms() {
-  return {
-      {.name = "ring",
-       .collective = Collective::allreduce,
-       .libraries = both_libraries(),
-       .description = "Each block circles the ring twice, to be summed and to be shared",
-       .conditions = {{"at least as many elements as ranks, under openmpi",
-                       [](const Problem& problem) {
-                         return problem.library != Library::openmpi || problem.call.count >= problem.call.ranks;
-                       }}},
-       .cost = {"2 (p-1) alpha + (p-1)/p n (2 beta + gamma)",
-                [](const CostTerms& t) { return (t.p - 1) * (2 * t.alpha + t.n / t.p * (2 * t.beta + t.gamma)); }},
-       .build = plain(ring)},
-      {.name = "recursive-doubling",
-       .collective = Collective::allreduce,
-       .libraries = both_libraries(),
-       .description = "Partners at distances 1, 2, 4, ... exchange and add the whole vector",
-       .cost = {"log2(p) (alpha + n beta + n gamma)",
-                [](const CostTerms& t) { return std::log2(t.p) * (t.alpha + t.n * (t.beta + t.gamma)); }},
-       .build = plain(recursive_doubling)},
-  };
+  return for_collective(
+      Collective::allreduce,
+      {{.name = "ring",
+        .libraries = both_libraries(),
+        .description = "Each block circles the ring twice, to be summed and to be shared",
+        .conditions = {element_per_rank_under_openmpi()},
+        .cost = {"2 (p-1) alpha + (p-1)/p n (2 beta + gamma)",
+                 [](const CostTerms& t) { return 2 * (t.p - 1) * t.alpha + others(t) * (2 * t.beta + t.gamma); }},
+        .build = plain(ring)},
+       segmented({.name = "segmented-ring",
+                  .libraries = {Library::openmpi},
+                  .description = "The ring, with the blocks summed one segment at a time",
+                  .conditions = {{"at least one whole segment for each rank", has_segment_per_rank}},
+                  .cost = {"(p-1) (n/(p segment) + 1) alpha + (p-1)/p n (2 beta + gamma)", segmented_ring_seconds},
+                  .build = segmented_ring},
+                 ring_segment),
+       {.name = "recursive-doubling",
+        .libraries = both_libraries(),
+        .description = "Partners at distances 1, 2, 4, ... exchange and add the whole vector",
+        .cost = {"log2(p) (alpha + n beta + n gamma)",
+                 [](const CostTerms& t) { return log_p(t) * (t.alpha + t.n * (t.beta + t.gamma)); }},
+        .build = plain(recursive_doubling)},
+       {.name = "linear",
+        .libraries = {Library::openmpi},
+        .description = "A linear reduce to rank 0, then a linear broadcast",
+        .cost = {"p alpha + (p-1) n (2 beta + gamma)",
+                 [](const CostTerms& t) { return t.p * t.alpha + (t.p - 1) * t.n * (2 * t.beta + t.gamma); }},
+        .build = reduce_and_broadcast("linear")},
+       {.name = "nonoverlapping",
+        .libraries = {Library::openmpi},
+        .description = "A reduce to rank 0, then a broadcast, each as Open MPI chooses",
+        .cost = {"that of the reduce plus that of the broadcast"},
+        .build = reduce_and_broadcast("openmpi")}});
 }
 
 }  // namespace collsim::mpi

@@ -1,30 +1,163 @@
+#include <bit>
+
 #include "algorithms/mpi/mpi.hpp"
+#include "algorithms/mpi/patterns.hpp"
 
 namespace collsim::mpi {
 namespace {
 
-void send_block(Builder& b, Rank from, Rank to) {
-  b.copy(b.input(from)[b.call().sent_block(from, to)], b.output(to)[b.call().received_block(from, to)]);
+Span source_of(const Builder& b, Rank from, Rank to) { return b.input(from)[b.call().sent_block(from, to)]; }
+Span target_of(const Builder& b, Rank from, Rank to) { return b.output(to)[b.call().received_block(from, to)]; }
+
+// A rank starts `batch` sends and as many receives, and waits for them all.
+void in_batches(Builder& b, int batch) {
+  for (int first = 0; first < b.size(); first += batch) {
+    b.round("exchange");
+    for (const Rank r : b.ranks())
+      for (int distance = first; distance < std::min(first + batch, b.size()); ++distance)
+        send_block(b, r, b.next(r, -distance));
+  }
 }
 
-void linear(Builder& b) {
+void linear(Builder& b) { in_batches(b, b.size()); }
+
+void scattered(Builder& b, const Problem& problem) {
+  const auto window = static_cast<int>(problem.settings.number("window"));
+  in_batches(b, window == 0 ? b.size() : window);
+}
+
+// Each send or receive that completes makes room for the next.
+void linear_sync(Builder& b, const Problem& problem) {
+  const auto window = static_cast<int>(problem.settings.number("window"));
+  if (window == 0 || window >= b.size() - 1) return linear(b);
+  RequestWindow sends(b.size(), window);
+  RequestWindow receives(b.size(), window);
   b.round("exchange");
-  for (const Rank r : b.ranks())
-    for (int distance = 0; distance < b.size(); ++distance) send_block(b, r, b.next(r, -distance));
+  for (const Rank r : b.ranks()) send_block(b, r, r);
+  for (int distance = 1; distance < b.size(); ++distance)
+    for (const Rank from : b.ranks()) {
+      const Rank to = b.next(from, -distance);
+      if (b.call().uneven && source_of(b, from, to).count == 0) continue;
+      const OpId op = b.add(Operation::copy(source_of(b, from, to), target_of(b, from, to)));
+      if (const auto earlier = sends.post(from, op)) b.schedule().require(released(*earlier), {op, Step::send});
+      if (const auto earlier = receives.post(to, op)) b.schedule().require(delivered(*earlier), {op, Step::receive});
+    }
+}
+
+void pairwise(Builder& b, const Problem& problem) {
+  const bool by_xor = problem.library != Library::openmpi && std::has_single_bit(static_cast<unsigned>(b.size()));
+  copy_own_blocks(b);
+  for (int step = 1; step < b.size(); ++step) {
+    b.round("exchange");
+    for (const Rank r : b.ranks()) send_block(b, r, by_xor ? r ^ step : b.next(r, step));
+  }
+}
+
+// Block j of a rank has j ranks to go, and moves once for each bit of j.
+void bruck(Builder& b) {
+  const Count n = b.count();
+  const Vector held = b.scratch(n * b.size());
+  const Vector reversed = b.scratch(n * b.size());
+  b.round("rotate");
+  for (const Rank r : b.ranks()) copy_rotated(b, b.input(r), held(r), r * n);
+  for (int distance = 1; distance < b.size(); distance *= 2) {
+    std::vector<Piece> pieces;
+    for (int j = distance; j < b.size(); j += 2 * distance)
+      pieces.push_back({j * n, j * n, std::min(distance, b.size() - j) * n});
+    b.round("exchange");
+    const Packing moving = b.pack(pieces);
+    for (const Rank r : b.ranks()) b.copy(held(r), held(b.next(r, distance)), moving);
+  }
+  b.round("reorder");
+  for (const Rank r : b.ranks()) copy_rotated(b, held(r), reversed(r), b.next(r) * n);
+  std::vector<Piece> pieces;
+  for (const int j : b.ranks()) pieces.push_back({(b.size() - 1 - j) * n, j * n, n});
+  b.round("reorder");
+  const Packing reversal = b.pack(pieces);
+  for (const Rank r : b.ranks()) b.copy(reversed(r), b.output(r), reversal);
+}
+
+// MPICH: each rank swaps blocks with rank 0, then 1, then 2, ..., so ranks i and j meet in step i + j.
+void replace_in_rank_order(Builder& b) {
+  for (int step = 1; step <= 2 * b.size() - 3; ++step) {
+    b.round("exchange");
+    for (Rank r = std::max(0, step - b.size() + 1); r <= std::min(step, b.size() - 1); ++r)
+      if (2 * r != step) b.replace(source_of(b, r, step - r), target_of(b, r, step - r));
+  }
+}
+
+// Open MPI: the block for the right is put aside, which makes room for the one from the right.
+void replace_by_distance(Builder& b) {
+  const Vector aside = b.scratch(b.count());
+  for (int distance = 1; 2 * distance <= b.size(); ++distance) {
+    b.round("exchange");
+    for (const Rank r : b.ranks()) b.copy(source_of(b, r, b.next(r, distance)), aside(r));
+    if (2 * distance < b.size()) {
+      b.round("exchange");
+      for (const Rank r : b.ranks()) send_block(b, r, b.next(r, -distance));
+    }
+    b.round("exchange");
+    for (const Rank r : b.ranks()) b.copy(aside(r), target_of(b, r, b.next(r, distance)));
+  }
+}
+
+void pairwise_replace(Builder& b, const Problem& problem) {
+  copy_own_blocks(b);
+  (problem.library == Library::openmpi ? replace_by_distance : replace_in_rank_order)(b);
+}
+
+Parameter window(int fallback, const std::string& help) {
+  return Parameter::integer("window", 0, max_ranks, fallback, help + "; 0 for no limit");
 }
 
 }  // namespace
 
 std::vector<Algorithm> alltoall_algorithms() {
-  return {
-      {.name = "linear",
-       .collective = Collective::alltoall,
-       .libraries = both_libraries(),
-       .description = "Every rank starts all of its sends and receives at once",
-       .conditions = {separate_buffers()},
-       .cost = {"alpha + (p-1)/p n beta", [](const CostTerms& t) { return t.alpha + (t.p - 1) / t.p * t.n * t.beta; }},
-       .build = plain(linear)},
-  };
+  const Condition even_blocks{"blocks of one size", [](const Problem& problem) { return !problem.call.uneven; }};
+  return for_collective(
+      Collective::alltoall,
+      {{.name = "linear",
+        .libraries = both_libraries(),
+        .description = "Every rank starts all of its sends and receives at once",
+        .conditions = {separate_buffers()},
+        .cost = blocks_at_once(),
+        .build = plain(linear)},
+       {.name = "scattered",
+        .libraries = {Library::mpich},
+        .description = "Every rank starts a batch of sends and receives, and waits for them all",
+        .parameters = {window(32, "the blocks of one batch")},
+        .conditions = {separate_buffers()},
+        .cost = {"ceil(p/window) alpha + (p-1)/p n beta",
+                 [](const CostTerms& t) { return std::ceil(t.p / 32) * t.alpha + others(t) * t.beta; }},
+        .build = scattered},
+       {.name = "linear-sync",
+        .libraries = {Library::openmpi},
+        .description = "Every rank keeps a sliding window of sends and of receives outstanding",
+        .parameters = {window(8, "the most sends, and the most receives, at a time")},
+        .conditions = {separate_buffers()},
+        .cost = {"ceil((p-1)/window) alpha + (p-1)/p n beta",
+                 [](const CostTerms& t) { return std::ceil((t.p - 1) / 8) * t.alpha + others(t) * t.beta; }},
+        .build = linear_sync},
+       {.name = "pairwise",
+        .libraries = both_libraries(),
+        .description = "One send and one receive at a time, in p-1 steps",
+        .conditions = {separate_buffers()},
+        .cost = blocks_in_turn(),
+        .build = pairwise},
+       {.name = "bruck",
+        .libraries = both_libraries(),
+        .description = "Half of all blocks move 1, 2, 4, ... ranks ahead at each step, packed into one message",
+        .conditions = {even_blocks},
+        .cost = {"log2(p) (alpha + n/2 beta)",
+                 [](const CostTerms& t) { return log_p(t) * (t.alpha + t.n / 2 * t.beta); }},
+        .build = plain(bruck)},
+       {.name = "pairwise-replace",
+        .libraries = both_libraries(),
+        .description = "Pairs of ranks swap their blocks, which also works in place",
+        .conditions = {even_blocks},
+        .cost = {"(2p-3) (alpha + n/p beta); under openmpi, (p-1) (alpha + n/p beta)",
+                 [](const CostTerms& t) { return (2 * t.p - 3) * (t.alpha + t.n / t.p * t.beta); }},
+        .build = pairwise_replace}});
 }
 
 }  // namespace collsim::mpi

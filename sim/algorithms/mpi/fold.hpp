@@ -37,4 +37,23 @@ class Fold {
   int parity_;
 };
 
+/// Which blocks each survivor is in charge of while the vector is halved, nearest partner first.
+class Windows {
+ public:
+  /// One block for each survivor.
+  explicit Windows(Blocks blocks);
+
+  const Blocks& blocks() const { return blocks_; }
+  /// The block that survivor `v` ends with: its number with the bits reversed.
+  int last_block(int v) const { return last_block_[v]; }
+  /// What survivor `v` keeps in the exchange at `distance`.
+  Range kept(int v, int distance) const;
+  /// Leaves each survivor with the sum of its last block.
+  void reduce_scatter(Builder& b, const Fold& fold) const;
+
+ private:
+  Blocks blocks_;
+  std::vector<int> last_block_;
+};
+
 }  // namespace collsim::mpi

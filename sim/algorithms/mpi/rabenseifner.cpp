@@ -1,37 +1,14 @@
-#include <cmath>
-
 #include "algorithms/mpi/fold.hpp"
 #include "algorithms/mpi/mpi.hpp"
 
 namespace collsim::mpi {
 namespace {
 
-// Which blocks each survivor is in charge of while the vector is halved, nearest partner first.
-class Windows {
- public:
-  Windows(const Builder& b, const Fold& fold, const Settings& settings)
-      : blocks_(splitter(settings.word("split"))(b.count(), fold.survivors())), first_(fold.survivors()) {
-    for (int v = 1; v < blocks_.size(); ++v) first_[v] = first_[v / 2] / 2 + v % 2 * (blocks_.size() / 2);
-  }
-
-  const Blocks& blocks() const { return blocks_; }
-
-  /// What survivor `v` keeps in the exchange at `distance`.
-  Range kept(int v, int distance) const {
-    const int width = blocks_.size() / (2 * distance);
-    const int first = first_[v] / width * width;
-    return blocks_.run(first, first + width);
-  }
-
- private:
-  using Splitter = Blocks (*)(Count, int);
-  static Splitter splitter(const std::string& split) {
-    return split == "last" ? split_remainder_last : split == "halving" ? split_by_halving : split_evenly;
-  }
-
-  Blocks blocks_;
-  std::vector<int> first_;  ///< the block that each ends with: its number with the bits reversed
-};
+Windows windows_of(const Builder& b, const Fold& fold, const Settings& settings) {
+  const std::string& split = settings.word("split");
+  const auto cut = split == "last" ? split_remainder_last : split == "halving" ? split_by_halving : split_evenly;
+  return Windows(cut(b.count(), fold.survivors()));
+}
 
 void fold_and_scatter(Builder& b, const Fold& fold, const Windows& windows, const Settings& settings) {
   b.work_on_copy_of_input();
@@ -39,17 +16,12 @@ void fold_and_scatter(Builder& b, const Fold& fold, const Windows& windows, cons
     fold.fold_by_halves(b);
   else
     fold.fold_whole(b);
-  for (int distance = 1; distance < fold.survivors(); distance *= 2) {
-    b.round("reduce-scatter");
-    if (distance == 1) b.cut_into(windows.blocks());
-    for (int v = 0; v < fold.survivors(); ++v)
-      b.reduce(fold.rank_of(v), fold.rank_of(v ^ distance), windows.kept(v ^ distance, distance));
-  }
+  windows.reduce_scatter(b, fold);
 }
 
 void rabenseifner_reduce(Builder& b, const Problem& problem) {
   const Fold fold(b.size(), Fold::Survivor::even);
-  const Windows windows(b, fold, problem.settings);
+  const Windows windows = windows_of(b, fold, problem.settings);
   fold_and_scatter(b, fold, windows, problem.settings);
 
   // A root that sat out takes the place of survivor 0.
@@ -71,7 +43,7 @@ void rabenseifner_reduce(Builder& b, const Problem& problem) {
 
 void rabenseifner_allreduce(Builder& b, const Problem& problem) {
   const Fold fold(b.size(), problem.settings.word("fold") == "half" ? Fold::Survivor::even : Fold::Survivor::odd);
-  const Windows windows(b, fold, problem.settings);
+  const Windows windows = windows_of(b, fold, problem.settings);
   fold_and_scatter(b, fold, windows, problem.settings);
   for (int distance = fold.survivors() / 2; distance > 0; distance /= 2) {
     b.round("allgather");
@@ -97,9 +69,7 @@ Algorithm rabenseifner(Collective collective, const std::string& description, vo
                         return problem.call.count >= Fold(problem.call.ranks, Fold::Survivor::even).survivors();
                       }}},
       .cost = {"2 log2(p) alpha + (p-1)/p n (2 beta + gamma)",
-               [](const CostTerms& t) {
-                 return 2 * std::log2(t.p) * t.alpha + (t.p - 1) / t.p * t.n * (2 * t.beta + t.gamma);
-               }},
+               [](const CostTerms& t) { return 2 * log_p(t) * t.alpha + others(t) * (2 * t.beta + t.gamma); }},
       .build = build,
       .complete =
           [](Problem& problem) {
