@@ -33,7 +33,10 @@ Command platform_command();
 Command merge_command();
 Command list_command();
 
-/// To the file, or to standard output if `path` is empty. Throws InputError if that fails.
+/// Throws InputError if the path names a file that has been read.
+void protect_inputs(const std::string& output);
+
+/// To the file, or to standard output if `path` is empty. Throws InputError if that fails, or would replace an input.
 void emit(const std::string& text, const std::string& path = "");
 
 /// To standard error.

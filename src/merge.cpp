@@ -1,10 +1,22 @@
-#include "command.hpp"
-#include "core/error.hpp"
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "results.hpp"
+#include "scenario/sweep_part.hpp"
 
 namespace collsim::cli {
 
 Command merge_command() {
-  return {"merge", "Not available yet", "", {}, []() -> Exit { throw InputError("not available yet"); }};
+  const auto shards = std::make_shared<std::vector<std::string>>();
+  const auto destination = std::make_shared<Destination>();
+  return {"merge",
+          "Join the shards of a sweep into the output of the whole",
+          "  mpirun -n 8 collsim run my.yaml --shard auto -j 1 -o times.json\n"
+          "  collsim merge times.shard-*.json -o times.csv",
+          {{"shards", shards.get(), "The output of every shard, in any order"},
+           destination->format_argument(),
+           destination->path_argument()},
+          [shards, destination] { return deliver(merge_shards(*shards), *destination); }};
 }
 
 }  // namespace collsim::cli

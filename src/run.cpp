@@ -1,67 +1,100 @@
-#include <fmt/core.h>
-
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "command.hpp"
-#include "report/formats.hpp"
+#include "core/files.hpp"
+#include "progress.hpp"
+#include "results.hpp"
+#include "scenario/journal.hpp"
 #include "scenario/runner.hpp"
 
 namespace collsim::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 struct RunArguments {
   std::vector<std::string> scenario;
-  std::string format;
-  std::string output;
+  Destination destination;
   bool detail = false;
   bool no_check = false;
+  int jobs = available_cores();
+  bool resume = false;
+  std::string shard;
 };
 
-// Without --format, the output file's extension decides.
-Format format_of(const RunArguments& arguments) {
-  for (const Format format : all_values<Format>())
-    if (arguments.format.empty() ? arguments.output.ends_with("." + name_of(format))
-                                 : arguments.format == name_of(format))
-      return format;
-  return Format::table;
+bool is_file(const std::string& path) { return !path.empty() && !is_special_file(path); }
+
+void validate(const RunArguments& arguments) {
+  const Destination& destination = arguments.destination;
+  if (arguments.jobs < 1) throw InputError("-j needs at least 1");
+  if (arguments.resume && !is_file(destination.path)) throw InputError("--resume needs -o FILE, as the first run had");
+  if (arguments.shard == "auto" && !is_file(destination.path))
+    throw InputError("--shard auto needs -o FILE, after which each shard names its own output");
+  const Format format = destination.chosen_format();
+  if (!arguments.shard.empty() && format != Format::json && (format != Format::table || !destination.format.empty()))
+    throw InputError("a shard's output is JSON; `collsim merge` writes the other formats");
+}
+
+Journal open_journal(const std::string& path, const std::string& output, const SweepPart& part, bool resume) {
+  protect_inputs(path);
+  if (std::error_code error; resume && fs::exists(output, error) && !fs::exists(path, error))
+    throw InputError({output},
+                     "cannot resume: this file has no journal, so its run has finished or was not this scenario's; "
+                     "leave out --resume to start again");
+  return {path, part, resume};
+}
+
+Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep) {
+  ProgressBar bar;
+  sweep.progress = [&](size_t done, size_t total) { bar.show(done, total); };
+  return run_points(points, options, sweep);
 }
 
 Exit run(const RunArguments& arguments) {
-  const ScenarioSource source = ScenarioSource::from_arguments(arguments.scenario);
-  if (std::error_code error; source.name && std::filesystem::equivalent(*source.name, arguments.output, error))
-    throw InputError({arguments.output}, "the output would overwrite the scenario");
-  const std::vector<Point> points = read_points(source);
-  const Json results = run_points(points, {.check = !arguments.no_check, .detail = arguments.detail});
+  validate(arguments);
+  const Shard shard = arguments.shard.empty()     ? Shard()
+                      : arguments.shard == "auto" ? shard_from_environment()
+                                                  : parse_shard(arguments.shard);
+  const std::string& named = arguments.destination.path;
+  const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
+  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  protect_inputs(output);
 
-  if (const Verdict verdict = verdict_of(results[0]); points.size() == 1 && verdict != Verdict::done) {
-    complain(results[0][verdict == Verdict::skipped ? "skipped" : "error"]);
-    return verdict == Verdict::wrong ? Exit::wrong : Exit::unusable;
-  }
-  emit(render(results, format_of(arguments)), arguments.output);
-  const auto failed = std::ranges::count_if(results, [](const Json& result) { return result.contains("error"); });
-  if (failed == 0) return Exit::done;
-  complain(fmt::format("{} of {} points failed; their rows say why", failed, points.size()));
-  return Exit::some_failed;
+  const RunOptions options{.check = !arguments.no_check, .detail = arguments.detail};
+  const SweepPart part = describe_sweep(points, options, shard);
+  const std::string journal_path = output + ".journal";
+  std::optional<Journal> journal;
+  if (is_file(output) && (points.size() > 1 || arguments.resume))
+    journal = open_journal(journal_path, output, part, arguments.resume);
+  const Json results = run_with_progress(points, options, {arguments.jobs, shard, journal ? &*journal : nullptr});
+
+  if (!arguments.shard.empty()) emit(shard_text(part, results), output);
+  const Exit exit = arguments.shard.empty() ? deliver(results, arguments.destination) : status_of(results);
+  // The journal stays where --resume may follow: after failures, and for a script that always gives it.
+  if (std::error_code ignored; journal && exit == Exit::done && !arguments.resume) fs::remove(journal_path, ignored);
+  return exit;
 }
 
 }  // namespace
 
 Command run_command() {
   const auto arguments = std::make_shared<RunArguments>();
-  return {"run",
-          "Simulate a scenario",
-          "  collsim run rabenseifner-imbalance\n"
-          "  collsim run platform=dgx-h100 nodes=4 collective=allreduce algorithm=all size=1MiB\n"
-          "  collsim run my.yaml 'size={from: 8B, to: 1GiB, factor: 2}' --format csv -o times.csv",
-          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
-           {"--format", &arguments->format, "By default a table, or what the output's extension names",
-            all_names<Format>()},
-           {"-o,--output", &arguments->output, "Write the results to this file"},
-           {"--detail", &arguments->detail, "Add figures by phase, by rank and by pair"},
-           {"--no-check", &arguments->no_check, "Do not prove the schedules correct"}},
-          [arguments] { return run(*arguments); }};
+  return {
+      "run",
+      "Simulate a scenario",
+      "  collsim run rabenseifner-imbalance\n"
+      "  collsim run platform=dgx-h100 nodes=4 collective=allreduce algorithm=all size=1MiB\n"
+      "  collsim run my.yaml 'size={from: 8B, to: 1GiB, factor: 2}' -o times.csv --resume",
+      {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+       arguments->destination.format_argument(),
+       arguments->destination.path_argument(),
+       {"--detail", &arguments->detail, "Add figures by phase, by rank and by pair"},
+       {"--no-check", &arguments->no_check, "Do not prove the schedules correct"},
+       {"-j,--jobs", &arguments->jobs, "Points to run at once; by default one for each core"},
+       {"--resume", &arguments->resume, "Compute only what an interrupted run with this output has left"},
+       {"--shard", &arguments->shard, "Run part I/N of the sweep, or with auto the part that Slurm or MPI implies"}},
+      [arguments] { return run(*arguments); }};
 }
 
 }  // namespace collsim::cli

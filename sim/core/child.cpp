@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -35,20 +37,34 @@ std::string answer_of(const std::function<std::string()>& work) {
   }
 }
 
-bool write_all(int pipe, std::string_view rest) {
-  while (!rest.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(pipe, rest.data(), rest.size()));
-    if (written < 0) return false;
-    rest.remove_prefix(written);
+// Calls `move(position, length)`, a send or a receive, until all is through or the other end has gone.
+template <class Move>
+bool move_all(size_t size, Move move) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t moved = TEMP_FAILURE_RETRY(move(done, size - done));
+    if (moved <= 0) return false;
+    done += moved;
   }
   return true;
 }
 
-std::string read_all(int pipe) {
-  std::string text;
-  std::array<char, 1 << 16> block;
-  for (ssize_t got = 0; (got = TEMP_FAILURE_RETRY(read(pipe, block.data(), block.size()))) > 0;)
-    text.append(block.data(), got);
+// A message is its length, then its bytes.
+void send_message(int socket, const std::string& text) {
+  const auto put = [&](const char* data, size_t size) {
+    return move_all(size, [&](size_t at, size_t rest) { return send(socket, data + at, rest, MSG_NOSIGNAL); });
+  };
+  const size_t size = text.size();
+  if (put(reinterpret_cast<const char*>(&size), sizeof size)) put(text.data(), size);
+}
+
+std::optional<std::string> receive_message(int socket) {
+  const auto take = [&](char* data, size_t size) {
+    return move_all(size, [&](size_t at, size_t rest) { return recv(socket, data + at, rest, 0); });
+  };
+  size_t size = 0;
+  if (!take(reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
+  std::string text(size, '\0');
+  if (!take(text.data(), size)) return std::nullopt;
   return text;
 }
 
@@ -60,33 +76,44 @@ int wait_for(pid_t pid) {
 
 }  // namespace
 
-Child::Child(const std::function<std::string()>& work) {
+Worker::Worker(const std::function<std::string(const std::string&)>& serve) {
   std::fflush(nullptr);  // or the child could write what is buffered a second time
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0 || (pid_ = fork()) < 0)
-    throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  const pid_t parent = getpid();
+  std::array ends{-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (pid_ = fork()) < 0) {
+    const int cause = errno;
+    for (const int end : ends) close(end);
+    throw std::system_error(cause, std::generic_category(), "cannot start a process");
+  }
   if (pid_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(ends[0]);
-    _exit(write_all(ends[1], answer_of(work)) ? 0 : 1);  // not exit(): the destructors are the parent's to run
+    if (getppid() == parent)
+      while (const auto request = receive_message(ends[1]))
+        send_message(ends[1], answer_of([&] { return serve(*request); }));
+    _exit(0);  // not exit(): the destructors are the parent's to run
   }
   close(ends[1]);
-  pipe_ = ends[0];
+  socket_ = ends[0];
 }
 
-Child::~Child() {
-  close(pipe_);
+Worker::~Worker() {
+  close(socket_);
   if (pid_ == 0) return;
   kill(pid_, SIGKILL);
   wait_for(pid_);
 }
 
-std::string Child::result() {
-  std::string answer = read_all(pipe_);
-  const int status = wait_for(std::exchange(pid_, 0));
-  if (WIFSIGNALED(status))
-    throw std::runtime_error(fmt::format("the process was ended by a signal ({})", strsignal(WTERMSIG(status))));
-  if (status != 0 || answer.empty()) throw std::runtime_error("the process ended without an answer");
+void Worker::ask(const std::string& request) { send_message(socket_, request); }
+
+std::string Worker::result() {
+  std::string answer = receive_message(socket_).value_or("");
+  if (answer.empty()) {
+    const int status = pid_ == 0 ? 0 : wait_for(std::exchange(pid_, 0));
+    if (!WIFSIGNALED(status)) throw std::runtime_error("the process ended without an answer");
+    throw std::runtime_error(fmt::format("the process was ended by a signal ({}){}", strsignal(WTERMSIG(status)),
+                                         WTERMSIG(status) == SIGKILL ? ", perhaps for lack of memory" : ""));
+  }
   const char outcome = answer.back();
   answer.pop_back();
   switch (outcome) {

@@ -33,7 +33,25 @@ void write_directly(const std::string& path, const std::string& text, const std:
   if (!file) throw InputError({shown_path}, fmt::format("cannot write: {}", std::strerror(errno)));
 }
 
+std::map<std::string, uint64_t>& record_of_reading() {
+  static std::map<std::string, uint64_t> record;
+  return record;
+}
+
 }  // namespace
+
+const std::map<std::string, uint64_t>& files_read() { return record_of_reading(); }
+
+uint64_t digest(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
+}
+
+bool is_special_file(const std::string& path) {
+  std::error_code error;
+  return fs::exists(path, error) && !fs::is_regular_file(path, error);
+}
 
 std::string read_file(const std::string& path, const Location& named_at) {
   std::ifstream file(path, std::ios::binary);
@@ -45,13 +63,13 @@ std::string read_file(const std::string& path, const Location& named_at) {
       throw InputError(named_at, fmt::format("'{}' is larger than {}", path, to_string(max_file_size)));
   }
   if (!file.eof()) throw InputError(named_at, fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+  record_of_reading()[path] = digest(text);
   return text;
 }
 
 void write_file(const std::string& path, const std::string& text) {
+  if (is_special_file(path)) return write_directly(path, text, path);
   std::error_code error;
-  // A device or a pipe cannot be replaced, only written to.
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error)) return write_directly(path, text, path);
   const std::string target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error).string() : path;
   const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
   try {
@@ -79,8 +97,10 @@ std::vector<std::string> builtin_names(const std::string& kind) {
 Value load_named(const Value& name, const std::string& kind) {
   const std::string text = parse_text(name);
   for (const BuiltinFile& file : builtin_files())
-    if (const std::string known = builtin_name(file, kind); !known.empty() && same_name(known, text))
+    if (const std::string known = builtin_name(file, kind); !known.empty() && same_name(known, text)) {
+      record_of_reading()["built-in " + std::string(file.path)] = digest(file.text);
       return parse_yaml(std::string(file.text), {std::string(file.path)});
+    }
   const std::string path = path_named_by(name);
   if (std::error_code error; text.find_first_of("./") == std::string::npos && !fs::exists(path, error))
     name.fail(fmt::format("unknown {} '{}'; {}", kind, text, suggestion(text, builtin_names(kind))));

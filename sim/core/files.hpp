@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,15 @@ namespace collsim {
 
 /// Throws an InputError that points at `named_at`, the place that asked for the file.
 std::string read_file(const std::string& path, const Location& named_at = {});
+
+/// The digest of each file that this process has read or loaded, by its path: what its results depend on.
+const std::map<std::string, uint64_t>& files_read();
+
+/// A hash that is the same on every computer (FNV-1a).
+uint64_t digest(std::string_view text);
+
+/// Whether the path names a device or a pipe, which can be written to but not replaced.
+bool is_special_file(const std::string& path);
 
 /// Replaces the file in one step, so that a failure leaves the old one whole. Throws InputError.
 void write_file(const std::string& path, const std::string& text);

@@ -1,0 +1,53 @@
+#include "scenario/journal.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "core/files.hpp"
+
+namespace collsim {
+namespace {
+
+std::string line_of(size_t point, const std::string& result) { return fmt::format("[{},{}]\n", point, result); }
+
+}  // namespace
+
+Journal::Journal(std::string path, const SweepPart& part, bool resume) : path_(std::move(path)) {
+  if (std::error_code error; resume && std::filesystem::exists(path_, error)) read(part);
+  std::string text = heading_of(part).dump() + "\n";
+  for (const auto& [point, result] : earlier_) text += line_of(point, result);
+  write_file(path_, text);
+  file_.open(path_, std::ios::app | std::ios::binary);
+}
+
+const std::string* Journal::find(size_t point) const {
+  const auto entry = earlier_.find(point);
+  return entry == earlier_.end() ? nullptr : &entry->second;
+}
+
+void Journal::add(size_t point, const std::string& result) {
+  if (!(file_ << line_of(point, result) << std::flush))
+    throw InputError({path_}, fmt::format("cannot write: {}", std::strerror(errno)));
+}
+
+// A line that a kill or a full disk has cut short is left out, and its point is computed again.
+void Journal::read(const SweepPart& part) {
+  std::ifstream file(path_, std::ios::binary);
+  std::string line;
+  std::getline(file, line);
+  const std::optional<SweepPart> written = read_heading(Json::parse(line, nullptr, false));
+  if (!written) throw InputError({path_, 1}, "cannot resume: this is not the journal of a sweep");
+  if (*written != part)
+    throw InputError({path_, 1},
+                     "cannot resume: this comes from another scenario, other input files, other options or another "
+                     "shard; leave out --resume to start again");
+  while (std::getline(file, line))
+    if (const Json entry = Json::parse(line, nullptr, false);
+        entry.is_array() && entry.size() == 2 && entry[0].is_number_unsigned() && is_result(entry[1]))
+      earlier_[entry[0]] = entry[1].dump();
+}
+
+}  // namespace collsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace collsim::cli {
+
+/// A bar with the time left, on standard error if that is a terminal. It is wiped when the object goes.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { draw(""); }
+
+  void show(size_t done, size_t total);
+
+ private:
+  void draw(const std::string& line);
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string shown_;
+};
+
+}  // namespace collsim::cli

@@ -1,0 +1,39 @@
+#include "results.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "scenario/pipeline.hpp"
+
+namespace collsim::cli {
+
+Argument Destination::format_argument() {
+  return {"--format", &format, "By default a table, or what the output's extension names", all_names<Format>()};
+}
+
+Argument Destination::path_argument() { return {"-o,--output", &path, "Write the results to this file"}; }
+
+Format Destination::chosen_format() const {
+  for (const Format candidate : all_values<Format>())
+    if (format.empty() ? path.ends_with("." + name_of(candidate)) : format == name_of(candidate)) return candidate;
+  return Format::table;
+}
+
+Exit deliver(const Json& results, const Destination& destination) {
+  if (const Verdict verdict = verdict_of(results[0]); results.size() == 1 && verdict != Verdict::done) {
+    complain(results[0][verdict == Verdict::skipped ? "skipped" : "error"]);
+    return verdict == Verdict::wrong ? Exit::wrong : Exit::unusable;
+  }
+  emit(render(results, destination.chosen_format()), destination.path);
+  return status_of(results);
+}
+
+Exit status_of(const Json& results) {
+  const auto failed = std::ranges::count_if(results, [](const Json& result) { return result.contains("error"); });
+  if (failed == 0) return Exit::done;
+  complain(fmt::format("{} of {} points failed; their rows say why", failed, results.size()));
+  return Exit::some_failed;
+}
+
+}  // namespace collsim::cli

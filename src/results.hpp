@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/json.hpp"
+#include "command.hpp"
+#include "report/formats.hpp"
+
+namespace collsim::cli {
+
+/// Where results go, and in what form.
+struct Destination {
+  std::string format;
+  std::string path;
+
+  Argument format_argument();
+  Argument path_argument();
+  /// Without --format, the file's extension decides.
+  Format chosen_format() const;
+};
+
+/// Writes the results of a whole scenario. A single point that did not finish is an error instead.
+Exit deliver(const Json& results, const Destination& destination);
+
+/// Says so if points have failed.
+Exit status_of(const Json& results);
+
+}  // namespace collsim::cli
