@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
+#include "engine/streams.hpp"
 #include "engine/timeline.hpp"
 #include "platform/platform.hpp"
 #include "schedule/schedule.hpp"
@@ -35,7 +36,7 @@ class Costs {
   Passage passage(const Operation& op);
   /// Occupies the receiver's lane.
   Seconds reception(const Operation& op) const;
-  /// A further wait, which occupies nothing.
+  /// The latency of a put or a slice, which comes after its flow, since its sender does not wait for it.
   Seconds landing(const Operation& op) const;
   /// The target's own work: a reduction, a local copy or a computation.
   Flow work(const Operation& op);
@@ -44,12 +45,15 @@ class Costs {
   void tally(const Operation& op, const Passage& passage, Timeline& timeline) const;
 
  private:
-  void route_through_switch(const Operation& op);
+  bool is_ring_hop(const Operation& op) const;
+  bool flows_first(const Operation& op) const;
 
   const Schedule& schedule_;
   const Platform& platform_;
   const Software& software_;
-  Route route_;
+  mutable Wire wire_;
+  Streams streams_;
+  ResourceId device_ = 0;
 };
 
 }  // namespace collsim

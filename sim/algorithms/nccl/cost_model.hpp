@@ -1,0 +1,18 @@
+#pragma once
+
+#include "algorithms/algorithm.hpp"
+#include "algorithms/nccl/method.hpp"
+#include "algorithms/nccl/search.hpp"
+
+namespace collsim::nccl {
+
+/// Whether NCCL has that method for the collective, on this machine.
+bool is_possible(Method method, const Problem& problem, const Search& search);
+
+/// Whether NCCL considers the protocol when none is forced.
+bool is_enabled(Protocol protocol, const Problem& problem, const Search& search);
+
+/// The time by which NCCL 2.30 ranks its methods. It rests on nominal figures, and predicts nothing here.
+Seconds estimate(Method method, const Problem& problem, const Search& search);
+
+}  // namespace collsim::nccl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "schedule/builder.hpp"
+
+namespace collsim::nccl {
+
+/// One round of a builder, within which operations are ordered by dependencies of their own. Each rank has an
+/// operation that marks its entry, and one that marks its exit.
+class Kernel {
+ public:
+  Kernel(Builder& builder, std::string_view phase);
+
+  Builder& builder() const { return builder_; }
+  Schedule& schedule() const { return builder_.schedule(); }
+  /// The builder's traits, to start from.
+  Traits traits(Transport transport) const;
+
+  /// These take the job's ranks, as operations have them.
+  void after_entry(Rank rank, Gate gate) const { schedule().require(delivered(marks_.at(rank)), gate); }
+  void before_exit(Rank rank, Event event) const { schedule().require(event, {marks_.at(rank) + 1, Step::send}); }
+
+ private:
+  Builder& builder_;
+  std::unordered_map<Rank, OpId> marks_;  ///< each rank's entry; its exit is the next operation
+};
+
+/// Variants of one set of traits, each stored in the schedule once.
+class TraitsTable {
+ public:
+  TraitsTable(Schedule& schedule, Traits common) : schedule_(schedule), common_(std::move(common)) {}
+
+  uint32_t on_rail(int rail);
+  uint32_t through_switch(const std::vector<Rank>& group);
+
+ private:
+  Schedule& schedule_;
+  Traits common_;
+  std::unordered_map<int, uint32_t> by_rail_;
+};
+
+}  // namespace collsim::nccl

@@ -1,0 +1,109 @@
+#include "algorithms/nccl/mesh.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "core/random.hpp"
+
+namespace collsim::nccl {
+namespace {
+
+constexpr int attempts = 300;
+constexpr size_t most_orders_tried = 1'000'000;
+
+// The sum over links of load squared over rate, which is least when every link is equally full.
+class Strain {
+ public:
+  explicit Strain(const MeshDemand& demand) : demand_(demand), gpus_(demand.rates.size()), load_(gpus_ * gpus_) {
+    for (const std::vector<Rate>& row : demand.rates)
+      for (const Rate rate : row) weights_.push_back(rate > Rate() ? gigabytes_per_second(1) / rate : unlinked);
+  }
+
+  static constexpr double unlinked = 1e3;
+
+  // What laying the order would add.
+  double increase(size_t path, const Order& order) const {
+    double sum = 0;
+    for_each_link(path, order, [&](size_t link) { sum += (2 * load_[link] + 1) * weights_[link]; });
+    return sum;
+  }
+
+  void lay(size_t path, const Order& order) {
+    for_each_link(path, order, [&](size_t link) { ++load_[link]; });
+  }
+
+  double total() const {
+    return std::inner_product(load_.begin(), load_.end(), weights_.begin(), 0.0, std::plus(),
+                              [](int load, double weight) { return load * load * weight; });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_link(size_t path, const Order& order, Visit visit) const {
+    for (size_t i = 1; i < gpus_; ++i) {
+      visit(order[i - 1] * gpus_ + order[i]);
+      if (demand_.chains) visit(order[i] * gpus_ + order[i - 1]);
+    }
+    if (!demand_.paths[path].can_end[order.back()]) visit(order.back() * gpus_ + order[0]);
+  }
+
+  const MeshDemand& demand_;
+  size_t gpus_;
+  std::vector<int> load_;
+  std::vector<double> weights_;
+};
+
+// Those that use the fewest missing links.
+std::vector<Order> candidates_for(const MeshDemand& demand, size_t path) {
+  const Strain empty(demand);
+  std::map<int, std::vector<Order>> by_gaps;
+  Order order(demand.rates.size());
+  std::iota(order.begin(), order.end(), 0);
+  do {
+    if (demand.paths[path].first.value_or(order[0]) == order[0])
+      by_gaps[static_cast<int>(empty.increase(path, order) / Strain::unlinked)].push_back(order);
+  } while (std::ranges::next_permutation(order).found);
+  return by_gaps.begin()->second;
+}
+
+}  // namespace
+
+// Takes a few paths out, lays each where it then fits best, and keeps the change unless it is worse.
+std::vector<Order> pack_mesh(const MeshDemand& demand) {
+  const size_t paths = demand.paths.size();
+  std::vector<std::vector<Order>> candidates;
+  for (size_t path = 0; path < paths; ++path)
+    candidates.push_back(path > 0 && demand.paths[path] == demand.paths[0] ? candidates[0]
+                                                                           : candidates_for(demand, path));
+
+  std::vector<Order> best(paths);
+  double least = 0;
+  size_t tried = 0;
+  for (int attempt = 0; attempt < attempts && (attempt == 0 || tried < most_orders_tried); ++attempt) {
+    std::vector<Order> orders = best;
+    Strain strain(demand);
+    std::vector<size_t> loose;
+    for (size_t path = 0; path < paths; ++path) {
+      if (attempt == 0 || mix(attempt, path) % paths < 3)
+        loose.push_back(path);
+      else
+        strain.lay(path, orders[path]);
+    }
+    for (const size_t path : loose) {
+      const std::vector<Order>& own = candidates[path];
+      const bool at_random = attempt > 0 && path == loose[0];
+      orders[path] = at_random
+                         ? own[mix(attempt, paths) % own.size()]
+                         : *std::ranges::min_element(own, {}, [&](const Order& o) { return strain.increase(path, o); });
+      strain.lay(path, orders[path]);
+      tried += own.size();
+    }
+    if (attempt > 0 && strain.total() > least + 1e-12) continue;
+    least = strain.total();
+    best = std::move(orders);
+  }
+  return best;
+}
+
+}  // namespace collsim::nccl

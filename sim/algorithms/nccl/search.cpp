@@ -1,0 +1,159 @@
+#include "algorithms/nccl/search.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace collsim::nccl {
+namespace {
+
+constexpr int most_paths = 32;
+
+double in_gigabytes(Rate rate) { return rate / gigabytes_per_second(1); }
+
+int times_in(double rate, double speed) { return static_cast<int>(std::min(1e6, rate / speed + 1e-9)); }
+
+std::vector<double> speeds(Gpu generation, bool one_node) {
+  if (one_node && generation == Gpu::blackwell) return {90, 80, 70, 60, 50, 45, 40, 30, 24, 20, 19, 18};
+  if (one_node && generation == Gpu::hopper) return {60, 50, 40, 30, 24, 20, 15, 12, 11, 6, 3};
+  if (one_node) return {40, 30, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3};
+  std::vector<double> list{48, 30, 28, 24, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3};
+  if (generation == Gpu::hopper) list = {48, 45, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3};
+  if (generation == Gpu::blackwell) list = {96, 86, 80, 48, 45.1, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3};
+  list.insert(list.end(), {2.4, 1.2, 0.24, 0.12});
+  return list;
+}
+
+// Each NIC goes to the first GPU near it that has the fewest so far.
+std::vector<Entry> entries_of(const std::vector<Rank>& ranks, const Machine& machine) {
+  std::vector<Entry> entries;
+  std::set<std::pair<int, int>> taken;
+  for (size_t before = 1; before != entries.size();) {
+    before = entries.size();
+    for (int gpu = 0; gpu < std::ssize(ranks); ++gpu) {
+      const Seat& seat = machine.seats[ranks[gpu]];
+      for (const int nic : machine.node.nearest_nics[seat.device])
+        if (taken.emplace(seat.node, nic).second) {
+          entries.push_back({gpu, nic});
+          break;
+        }
+    }
+  }
+  return entries;
+}
+
+// The rates that NCCL plans with, for the GPUs of one node.
+class Budget {
+ public:
+  Budget(const Machine& machine, const Node& node, Gpu generation)
+      : gpus_(static_cast<int>(node.ranks.size())), nics_(static_cast<int>(node.entries.size())) {
+    const NodeOutline& outline = machine.node;
+    const double share = generation == Gpu::hopper ? 0.824 : generation == Gpu::blackwell ? 0.802 : 0.8;
+    // Nominal 16, 31 and 63 GB/s are planned as 12, 24 and 48.
+    double pcie = 12 * std::exp2(std::round(std::log2(in_gigabytes(outline.pcie_rate) / 16)));
+    if (outline.nics_on_cpu && outline.cpu == Cpu::intel) pcie /= 1.2;
+    gpu_uplink_ = outline.cpu == Cpu::arm ? 1e6 : pcie;
+    nic_ = std::min(in_gigabytes(outline.nic_rate), pcie);
+    port_ = share * in_gigabytes(outline.port_rate);
+    if (port_ > 0) links_.assign(gpus_, port_);
+    for (size_t pair = 0; port_ == 0 && !outline.pair_rates.empty() && pair < node.ranks.size() * gpus_; ++pair) {
+      const auto device = [&](size_t gpu) { return machine.seats[node.ranks[gpu]].device; };
+      const Rate rate = outline.pair_rates[device(pair / gpus_)][device(pair % gpus_)];
+      if (rate > Rate()) links_.push_back(share * in_gigabytes(rate));
+    }
+    has_nvlink_ = !links_.empty();
+    if (!has_nvlink_) links_.assign(gpus_, pcie);
+  }
+
+  bool has_nvlink() const { return has_nvlink_; }
+  double port() const { return port_; }
+  double nic() const { return nic_; }
+
+  // How many hops of that speed fit into the node's links.
+  int slots(double speed) const {
+    int count = 0;
+    for (const double link : links_) count += times_in(link, speed);
+    return count;
+  }
+
+  int paths(double speed, bool one_node) const {
+    if (one_node) return std::min(most_paths, slots(speed) / gpus_);
+    const int inside = gpus_ == 1 ? most_paths : std::min(most_paths, slots(speed) / (gpus_ - 1));
+    return std::min({inside, nics_ * times_in(nic_, speed), gpus_ * times_in(gpu_uplink_, speed)});
+  }
+
+ private:
+  int gpus_;
+  int nics_;
+  double gpu_uplink_ = 0;
+  double nic_ = 0;
+  double port_ = 0;
+  bool has_nvlink_ = false;
+  std::vector<double> links_;
+};
+
+Packing pack_rings(const Budget& budget, Gpu generation, bool one_node) {
+  Packing best;
+  for (const double speed : speeds(generation, one_node)) {
+    if (best.paths > 0 && speed <= 0.49 * best.intra) break;
+    const int paths = budget.paths(speed, one_node);
+    if (paths * speed > best.paths * best.intra + 1e-9) best = {paths, speed, speed};
+  }
+  if (best.paths == 0) return {1, 0.1, 0.1};
+  const bool enough = generation > Gpu::ampere && best.intra < 50 && best.paths > 4;
+  if (best.intra < 25 || enough) return best;
+  const int paths = std::min(most_paths, 2 * best.paths);
+  const double speed = best.intra / static_cast<double>(ceil_div(paths, best.paths));
+  return {paths, speed, speed};
+}
+
+template <class Fits>
+double fastest(const std::vector<double>& list, double otherwise, Fits fits) {
+  const auto speed = std::ranges::find_if(list, fits);
+  return speed == list.end() ? otherwise : *speed;
+}
+
+bool gpus_share_nics(const Node& node, const Machine& machine) {
+  std::set<std::pair<int, int>> first_nics;
+  for (const Rank rank : node.ranks) {
+    const Seat& seat = machine.seats[rank];
+    first_nics.emplace(seat.node, machine.node.nearest_nics[seat.device].at(0));
+  }
+  return first_nics.size() < node.ranks.size();
+}
+
+}  // namespace
+
+Search::Search(const Machine& machine) : generation(machine.node.gpu == Gpu::none ? Gpu::ampere : machine.node.gpu) {
+  for (const std::vector<Rank>& ranks : machine.groups_by(&Seat::domain))
+    nodes.push_back({ranks, entries_of(ranks, machine)});
+  const auto by_size = [](const Node& node) { return node.ranks.size(); };
+  const Node& fullest = *std::ranges::max_element(nodes, {}, by_size);
+  const Node& emptiest = *std::ranges::min_element(nodes, {}, by_size);
+  gpus = static_cast<int>(fullest.ranks.size());
+  const bool one_node = nodes.size() == 1;
+  const std::vector<double> list = speeds(generation, one_node);
+
+  // All nodes run the same channels, so the one with the least to offer decides.
+  const Budget budget(machine, emptiest, generation);
+  const int chained = static_cast<int>(emptiest.ranks.size()) - 1;
+  has_nvlink = budget.has_nvlink() || gpus == 1;
+  tree = ring = pack_rings(budget, generation, one_node);
+  if (one_node && gpus == 2) tree.intra = tree.inter = 2 * ring.intra;
+  if (!one_node)
+    tree.intra = fastest(list, ring.intra,
+                         [&](double x) { return x <= 2 * ring.intra && budget.slots(x) >= ring.paths * chained; });
+  plain_tree = gpus == 1 || (generation >= Gpu::hopper && !one_node && emptiest.ranks.size() <= 8 &&
+                             !gpus_share_nics(fullest, machine));
+
+  channels = 2 * ring.paths;
+  if (generation >= Gpu::hopper && !one_node && ring.intra > 45 && channels < 16) channels *= 2;
+
+  if (!machine.node.multicast || chained == 0) return;
+  nvls.paths = std::min({most_paths, chained + 1, one_node ? most_paths : static_cast<int>(emptiest.entries.size())});
+  nvls.intra = fastest(list, list.back(), [&](double x) { return x * (nvls.paths + 1) <= budget.port(); });
+  nvls.inter =
+      fastest(list, list.back(), [&](double x) { return x <= 2 * nvls.intra && (one_node || x <= budget.nic()); });
+  nvls_channels = generation < Gpu::blackwell ? 16 : one_node ? 24 : 32;
+}
+
+}  // namespace collsim::nccl

@@ -1,0 +1,65 @@
+#include "algorithms/nvshmem/puts.hpp"
+
+#include <bit>
+
+namespace collsim::nvshmem {
+namespace {
+
+constexpr int block_threads = 256;
+
+int threads_in(const std::string& scope) { return scope == "thread" ? 1 : scope == "warp" ? 32 : block_threads; }
+
+}  // namespace
+
+Puts::Puts(Builder& builder, const Problem& problem)
+    : b_(builder),
+      seats_(problem.machine.seats),
+      before_(builder.traits()),
+      threads_(threads_in(problem.settings.word("scope"))) {}
+
+void Puts::prepare(Transport transport, Format format, int nth) {
+  Traits traits = b_.traits();
+  const auto manner = [](const Traits& t) {
+    return std::tuple(t.transport, t.threads, t.source_lane, t.wire_factor, t.signal);
+  };
+  traits.transport = transport;
+  traits.threads = threads_;
+  traits.source_lane = nth % threads_;
+  traits.wire_factor = format == Format::ll ? 2 : 1;
+  traits.signal = format == Format::with_signal ? 8_B : 0_B;
+  if (manner(traits) != manner(b_.traits())) b_.use(traits);
+}
+
+OpId Puts::put(Rank from, Rank to, const Span& source, const Span& target, Format format, int nth) {
+  prepare(is_mapped(from, to) ? Transport::put : Transport::proxy, format, nth);
+  return b_.add(Operation::copy(source, target));
+}
+
+void Puts::copy(const Span& source, const Span& target, Format format) {
+  prepare(Transport::put, format, 0);
+  b_.copy(source, target);
+}
+
+void Puts::quiet(Rank rank, const std::vector<OpId>& puts) {
+  b_.round("quiet");
+  const OpId wait = b_.add(Operation::on(b_.job_rank(rank), Action::wait));
+  for (const OpId put : puts) b_.schedule().require(delivered(put), {wait, Step::send});
+}
+
+void Puts::barrier(int radix) {
+  const int pes = b_.size();
+  const bool all_mapped = std::ranges::all_of(b_.ranks(), [&](Rank pe) { return is_mapped(0, pe); });
+  const bool one_round =
+      all_mapped && threads_ == block_threads && pes <= 32 && std::has_single_bit(static_cast<unsigned>(pes));
+  const int64_t k = one_round ? std::max(2, pes) : radix;
+  for (int64_t distance = 1; distance < pes; distance *= k) {
+    b_.round("barrier");
+    for (int j = 1; j < k && j * distance < pes; ++j) {
+      // Unless every PE is mapped, even a signal within the node goes through the proxy.
+      prepare(all_mapped ? Transport::put : Transport::proxy, Format::with_signal, j - 1);
+      for (const Rank pe : b_.ranks()) b_.signal(pe, b_.next(pe, static_cast<int>(j * distance)));
+    }
+  }
+}
+
+}  // namespace collsim::nvshmem

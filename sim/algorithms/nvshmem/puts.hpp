@@ -1,0 +1,42 @@
+#pragma once
+
+#include "algorithms/algorithm.hpp"
+
+namespace collsim::nvshmem {
+
+/// One-sided operations as the threads of a call make them. The builder's traits are restored when it goes.
+class Puts {
+ public:
+  Puts(Builder& builder, const Problem& problem);
+  Puts(const Puts&) = delete;
+  Puts& operator=(const Puts&) = delete;
+  ~Puts() { b_.use(before_); }
+
+  /// Whether `from` can store into the memory of `to`; if not, its puts go through the proxy.
+  bool is_mapped(Rank from, Rank to) const { return seats_[from].domain == seats_[to].domain; }
+
+  enum class Format {
+    plain,
+    ll,           ///< a flag beside every 4 bytes
+    with_signal,  ///< followed by 8 bytes that say it is there
+  };
+
+  /// `nth` counts the sender's network puts of this round, which its threads share out.
+  OpId put(Rank from, Rank to, const Span& source, const Span& target, Format format, int nth = 0);
+  /// A copy by the same threads within one PE; nothing if the spans are the same memory.
+  void copy(const Span& source, const Span& target, Format format = Format::plain);
+  /// A round in which `rank` waits until these puts of its own have landed.
+  void quiet(Rank rank, const std::vector<OpId>& puts);
+  /// A dissemination barrier of all PEs.
+  void barrier(int radix);
+
+ private:
+  void prepare(Transport transport, Format format, int nth);
+
+  Builder& b_;
+  const std::vector<Seat>& seats_;
+  Traits before_;
+  int threads_;
+};
+
+}  // namespace collsim::nvshmem

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "engine/wire.hpp"
+
+namespace collsim {
+
+/// What the slices of each stream would do to its pace, worked out once, before the replay (docs/nccl.md).
+class Streams {
+ public:
+  Streams(const Schedule& schedule, const Platform& platform);
+
+  /// The flow of a ring's `circulate` operation: all of its hops, capped at the pace that its slices allow.
+  Flow circulation(const Operation& op) const;
+  /// How long after that flow a hop of the ring has delivered its last slice.
+  Seconds drain(const Operation& op) const { return drains_.at(&op); }
+  /// The cap on a flow that stands for the middle slices of one hop of a chain or a tree.
+  Rate cap(const Operation& op, const Crossing& crossing) const;
+
+ private:
+  struct Pace {
+    std::vector<const Operation*> members;  ///< of a ring: its transfers, hop by hop, once or twice round
+    size_t hops = 0;
+    Flow flow;
+    std::vector<ResourceId> resources;
+    Rate slowest = unlimited;  ///< of a chain or a tree: the payload rate of its slowest hop, alone
+  };
+
+  Rate rate_alone(const Crossing& crossing) const;
+  void pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load);
+
+  const Schedule& schedule_;
+  const Platform& platform_;
+  Wire wire_;
+  std::unordered_map<const Stream*, Pace> paces_;
+  std::unordered_map<const Operation*, Seconds> drains_;
+};
+
+}  // namespace collsim

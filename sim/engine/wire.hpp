@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "platform/platform.hpp"
+#include "schedule/schedule.hpp"
+
+namespace collsim {
+
+/// How one transfer crosses the machine.
+struct Crossing {
+  Route route;           ///< its latency includes the transport's own
+  double expansion = 1;  ///< bytes on the wire for each byte of payload
+  Rate cap = unlimited;  ///< on the wire, for all of its channels together
+  double bytes = 0;      ///< on the wire
+};
+
+/// Works out crossings from the platform's routes and a library's software.
+class Wire {
+ public:
+  Wire(const Schedule& schedule, const Platform& platform) : schedule_(schedule), platform_(platform) {}
+
+  /// Valid until the next call.
+  const Crossing& crossing(const Operation& op);
+
+  /// How fast the threads of a put copy.
+  Rate copy_rate(const Traits& traits) const;
+
+ private:
+  void route_through_switch(const Operation& op);
+  void apply_protocol(const Operation& op, const Traits& traits);
+
+  const Schedule& schedule_;
+  const Platform& platform_;
+  const SoftwareStack& software_ = platform_.spec().software;
+  Crossing crossing_;
+};
+
+}  // namespace collsim
