@@ -10,9 +10,11 @@ namespace collsim::cli {
 namespace {
 
 std::string subject_of(const Point& point) {
-  std::string subject = point.algorithm_name + " " + name_of(*point.scenario.collective);
+  std::string subject = point.scenario.steps      ? "program"
+                        : point.scenario.schedule ? point.algorithm_name
+                                                  : point.algorithm_name + " " + name_of(*point.scenario.collective);
   for (const auto& [key, value] : point.swept)
-    if (key != "algorithm" && key != "collective") subject += fmt::format(", {} {}", key, value);
+    if (key != "algorithm" && key != "collective" && key != "schedule") subject += fmt::format(", {} {}", key, value);
   return subject;
 }
 
@@ -24,7 +26,8 @@ Exit check(const std::vector<std::string>& scenario) {
     const Json result = run_point(point, {.replay = false});
     const Verdict verdict = verdict_of(result);
     if (verdict == Verdict::done) {
-      emit(fmt::format("ok: {}\n", subject_of(point)));
+      emit(fmt::format("ok: {}{}\n", subject_of(point),
+                       result["verified"] ? "" : " (no deadlock; its data flow was not verified)"));
     } else if (verdict == Verdict::skipped && !alone) {
       emit(fmt::format("skipped: {}: {}\n", subject_of(point), result["skipped"].get<std::string>()));
     } else {

@@ -1,10 +1,46 @@
+#include <fmt/core.h>
+
+#include <memory>
+
 #include "command.hpp"
-#include "core/error.hpp"
+#include "report/rounds.hpp"
+#include "scenario/pipeline.hpp"
+#include "schedule/yaml_writer.hpp"
 
 namespace collsim::cli {
+namespace {
+
+struct ScheduleArguments {
+  std::vector<std::string> scenario;
+  std::string output;
+};
+
+Exit show(const ScheduleArguments& arguments) {
+  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  if (points.size() != 1)
+    throw InputError(fmt::format("the scenario has {} points; choose one with KEY=VALUE", points.size()));
+
+  const Work work = prepare(points[0]).work;
+  const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;
+  emit(arguments.output.empty() ? rounds_table(schedule) : schedule_yaml(schedule, name_of(points[0].library)),
+       arguments.output);
+  // Last, since seeing a wrong schedule helps to mend it.
+  work.prove(schedule);
+  return Exit::done;
+}
+
+}  // namespace
 
 Command schedule_command() {
-  return {"schedule", "Not available yet", "", {}, []() -> Exit { throw InputError("not available yet"); }};
+  const auto arguments = std::make_shared<ScheduleArguments>();
+  return {"schedule",
+          "Print a schedule round by round, or write it as YAML to edit",
+          "  collsim schedule collective=allreduce algorithm=ring ranks=4 count=8\n"
+          "  collsim schedule collective=allreduce algorithm=ring ranks=4 count=8 -o mine.yaml\n"
+          "  collsim run schedule=mine.yaml size=1MiB",
+          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+           {"-o,--output", &arguments->output, "Write it to this file, for the `schedule` key to read"}},
+          [arguments] { return show(*arguments); }};
 }
 
 }  // namespace collsim::cli

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "analysis/load.hpp"
+#include "analysis/tiles.hpp"
 
 namespace collsim {
 namespace {
@@ -78,7 +79,8 @@ void add_measures(Json& result, const Observation& seen) {
   const Seconds time = time_per_call(seen.timeline, seen.timing, call.root, seen.conditions.iterations);
   const Load load = count_load(seen.schedule);
   const auto bandwidth = [&](double factor) {
-    const bool has_meaning = time > Seconds() && call.collective != Collective::barrier;
+    const bool has_meaning = time > Seconds() && call.collective != Collective::barrier &&
+                             call.collective != Collective::summa && call.collective != Collective::custom;
     return has_meaning ? Json(call.size() / time * factor / gigabytes_per_second(1)) : Json();
   };
   double block = 1;
@@ -93,6 +95,7 @@ void add_measures(Json& result, const Observation& seen) {
   result["bytes_by_tier"] = bytes_by_tier(seen);
   result["imbalance"] = imbalances(seen.timeline.finish, load, block);
   result["busiest_links"] = busiest_links(seen);
+  if (call.product) result["summa"] = tile_figures(seen, time);
 }
 
 void add_detail(Json& result, const Observation& seen) {

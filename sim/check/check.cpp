@@ -4,6 +4,7 @@
 #include "check/data_flow.hpp"
 #include "check/layout.hpp"
 #include "check/order.hpp"
+#include "check/products.hpp"
 
 namespace collsim {
 
@@ -12,7 +13,10 @@ void check(const Schedule& schedule) {
   const std::optional<std::string> bad_layout = layout_fault(schedule.call);
   try {
     const Order order(schedule);
-    check_data_flow(schedule, order);
+    if (schedule.call.collective == Collective::summa)
+      check_products(schedule, order);
+    else if (schedule.call.collective != Collective::custom)
+      check_data_flow(schedule, order);
     if (schedule.call.collective == Collective::barrier) check_barrier(schedule, order);
   } catch (const CheckError& error) {
     if (bad_layout) throw CheckError(*bad_layout + "\nwith this algorithm: " + error.what());

@@ -49,4 +49,19 @@ std::vector<Column> readable_columns(const Json& objects) {
   return columns;
 }
 
+Column retitled(Column column) {
+  std::string& title = column.title;
+  // A product's keys are told apart well enough without the name of their section.
+  if (const size_t section = title.find("summa."); section != title.npos) title.replace(0, section + 6, "swept.");
+  if (const size_t dot = title.find('.'); dot != title.npos) {
+    const std::string group = title.substr(0, dot);
+    if (group != "swept" && group != "settings") column.caption = group;
+    title.erase(0, dot + 1);
+  }
+  if (title.ends_with("_GBps")) column.caption = "GB/s";
+  for (const std::string_view suffix : {"_s", "_bytes", "_GBps"})
+    if (title.ends_with(suffix)) title.erase(title.size() - suffix.size());
+  return column;
+}
+
 }  // namespace collsim

@@ -17,4 +17,7 @@ std::string readable(const std::string& field, const Json& value);
 /// A column for each leaf of the objects in an array, titled by its path.
 std::vector<Column> readable_columns(const Json& objects);
 
+/// `time_s` becomes "time", and `imbalance.sent` becomes "sent" under "imbalance".
+Column retitled(Column column);
+
 }  // namespace collsim

@@ -4,16 +4,27 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/names.hpp"
 #include "report/fields.hpp"
+#include "report/lists.hpp"
 
 namespace collsim {
 namespace {
 
 using Columns = std::vector<Column>;
 
-constexpr size_t most_detail_rows = 64;
+// A figure that one kind of work has, which takes the place of the imbalances.
+struct OwnFigure {
+  const char* field;
+  const char* title;
+  const char* caption;
+};
+constexpr std::array own_figures{
+    OwnFigure{"summa.computing_s", "computing", ""},       OwnFigure{"summa.exposed_communication_s", "exposed", ""},
+    OwnFigure{"summa.tile_transfers", "all", "transfers"}, OwnFigure{"summa.surplus_transfers", "surplus", "transfers"},
+    OwnFigure{"summa.extra_hop_share", "extra hop", ""},   OwnFigure{"dcn_stall_s", "stall", "DCN"}};
 
 bool is_constant(const Column& column) {
   return std::ranges::all_of(column.cells, [&](const std::string& cell) { return cell == column.cells[0]; });
@@ -27,20 +38,6 @@ std::optional<std::string> only_value(const Column& column) {
     if (!cell.empty()) value = cell;
   }
   return value;
-}
-
-// `time_s` becomes "time", and `imbalance.sent` becomes "sent" under "imbalance".
-Column retitled(Column column) {
-  std::string& title = column.title;
-  if (const size_t dot = title.find('.'); dot != title.npos) {
-    const std::string group = title.substr(0, dot);
-    if (group != "swept" && group != "settings") column.caption = group;
-    title.erase(0, dot + 1);
-  }
-  if (title.ends_with("_GBps")) column.caption = "GB/s";
-  for (const std::string_view suffix : {"_s", "_bytes", "_GBps"})
-    if (title.ends_with(suffix)) title.erase(title.size() - suffix.size());
-  return column;
 }
 
 // Breaks only between the facts.
@@ -80,7 +77,7 @@ class Table {
     std::string text = heading(constants_) + "\n" + text_table(columns(), starts_group);
     if (!notes.empty()) text += "\n" + notes;
     for (size_t row = 0; row < results_.size(); ++row)
-      if (results_[row].contains("phases")) text += detail(row);
+      if (const std::string lists = list_tables(results_[row]); !lists.empty()) text += row_heading(row) + lists;
     return text;
   }
 
@@ -121,23 +118,34 @@ class Table {
   void choose_cases() {
     const bool by_count = find("swept.count") && !find("swept.size");
     if (same_cells("nodes", "ranks")) take("nodes");
+    if (find("summa.grid") && find("swept.summa.grid") && !find("swept.ranks") && !find("swept.nodes")) {
+      take("nodes");
+      take("ranks");
+    }
+    // A program has no size of its own, but its steps may take the scenario's.
+    const bool has_size = find("size_bytes") && only_value(*find("size_bytes")) != "";
+    for (const char* key : {"swept.size", "swept.count"})
+      if (!has_size) place(take(key), cases_, true);
     take(by_count ? "size_bytes" : "count");
-    for (const char* field : {"platform", "collective", "nodes", "ranks", "size_bytes", "count"})
+    for (const char* field : {"platform", "collective", "nodes", "ranks", "size_bytes", "count", "summa.grid",
+                              "summa.tiles", "summa.tile_size"})
       place(take(field), cases_, false);
     for (const Column& column : take("swept.")) {
       const std::string key = column.title.substr(6);
       const bool has_field =
-          std::ranges::any_of(std::array{"platform", "collective", "nodes", "ranks", "size", "count", "library"},
+          std::ranges::any_of(std::array{"platform", "collective", "nodes", "ranks", "size", "count", "library",
+                                         "schedule", "summa.grid", "summa.tiles", "summa.tile_size"},
                               [&](const char* field) { return same_name(key, field); });
       if (!has_field && !key.starts_with("algorithm")) place({column}, cases_, true);
       if (key.starts_with("algorithm.") && !find("settings." + key.substr(10))) place({column}, rivals_, true);
-      take(key);
+      if (!has_field && key != "algorithm") take(key);
     }
     // Sizes that were rounded may look alike, so rivals are told by what was asked for.
     for (const Json& result : results_) {
       std::string& name = case_names_.emplace_back();
       for (const auto& item : result["swept"].items())
-        if (!item.key().starts_with("algorithm") && item.key() != "library") name += item.key() + item.value().dump();
+        if (!item.key().starts_with("algorithm") && item.key() != "library" && item.key() != "schedule")
+          name += item.key() + item.value().dump();
     }
   }
 
@@ -157,16 +165,24 @@ class Table {
     }
     for (const char* field : {"iterations", "timing", "engine", "verified"}) place(take(field), rivals_, false);
     if (!find("time_s")) all_.push_back({"time_s", std::vector<std::string>(results_.size())});
-    for (const char* field : {"time_s", "delivery_s", "algbw_GBps", "busbw_GBps", "imbalance."})
-      for (const Column& column : take(field))
-        if (column.title == "time_s" || only_value(column) != "") measures_.push_back(retitled(column));
+    for (const char* field : {"time_s", "delivery_s", "algbw_GBps", "busbw_GBps"}) add_measures(field);
+    const size_t common = measures_.size();
+    for (const OwnFigure& figure : own_figures)
+      for (const Column& column : take(figure.field))
+        if (only_value(column) != "") measures_.push_back({figure.title, column.cells, true, figure.caption});
+    if (measures_.size() == common && !results_[0].contains("steps")) add_measures("imbalance.");
+  }
+
+  void add_measures(std::string_view field) {
+    for (const Column& column : take(field))
+      if (column.title == "time_s" || only_value(column) != "") measures_.push_back(retitled(column));
   }
 
   bool drop_a_measure() {
     for (const char* title : {"reduced", "algbw", "sent", "received", "block", "time"})
       if (std::erase_if(measures_, [&](const Column& c) { return c.title == title && !c.caption.empty(); }) > 0)
         return true;
-    return false;
+    return std::erase_if(measures_, [](const Column& c) { return c.title == "computing"; }) > 0;
   }
 
   const std::string& case_of(size_t row) const { return case_names_[row]; }
@@ -191,9 +207,19 @@ class Table {
       if (index == reasons.size()) reasons.push_back(result[kind]);
       cell = fmt::format("{} [{}]", kind, index + 1);
     }
-    std::string notes = has_rivals_ ? "* the fastest of its group. Imbalance is the maximum over the mean.\n" : "";
+    std::string notes = has_rivals_ ? legend() : "";
     for (size_t i = 0; i < reasons.size(); ++i) notes += wrapped(fmt::format("[{}] {}", i + 1, reasons[i]), 4);
+    std::set<std::string> warnings;
+    for (const Json& result : results_)
+      if (result.contains("warning") && warnings.insert(result["warning"].get<std::string>()).second)
+        notes += wrapped("warning: " + result["warning"].get<std::string>(), 4);
     return notes;
+  }
+
+  std::string legend() const {
+    const bool shows_imbalance = measures_.back().caption == "imbalance";
+    return fmt::format("* the fastest of its group.{}\n",
+                       shows_imbalance ? " Imbalance is the maximum over the mean." : "");
   }
 
   Columns columns() const {
@@ -202,24 +228,12 @@ class Table {
     return shown;
   }
 
-  std::string detail(size_t row) const {
+  std::string row_heading(size_t row) const {
     std::vector<std::string> labels;
     for (const Columns* columns : {&cases_, &rivals_})
       for (const Column& column : *columns)
         if (!column.cells[row].empty()) labels.push_back(column.title + " " + column.cells[row]);
-    std::string text = labels.empty() ? "" : "\n" + wrapped("== " + join(labels, ", "), 3);
-    for (const auto& field : results_[row].items()) {
-      const Json& list = field.value();
-      if (!list.is_array() || list.empty()) continue;
-      Json shown = Json::array();
-      for (size_t i = 0; i < std::min(list.size(), most_detail_rows); ++i) shown.push_back(list[i]);
-      Columns columns = readable_columns(shown);
-      std::ranges::transform(columns, columns.begin(), retitled);
-      text += "\n" + field.key() + ":\n" + text_table(columns);
-      if (list.size() > shown.size())
-        text += fmt::format("... {} more with --format json\n", list.size() - shown.size());
-    }
-    return text;
+    return labels.empty() ? "" : "\n" + wrapped("== " + join(labels, ", "), 3);
   }
 
   const Json& results_;

@@ -31,9 +31,11 @@ Value in_long_form(Value map) {
 // Of two ways to say one thing, the later layer's displaces the earlier one's.
 void displace_alternatives(Value& keys, const std::vector<Value>& layer) {
   const auto sets = [&](const char* name) {
-    return std::ranges::any_of(layer, [&](const Value& entry) { return same_name(entry.key, name); });
+    return std::ranges::any_of(
+        layer, [&](const Value& entry) { return same_name(entry.key.substr(0, entry.key.find('.')), name); });
   };
-  for (const auto& [one, other] : {std::pair("size", "count"), std::pair("nodes", "ranks")}) {
+  for (const auto& [one, other] :
+       {std::pair("size", "count"), std::pair("nodes", "ranks"), std::pair("algorithm", "schedule")}) {
     if (sets(one) && !sets(other)) keys.erase(other);
     if (sets(other) && !sets(one)) keys.erase(one);
   }

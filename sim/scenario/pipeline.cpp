@@ -1,12 +1,7 @@
 #include "scenario/pipeline.hpp"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
-#include "algorithms/plan.hpp"
-#include "analysis/result.hpp"
-#include "check/check.hpp"
 #include "check/layout.hpp"
 
 namespace collsim {
@@ -21,23 +16,11 @@ Json labels_of(const Point& point) {
           {"nodes", job.nodes ? Json(*job.nodes) : Json()},
           {"ranks", job.ranks ? Json(*job.ranks) : Json()},
           {"library", name_of(point.library)},
-          {"collective", name_of(*point.scenario.collective)},
-          {"algorithm", point.algorithm_name},
+          {"collective", point.scenario.collective ? Json(name_of(*point.scenario.collective)) : Json()},
+          {"algorithm", point.algorithm_name.empty() ? Json() : Json(point.algorithm_name)},
           {"selected", nullptr},
           {"settings", Json::object()},
           {"swept", swept}};
-}
-
-void add_settings(Json& result, const Settings& settings) {
-  Json& object = result["settings"] = Json::object();
-  for (const auto& entry : settings) std::visit([&](const auto& value) { object[entry.first] = value; }, entry.second);
-}
-
-void add_sizes(Json& result, const Call& call) {
-  result["size_bytes"] = call.size().value();
-  result["count"] = call.count;
-  result["send_buffer_bytes"] = (call.element * call.input_count(call.root)).value();
-  result["recv_buffer_bytes"] = (call.element * call.output_count(call.root)).value();
 }
 
 Platform grow_platform(const Point& point) {
@@ -45,53 +28,40 @@ Platform grow_platform(const Point& point) {
   try {
     return {*point.platform, scenario.job, static_cast<uint64_t>(scenario.seed)};
   } catch (const JobDoesNotFit& error) {
-    scenario.fail(scenario.job.ranks_per_node ? "ranks_per_node"
-                  : scenario.job.ranks        ? "ranks"
-                                              : "nodes",
+    scenario.fail(scenario.job.ranks_per_node      ? "ranks_per_node"
+                  : scenario.written.find("ranks") ? "ranks"
+                                                   : "nodes",
                   error.what());
   }
 }
 
-Plan plan_for(const Point& point, const Platform& platform, const Call& call) {
-  try {
-    if (!point.algorithm)
-      throw NotApplicable(fmt::format("{} has no algorithm '{}'", name_of(call.collective), point.algorithm_name));
-    return make_plan(*point.algorithm,
-                     {call, point.library, platform.machine(), platform.spec().software, point.settings});
-  } catch (const NotApplicable&) {
-    if (const auto fault = layout_fault(call)) throw CheckError(*fault);  // no algorithm could mend that
-    throw;
-  }
+// The result gets each field as soon as it is known, so that it has them if a later stage fails.
+Prepared prepare(const Point& point, Json& result) {
+  const Scenario& scenario = point.scenario;
+  add_settings(result, point.settings);
+  Platform platform = grow_platform(point);
+  result["nodes"] = platform.nodes();
+  result["ranks"] = platform.ranks();
+  Conditions conditions{point.library, scenario.effective_iterations(), scenario.arrivals(platform.ranks())};
+  Work work = point.workload(point, platform, result);
+  return {std::move(platform), std::move(conditions), std::move(work)};
 }
 
 void run(const Point& point, const RunOptions& options, Json& result) {
-  const Scenario& scenario = point.scenario;
-  add_settings(result, point.settings);
-  const Platform platform = grow_platform(point);
-  result["nodes"] = platform.nodes();
-  result["ranks"] = platform.ranks();
-  const Call call = scenario.call(platform.ranks());
-  add_sizes(result, call);
-  const Conditions conditions{point.library, scenario.effective_iterations(), scenario.arrivals(call.ranks),
-                              options.detail};
-
-  const Plan plan = plan_for(point, platform, call);
-  result["selected"] = plan.algorithm->name;
-  add_settings(result, plan.problem.settings);
-  if (!plan.rule.empty()) result["rule"] = plan.rule;
-  const Schedule schedule = plan.schedule();
-
-  if (options.check) check(schedule);
-  if (const auto fault = layout_fault(call)) throw CheckError(*fault);
-  result["verified"] = options.check;
+  auto [platform, conditions, work] = prepare(point, result);
+  const bool verified = options.check && work.prove(work.schedule);
+  if (const auto fault = layout_fault(work.schedule.call)) throw CheckError(*fault);
+  result["verified"] = verified;
   if (!options.replay) return;
 
-  const Replay replayed = replay(schedule, platform, conditions, scenario.engine);
-  const Observation seen{schedule, platform, conditions, replayed.timeline, scenario.effective_timing()};
+  conditions.time_operations = options.detail || work.add_figures;
+  const Replay replayed = replay(work.schedule, platform, conditions, point.scenario.engine);
+  const Observation seen{work.schedule, platform, conditions, replayed.timeline, point.scenario.effective_timing()};
   result["iterations"] = conditions.iterations;
   result["timing"] = name_of(seen.timing);
   result["engine"] = name_of(replayed.engine);
   add_measures(result, seen);
+  if (work.add_figures) work.add_figures(result, seen);
   if (options.detail) add_detail(result, seen);
 }
 
@@ -101,6 +71,11 @@ void add_error(Json& result, Verdict verdict, const std::string& cause) {
 }
 
 }  // namespace
+
+Prepared prepare(const Point& point) {
+  Json unused;
+  return prepare(point, unused);
+}
 
 Json run_point(const Point& point, const RunOptions& options) {
   Json result = labels_of(point);

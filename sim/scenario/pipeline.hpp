@@ -15,6 +15,17 @@ struct RunOptions {
 enum class Verdict { done, skipped, unusable, wrong, failed };
 constexpr auto names_of(Verdict /*tag*/) { return std::array{"done", "skipped", "unusable", "wrong", "failed"}; }
 
+/// A point that is ready to be checked and replayed.
+struct Prepared {
+  Platform platform;
+  Conditions conditions;
+  Work work;
+};
+
+/// The first half of the pipeline: grows the platform and builds the schedule.
+/// Throws InputError, NotApplicable or CheckError.
+Prepared prepare(const Point& point);
+
 /// Takes one point through the pipeline: platform, schedule, check, replay, analysis. It does not throw: a point that
 /// does not finish gives the fields known by then, and `skipped`, or `error` and `error_kind`.
 Json run_point(const Point& point, const RunOptions& options);

@@ -6,18 +6,16 @@
 #include <set>
 
 #include "algorithms/registry.hpp"
+#include "core/files.hpp"
+#include "scenario/algorithm_names.hpp"
+#include "scenario/file_workload.hpp"
 #include "scenario/platforms.hpp"
+#include "scenario/program_workload.hpp"
 #include "scenario/ranges.hpp"
 #include "scenario/sweep.hpp"
 
 namespace collsim {
 namespace {
-
-Library library_implied_by(const std::string& algorithm) {
-  for (const Library library : all_values<Library>())
-    if (same_name(algorithm.substr(0, name_of(library).size()), name_of(library))) return library;
-  return Library::mpich;
-}
 
 // A name need not suit every point of a sweep, but it must suit one, or it is a slip.
 class Doubts {
@@ -41,11 +39,13 @@ class PointReader {
   void add(const Draft& draft) {
     Point point{read_scenario(draft.keys), draft.swept};
     point.platform = platform_of(point.scenario.platform);
-    const Value* written = point.scenario.algorithm.find("name");
-    const Value name = written ? *written : Value::scalar("default", draft.keys.where);
-    if (same_name(parse_text(name), "all")) return add_all(point, name);
-    point.library = point.scenario.library.value_or(library_implied_by(name.text));
-    add_named(std::move(point), name);
+    if (point.scenario.schedule)
+      adopt_file(point, file_of(*point.scenario.schedule));
+    else if (point.scenario.steps)
+      adopt_program(point);
+    else
+      return add_algorithms(std::move(point));
+    if (seen_.insert(to_string(draft.keys)).second) points_.push_back(std::move(point));
   }
 
   std::vector<Point> finish() {
@@ -58,6 +58,21 @@ class PointReader {
     auto& platform = platforms_[to_string(value)];
     if (!platform) platform = std::make_shared<PlatformSpec>(load_platform(value));
     return platform;
+  }
+
+  std::shared_ptr<const ScheduleFile> file_of(const Value& name) {
+    const std::string path = path_named_by(name);
+    auto& file = files_[path];
+    if (!file) file = std::make_shared<ScheduleFile>(read_schedule_file(path, name.where));
+    return file;
+  }
+
+  void add_algorithms(Point point) {
+    const Value* written = point.scenario.algorithm.find("name");
+    const Value name = written ? *written : Value::scalar("default", point.scenario.written.where);
+    if (same_name(parse_text(name), "all")) return add_all(point, name);
+    point.library = point.scenario.library.value_or(library_implied_by(name.text).value_or(Library::mpich));
+    add_named(std::move(point), name);
   }
 
   void add_all(const Point& point, const Value& all) {
@@ -79,17 +94,12 @@ class PointReader {
   void add_named(Point point, const Value& name) {
     const Collective collective = *point.scenario.collective;
     const bool is_default = same_name(name.text, "default");
-    point.algorithm = find_algorithm(collective, is_default ? name_of(point.library) : name.text);
+    point.algorithm = algorithm_named(name.text, collective, point.library);
     point.algorithm_name = point.algorithm && !is_default ? point.algorithm->name : name.text;
-    if (point.algorithm) {
+    if (point.algorithm)
       doubts_.settle("algorithm " + name.text);
-    } else {
-      const std::string cause = is_default ? fmt::format("{} has no default algorithm", name_of(point.library))
-                                           : fmt::format("unknown algorithm '{}'", name.text);
-      doubts_.raise(
-          "algorithm " + name.text, name.where,
-          fmt::format("{} for {}; {}", cause, name_of(collective), suggestion(name.text, algorithm_names(collective))));
-    }
+    else
+      doubts_.raise("algorithm " + name.text, name.where, unknown_algorithm(name.text, collective, point.library));
     for (const Value& item : point.scenario.algorithm.items)
       if (!same_name(item.key, "name")) apply_parameter(point, item, name);
     if (seen_.insert(identity(point)).second) points_.push_back(std::move(point));
@@ -105,11 +115,7 @@ class PointReader {
     }
     std::erase_if(point.swept, [&](const auto& entry) { return same_name(entry.first, "algorithm." + item.key); });
     if (!point.algorithm) return;
-    std::vector<std::string> names;
-    for (const Parameter& parameter : point.algorithm->parameters) names.push_back(parameter.name);
-    doubts_.raise(
-        subject, item.key_where,
-        fmt::format("unknown parameter '{}' for {}; {}", item.key, point.algorithm->name, suggestion(item.key, names)));
+    doubts_.raise(subject, item.key_where, unknown_parameter(item.key, *point.algorithm));
     // The file's parameters were meant for the file's algorithm, which the command line has replaced.
     if (name.where.on_command_line && !item.where.on_command_line &&
         std::ranges::any_of(registry(), [&](const Algorithm& other) { return other.parameter(item.key); }))
@@ -127,6 +133,7 @@ class PointReader {
   std::vector<Point> points_;
   std::set<std::string> seen_;
   std::map<std::string, std::shared_ptr<const PlatformSpec>> platforms_;
+  std::map<std::string, std::shared_ptr<const ScheduleFile>> files_;
   Doubts doubts_;
 };
 

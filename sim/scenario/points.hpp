@@ -5,6 +5,7 @@
 #include "algorithms/algorithm.hpp"
 #include "scenario/document.hpp"
 #include "scenario/scenario.hpp"
+#include "scenario/workload.hpp"
 
 namespace collsim {
 
@@ -14,9 +15,10 @@ struct Point {
   Swept swept;
   std::shared_ptr<const PlatformSpec> platform;
   Library library = Library::mpich;
-  std::string algorithm_name;
-  const Algorithm* algorithm = nullptr;  ///< null if only another collective of the sweep has that name
+  std::string algorithm_name;            ///< or that of a schedule's file; empty for a program
+  const Algorithm* algorithm = nullptr;  ///< null also if only another collective of the sweep has that name
   Settings settings;                     ///< those that were given
+  Workload workload = algorithm_work;
 };
 
 /// Every point of a scenario, in order and without repeats. Throws InputError if any is unusable as written.

@@ -13,13 +13,13 @@ constexpr Bytes max_size = 16 * 1024_GiB;
 constexpr double max_total_bytes = 0x1p57;
 constexpr Bytes nccl_tests_block_multiple = 16_B;
 
-Bytes element_size(DataType type) {
-  static constexpr std::array sizes{4_B, 8_B, 2_B, 2_B, 1_B, 1_B, 4_B, 8_B};
-  return sizes[static_cast<size_t>(type)];
-}
-
 std::string no_such_rank(Rank rank, int ranks) {
   return fmt::format("there is no rank {}; the ranks are 0 to {}", rank, ranks - 1);
+}
+
+void refuse(const Scenario& scenario, std::initializer_list<const char*> keys, const std::string& with) {
+  for (const char* key : keys)
+    if (scenario.written.find(key)) scenario.fail(key, fmt::format("'{}' does not go with {}", key, with));
 }
 
 }  // namespace
@@ -50,12 +50,27 @@ void Scenario::declare(Keys& keys) {
   keys.add("benchmark", benchmark, as::choice<Benchmark>("benchmark"), "Times the call as that benchmark does");
   keys.add("iterations", iterations, as::integer(1, 100'000), "Calls run back to back; the time is divided by it");
   keys.add("timing", timing, as::choice<Timing>("timing"), "Whose finishing time counts");
+  summa.declare(keys);
+  keys.add("schedule", schedule, as::unread(), "An MSCCL, GOAL or YAML file to replay in place of an algorithm");
+  keys.add("steps", steps, as::list_of(as::unread()), "A program to run in place of one collective");
+  keys.add("mesh", mesh, as::mesh(), "Axes along which a program's steps group the ranks");
 }
 
-Call Scenario::call(int ranks) const {
-  Call call{.collective = *collective, .ranks = ranks, .element = element_size(dtype), .root = root, .layout = buffers};
+Bytes Scenario::element() const {
+  static constexpr std::array sizes{4_B, 8_B, 2_B, 2_B, 1_B, 1_B, 4_B, 8_B};
+  return sizes[static_cast<size_t>(dtype)];
+}
+
+Call Scenario::call(int ranks, Bytes element_size) const {
+  if (collective == Collective::summa) {
+    if (summa.grid && summa.grid->size() > ranks)
+      fail("summa.grid", fmt::format("a {} grid needs more than {} ranks", to_string(*summa.grid), ranks));
+    return summa.call(ranks, element_size, seed);
+  }
+  Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers};
   const int blocks = blocks_in_size(call.collective, ranks);
-  if (call.collective != Collective::barrier) call.count = count ? *count : *size / call.element / blocks;
+  if (call.collective != Collective::barrier)
+    call.count = count.value_or(size.value_or(Bytes()) / call.element / blocks);
   if (size && benchmark == Benchmark::nccl_tests && blocks_in_size(call.collective, 2) > 1)
     call.count -= call.count % (nccl_tests_block_multiple / call.element);
 
@@ -91,6 +106,13 @@ Timing Scenario::effective_timing() const {
                                                                     : Timing::mean);
 }
 
+void Scenario::require_one_size() const {
+  if (size && count) fail("count", "give 'size' or 'count', not both");
+  if (!size && !count && collective && collective != Collective::barrier && collective != Collective::summa &&
+      !schedule)
+    written.fail("say how much data there is, with 'size' or 'count'");
+}
+
 void Scenario::fail(std::string_view key, const std::string& cause) const {
   const Value* value = written.find(key);
   (value ? *value : written).fail(cause);
@@ -101,11 +123,19 @@ Scenario read_scenario(const Value& point) {
   Keys keys;
   scenario.declare(keys);
   keys.read(point);
-  if (!scenario.collective) point.fail("say which 'collective' to run: " + join(all_names<Collective>(), ", "));
-  if (!scenario.job.nodes && !scenario.job.ranks) point.fail("say how large the job is, with 'nodes' or 'ranks'");
-  if (scenario.size && scenario.count) scenario.fail("count", "give 'size' or 'count', not both");
-  if (!scenario.size && !scenario.count && scenario.collective != Collective::barrier)
-    point.fail("say how much data there is, with 'size' or 'count'");
+  if (scenario.steps) refuse(scenario, {"collective", "schedule", "summa"}, "'steps'");
+  if (scenario.schedule) refuse(scenario, {"algorithm", "summa"}, "'schedule'");
+  if (!scenario.steps) refuse(scenario, {"mesh"}, "one collective; it is for 'steps'");
+  if (point.find("summa") && !scenario.collective) scenario.collective = Collective::summa;
+  if (scenario.collective == Collective::summa) {
+    refuse(scenario, {"size", "count", "buffers", "root"}, "summa, which its tiles describe");
+    if (scenario.summa.grid && !scenario.job.ranks) scenario.job.ranks = scenario.summa.grid->size();
+  }
+  if (!scenario.collective && !scenario.schedule && !scenario.steps)
+    point.fail("say what to run, with 'collective', 'schedule' or 'steps'; `collsim list` shows the collectives");
+  if (!scenario.job.nodes && !scenario.job.ranks && !scenario.schedule && scenario.mesh.axes.empty())
+    point.fail("say how large the job is, with 'nodes' or 'ranks'");
+  scenario.require_one_size();
   if (scenario.arrival.late_rank.has_value() != scenario.arrival.by.has_value())
     scenario.fail("arrival", "'late_rank' and 'by' go together, as in {late_rank: 3, by: 1ms}");
   return scenario;

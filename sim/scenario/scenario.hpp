@@ -7,6 +7,8 @@
 #include "core/keys.hpp"
 #include "engine/replay.hpp"
 #include "platform/platform.hpp"
+#include "scenario/groups.hpp"
+#include "schedule/product.hpp"
 
 namespace collsim {
 
@@ -42,16 +44,24 @@ struct Scenario {
   std::optional<Benchmark> benchmark;
   std::optional<int> iterations;
   std::optional<Timing> timing;
+  ProductSpec summa;
+  std::optional<Value> schedule;
+  std::optional<std::vector<Value>> steps;
+  Mesh mesh;
   Value written;  ///< for errors that point at a key
 
   void declare(Keys& keys);
 
-  /// These two throw InputError where the keys do not suit that many ranks.
-  Call call(int ranks) const;
+  Bytes element() const;
+  /// These three throw InputError where the keys do not suit that many ranks.
+  Call call(int ranks) const { return call(ranks, element()); }
+  Call call(int ranks, Bytes element_size) const;
   std::vector<Seconds> arrivals(int ranks) const;
   int effective_iterations() const;
   Timing effective_timing() const;
 
+  /// Throws InputError unless one of `size` and `count` is given, or the collective takes neither.
+  void require_one_size() const;
   /// Throws an InputError that points at the key, or at the scenario if it lacks the key.
   [[noreturn]] void fail(std::string_view key, const std::string& cause) const;
 };

@@ -39,7 +39,7 @@ Call with_offsets(Collective collective, Count count, Offset receive) {
 
 TEST_CASE("a missing or doubled contribution is named") {
   CHECK(fault_of_reduce({1, 2}).empty());
-  CHECK(fault_of_reduce({1}) == "rank 0, output[0, 8): rank 2's data is missing");
+  CHECK(fault_of_reduce({1}) == "rank 0, output[0, 8): rank 2's data is missing\n  it is last carried by operation 2");
   CHECK(fault_of_reduce({1, 2, 1}) ==
         "rank 0, output[0, 8): rank 1's data is added twice (by operation 3 and operation 5)");
 }
@@ -49,7 +49,9 @@ TEST_CASE("a wrong offset is named") {
           b.copy(0, 1, {0, 8});
           b.copy(0, 2, {0, 4});
           b.copy(b.output(0)[{0, 4}], b.output(2)[{4, 8}]);
-        }) == "rank 2, output[4, 8): holds rank 0's input[0, 4), where rank 0's input[4, 8) belongs");
+        }) ==
+        "rank 2, output[4, 8): holds rank 0's input[0, 4), where rank 0's input[4, 8) belongs\n  it is read by "
+        "operation 2");
 }
 
 TEST_CASE("unwritten and out-of-bounds memory is named") {
@@ -113,7 +115,7 @@ TEST_CASE("a switch's reduction and multicast are followed") {
     });
   };
   CHECK(through_switch({0, 1, 2}).empty());
-  CHECK(through_switch({0, 2}) == "rank 0, output[0, 8): rank 1's data is missing");
+  CHECK_CONTAINS(through_switch({0, 2}), "rank 0, output[0, 8): rank 1's data is missing");
 }
 
 TEST_CASE("buffers must be apart or exactly in place") {

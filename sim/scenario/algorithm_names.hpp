@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "algorithms/algorithm.hpp"
+
+namespace collsim {
+
+/// The library that an algorithm's name begins with.
+std::optional<Library> library_implied_by(const std::string& name);
+
+/// Null if there is none. `default` is the library's selector, and for a matrix product what TiledArray does.
+const Algorithm* algorithm_named(const std::string& name, Collective collective, Library library);
+
+/// What to tell whoever wrote such a name.
+std::string unknown_algorithm(const std::string& name, Collective collective, Library library);
+std::string unknown_parameter(const std::string& name, const Algorithm& algorithm);
+
+}  // namespace collsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+
+#include "schedule/schedule.hpp"
+
+// How a schedule's YAML form spells things; docs/schedules.md describes it.
+namespace collsim {
+
+constexpr auto names_of(Action /*tag*/) {
+  return std::array{"copy", "reduce", "multicast", "switch-reduce", "compute", "wait"};
+}
+constexpr auto names_of(Transport /*tag*/) {
+  return std::array{"message", "buffered", "put", "proxy", "ll", "ll128", "simple", "nvls"};
+}
+constexpr auto names_of(Progress /*tag*/) { return std::array{"started", "released", "delivered"}; }
+/// The key that lists what a step waits for.
+constexpr auto names_of(Step /*tag*/) { return std::array{"after", "receive_after", "apply_after"}; }
+
+/// Whether rounds order the operations, as they do a builder's, or only the waits that are listed.
+enum class Ordering { rounds, listed };
+constexpr auto names_of(Ordering /*tag*/) { return std::array{"rounds", "listed"}; }
+
+}  // namespace collsim

@@ -1,0 +1,95 @@
+#include "scenario/groups.hpp"
+#include "support/environment.hpp"
+#include "support/simulate.hpp"
+
+using namespace collsim;
+using namespace collsim::test;
+
+namespace {
+
+// On `ideal`, 25 kB take 1 us, after 2 us of latency.
+constexpr double us = 1e-6;
+
+}  // namespace
+
+TEST_CASE("a program of one step takes as long as its collective alone") {
+  for (const std::string algorithm : {"ring", "rabenseifner"}) {
+    const std::string keys = "platform=dgx-h100 ranks=11 size=1MiB arrival.jitter=9us algorithm=" + algorithm;
+    CHECK(time_of(keys + " steps=[{collective: allreduce}]") == close_to(time_of(keys + " collective=allreduce")));
+  }
+}
+
+TEST_CASE("ranks 4-7 allreduce and then ranks 0-7 allgather") {
+  const Json result = result_of(
+      "ranks=8 algorithm=ring steps=[{collective: allreduce, size: 100kB, group: [4, 5, 6, 7]}, "
+      "{collective: allgather, size: 200kB}]");
+  CHECK(result["verified"] == true);
+  CHECK(result["time_s"] == close_to((6 + 7) * 3 * us));
+  CHECK(result["steps"][0]["finish_s"] == close_to(6 * 3 * us));
+  CHECK(result["steps"][1]["start_s"] == 0);  // ranks 0-3 have nothing to wait for
+  CHECK(result["steps"][0]["bytes_sent"] == 600'000);
+  CHECK(result["bytes_sent"] == 600'000 + 1'400'000);
+  CHECK(result["dcn_stall_s"].is_null());
+}
+
+TEST_CASE("steps that run at once share links, and overlap with computation") {
+  const auto time_with = [](const std::string& second) {
+    return time_of("ranks=2 size=250kB platform={base: ideal, compute_rate: 1TFLOP/s} steps=[{collective: sendrecv}, " +
+                   second + "]");
+  };
+  CHECK(time_with("{collective: sendrecv}") == close_to(2 * 12 * us));
+  CHECK(time_with("{collective: sendrecv, after: []}") == close_to(22 * us));
+  CHECK(time_with("{compute: 20us, after: []}") == close_to(20 * us));
+  CHECK(time_with("{flops: 5e6}") == close_to(17 * us));
+  CHECK(time_with("{compute: 20us, after: []}, {compute: 5us, after: []}") == close_to(25 * us));
+}
+
+TEST_CASE("a rank that is not in a step waits for what that step waits for") {
+  CHECK(time_of("ranks=2 steps=[{collective: sendrecv, size: 25kB}, {compute: 1us, group: [0]}, {compute: 10us, group: "
+                "[1]}]") == close_to(13 * us));
+}
+
+TEST_CASE("groups are listed, or lie along an axis, within a tier or across it") {
+  using Groups = std::vector<std::vector<Rank>>;
+  Machine machine;
+  for (int rank = 0; rank < 8; ++rank) machine.seats.push_back({.node = rank / 2, .pod = rank / 4});
+  const auto groups = [&](const char* name) {
+    return groups_named(Value::scalar(name), {{{"data", 2}, {"stage", 2}, {"tensor", 2}}}, machine);
+  };
+  CHECK(groups("tensor") == Groups{{0, 1}, {2, 3}, {4, 5}, {6, 7}});
+  CHECK(groups("stage") == Groups{{0, 2}, {1, 3}, {4, 6}, {5, 7}});
+  CHECK(groups("data") == Groups{{0, 4}, {1, 5}, {2, 6}, {3, 7}});
+  CHECK(groups("node") == groups("tensor"));
+  CHECK(groups("slice") == Groups{{0, 1, 2, 3}, {4, 5, 6, 7}});
+  CHECK(groups("across-slices") == groups("data"));
+  CHECK(groups("across-nodes") == Groups{{0, 2, 4, 6}, {1, 3, 5, 7}});
+
+  const Json result = result_of(
+      "platform=dgx-h100 mesh={data: 2, tensor: 8} size=8MiB algorithm=ring "
+      "steps=[{collective: allreduce, group: tensor}, {collective: allreduce, group: data}]");
+  CHECK(result["bytes_by_tier"]["nvlink"] == 16 * 14 * (1 << 20));
+  CHECK(result["bytes_by_tier"]["infiniband"] == 16 * 8 * (1 << 20));
+}
+
+TEST_CASE("a step that is written wrongly is refused with its line") {
+  const Folder folder;
+  for (const auto& row : std::map<std::string, std::string>{
+           {"{compute: 1ms, after: [frist]}", "no earlier step is named 'frist'; did you mean 'first'?"},
+           {"{compute: 1ms, name: first}", "step 'first' is repeated"},
+           {"{compute: 1ms, collective: barrier}", "a step needs one of"},
+           {"{compute: 1ms, size: 1K}", "a computation takes no 'size'"},
+           {"{collective: allreduce}", "say how much data there is"},
+           {"{collective: barrier, algorithm: rign}", "unknown algorithm 'rign' for barrier"},
+           {"{compute: 1ms, group: dta}", "unknown group 'dta'; did you mean 'data'?"},
+           {"{compute: 1ms, group: [0, 4]}", "from 0 to 3"},
+           {"{compute: 1ms, group: [[0, 1], [1, 2]]}", "rank 1 is listed twice"},
+           {"{collective: reduce, size: 1K, group: [0, 1], root: 2}", "there is no rank 2"}}) {
+    const std::string refusal =
+        refusal_of(folder.write("s.yaml", "mesh: {data: 4}\nsteps:\n- {name: first, compute: 1ms}\n- " + row.first));
+    CHECK_CONTAINS(refusal, "s.yaml:4:");
+    CHECK_CONTAINS(refusal, row.second);
+  }
+  CHECK_CONTAINS(refusal_of("ranks=4 steps=[{collective: allreduce, algorithm: rabenseifner, count: 1}]"),
+                 "step 'step-1': rabenseifner allreduce needs");
+  CHECK_CONTAINS(refusal_of("ranks=5 mesh.data=4 steps=[{compute: 1ms}]"), "the mesh has 4 ranks");
+}
