@@ -1,10 +1,84 @@
+#include <filesystem>
+#include <memory>
+
 #include "command.hpp"
-#include "core/error.hpp"
+#include "core/yaml.hpp"
+#include "platform/import/import.hpp"
+#include "report/platform_graphviz.hpp"
+#include "report/platform_simgrid.hpp"
+#include "report/platform_text.hpp"
+#include "scenario/platforms.hpp"
 
 namespace collsim::cli {
+namespace {
+
+struct PlatformArguments {
+  std::string action;
+  std::string subject;
+  std::vector<std::string> assignments;
+  std::string route;
+  bool links = false;
+  bool graphviz = false;
+  std::string output;
+};
+
+std::string asked_route(const Platform& platform, const std::string& text) {
+  const Value numbers = parse_yaml("[" + text + "]", {.file = "--route " + text, .on_command_line = true});
+  if (numbers.items.size() < 2 || numbers.items.size() > 3) numbers.fail("write FROM,TO or FROM,TO,RAIL");
+  const Type<int> rank = as::integer(0, platform.ranks() - 1);
+  const Rank from = rank.parse(numbers.items[0]);
+  const Rank to = rank.parse(numbers.items[1]);
+  if (from == to) numbers.fail("a route needs two different ranks");
+  const Type<int> rail = as::integer(0, platform.machine().node.nics - 1);
+  return route_table(platform, from, to, numbers.items.size() == 3 ? rail.parse(numbers.items[2]) : any_rail);
+}
+
+std::string show(const Platform& platform, const PlatformArguments& arguments) {
+  const bool asks_for_text = arguments.links || !arguments.route.empty();
+  if (arguments.graphviz && asks_for_text) throw InputError("--graphviz does not go with --route or --links");
+  if (arguments.graphviz || (arguments.output.ends_with(".dot") && !asks_for_text)) return platform_graphviz(platform);
+  std::string text = platform_summary(platform);
+  if (!arguments.route.empty()) text += "\n" + asked_route(platform, arguments.route);
+  if (arguments.links) text += "\n" + link_table(platform);
+  return text;
+}
+
+std::string answer(const PlatformArguments& arguments) {
+  if (arguments.subject.empty()) throw InputError("write `collsim platform show|export PLATFORM`, or `import FILE`");
+  if (std::error_code error; std::filesystem::equivalent(arguments.subject, arguments.output, error))
+    throw InputError({arguments.output}, "the output would overwrite the input");
+  if (arguments.action != "show" && (arguments.links || arguments.graphviz || !arguments.route.empty()))
+    throw InputError("--route, --links and --graphviz go with `collsim platform show`");
+  if (arguments.action == "import") {
+    if (!arguments.assignments.empty()) throw InputError("`collsim platform import` takes one file, and no KEY=VALUE");
+    return import_platform(arguments.subject);
+  }
+  const Platform platform = platform_from_arguments(arguments.subject, arguments.assignments);
+  return arguments.action == "show" ? show(platform, arguments) : platform_simgrid_xml(platform);
+}
+
+}  // namespace
 
 Command platform_command() {
-  return {"platform", "Not available yet", "", {}, []() -> Exit { throw InputError("not available yet"); }};
+  const auto arguments = std::make_shared<PlatformArguments>();
+  return {
+      "platform",
+      "Show a platform, export it for SimGrid, or import a node's topology",
+      "  collsim platform show dgx-h100 nodes=64 platform.fabric.oversubscription=4 --route 0,511\n"
+      "  collsim platform show dgx1-v100 nodes=1 --graphviz | dot -Tsvg -o dgx1.svg\n"
+      "  collsim platform export cpu-infiniband nodes=16 -o cluster.xml\n"
+      "  collsim platform import topo.xml -o mine.yaml",
+      {{"action", &arguments->action, "What to do", {"show", "export", "import"}},
+       {"platform", &arguments->subject, "A name or a path; to import, NCCL's XML or `nvidia-smi topo -m`'s output"},
+       {"keys", &arguments->assignments, "nodes, ranks, ranks_per_node, seed and platform.*, as KEY=VALUE"},
+       {"--route", &arguments->route, "Also show the route between two ranks: FROM,TO or FROM,TO,RAIL"},
+       {"--links", &arguments->links, "Also list every link"},
+       {"--graphviz", &arguments->graphviz, "Show the machine in Graphviz's DOT language"},
+       {"-o,--output", &arguments->output, "Write to this file"}},
+      [arguments] {
+        emit(answer(*arguments), arguments->output);
+        return Exit::done;
+      }};
 }
 
 }  // namespace collsim::cli

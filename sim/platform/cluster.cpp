@@ -2,40 +2,254 @@
 
 #include <fmt/core.h>
 
-namespace collsim {
+#include <numeric>
 
-Cluster::Cluster(const PlatformSpec& spec, int nodes)
-    : node_(spec.node), network_(spec.network), nodes_(nodes), tiers_{node_.link.tier, network_.tier} {}
+#include "platform/job.hpp"
+
+namespace collsim {
+namespace {
+
+Rate nic_rate_of(const PlatformSpec& spec) {
+  if (spec.node.wiring == NodeWiring::fabric && spec.dcn.exists()) return spec.dcn.link.bandwidth;
+  return spec.network.bandwidth;
+}
+
+Link directed(Link link, ResourceId id) {
+  if (id % 2 == 1) std::swap(link.from, link.to);
+  return link;
+}
+
+}  // namespace
+
+Cluster::Cluster(const PlatformSpec& spec, const NodeSpec& node, int nodes, uint64_t seed)
+    : node_(node, nic_rate_of(spec)),
+      network_(spec.network),
+      dcn_(spec.dcn),
+      joins_devices_(node.wiring == NodeWiring::fabric),
+      hashes_(spec.routing == Routing::hash),
+      pxn_(spec.pxn),
+      seed_(seed),
+      nodes_(nodes) {
+  divide_into_pods(spec);
+  build_fabric(spec);
+  name_tiers(spec);
+  const int dcn_links = pods_ > 1 ? 2 : 0;
+  fabric_ports_ = joins_devices_ ? 0 : node.nics;
+  first_cable_ = 2 * node_.wires().size();
+  links_per_node_ = first_cable_ + 2 * fabric_ports_ + dcn_links;
+  links_per_pod_ = fabric_->size() + dcn_links;
+  checked_link_count(int64_t{nodes_} * links_per_node_ + int64_t{pods_} * links_per_pod_);
+}
+
+void Cluster::divide_into_pods(const PlatformSpec& spec) {
+  const std::vector<int>& shape = spec.fabric.shape;
+  const int points = std::reduce(shape.begin(), shape.end(), 1, std::multiplies());
+  nodes_per_pod_ = !shape.empty() ? points / (joins_devices_ ? node_.spec().devices : 1)
+                                  : dcn_.nodes_per_pod.value_or(ceil_div(nodes_, dcn_.pods.value_or(1)));
+  pods_ = static_cast<int>(ceil_div(nodes_, nodes_per_pod_));
+  if (pods_ > 1 && !dcn_.exists())
+    throw JobDoesNotFit(fmt::format("{} nodes do not fit the {} of 'fabric.shape', and no 'dcn' joins several pods",
+                                    nodes_, nodes_per_pod_));
+  if (dcn_.pods && pods_ != *dcn_.pods)
+    throw JobDoesNotFit(fmt::format("{} nodes make {} pods of {}, not the {} of 'dcn.pods'", nodes_, pods_,
+                                    nodes_per_pod_, *dcn_.pods));
+}
+
+void Cluster::build_fabric(const PlatformSpec& spec) {
+  const FabricSpec& fabric = spec.fabric;
+  if (!fabric.is_grid()) {
+    const int nodes = std::min(nodes_, nodes_per_pod_);
+    fabric_ = fabric.topology == Topology::dragonfly ? make_dragonfly(spec, nodes) : make_fat_tree(spec, nodes);
+    return;
+  }
+  const int64_t points = int64_t{nodes_per_pod_} * (joins_devices_ ? node_.spec().devices : 1);
+  shape_ = fabric.shape.empty() ? squarest_shape(checked_link_count(points), fabric.axes) : fabric.shape;
+  wraps_ = fabric.topology == Topology::torus &&
+           std::ranges::all_of(shape_, [&](int length) { return length % fabric.wrap_multiple == 0; });
+  fabric_ = joins_devices_ ? make_grid(shape_, wraps_, network_.usable(), network_.latency)
+                           : make_grid(shape_, wraps_, network_.usable() * node_.spec().nics / fabric.oversubscription,
+                                       fabric.hop_latency);
+}
+
+// PCIe is a tier only where a route may end in it. Elsewhere it counts with the tier that it leads to.
+void Cluster::name_tiers(const PlatformSpec& spec) {
+  const auto add = [&](const LinkSpec& link) {
+    tiers_.push_back(link.tier);
+    return static_cast<int>(tiers_.size()) - 1;
+  };
+  const bool has_dead_links = std::ranges::any_of(spec.faults, [](const Fault& fault) { return fault.speed == 0; });
+  const bool ends_in_pcie = node_.joins_devices_by_pcie() || (has_dead_links && !node_.wires().empty());
+  if (!joins_devices_ && spec.node.wiring != NodeWiring::pcie) add(spec.node.link);
+  if (ends_in_pcie && !joins_devices_) pcie_tier_ = add(spec.node.pcie.link);
+  fabric_tier_ = add(network_);
+  if (ends_in_pcie && joins_devices_) pcie_tier_ = add(spec.node.pcie.link);
+  dcn_tier_ = dcn_.exists() ? add(dcn_.link) : fabric_tier_;
+  if (!ends_in_pcie) pcie_tier_ = joins_devices_ ? dcn_tier_ : fabric_tier_;
+}
+
+// A domain never spans two pods.
+int Cluster::domain_of(int node) const {
+  const int size = node_.spec().domain;
+  if (size == 1) return node;
+  return static_cast<int>(pod_of(node) * ceil_div(nodes_per_pod_, size)) + node % nodes_per_pod_ / size;
+}
+
+int Cluster::point_of(End end) const {
+  const int node = end.node % nodes_per_pod_;
+  return joins_devices_ ? node * node_.spec().devices + end.device : node;
+}
+
+void Cluster::describe(Machine& machine) const {
+  machine.node = node_.outline();
+  machine.torus = shape_;
+  machine.wraps = wraps_;
+  for (Seat& seat : machine.seats) {
+    seat.domain = domain_of(seat.node);
+    seat.pod = pod_of(seat.node);
+    if (!shape_.empty()) seat.position = point_of({seat.node, seat.device});
+  }
+}
 
 std::vector<Rate> Cluster::capacities() const {
+  std::vector<Rate> of_node;
+  for (const Node::Wire& wire : node_.wires()) of_node.insert(of_node.end(), 2, wire.capacity);
+  of_node.insert(of_node.end(), 2 * fabric_ports_, network_.usable());
+  of_node.resize(links_per_node_, dcn_.link.usable());
+
   std::vector<Rate> rates;
-  for (int node = 0; node < nodes_; ++node) {
-    rates.insert(rates.end(), 2 * node_.devices, node_.link.usable());
-    rates.insert(rates.end(), 2 * node_.nics, network_.usable());
+  rates.reserve(first_of_pod(pods_));
+  for (int node = 0; node < nodes_; ++node) rates.insert(rates.end(), of_node.begin(), of_node.end());
+  for (int pod = 0; pod < pods_; ++pod) {
+    for (const Fabric::Bank& bank : fabric_->banks()) rates.insert(rates.end(), bank.count, bank.capacity);
+    rates.resize(first_of_pod(pod + 1), pod_rate());
   }
   return rates;
 }
 
-std::string Cluster::link_name(ResourceId link) const {
-  const int node = static_cast<int>(link / 2) / ports_per_node();
-  const int port = static_cast<int>(link / 2) % ports_per_node();
-  const bool is_nic = port >= node_.devices;
-  const std::string end =
-      fmt::format("node{}.{}{}", node, is_nic ? "nic" : "dev", is_nic ? port - node_.devices : port);
-  const std::string hub = is_nic ? "switch" : fmt::format("node{}.switch", node);
-  return link % 2 == 0 ? end + " > " + hub : hub + " > " + end;
+Link Cluster::link(ResourceId id) const {
+  if (id < first_of_pod(0))
+    return directed(node_link(static_cast<int>(id / links_per_node_), static_cast<int>(id % links_per_node_) / 2), id);
+  const ResourceId index = id - first_of_pod(0);
+  return pod_link(static_cast<int>(index / links_per_pod_), index % links_per_pod_);
 }
 
-void Cluster::route(DeviceId from, DeviceId to, int rail, Route& route) const {
-  const bool inside = from / node_.devices == to / node_.devices;
-  const auto uplink_of = [&](DeviceId device) {
-    const int local = device % node_.devices;
-    const int nic = rail == any_rail ? nearest_nic(local) : rail % node_.nics;
-    return uplink(device / node_.devices, inside ? local : node_.devices + nic);
-  };
-  route.resources = {uplink_of(from), uplink_of(to) + 1};
-  route.latency = inside ? node_.link.latency : network_.latency;
-  route.tier = inside ? 0 : 1;
+Link Cluster::node_link(int node, int wire) const {
+  const int port = wire - static_cast<int>(node_.wires().size());
+  const int pod = pod_of(node);
+  if (port < 0) {
+    const Node::Wire& inner = node_.wires()[wire];
+    return {part_name(node, inner.a), part_name(node, inner.b), inner.capacity, inner.latency,
+            inner.is_pcie ? pcie_tier_ : 0};
+  }
+  if (port == fabric_ports_)
+    return {part_name(node, node_.host_name()), fmt::format("pod{}.dcn", pod), dcn_.link.usable(),
+            dcn_.link.latency / 2, dcn_tier_};
+  return {part_name(node, node_.nic_name(port)), switch_name(pod, fabric_->leaf_of(node % nodes_per_pod_, port)),
+          network_.usable(), network_.latency / 2, fabric_tier_};
+}
+
+Link Cluster::pod_link(int pod, ResourceId index) const {
+  for (const Fabric::Bank& bank : fabric_->banks()) {
+    if (!bank.holds(index)) continue;
+    Fabric::Ends ends = fabric_->ends(index);
+    for (ResourceId& pool : ends.pools)
+      if (pool != no_link) pool += first_of_pod(pod);
+    return {switch_name(pod, ends.from),
+            switch_name(pod, ends.to),
+            bank.capacity,
+            bank.latency,
+            fabric_tier_,
+            ends.pools,
+            bank.is_pool};
+  }
+  return directed({fmt::format("pod{}.dcn", pod), "dcn", pod_rate(), Seconds(), dcn_tier_}, index - fabric_->size());
+}
+
+std::string Cluster::device_name(DeviceId device) const {
+  return part_name(device / node_.spec().devices, node_.device_name(device % node_.spec().devices));
+}
+
+std::string Cluster::part_name(int node, const std::string& part) const {
+  if (part == Node::switch_name && node_.spec().domain > 1) return fmt::format("domain{}.{}", domain_of(node), part);
+  return fmt::format("node{}.{}", node, part);
+}
+
+std::string Cluster::switch_name(int pod, Fabric::Switch fabric_switch) const {
+  if (joins_devices_) return device_name(pod * nodes_per_pod_ * node_.spec().devices + fabric_switch.number);
+  return (pods_ > 1 ? fmt::format("pod{}.", pod) : "") + fabric_switch.kind +
+         (fabric_switch.number >= 0 ? std::to_string(fabric_switch.number) : "");
+}
+
+void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const {
+  const int devices = node_.spec().devices;
+  const End source{from / devices, from % devices};
+  const End target{to / devices, to % devices};
+  const int pod = pod_of(source.node);
+  route.resources.clear();
+  route.latency = Seconds();
+  route.tier = fabric_tier_;
+  if (pod != pod_of(target.node)) return cross_dcn(source, target, route);
+  if (joins_devices_) return cross_fabric(pod, point_of(source), point_of(target), 0, route);
+  if (domain_of(source.node) == domain_of(target.node)) return cross_domain(source, target, route);
+
+  const unsigned turn = source.node + source.device + target.node + target.device;
+  const int in_nic = rail == any_rail ? node_.own_nic(target.device, turn) : rail % fabric_ports_;
+  const int out_nic = rail == any_rail && !pxn_ ? node_.own_nic(source.device, turn) : in_nic;
+  go_out(source.node, node_.to_nic(source.device, out_nic), route);
+  route.resources.push_back(cable(source.node, out_nic));
+  route.latency += network_.latency;
+  if (!fabric_->banks().empty()) {
+    const int first_node = pod * nodes_per_pod_;
+    cross_fabric(pod, fabric_->leaf_of(source.node - first_node, out_nic).number,
+                 fabric_->leaf_of(target.node - first_node, in_nic).number,
+                 hashes_ ? flow_hash(seed_, from, to, rail, draw) : 0, route);
+  }
+  route.resources.push_back(cable(target.node, in_nic) + 1);
+  come_in(target.node, node_.to_nic(target.device, in_nic), route);
+}
+
+void Cluster::go_out(int node, const Node::Way& way, Route& route) const {
+  for (const ResourceId link : way.links) route.resources.push_back(first_of_node(node) + link);
+  route.latency += way.latency;
+}
+
+void Cluster::come_in(int node, const Node::Way& way, Route& route) const {
+  for (auto link = way.links.rbegin(); link != way.links.rend(); ++link)
+    route.resources.push_back(first_of_node(node) + (*link ^ 1));
+  route.latency += way.latency;
+}
+
+void Cluster::cross_domain(End from, End to, Route& route) const {
+  const NodeSpec& node = node_.spec();
+  route.tier = 0;
+  if (node.wiring != NodeWiring::hub) {
+    const Node::Way& way = node_.between(from.device, to.device);
+    if (way.over_pcie) route.tier = pcie_tier_;
+    return go_out(from.node, way, route);
+  }
+  if (!node_.has_switch()) return;
+  route.resources.push_back(first_of_node(from.node) + 2 * from.device);
+  if (node.bus_bandwidth && from.node == to.node)
+    for (const int way : {0, 1}) route.resources.push_back(first_of_node(from.node) + 2 * node.devices + way);
+  route.resources.push_back(first_of_node(to.node) + 2 * to.device + 1);
+  route.latency = node.link.latency;
+}
+
+void Cluster::cross_fabric(int pod, int from_leaf, int to_leaf, uint64_t hash, Route& route) const {
+  if (from_leaf == to_leaf) return;
+  const size_t first = route.resources.size();
+  fabric_->route(from_leaf, to_leaf, hash, route);
+  for (size_t i = first; i < route.resources.size(); ++i) route.resources[i] += first_of_pod(pod);
+}
+
+void Cluster::cross_dcn(End from, End to, Route& route) const {
+  const auto way_out_of = [&](int node) { return first_of_pod(pod_of(node)) + fabric_->size(); };
+  go_out(from.node, node_.to_host(from.device), route);
+  route.resources.insert(route.resources.end(), {cable(from.node, fabric_ports_), way_out_of(from.node),
+                                                 way_out_of(to.node) + 1, cable(to.node, fabric_ports_) + 1});
+  come_in(to.node, node_.to_host(to.device), route);
+  route.latency += dcn_.link.latency;
+  route.tier = dcn_tier_;
 }
 
 }  // namespace collsim

@@ -42,6 +42,7 @@ struct Machine {
   std::vector<Seat> seats;  ///< by rank
   NodeOutline node;
   std::vector<int> torus;  ///< the lengths of the axes of a pod that is a mesh or a torus; else empty
+  bool wraps = false;      ///< whether those axes close into rings
 
   /// The ranks that share each value of `level`, such as &Seat::node; groups and their ranks ascend by rank.
   std::vector<std::vector<Rank>> groups_by(int Seat::*level) const;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
+#include "core/random.hpp"
 #include "core/units.hpp"
 
 namespace collsim {
@@ -13,11 +15,25 @@ using ResourceId = uint32_t;
 using DeviceId = int32_t;
 
 constexpr int any_rail = -1;
+constexpr ResourceId no_link = std::numeric_limits<ResourceId>::max();
 
 struct Route {
   std::vector<ResourceId> resources;  ///< in the order crossed
   Seconds latency;
   int tier = 0;  ///< the outermost that it reaches; an index into Network::tiers()
+};
+
+/// One direction of a link, in full. It is slow to make, and so not for routing.
+struct Link {
+  std::string from;
+  std::string to;  ///< empty if the link's ends are unknown; `from` is then its own name
+  Rate capacity;
+  Seconds latency;
+  int tier = 0;
+  /// Under ideal spreading, flows cross pools of parallel links in place of their members.
+  std::array<ResourceId, 2> pools{no_link, no_link};
+  bool is_pool = false;
+  bool is_dead = false;
 };
 
 /// The links of a machine, and the way from one device to another.
@@ -27,12 +43,26 @@ class Network {
 
   /// The usable rate of each direction of each link, by ResourceId.
   virtual std::vector<Rate> capacities() const = 0;
+  virtual Link link(ResourceId id) const = 0;
   /// "node3.nic0 > leaf1"
-  virtual std::string link_name(ResourceId link) const = 0;
+  std::string link_name(ResourceId id) const {
+    const Link named = link(id);
+    return named.to.empty() ? named.from : named.from + " > " + named.to;
+  }
+  /// As the ends of its links have it.
+  virtual std::string device_name(DeviceId device) const = 0;
   /// Innermost first: "nvlink", "infiniband".
   virtual const std::vector<std::string>& tiers() const = 0;
   /// Overwrites `route`. Between nodes, `rail` names the NIC to use at both ends; with any_rail each end uses its own.
-  virtual void route(DeviceId from, DeviceId to, int rail, Route& route) const = 0;
+  void route(DeviceId from, DeviceId to, int rail, Route& route) const { draw_route(from, to, rail, 0, route); }
+  /// The same. Where a hash chooses among equal routes, each `draw` chooses afresh.
+  virtual void draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const = 0;
 };
+
+/// What a flow's choice among equal routes depends on.
+constexpr uint64_t flow_hash(uint64_t seed, DeviceId from, DeviceId to, int rail, int draw) {
+  const auto pair = [](uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; };
+  return mix(mix(seed, pair(from, to)), pair(rail, draw));
+}
 
 }  // namespace collsim

@@ -1,26 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
+#include "platform/job.hpp"
 #include "platform/machine.hpp"
 #include "platform/network.hpp"
 #include "platform/spec.hpp"
 
 namespace collsim {
-
-/// How large a job is. One of `nodes` and `ranks` is enough.
-struct JobSize {
-  std::optional<int> nodes;
-  std::optional<int> ranks;
-  std::optional<int> ranks_per_node;
-};
-
-/// The job's size contradicts itself or the platform. Whoever knows where that size was written adds the place.
-class JobDoesNotFit : public InputError {
- public:
-  using InputError::InputError;
-};
 
 /// A machine grown to the size of a job, with the job's ranks placed on it.
 class Platform {
@@ -36,6 +23,7 @@ class Platform {
   const Network& network() const { return *network_; }
   int nodes() const { return nodes_; }
   int ranks() const { return static_cast<int>(machine_.seats.size()); }
+  DeviceId device(Rank rank) const { return devices_[rank]; }
 
   /// By ResourceId: the links first, then the devices' own resources.
   const std::vector<Rate>& capacities() const { return capacities_; }
@@ -50,6 +38,10 @@ class Platform {
   }
 
  private:
+  void grow_cluster(uint64_t seed);
+  void take_fixed_machine(uint64_t seed);
+  void slow_devices();
+
   PlatformSpec spec_;
   int nodes_ = 0;
   Machine machine_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 
@@ -9,16 +11,15 @@ namespace collsim {
 namespace {
 
 constexpr int max_bases = 32;
-
-void declare_link(Keys& keys, const std::string& section, LinkSpec& link, const std::string& what) {
-  keys.add(section + "tier", link.tier, as::text(), "What results call traffic through " + what);
-  keys.add(section + "bandwidth", link.bandwidth, as::rate(), "The nominal rate of a link to " + what + ", each way");
-  keys.add(section + "efficiency", link.efficiency, as::fraction(), "The share of that rate which carries data");
-  keys.add(section + "latency", link.latency, as::time(), "From device to device through " + what);
-}
+constexpr int max_devices_without_switch = 128;
 
 Value with_bases_applied(const Value& value, int depth) {
   if (depth > max_bases) value.fail(fmt::format("'base' leads through more than {} files; is it a cycle?", max_bases));
+  if (value.is_scalar() && (value.text.ends_with(".xml") || value.text.ends_with(".XML"))) {
+    Value map = Value::map(value.where);
+    map.set("simgrid", value);
+    return map;
+  }
   if (value.is_scalar()) {
     const Value file = load_named(value, "platform");
     if (!file.is_map()) file.fail("a platform file is a map of keys, such as 'base: dgx-h100'");
@@ -34,35 +35,113 @@ Value with_bases_applied(const Value& value, int depth) {
   return merged;
 }
 
-}  // namespace
+// Refuses keys that are each sound, but do not go together.
+class Review {
+ public:
+  Review(const PlatformSpec& spec, const Value& keys, const Value& whole) : spec_(spec), keys_(keys), whole_(whole) {}
 
-void PlatformSpec::declare(Keys& keys) {
-  add_format_key(keys);
-  keys.add("base", std::ignore, as::text(), "The platform whose values this one starts from: a name or a path");
-  keys.add("description", description, as::text(), "One line for `collsim list platforms`");
-  declare_link(keys, "", network, "the network");
-  keys.add("copy_rate", device.copy_rate, as::rate_or_unlimited(), "How fast a device copies within its memory");
-  keys.add("reduce_rate", device.reduce_rate, as::rate_or_unlimited(), "How fast a device adds received data");
-  keys.add("compute_rate", device.compute_rate, as::flop_rate(), "How fast a device computes");
-  keys.add("node.devices", node.devices, as::integer(1, 4096), "GPUs, or CPU cores that run a rank");
-  keys.add("node.nics", node.nics, as::integer(1, 64), "Network ports, shared evenly by the devices");
-  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"), "NCCL chooses by it");
-  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "NCCL chooses by it");
-  keys.add("node.multicast", node.multicast, as::flag(), "Whether the node's switch multicasts and reduces");
-  declare_link(keys, "node.", node.link, "the node's switch");
-  software.declare(keys);
-}
+  void run() const {
+    const bool is_listed = !spec_.graph.nodes.empty();
+    if (spec_.placement == Placement::listed && spec_.placement_list.empty())
+      fail("placement", "a listed placement needs 'placement_list', with the number of each rank's device");
+    if (is_listed && spec_.foreign.file) fail("graph.nodes", "a platform has a 'graph' or a SimGrid file, not both");
+    if (!is_listed && keys_.find("graph")) fail("graph", "a 'graph' needs its 'nodes'");
+    if (is_listed || spec_.foreign.file) return;
+    if (spec_.network.bandwidth == Rate()) whole_.fail("the platform needs a 'bandwidth', or a 'base' that has one");
+    check_node();
+    if (spec_.node.wiring == NodeWiring::mesh && !spec_.node.mesh.empty()) check_mesh();
+    if (!spec_.node.pcie.tree.empty()) {
+      check_tree(&PcieBranch::devices, spec_.node.devices, "device");
+      check_tree(&PcieBranch::nics, spec_.node.nics, "NIC");
+    }
+    check_fabric();
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view key, const std::string& cause) const {
+    const Value* written = keys_.find(key);
+    (written ? *written : whole_).fail(cause);
+  }
+
+  void check_node() const {
+    const NodeSpec& node = spec_.node;
+    const bool has_links = node.wiring == NodeWiring::hub || node.wiring == NodeWiring::mesh;
+    if (has_links && (node.devices > 1 || node.domain > 1) && node.link.bandwidth == Rate())
+      fail("node.devices", "a node with several devices needs 'node.bandwidth'");
+    if (node.wiring == NodeWiring::pcie && node.pcie.link.bandwidth == Rate())
+      fail("node.wiring", "devices that are joined by PCIe need 'node.pcie.bandwidth'");
+    if (node.wiring != NodeWiring::hub && node.devices > max_devices_without_switch)
+      fail("node.devices", fmt::format("a node without a switch holds at most {} devices", max_devices_without_switch));
+    if (node.wiring != NodeWiring::hub && node.domain > 1)
+      fail("node.domain", "only a switch can join the devices of several nodes; set 'node.wiring: switch'");
+    if (node.wiring == NodeWiring::hub && !node.mesh.empty())
+      fail("node.mesh", "'node.mesh' needs 'node.wiring: mesh'; to drop it, write 'node.mesh: []'");
+  }
+
+  void check_mesh() const {
+    const std::vector<std::vector<int>>& mesh = spec_.node.mesh;
+    const std::vector<Value>& rows = keys_.find("node.mesh")->items;
+    const int devices = spec_.node.devices;
+    if (std::ssize(mesh) != devices)
+      fail("node.mesh", fmt::format("the mesh has {} rows, but the node has {} devices", mesh.size(), devices));
+    for (int a = 0; a < devices; ++a) {
+      if (std::ssize(mesh[a]) != devices) rows[a].fail(fmt::format("the row needs {} numbers, one a device", devices));
+      if (mesh[a][a] != 0) rows[a].fail(fmt::format("device {} has links to itself", a));
+      for (int b = 0; b < a; ++b)
+        if (mesh[a][b] != mesh[b][a])
+          rows[a].fail(
+              fmt::format("device {} has {} links to device {}, which has {} back", a, mesh[a][b], b, mesh[b][a]));
+    }
+  }
+
+  void check_tree(std::vector<int> PcieBranch::*members, int count, const std::string& what) const {
+    std::vector<int> mentions(count);
+    for (const PcieBranch& branch : spec_.node.pcie.tree)
+      for (const int member : branch.*members) {
+        if (member >= count)
+          fail("node.pcie.tree",
+               fmt::format("the tree has {} {}, but the node's are 0 to {}", what, member, count - 1));
+        ++mentions[member];
+      }
+    for (int member = 0; member < count; ++member)
+      if (mentions[member] != 1)
+        fail("node.pcie.tree", fmt::format("{} {} is in the tree {} times, not once", what, member, mentions[member]));
+  }
+
+  void check_fabric() const {
+    const FabricSpec& fabric = spec_.fabric;
+    const bool joins_devices = spec_.node.wiring == NodeWiring::fabric;
+    if (joins_devices && !fabric.is_grid()) fail("fabric.topology", "'node.wiring: fabric' needs a torus or a mesh");
+    if (fabric.topology == Topology::dragonfly && !fabric.nodes_per_group)
+      fail("fabric.topology", "a dragonfly needs 'fabric.nodes_per_group'");
+    if (fabric.topology == Topology::one_switch && fabric.oversubscription != 1 && !keys_.find("fabric.topology"))
+      fail("fabric.oversubscription", "one switch cannot be oversubscribed; set 'fabric.topology: fat-tree'");
+    if (!fabric.shape.empty() && !fabric.is_grid()) fail("fabric.shape", "only a torus or a mesh has a shape");
+    const int points = std::reduce(fabric.shape.begin(), fabric.shape.end(), 1, std::multiplies());
+    if (joins_devices && !fabric.shape.empty() && points % spec_.node.devices != 0)
+      fail("fabric.shape", fmt::format("{} devices are not whole nodes of {}", points, spec_.node.devices));
+    if (!fabric.shape.empty() && spec_.dcn.nodes_per_pod)
+      fail("dcn.nodes_per_pod", "'fabric.shape' already gives the size of a pod");
+    for (const char* key : {"dcn.pods", "dcn.nodes_per_pod"})
+      if (!spec_.dcn.exists() && keys_.find(key)) fail(key, "pods need a 'dcn.bandwidth' to join them");
+  }
+
+  const PlatformSpec& spec_;
+  const Value& keys_;
+  const Value& whole_;
+};
+
+}  // namespace
 
 PlatformSpec read_platform(const Value& value) {
   PlatformSpec spec;
   Keys keys;
   spec.declare(keys);
-  keys.read(with_bases_applied(value, 0));
+  const Value merged = with_bases_applied(value, 0);
+  keys.read(merged);
   const Value* base = value.is_map() ? value.find("base") : &value;
   spec.name = base ? base->text : "custom";
-  if (spec.network.bandwidth == Rate()) value.fail("the platform needs a 'bandwidth', or a 'base' that has one");
-  if (spec.node.devices > 1 && spec.node.link.bandwidth == Rate())
-    value.fail("a node with several devices needs 'node.bandwidth'");
+  Review(spec, merged, value).run();
   return spec;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "core/keys.hpp"
@@ -23,13 +25,112 @@ struct DeviceSpec {
   FlopRate compute_rate{std::numeric_limits<double>::infinity()};
 };
 
+/// What joins the devices of a node. With `fabric`, they are themselves the points of a torus or a mesh.
+enum class NodeWiring { hub, mesh, pcie, fabric };
+constexpr auto names_of(NodeWiring /*tag*/) { return std::array{"switch", "mesh", "pcie", "fabric"}; }
+
+/// Devices and NICs that sit side by side under one socket.
+struct PcieBranch {
+  int socket = 0;
+  bool has_switch = true;
+  std::vector<int> devices;
+  std::vector<int> nics;
+};
+
+struct PcieSpec {
+  LinkSpec link{.tier = "pcie"};  ///< without a bandwidth, PCIe never limits
+  int sockets = 1;
+  std::optional<Rate> socket_bandwidth;
+  std::optional<int> switches;
+  bool nics_on_cpu = false;
+  std::vector<PcieBranch> tree;  ///< if given, in place of the even spread that the counts describe
+};
+
 struct NodeSpec {
   int devices = 1;
+  std::optional<int> default_ranks;
   int nics = 1;
   Gpu gpu = Gpu::none;
   Cpu cpu = Cpu::intel;
+  NodeWiring wiring = NodeWiring::hub;
   LinkSpec link{.tier = "node"};
   bool multicast = false;
+  int domain = 1;
+  std::optional<Rate> bus_bandwidth;
+  std::vector<std::vector<int>> mesh;  ///< the number of links of each pair; if empty, one
+  PcieSpec pcie;
+};
+
+enum class Topology { one_switch, fat_tree, dragonfly, torus, mesh };
+constexpr auto names_of(Topology /*tag*/) { return std::array{"switch", "fat-tree", "dragonfly", "torus", "mesh"}; }
+
+struct FabricSpec {
+  Topology topology = Topology::one_switch;
+  Seconds hop_latency;
+  int nodes_per_leaf = 16;
+  std::optional<int> nodes_per_group;
+  bool rails = false;
+  double oversubscription = 1;
+  double core_oversubscription = 1;
+  std::vector<int> shape;
+  int axes = 3;
+  int wrap_multiple = 1;
+
+  bool is_grid() const { return topology == Topology::torus || topology == Topology::mesh; }
+};
+
+struct DcnSpec {
+  LinkSpec link{.tier = "dcn"};
+  double oversubscription = 1;
+  std::optional<int> pods;
+  std::optional<int> nodes_per_pod;
+
+  bool exists() const { return link.bandwidth > Rate(); }
+};
+
+/// A machine listed part by part.
+struct GraphSpec {
+  struct Node {
+    Value name;
+    int devices = 1;
+  };
+  struct Cable {
+    std::vector<Value> between;
+    std::optional<std::string> tier;
+    std::optional<Rate> bandwidth;
+    std::optional<double> efficiency;
+    std::optional<Seconds> latency;
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Value> switches;
+  std::vector<Cable> links;
+};
+
+struct RouteTable;
+
+/// A machine in a SimGrid XML file. Only SimGrid can read that, so a later layer fills in all but `file`.
+struct ForeignSpec {
+  std::optional<Value> file;
+  int hosts = 0;
+  std::function<RouteTable(int hosts)> routes_among_first;
+};
+
+enum class Routing { spread, hash };
+constexpr auto names_of(Routing /*tag*/) { return std::array{"spread", "hash"}; }
+
+enum class Placement { block, round_robin, random, random_nodes, listed };
+constexpr auto names_of(Placement /*tag*/) {
+  return std::array{"block", "round-robin", "random", "random-nodes", "listed"};
+}
+
+/// Names one of a link, a device and a rank.
+struct Fault {
+  std::vector<std::string> ends;  ///< of a link; with one, every link there
+  std::optional<int> device;
+  std::optional<Rank> rank;
+  double speed = 0;  ///< the share that is left
+  Location where;
 };
 
 /// A platform file, with its bases applied: a kind of machine, of no particular size.
@@ -39,6 +140,16 @@ struct PlatformSpec {
   LinkSpec network{.tier = "network"};
   DeviceSpec device;
   NodeSpec node;
+  FabricSpec fabric;
+  DcnSpec dcn;
+  GraphSpec graph;
+  ForeignSpec foreign;
+  std::optional<int> max_nodes;
+  Routing routing = Routing::spread;
+  bool pxn = false;
+  std::optional<Placement> placement;
+  std::vector<Value> placement_list;
+  std::vector<Fault> faults;
   SoftwareStack software;
 
   void declare(Keys& keys);

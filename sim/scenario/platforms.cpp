@@ -1,7 +1,38 @@
 #include "scenario/platforms.hpp"
 
+#include "engine/simgrid/xml_platform.hpp"
+#include "platform/placement.hpp"
+#include "scenario/document.hpp"
+
 namespace collsim {
 
-PlatformSpec load_platform(const Value& value) { return read_platform(value); }
+PlatformSpec load_platform(const Value& value) {
+  PlatformSpec spec = read_platform(value);
+  if (spec.foreign.file) load_simgrid_xml(spec);
+  return spec;
+}
+
+Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments) {
+  Value written = Value::map();
+  for (const Draft& draft : read_drafts({.assignments = assignments})) written.merge(draft.keys);
+  if (const Value* base = written.find("platform.base")) base->fail("the platform is already '" + name + "'");
+  written.set("platform.base", Value::scalar(name, {.on_command_line = true}));
+
+  Value platform;
+  JobSize job;
+  int64_t seed = 0;
+  Keys keys;
+  keys.add("platform", platform, as::unread(), "Overrides");
+  keys.add("nodes", job.nodes, as::integer(1, max_ranks), "The size of the job in nodes");
+  keys.add("ranks", job.ranks, as::integer(1, max_ranks), "The size of the job in ranks");
+  keys.add("ranks_per_node", job.ranks_per_node, as::integer(1, max_ranks), "By default every device of a node");
+  keys.add("seed", seed, as::count(), "For everything left to chance");
+  keys.read(written);
+
+  PlatformSpec spec = load_platform(platform);
+  if (!job.nodes && !job.ranks && fixed_node_sizes(spec).empty() && spec.placement_list.empty())
+    job.nodes = std::min(std::max(2, spec.dcn.pods.value_or(1)), spec.max_nodes.value_or(max_ranks));
+  return {std::move(spec), job, static_cast<uint64_t>(seed)};
+}
 
 }  // namespace collsim

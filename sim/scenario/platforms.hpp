@@ -1,10 +1,14 @@
 #pragma once
 
-#include "platform/spec.hpp"
+#include "platform/platform.hpp"
 
 namespace collsim {
 
 /// The platform that the value of a `platform` key describes. Throws InputError.
 PlatformSpec load_platform(const Value& value);
+
+/// The platform of that name or path, changed and sized by KEY=VALUE arguments. Without a size, one that grows gets
+/// two nodes. Throws InputError.
+Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments);
 
 }  // namespace collsim

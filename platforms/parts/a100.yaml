@@ -1,0 +1,15 @@
+# A node of A100s, without its wiring.
+format: 1
+base: parts/gpu-software
+
+copy_rate: 805GB/s          # Azure's AI benchmarking guide, 80 GB part: 1,610 GB/s, reads and writes together
+reduce_rate: 567GB/s        # the same: 1,700 GB/s for two reads and a write
+compute_rate: 271TFLOP/s    # the best BF16 product in Stas Bekman's ml-engineering
+node:
+  gpu: ampere
+  tier: nvlink
+  efficiency: 0.8           # NCCL plans with 20 of each link's 25 GB/s
+  latency: 0.5us            # a guess
+  pcie:
+    bandwidth: 32GB/s       # gen 4, 16 lanes
+    efficiency: 0.86        # a guess, taken from gen 5

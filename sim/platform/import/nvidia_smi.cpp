@@ -1,0 +1,160 @@
+#include <fmt/core.h>
+
+#include <boost/pending/disjoint_sets.hpp>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <sstream>
+
+#include "platform/import/survey.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_nvlinks_of_a_gpu = 18;
+constexpr size_t max_columns = 256;
+
+using Words = std::vector<std::string>;
+
+// A terminal's underlining, and whatever is not ASCII, count as spaces.
+Words words_of(std::string line) {
+  bool in_escape = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const bool starts_escape = line[i] == '\x1b' || line.compare(i, 3, "[4m") == 0 || line.compare(i, 3, "[0m") == 0;
+    const bool is_blank = in_escape || starts_escape || (line[i] & 0x80) != 0;
+    in_escape = (in_escape || starts_escape) && line[i] != 'm';
+    if (is_blank) line[i] = ' ';
+  }
+  std::istringstream stream(line);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+bool is_gpu(const std::string& name) { return name.size() > 3 && name.starts_with("GPU"); }
+
+class Reader {
+ public:
+  explicit Reader(const std::string& path) : where_{path} {}
+
+  Survey read(const std::string& text) {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      ++where_.line;
+      const Words words = words_of(line);
+      if (words.empty()) continue;
+      if (!columns_.empty())
+        read_row(words);
+      else if (words[0] == "GPU0")
+        read_header(words);
+    }
+    where_.line = 0;
+    if (columns_.empty())
+      fail("this is neither an NCCL topology in XML, nor the output of `nvidia-smi topo -m` with its GPU0 heading");
+    for (int gpu = 0; gpu < survey_.devices; ++gpu)
+      if (!has_row_[gpu]) fail(fmt::format("the matrix has no row for {}", columns_[gpu]));
+    describe_nvlinks();
+    describe_pcie();
+    return survey_;
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(where_, cause); }
+
+  void read_header(const Words& words) {
+    if (words.size() > 1 && words[1] == "X") fail("the heading above this row is missing");
+    columns_.assign(words.begin(), std::ranges::find_if(
+                                       words, [](const std::string& word) { return word == "CPU" || word == "NUMA"; }));
+    if (columns_.size() > max_columns) fail(fmt::format("the matrix has more than {} columns", max_columns));
+    if (!std::ranges::is_partitioned(columns_, is_gpu)) fail("the GPUs' columns must come before the NICs'");
+    survey_.devices = static_cast<int>(std::ranges::count_if(columns_, is_gpu));
+    survey_.nics = static_cast<int>(columns_.size()) - survey_.devices;
+    nvlinks_.assign(survey_.devices, std::vector<int>(survey_.devices));
+    has_row_.resize(columns_.size());
+  }
+
+  void read_row(const Words& words) {
+    const int row = static_cast<int>(std::ranges::find(columns_, words[0]) - columns_.begin());
+    if (row == std::ssize(columns_)) return;
+    if (has_row_[row]) fail(fmt::format("{} appears again; a file holds one node's matrix", words[0]));
+    if (words.size() <= columns_.size())
+      fail(fmt::format("the row has {} cells, but there are {} columns", words.size() - 1, columns_.size()));
+    for (int column = 0; column < std::ssize(columns_); ++column) read_cell(row, column, words[column + 1]);
+    has_row_[row] = true;
+    // NVLink hides what else lies between two GPUs, but the cores near them show their socket.
+    if (words.size() > columns_.size() + 1 && words[columns_.size() + 1] != "N/A")
+      sockets_.union_set(row, first_near_cores_.try_emplace(words[columns_.size() + 1], row).first->second);
+  }
+
+  void read_cell(int row, int column, const std::string& cell) {
+    if ((cell == "X") != (row == column))
+      fail(fmt::format("the row has '{}' under {}, but X belongs on the diagonal alone", cell, columns_[column]));
+    if (cell.starts_with("NV") && std::max(row, column) < survey_.devices) {
+      nvlinks_[row][column] = as::integer(1, 1000).parse(Value::scalar(cell.substr(2), where_));
+    } else if (cell == "PIX" || cell == "PXB") {
+      switches_.union_set(row, column);
+      sockets_.union_set(row, column);
+    } else if (cell == "PHB" || cell == "NODE") {
+      sockets_.union_set(row, column);
+    } else if (cell != "X" && cell != "SYS" && cell != "SOC") {
+      fail(fmt::format("'{}' under {} is none of NV#, PIX, PXB, PHB, NODE and SYS", cell, columns_[column]));
+    }
+    if (std::max(row, column) < survey_.devices && has_row_[column] && nvlinks_[row][column] != nvlinks_[column][row])
+      fail(fmt::format("{} and {} disagree on the NVLinks between them", columns_[row], columns_[column]));
+  }
+
+  // Behind a switch every pair shows all of a GPU's links, so that a row adds up to more than any GPU has.
+  void describe_nvlinks() {
+    survey_.lists_nvlinks = true;
+    const auto peers_in = [](const std::vector<int>& row) {
+      return static_cast<int>(std::ranges::count_if(row, [](int links) { return links > 0; }));
+    };
+    int most_links = 0;
+    int most_peers = 0;
+    for (const std::vector<int>& row : nvlinks_) {
+      most_links = std::max(most_links, std::reduce(row.begin(), row.end()));
+      most_peers = std::max(most_peers, peers_in(row));
+    }
+    if (most_links == 0) return;
+    const bool is_switched = most_links > most_nvlinks_of_a_gpu;
+    if (is_switched && peers_in(nvlinks_[0]) == survey_.devices - 1) {
+      survey_.switch_links = nvlinks_[0][1];
+      return;
+    }
+    survey_.mesh = nvlinks_;
+    if (!is_switched) return;
+    survey_.assumptions.emplace_back("in each island of NVLink, a GPU's links are divided among its peers");
+    for (std::vector<int>& row : survey_.mesh)
+      for (int& links : row) links = static_cast<int>(ceil_div(links, most_peers));
+  }
+
+  void describe_pcie() {
+    const int parts = static_cast<int>(columns_.size());
+    std::map<size_t, int> sharing;
+    for (int part = 0; part < parts; ++part) ++sharing[switches_.find_set(part)];
+    std::map<size_t, int> socket_numbers;
+    std::map<std::pair<int, size_t>, size_t> branches;
+    for (int part = 0; part < parts; ++part) {
+      const int socket = socket_numbers.try_emplace(sockets_.find_set(part), socket_numbers.size()).first->second;
+      const bool has_switch = sharing[switches_.find_set(part)] > 1;
+      const auto [entry, is_new] =
+          branches.try_emplace({socket, has_switch ? switches_.find_set(part) : max_columns}, branches.size());
+      if (is_new) survey_.tree.push_back({socket, has_switch});
+      PcieBranch& branch = survey_.tree[entry->second];
+      part < survey_.devices ? branch.devices.push_back(part) : branch.nics.push_back(part - survey_.devices);
+    }
+  }
+
+  Location where_;
+  Survey survey_;
+  Words columns_;
+  std::vector<bool> has_row_;
+  std::vector<std::vector<int>> nvlinks_;
+  boost::disjoint_sets_with_storage<> switches_{max_columns};
+  boost::disjoint_sets_with_storage<> sockets_{max_columns};
+  std::map<std::string, int> first_near_cores_;
+};
+
+}  // namespace
+
+Survey survey_nvidia_smi(const std::string& text, const std::string& path) { return Reader(path).read(text); }
+
+}  // namespace collsim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "platform/job.hpp"
+#include "platform/spec.hpp"
+
+namespace collsim {
+
+/// The devices of each node of a machine of fixed size; empty for one that grows.
+std::vector<int> fixed_node_sizes(const PlatformSpec& spec);
+
+/// The node and the device of each rank. Throws JobDoesNotFit, or an InputError that points into a placement list.
+std::vector<Seat> place_ranks(const PlatformSpec& spec, const JobSize& job, uint64_t seed);
+
+int count_nodes(const std::vector<Seat>& seats);
+
+}  // namespace collsim

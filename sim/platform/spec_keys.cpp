@@ -1,0 +1,215 @@
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "platform/spec.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int max_devices = 4096;
+constexpr int max_nics = 64;
+constexpr int max_sockets = 16;
+constexpr int max_axes = 8;
+constexpr double max_grid_points = 1 << 22;
+
+Type<int> positive() { return as::integer(1, max_ranks); }
+
+// The parts of a scalar between any of the separators, each still pointing at the scalar.
+std::vector<Value> split(const Value& value, std::string_view separators) {
+  std::string text = parse_text(value);
+  for (char& c : text)
+    if (separators.find(c) != separators.npos) c = ' ';
+  std::istringstream words(text);
+  std::vector<Value> parts;
+  for (std::string word; words >> word;) parts.emplace_back(value).text = word;
+  return parts;
+}
+
+std::vector<int> integers(const std::vector<Value>& parts, int least, int most) {
+  std::vector<int> numbers;
+  numbers.reserve(parts.size());
+  for (const Value& part : parts) numbers.push_back(as::integer(least, most).parse(part));
+  return numbers;
+}
+
+Type<double> ratio() {
+  return {"a ratio, such as 4 or 4:1", [](const Value& value) {
+            const std::vector<Value> parts = split(value, ":");
+            if (parts.empty() || parts.size() > 2) value.fail_expecting("a ratio, such as 4 or 4:1");
+            const Type<double> term = as::number(0.01, 10'000);
+            return term.parse(parts[0]) / (parts.size() == 2 ? term.parse(parts[1]) : 1);
+          }};
+}
+
+Type<std::vector<int>> shape() {
+  return {"lengths, such as 4x4x8", [](const Value& value) {
+            std::vector<int> lengths = integers(split(value, "xX"), 1, max_ranks);
+            double points = 1;
+            for (const int length : lengths) points *= length;
+            if (lengths.empty() || lengths.size() > max_axes || points > max_grid_points)
+              value.fail_expecting(fmt::format("up to {} lengths, such as 4x4x8, with a product of at most {}",
+                                               max_axes, max_grid_points));
+            return lengths;
+          }};
+}
+
+Type<std::vector<int>> mesh_row() {
+  return {"link counts, such as '0 2 1 1'",
+          [](const Value& value) { return integers(value.is_list() ? value.items : split(value, ","), 0, 1000); }};
+}
+
+Type<Value> name() {
+  return {"a name", [](const Value& value) {
+            if (parse_text(value).empty() || value.text.find_first_of(" >") != std::string::npos)
+              value.fail_expecting("a name without spaces or '>'");
+            return value;
+          }};
+}
+
+PcieBranch parse_branch(const Value& value) {
+  PcieBranch branch;
+  Keys keys;
+  keys.add("socket", branch.socket, as::integer(0, max_sockets - 1), "The CPU that it hangs from");
+  keys.add("switch", branch.has_switch, as::flag(), "Whether its members share a switch, or each go to the CPU");
+  keys.add("devices", branch.devices, as::list_of(as::integer(0, max_devices - 1)), "Their numbers in the node");
+  keys.add("nics", branch.nics, as::list_of(as::integer(0, max_nics - 1)), "Their numbers in the node");
+  keys.read(value);
+  return branch;
+}
+
+GraphSpec::Node parse_listed_node(const Value& value) {
+  if (value.is_scalar()) return {name().parse(value)};
+  GraphSpec::Node node;
+  Keys keys;
+  keys.add("name", node.name, name(), "Its devices are NAME.0, NAME.1 and so on");
+  keys.add("devices", node.devices, as::integer(1, max_devices), "How many it holds");
+  keys.read(value);
+  if (!node.name.is_scalar()) value.fail("the node needs a 'name'");
+  return node;
+}
+
+GraphSpec::Cable parse_cable(const Value& value) {
+  GraphSpec::Cable cable;
+  Keys keys;
+  keys.add("between", cable.between, as::list_of(name()), "Two of: a device, a switch, a node for all its devices");
+  keys.add("tier", cable.tier, as::text(), "What results call its traffic");
+  keys.add("bandwidth", cable.bandwidth, as::rate(), "Nominal, each way");
+  keys.add("efficiency", cable.efficiency, as::fraction(), "The share of that rate which carries data");
+  keys.add("latency", cable.latency, as::time(), "From end to end");
+  keys.read(value);
+  if (cable.between.size() != 2) value.fail("the link needs its two ends, as in 'between: [a, b]'");
+  return cable;
+}
+
+Fault parse_fault(const Value& value) {
+  Fault fault{.where = value.where};
+  std::optional<Value> link;
+  std::optional<double> speed;
+  bool dead = false;
+  Keys keys;
+  keys.add("link", link, as::unread(), "Its two ends; or one, for every link there");
+  keys.add("device", fault.device, as::integer(0, std::numeric_limits<int>::max()), "Its number in the machine");
+  keys.add("rank", fault.rank, as::integer(0, max_ranks - 1), "The rank whose device is slow");
+  keys.add("speed", speed, as::number(0, 1), "The share of its speed that is left");
+  keys.add("dead", dead, as::flag(), "Short for speed 0");
+  keys.read(value);
+  if (int{link.has_value()} + int{fault.device.has_value()} + int{fault.rank.has_value()} != 1)
+    value.fail("a fault names one 'link', 'device' or 'rank'");
+  if (dead == speed.has_value()) value.fail("a fault needs either a 'speed', such as 0.5, or 'dead: true'");
+  fault.speed = speed.value_or(0);
+  if (fault.speed != 0 && fault.speed < 1e-6) value.fail("a 'speed' is 0, or at least 1e-6");
+  if (!link && fault.speed == 0) value.fail("a device can be slow, but not dead: its rank would never finish");
+  if (!link) return fault;
+  for (const Value& end : link->is_list() ? link->items : split(*link, ">")) fault.ends.push_back(parse_text(end));
+  if (fault.ends.empty() || fault.ends.size() > 2) link->fail_expecting("one end or two, such as 'leaf0 > spine1'");
+  return fault;
+}
+
+void declare_link(Keys& keys, const std::string& section, LinkSpec& link, const std::string& what,
+                  const std::string& latency_help) {
+  keys.add(section + "tier", link.tier, as::text(), "What results call traffic through " + what);
+  keys.add(section + "bandwidth", link.bandwidth, as::rate(), "The nominal rate of a link to " + what + ", each way");
+  keys.add(section + "efficiency", link.efficiency, as::fraction(), "The share of that rate which carries data");
+  keys.add(section + "latency", link.latency, as::time(), latency_help);
+}
+
+void declare_node(Keys& keys, NodeSpec& node) {
+  keys.add("node.devices", node.devices, as::integer(1, max_devices), "GPUs, or CPU cores that run a rank");
+  keys.add("node.default_ranks", node.default_ranks, as::integer(1, max_devices), "Ranks a node, unless a job says");
+  keys.add("node.nics", node.nics, as::integer(1, max_nics), "Network ports");
+  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"), "NCCL chooses by it");
+  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "NCCL chooses by it");
+  keys.add("node.wiring", node.wiring, as::choice<NodeWiring>("wiring"), "What joins the devices");
+  declare_link(keys, "node.", node.link, "the node's switch or mesh", "From device to device");
+  keys.add("node.multicast", node.multicast, as::flag(), "Whether the node's switch multicasts and reduces");
+  keys.add("node.domain", node.domain, positive(), "How many nodes share that switch");
+  keys.add("node.bus_bandwidth", node.bus_bandwidth, as::rate(), "A limit on all traffic within a switched node");
+  keys.add("node.mesh", node.mesh, as::list_of(mesh_row()), "For each device, its number of links to each other");
+
+  PcieSpec& pcie = node.pcie;
+  declare_link(keys, "node.pcie.", pcie.link, "PCIe", "Of each link");
+  keys.add("node.pcie.sockets", pcie.sockets, as::integer(1, max_sockets), "CPUs, or their NUMA domains");
+  keys.add("node.pcie.socket_bandwidth", pcie.socket_bandwidth, as::rate(), "Usable between two sockets");
+  keys.add("node.pcie.switches", pcie.switches, as::integer(0, max_nics), "Devices and NICs spread evenly over them");
+  keys.add("node.pcie.nics_on_cpu", pcie.nics_on_cpu, as::flag(), "Whether NICs hang from sockets, not switches");
+  keys.add("node.pcie.tree", pcie.tree, as::list_of(Type<PcieBranch>{"{socket, switch, devices, nics}", parse_branch}),
+           "An uneven layout, in place of sockets, switches and nics_on_cpu");
+}
+
+void declare_fabric(Keys& keys, FabricSpec& fabric) {
+  keys.add("fabric.topology", fabric.topology, as::choice<Topology>("topology"), "What joins the nodes");
+  keys.add("fabric.hop_latency", fabric.hop_latency, as::time(), "Of each link from switch to switch");
+  keys.add("fabric.nodes_per_leaf", fabric.nodes_per_leaf, as::integer(1, 4096), "Nodes on a lowest switch");
+  keys.add("fabric.nodes_per_group", fabric.nodes_per_group, positive(),
+           "Nodes under one set of spines, or in a group");
+  keys.add("fabric.rails", fabric.rails, as::flag(), "Whether each NIC of a node goes to a leaf of its own");
+  keys.add("fabric.oversubscription", fabric.oversubscription, ratio(), "What enters a leaf over what can leave it");
+  keys.add("fabric.core_oversubscription", fabric.core_oversubscription, ratio(), "The same for a group");
+  keys.add("fabric.shape", fabric.shape, shape(), "Of a torus or a mesh; by default the squarest that fits");
+  keys.add("fabric.axes", fabric.axes, as::integer(1, max_axes), "Of that default shape");
+  keys.add("fabric.wrap_multiple", fabric.wrap_multiple, positive(), "A torus closes only if this divides every axis");
+}
+
+void declare_dcn(Keys& keys, DcnSpec& dcn) {
+  declare_link(keys, "dcn.", dcn.link, "the data-centre network", "From host to host");
+  keys.add("dcn.oversubscription", dcn.oversubscription, ratio(), "What a pod's hosts can send over what can leave it");
+  keys.add("dcn.pods", dcn.pods, positive(), "Splits the job into this many equal pods or slices");
+  keys.add("dcn.nodes_per_pod", dcn.nodes_per_pod, positive(), "The size of a pod");
+}
+
+void declare_graph(Keys& keys, GraphSpec& graph) {
+  keys.add("graph.nodes", graph.nodes, as::list_of(Type<GraphSpec::Node>{"{name, devices}", parse_listed_node}),
+           "The nodes of a machine that is listed part by part");
+  keys.add("graph.switches", graph.switches, as::list_of(name()), "Its switches");
+  keys.add("graph.links", graph.links,
+           as::list_of(Type<GraphSpec::Cable>{"{between, tier, bandwidth, efficiency, latency}", parse_cable}),
+           "Its links");
+}
+
+}  // namespace
+
+void PlatformSpec::declare(Keys& keys) {
+  add_format_key(keys);
+  keys.add("base", std::ignore, as::text(), "The platform whose values this one starts from: a name or a path");
+  keys.add("description", description, as::text(), "One line for `collsim list platforms`");
+  declare_link(keys, "", network, "the network", "From NIC to NIC through one switch");
+  keys.add("copy_rate", device.copy_rate, as::rate_or_unlimited(), "How fast a device copies within its memory");
+  keys.add("reduce_rate", device.reduce_rate, as::rate_or_unlimited(), "How fast a device adds received data");
+  keys.add("compute_rate", device.compute_rate, as::flop_rate(), "How fast a device computes");
+  declare_node(keys, node);
+  declare_fabric(keys, fabric);
+  declare_dcn(keys, dcn);
+  declare_graph(keys, graph);
+  keys.add("simgrid", foreign.file, as::unread(), "A SimGrid XML file that gives the hosts, links and routes");
+  keys.add("max_nodes", max_nodes, positive(), "The largest job that fits");
+  keys.add("routing", routing, as::choice<Routing>("routing"), "Over all equal paths at once, or on one by a hash");
+  keys.add("pxn", pxn, as::flag(), "Whether a message crosses to its target's rail before it leaves the node");
+  keys.add("placement", placement, as::choice<Placement>("placement"), "Which rank gets which device");
+  keys.add("placement_list", placement_list, as::list_of(as::unread()), "Each rank's device, by its number");
+  keys.add("faults", faults, as::list_of(Type<Fault>{"{link | device | rank, speed | dead}", parse_fault}),
+           "Slow or dead links, and slow devices");
+  software.declare(keys);
+}
+
+}  // namespace collsim
