@@ -28,6 +28,8 @@ struct Command {
 
 Command run_command();
 Command check_command();
+Command explain_command();
+Command tune_command();
 Command schedule_command();
 Command platform_command();
 Command merge_command();

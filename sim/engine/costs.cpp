@@ -24,8 +24,8 @@ Seconds Costs::issue(const Operation& op) const {
   const Traits& traits = schedule_.traits_of(op);
   if (op.action == Action::compute) return traits.duration;
   if (op.is_local() || is_nccl_protocol(traits.transport)) return Seconds();
-  return traits.transport == Transport::proxy ? platform_.spec().software.nvshmem.proxy_overhead
-                                              : software_.send_overhead;
+  const bool by_proxy = traits.transport == Transport::proxy;
+  return (by_proxy ? platform_.spec().software.nvshmem.proxy_overhead : software_.send_overhead) * delay_scale_;
 }
 
 Costs::Passage Costs::passage(const Operation& op) {
@@ -40,7 +40,7 @@ Costs::Passage Costs::passage(const Operation& op) {
 }
 
 Seconds Costs::reception(const Operation& op) const {
-  return schedule_.is_two_sided(op) ? software_.receive_overhead : Seconds();
+  return schedule_.is_two_sided(op) ? software_.receive_overhead * delay_scale_ : Seconds();
 }
 
 Seconds Costs::landing(const Operation& op) const {

@@ -28,7 +28,7 @@ class Costs {
 
   Costs(const Schedule& schedule, const Platform& platform, Library library);
 
-  Seconds call_overhead() const { return software_.call_overhead; }
+  Seconds call_overhead() const { return software_.call_overhead * delay_scale_; }
   Handshake handshake(const Operation& op) const;
   /// Occupies the sender's lane.
   Seconds issue(const Operation& op) const;
@@ -51,6 +51,7 @@ class Costs {
   const Schedule& schedule_;
   const Platform& platform_;
   const Software& software_;
+  double delay_scale_ = platform_.spec().software.delay_scale;
   mutable Wire wire_;
   Streams streams_;
   ResourceId device_ = 0;

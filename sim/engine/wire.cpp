@@ -12,6 +12,7 @@ const Crossing& Wire::crossing(const Operation& op) {
   crossing_.cap = traits.transport == Transport::put ? copy_rate(traits) : unlimited;
   if (traits.transport == Transport::proxy) crossing_.route.latency += software_.nvshmem.proxy_latency;
   if (is_nccl_protocol(traits.transport)) apply_protocol(op, traits);
+  crossing_.route.latency = crossing_.route.latency * software_.delay_scale;
   crossing_.bytes = static_cast<double>(schedule_.payload(op).value()) * crossing_.expansion +
                     static_cast<double>(traits.signal.value());
   return crossing_;

@@ -26,6 +26,7 @@ const Software& SoftwareStack::of(Library library) const {
 }
 
 void SoftwareStack::declare(Keys& keys) {
+  keys.add("software.delay_scale", delay_scale, as::number(0, 1e6), "Multiplies every overhead and latency");
   declare_common(keys, "software.mpi.", mpi);
   declare_common(keys, "software.nccl.", nccl);
   declare_common(keys, "software.nvshmem.", nvshmem);

@@ -48,6 +48,7 @@ struct SoftwareStack {
   Software mpi;
   NcclSoftware nccl;
   NvshmemSoftware nvshmem;
+  double delay_scale = 1;  ///< multiplies every overhead and latency, the routes' too
 
   const Software& of(Library library) const;
   void declare(Keys& keys);
