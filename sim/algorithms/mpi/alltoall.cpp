@@ -6,38 +6,36 @@
 namespace collsim::mpi {
 namespace {
 
-Span source_of(const Builder& b, Rank from, Rank to) { return b.input(from)[b.call().sent_block(from, to)]; }
-Span target_of(const Builder& b, Rank from, Rank to) { return b.output(to)[b.call().received_block(from, to)]; }
-
-// A rank starts `batch` sends and as many receives, and waits for them all.
-void in_batches(Builder& b, int batch) {
+// A rank starts `batch` sends and as many receives, and waits for them all. Of uneven blocks, MPICH leaves out the
+// empty ones.
+void in_batches(Builder& b, const Problem& problem, int batch) {
+  const bool sends_empty = !b.call().uneven || problem.library == Library::openmpi;
   for (int first = 0; first < b.size(); first += batch) {
     b.round("exchange");
     for (const Rank r : b.ranks())
       for (int distance = first; distance < std::min(first + batch, b.size()); ++distance)
-        send_block(b, r, b.next(r, -distance));
+        if (const Rank to = b.next(r, -distance); sends_empty || !b.call().sent_block(r, to).empty())
+          send_block(b, r, to);
   }
 }
 
-void linear(Builder& b) { in_batches(b, b.size()); }
+void linear(Builder& b, const Problem& problem) { in_batches(b, problem, b.size()); }
 
 void scattered(Builder& b, const Problem& problem) {
   const auto window = static_cast<int>(problem.settings.number("window"));
-  in_batches(b, window == 0 ? b.size() : window);
+  in_batches(b, problem, window == 0 ? b.size() : window);
 }
 
 // Each send or receive that completes makes room for the next.
 void linear_sync(Builder& b, const Problem& problem) {
   const auto window = static_cast<int>(problem.settings.number("window"));
-  if (window == 0 || window >= b.size() - 1) return linear(b);
-  RequestWindow sends(b.size(), window);
-  RequestWindow receives(b.size(), window);
+  RequestWindow sends(b.size(), window < b.size() ? window : 0);
+  RequestWindow receives = sends;
   b.round("exchange");
   for (const Rank r : b.ranks()) send_block(b, r, r);
   for (int distance = 1; distance < b.size(); ++distance)
     for (const Rank from : b.ranks()) {
       const Rank to = b.next(from, -distance);
-      if (b.call().uneven && source_of(b, from, to).count == 0) continue;
       const OpId op = b.add(Operation::copy(source_of(b, from, to), target_of(b, from, to)));
       if (const auto earlier = sends.post(from, op)) b.schedule().require(released(*earlier), {op, Step::send});
       if (const auto earlier = receives.post(to, op)) b.schedule().require(delivered(*earlier), {op, Step::receive});
@@ -121,7 +119,7 @@ std::vector<Algorithm> alltoall_algorithms() {
         .description = "Every rank starts all of its sends and receives at once",
         .conditions = {separate_buffers()},
         .cost = blocks_at_once(),
-        .build = plain(linear)},
+        .build = linear},
        {.name = "scattered",
         .libraries = {Library::mpich},
         .description = "Every rank starts a batch of sends and receives, and waits for them all",

@@ -42,36 +42,64 @@ void recursive_doubling(Builder& b) {
   for (Rank r = inner; r < b.size(); ++r) b.signal(r - inner, r);
 }
 
+void release(Builder& b) {
+  walk(b, "release", knomial_tree(b, 2, Serving::in_turn), [&](Edge edge) { b.signal(edge.parent, edge.child); });
+}
+
+void among(Builder& b, const std::vector<Rank>& members, void (*algorithm)(Builder&)) {
+  const Vector nothing = [&](Rank r) { return b.input(members[r]); };
+  Builder group = b.subgroup(members, {Collective::barrier, static_cast<int>(members.size())}, nothing, nothing);
+  algorithm(group);
+}
+
+// MPICH releases a node by broadcasting one byte, which stands here as an empty message.
+void smp(Builder& b, const Problem& problem) {
+  const std::vector<std::vector<Rank>> nodes = problem.machine.groups_by(&Seat::node);
+  std::vector<Rank> leaders;
+  for (const std::vector<Rank>& node : nodes) {
+    among(b, node, dissemination);
+    leaders.push_back(node.front());
+  }
+  among(b, leaders, dissemination);
+  for (const std::vector<Rank>& node : nodes) among(b, node, release);
+}
+
 }  // namespace
 
 std::vector<Algorithm> barrier_algorithms() {
   const TextbookCost by_doubling{"log2(p) alpha", [](const CostTerms& t) { return log_p(t) * t.alpha; }};
-  return for_collective(Collective::barrier,
-                        {{.name = "dissemination",
-                          .libraries = both_libraries(),
-                          .description = "Each rank signals the one 1, 2, 4, ... ahead; Open MPI calls it bruck",
-                          .cost = by_doubling,
-                          .build = plain(dissemination)},
-                         {.name = "recursive-doubling",
-                          .libraries = {Library::openmpi},
-                          .description = "Partners at distances 1, 2, 4, ... signal each other",
-                          .cost = by_doubling,
-                          .build = plain(recursive_doubling)},
-                         {.name = "linear",
-                          .libraries = {Library::openmpi},
-                          .description = "All report to one rank, which releases them",
-                          .cost = {"2 alpha", [](const CostTerms& t) { return 2 * t.alpha; }},
-                          .build = plain(linear)},
-                         {.name = "tree",
-                          .libraries = {Library::openmpi},
-                          .description = "Signals go up a binomial tree, and down again",
-                          .cost = {"2 log2(p) alpha", [](const CostTerms& t) { return 2 * log_p(t) * t.alpha; }},
-                          .build = plain(tree)},
-                         {.name = "double-ring",
-                          .libraries = {Library::openmpi},
-                          .description = "One signal circles the ring twice",
-                          .cost = {"2 p alpha", [](const CostTerms& t) { return 2 * t.p * t.alpha; }},
-                          .build = plain(double_ring)}});
+  return for_collective(
+      Collective::barrier,
+      {{.name = "dissemination",
+        .libraries = both_libraries(),
+        .description = "Each rank signals the one 1, 2, 4, ... ahead; Open MPI calls it bruck",
+        .cost = by_doubling,
+        .build = plain(dissemination)},
+       {.name = "smp",
+        .libraries = {Library::mpich},
+        .description = "Dissemination within each node and then among the nodes' leaders, who release the rest",
+        .cost = {"log2(p) alpha, plus log2(ranks a node) alpha", by_doubling.seconds},
+        .build = smp},
+       {.name = "recursive-doubling",
+        .libraries = {Library::openmpi},
+        .description = "Partners at distances 1, 2, 4, ... signal each other",
+        .cost = by_doubling,
+        .build = plain(recursive_doubling)},
+       {.name = "linear",
+        .libraries = {Library::openmpi},
+        .description = "All report to one rank, which releases them",
+        .cost = {"2 alpha", [](const CostTerms& t) { return 2 * t.alpha; }},
+        .build = plain(linear)},
+       {.name = "tree",
+        .libraries = {Library::openmpi},
+        .description = "Signals go up a binomial tree, and down again",
+        .cost = {"2 log2(p) alpha", [](const CostTerms& t) { return 2 * log_p(t) * t.alpha; }},
+        .build = plain(tree)},
+       {.name = "double-ring",
+        .libraries = {Library::openmpi},
+        .description = "One signal circles the ring twice",
+        .cost = {"2 p alpha", [](const CostTerms& t) { return 2 * t.p * t.alpha; }},
+        .build = plain(double_ring)}});
 }
 
 }  // namespace collsim::mpi

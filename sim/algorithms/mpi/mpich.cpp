@@ -42,9 +42,15 @@ Choice reduce_scatter(const Call& call) {
 Choice alltoall(const Call& call) {
   if (call.in_place()) return choose("pairwise-replace", "in place");
   if (call.uneven) return choose("scattered", "uneven blocks");
-  if (call.ranks >= 8 && bytes_of(call) <= 256_B) return choose("bruck", "from 8 ranks, at most 256 B a block");
+  // The table reads "fewer than 8 ranks", but the library, when run, takes that branch on 8 as well.
+  if (call.ranks > 8 && bytes_of(call) <= 256_B) return choose("bruck", "more than 8 ranks, at most 256 B a block");
   if (bytes_of(call) <= 32_KiB) return choose("scattered", "at most 32 KiB a block");
   return choose("pairwise", "more than 32 KiB a block");
+}
+
+Choice barrier(const Machine& machine) {
+  return machine.groups_by(&Seat::node).size() < machine.seats.size() ? choose("smp", "several ranks share a node")
+                                                                      : choose("dissemination", "one rank a node");
 }
 
 }  // namespace
@@ -58,7 +64,7 @@ Choice mpich_choice(const Problem& problem) {
     case Collective::allgather: return allgather(call);
     case Collective::reduce_scatter: return reduce_scatter(call);
     case Collective::alltoall: return alltoall(call);
-    case Collective::barrier: return choose("dissemination", "always");
+    case Collective::barrier: return barrier(problem.machine);
     case Collective::sendrecv: return choose("direct", "always");
     default: return choose("binomial", "always");
   }

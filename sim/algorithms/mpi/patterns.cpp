@@ -4,11 +4,10 @@
 
 namespace collsim::mpi {
 
-void send_block(Builder& b, Rank from, Rank to) {
-  const Range sent = b.call().sent_block(from, to);
-  // MPI_Alltoallv leaves out the pairs that have nothing for each other.
-  if (!b.call().uneven || !sent.empty()) b.copy(b.input(from)[sent], b.output(to)[b.call().received_block(from, to)]);
-}
+Span source_of(const Builder& b, Rank from, Rank to) { return b.input(from)[b.call().sent_block(from, to)]; }
+Span target_of(const Builder& b, Rank from, Rank to) { return b.output(to)[b.call().received_block(from, to)]; }
+
+void send_block(Builder& b, Rank from, Rank to) { b.copy(source_of(b, from, to), target_of(b, from, to)); }
 
 void copy_own_blocks(Builder& b) {
   b.round("copy");

@@ -7,7 +7,10 @@
 // The steps that the algorithms of several collectives have in common.
 namespace collsim::mpi {
 
-/// What `from` has for `to`, straight from the input to the output.
+/// What `from` has for `to`: where it lies in the input, and where it belongs in the output.
+Span source_of(const Builder& b, Rank from, Rank to);
+Span target_of(const Builder& b, Rank from, Rank to);
+/// Sends it straight from the one to the other.
 void send_block(Builder& b, Rank from, Rank to);
 
 /// A round in which each rank, or the root alone, moves its block for itself.

@@ -33,8 +33,7 @@ void pairwise(Builder& b) {
   copy_own_blocks(b);
   for (int distance = 1; distance < b.size(); ++distance) {
     b.round("reduce-scatter");
-    for (const Rank r : b.ranks())
-      b.reduce(b.input(r)[b.call().sent_block(r, b.next(r, distance))], b.output(b.next(r, distance)));
+    for (const Rank r : b.ranks()) b.reduce(source_of(b, r, b.next(r, distance)), b.output(b.next(r, distance)));
   }
 }
 
