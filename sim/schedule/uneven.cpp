@@ -1,0 +1,204 @@
+#include "schedule/uneven.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "core/files.hpp"
+#include "core/random.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_ranks = 8192;  // whose blocks take 1 GiB to list
+constexpr Bytes largest_buffer = 16 * 1024_GiB;
+
+using Matrix = std::vector<std::vector<Count>>;  // [from][to]
+
+struct Row {
+  int line = 0;
+  std::vector<std::string> cells;
+};
+
+bool is_number(const std::string& cell) {
+  return !cell.empty() && std::string_view("0123456789+-.").find(cell[0]) != std::string_view::npos;
+}
+
+// A space as the separator stands for any run of blanks.
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char c : line) {
+    const bool blank = c == ' ' || c == '\t';
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (!quoted && (separator == ' ' ? blank : c == separator)) {
+      if (separator != ' ' || !cells.back().empty()) cells.emplace_back();
+    } else if (!blank || !cells.back().empty()) {
+      cells.back() += c;
+    }
+  }
+  for (std::string& cell : cells) cell.erase(cell.find_last_not_of(" \t") + 1);
+  return cells;
+}
+
+// The last line shows the separator best, since a title may hold any.
+std::vector<Row> rows_of(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::pair<int, std::string_view>> lines;
+  for (int number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = text.substr(0, std::min(end, text.substr(0, end).find('#')));
+    if (line.find_first_not_of(" \t,;\"\x1a") != std::string_view::npos) lines.emplace_back(number, line);
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  char separator = ' ';
+  for (const char candidate : {',', '\t', ';'})
+    if (!lines.empty() && cells_of(lines.back().second, candidate).size() > 1) separator = candidate;
+  std::vector<Row> rows;
+  rows.reserve(lines.size());
+  for (const auto& [number, line] : lines) rows.push_back({number, cells_of(line, separator)});
+  return rows;
+}
+
+size_t filled_length(const Row& row) {
+  size_t length = row.cells.size();
+  while (length > 0 && row.cells[length - 1].empty()) --length;
+  return length;
+}
+
+// Words alone, or the numbers of as many ranks as there are rows below it.
+bool is_heading(const Row& row, size_t rows_below) {
+  std::vector<std::string> numbers;
+  std::ranges::copy_if(row.cells, std::back_inserter(numbers), is_number);
+  if (numbers.empty()) return true;
+  for (size_t i = 0; i < numbers.size(); ++i)
+    if (numbers[i] != std::to_string(i + (numbers[0] == "1" ? 1 : 0))) return false;
+  return numbers.size() == rows_below;
+}
+
+Count read_block(const Value& cell, MatrixUnit unit, const Call& call) {
+  const std::string& text = cell.text;
+  if (text.empty()) return 0;
+  const bool is_bare = std::isdigit(static_cast<unsigned char>(text.back())) != 0;
+  if (const size_t point = text.find('.'); is_bare && point <= 3 && point + 4 == text.size() && text[0] != '0')
+    cell.fail(fmt::format("the point in '{}' may separate thousands; write the number without it", text));
+  Count count = 0;
+  if (is_bare && unit == MatrixUnit::elements) {
+    count = as::count().parse(cell);
+  } else {
+    const Bytes size = parse_size(cell);
+    count = size / call.element;
+    if (call.element * count != size)
+      cell.fail(fmt::format("{} bytes are no whole number of {}-byte elements", size.value(), call.element.value()));
+  }
+  if (count > largest_buffer / call.element / call.ranks)
+    cell.fail(
+        fmt::format("a block among {} ranks may hold at most {}", call.ranks, to_string(largest_buffer / call.ranks)));
+  return count;
+}
+
+Matrix read_matrix(const Value& name, MatrixUnit unit, const Call& call) {
+  const std::string path = path_named_by(name);
+  const std::string text = read_file(path, name.where);
+  if (text.find('\0') != std::string::npos) throw InputError({path}, "this is not UTF-8 text; save it as CSV");
+  std::vector<Row> rows = rows_of(text);
+  size_t headings = 0;
+  while (headings < rows.size() && is_heading(rows[headings], rows.size() - headings - 1)) ++headings;
+  rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(headings));
+  const auto ranks = static_cast<size_t>(call.ranks);
+  if (rows.size() != ranks)
+    throw InputError({path, rows.empty() ? 0 : rows[std::min(ranks, rows.size() - 1)].line},
+                     fmt::format("the matrix has {} rows, but the job has {} ranks", rows.size(), ranks));
+
+  // A first column holds labels if it has words, or if it is one too many and numbers the rows.
+  const auto is_labelled = [&](const Row& row) {
+    const std::string& label = row.cells[0];
+    const auto number = &row - rows.data() + (rows[0].cells[0] == "1" ? 1 : 0);
+    return (!label.empty() && !is_number(label)) ||
+           (filled_length(rows[0]) > ranks && (label.empty() || label == std::to_string(number)));
+  };
+  const size_t first = std::ranges::all_of(rows, is_labelled) ? 1 : 0;
+  Matrix matrix;
+  for (const Row& row : rows) {
+    if (row.cells.size() < first + ranks || filled_length(row) > first + ranks)
+      throw InputError({path, row.line}, fmt::format("this row has {} blocks, but the job has {} ranks",
+                                                     filled_length(row) - first, ranks));
+    matrix.emplace_back();
+    for (size_t to = 0; to < ranks; ++to) {
+      Value cell = Value::scalar(row.cells[first + to], {path, row.line});
+      cell.key = fmt::format("the block for rank {}", to);
+      matrix.back().push_back(read_block(cell, unit, call));
+    }
+  }
+  return matrix;
+}
+
+// The k-th most popular rank draws a share of 1 / k^skew from every sender, as a mixture's experts draw tokens.
+// Each sender rounds at a point of its own, so that shares below one element are not all lost.
+Matrix skewed_matrix(double skew, const Call& call, uint64_t seed) {
+  std::vector<Rank> by_popularity(call.ranks);
+  std::iota(by_popularity.begin(), by_popularity.end(), 0);
+  std::ranges::sort(by_popularity, {}, [&](Rank rank) { return mix(mix(seed, 0), rank); });
+  std::vector<double> shares_up_to(call.ranks);
+  double all_shares = 0;
+  for (int k = 0; k < call.ranks; ++k) shares_up_to[k] = all_shares += std::pow(k + 1, -skew);
+
+  const Count total = call.count * call.ranks;
+  Matrix matrix(call.ranks, std::vector<Count>(call.ranks));
+  for (Rank from = 0; from < call.ranks; ++from) {
+    Count dealt = 0;
+    for (int k = 0; k < call.ranks; ++k) {
+      const double due = static_cast<double>(total) / all_shares * shares_up_to[k] + uniform(mix(seed, 1), from);
+      const Count up_to = k + 1 == call.ranks ? total : std::min(total, static_cast<Count>(due));
+      matrix[from][by_popularity[k]] = up_to - dealt;
+      dealt = up_to;
+    }
+  }
+  return matrix;
+}
+
+UnevenBlocks blocks_of(const Matrix& matrix) {
+  UnevenBlocks blocks;
+  std::vector<Count> column(matrix.size());
+  for (size_t rank = 0; rank < matrix.size(); ++rank) {
+    for (size_t from = 0; from < matrix.size(); ++from) column[from] = matrix[from][rank];
+    blocks.sent.emplace_back(matrix[rank]);
+    blocks.received.emplace_back(column);
+  }
+  return blocks;
+}
+
+// Checks a value at once, and keeps it with its place for the errors that depend on the call.
+template <class T>
+Type<Value> kept(const Type<T>& type) {
+  return {type.description, [type](const Value& value) {
+            type.parse(value);
+            return value;
+          }};
+}
+
+}  // namespace
+
+void UnevenTraffic::declare(Keys& keys) {
+  keys.add("alltoall.matrix", matrix, kept(as::text()), "A file of block sizes, with a row for each sender");
+  keys.add("alltoall.unit", unit, as::choice<MatrixUnit>("unit"), "What a bare number in the matrix counts");
+  keys.add("alltoall.skew", skew, kept(as::number(0, 10)), "The Zipf exponent of the receivers' shares; 0 is even");
+}
+
+void UnevenTraffic::apply(Call& call, uint64_t seed) const {
+  if (!matrix && !skew) return;
+  const Value& given = matrix ? *matrix : *skew;
+  if (matrix && skew) skew->fail("give 'matrix' or 'skew', not both");
+  if (call.collective != Collective::alltoall)
+    given.fail("uneven blocks are for alltoall, not for " + name_of(call.collective));
+  if (call.ranks > most_ranks) given.fail(fmt::format("uneven blocks are for at most {} ranks", most_ranks));
+  call.uneven = std::make_shared<UnevenBlocks>(
+      blocks_of(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
+  Count total = 0;
+  for (Rank rank = 0; rank < call.ranks; ++rank) total += call.input_count(rank);
+  call.count = total / call.ranks / call.ranks;
+}
+
+}  // namespace collsim

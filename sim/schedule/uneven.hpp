@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "schedule/call.hpp"
+
+namespace collsim {
+
+/// What a bare number in a traffic matrix counts.
+enum class MatrixUnit { elements, bytes };
+constexpr auto names_of(MatrixUnit /*tag*/) { return std::array{"elements", "bytes"}; }
+
+/// The `alltoall` section of a scenario: blocks whose sizes differ by pair.
+struct UnevenTraffic {
+  std::optional<Value> matrix;  ///< names a file, which makes `size` and `count` needless
+  MatrixUnit unit = MatrixUnit::elements;
+  std::optional<Value> skew;
+
+  void declare(Keys& keys);
+
+  /// Gives the call its blocks, and for a matrix their mean as its count; leaves it alone if neither key is set.
+  /// Throws InputError.
+  void apply(Call& call, uint64_t seed) const;
+};
+
+}  // namespace collsim
