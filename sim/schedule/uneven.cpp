@@ -49,8 +49,10 @@ std::vector<Row> rows_of(std::string_view text) {
   std::vector<std::pair<int, std::string_view>> lines;
   for (int number = 1; !text.empty(); ++number) {
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = text.substr(0, std::min(end, text.substr(0, end).find('#')));
-    if (line.find_first_not_of(" \t,;\"\x1a") != std::string_view::npos) lines.emplace_back(number, line);
+    const std::string_view line = text.substr(0, end);
+    // Only a whole line is a comment, or a spreadsheet's #N/A would pass for an empty cell.
+    if (!line.starts_with('#') && line.find_first_not_of(" \t,;\"\x1a") != std::string_view::npos)
+      lines.emplace_back(number, line);
     text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
   }
   char separator = ' ';

@@ -141,6 +141,7 @@ TEST_CASE("a faulty matrix is refused with its line and the cause") {
   CHECK_CONTAINS(refusal(""), "the matrix has 0 rows");
   CHECK_CONTAINS(refusal("1,1,1\n\n1,-1,1\n1,1,1\n"), "m.csv:3: 'the block for rank 1' needs a whole number from 0");
   CHECK_CONTAINS(refusal("1,1,1\n1,1,1\n1,1,6B\n"), "m.csv:3: 6 bytes are no whole number of 4-byte elements");
+  CHECK_CONTAINS(refusal("1,1,#N/A\n1,1,1\n1,1,1\n"), "#N/A");
   CHECK_CONTAINS(refusal("1;1;1.000\n1;1;1\n1;1;1\n"), "may separate thousands");
   CHECK_CONTAINS(refusal("1,1,\"1,024\"\n1,1,1\n1,1,1\n"), "ambiguous");
   CHECK_CONTAINS(refusal("1,1,1e15\n1,1,1\n1,1,1\n"), "may hold at most");
