@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <deque>
+#include <cmath>
 #include <utility>
 
 #include "engine/costs.hpp"
@@ -23,14 +23,35 @@ struct Task {
 
 // The progress of one of the calls that run back to back.
 struct CallState {
-  std::vector<uint32_t> missing;     ///< by gate: the events that it still waits for
-  std::vector<uint32_t> unfinished;  ///< by rank: the ends of operations that it still waits for
+  std::vector<uint32_t> missing;          ///< by gate: the events that it still waits for
+  std::vector<uint32_t> unfinished;       ///< by rank: the ends of operations that it still waits for
+  std::vector<std::vector<Task>> parked;  ///< by rank: what is ready, but waits for the rank to enter the call
+  std::vector<Seconds> landmarks;         ///< of repeated calls, by rank: its finish, and its mean time of arrival
   int ranks_left = 0;
 };
 
-struct RankState {
-  int call = -1;             ///< the one that it has entered last
-  std::vector<Task> parked;  ///< ready, but in a call that the rank has not entered
+// Tells when calls have become steady: each is the one before, later by one period on every rank. The arrivals count
+// too, since a backlog on a link can grow for long before it delays any rank's finish.
+class Cadence {
+ public:
+  void observe(std::vector<Seconds> landmarks) {
+    constexpr double tolerance = 1e-10;
+    bool repeats = !last_.empty();
+    if (repeats) period_ = landmarks[0] - last_[0];
+    for (size_t i = 0; repeats && i < landmarks.size(); ++i)
+      repeats = std::abs((landmarks[i] - last_[i] - period_).value()) <= tolerance * period_.value();
+    repeats_ = repeats ? repeats_ + 1 : 0;
+    last_ = std::move(landmarks);
+  }
+
+  /// Calls that overlap affect each other, so the pattern must have held for as many as are under way.
+  bool is_steady(size_t calls_under_way) const { return repeats_ >= std::max<size_t>(1, calls_under_way); }
+  Seconds period() const { return period_; }
+
+ private:
+  std::vector<Seconds> last_;
+  Seconds period_;
+  size_t repeats_ = 0;
 };
 
 class Executor : Engine::Listener {
@@ -41,29 +62,72 @@ class Executor : Engine::Listener {
         engine_(engine),
         costs_(schedule, platform, conditions.library),
         waiters_(waiters_of(schedule)),
-        ranks_(schedule.call.ranks) {
+        entered_(schedule.call.ranks),
+        calls_to_run_(conditions.iterations) {
     for (const Traits& traits : schedule.traits)
       lanes_per_rank_ = std::max({lanes_per_rank_, traits.source_lane + 1, traits.target_lane + 1});
-    lane_free_at_.resize(ranks_.size() * lanes_per_rank_);
-    timeline_.finish.resize(ranks_.size());
+    lane_free_at_.resize(entered_.size() * lanes_per_rank_);
+    timeline_.finish.resize(entered_.size());
     timeline_.tier_bytes.resize(platform.network().tiers().size());
     timeline_.link_bytes.resize(platform.link_count());
     if (conditions.time_operations) timeline_.operations.resize(schedule.operations.size());
+    prepare();
   }
 
   Timeline run() {
-    for (uint32_t rank = 0; rank < ranks_.size(); ++rank) {
+    open_call();
+    for (uint32_t rank = 0; rank < entered_.size(); ++rank) {
       const Seconds arrival = conditions_.arrivals.empty() ? Seconds() : conditions_.arrivals[rank];
       engine_.after(arrival + costs_.call_overhead(), std::bit_cast<Engine::Token>(Task{rank, 0, Stage::enter}));
     }
     engine_.run(*this);
     if (const int stuck = calls_.back().ranks_left; stuck > 0)
       throw CheckError(fmt::format("deadlock: {} ranks never finish; the check would name the cycle", stuck));
+    for (Seconds& finish : timeline_.finish) finish += skipped_;
+    if (timeline_.delivery > Seconds()) timeline_.delivery += skipped_;
     return std::move(timeline_);
   }
 
  private:
-  // What takes no time goes through a queue, not recursion, since such chains can be millions long.
+  struct Manner {
+    Handshake handshake;
+    bool is_two_sided;
+
+    bool waits_for_receiver() const {
+      return handshake == Handshake::synchronous || handshake == Handshake::rendezvous;
+    }
+  };
+
+  // Each gate but `send` also waits for the operation's own earlier stage, and each rank for its own entry.
+  void prepare() {
+    const size_t ranks = entered_.size();
+    fresh_call_ = {.missing = std::vector<uint32_t>(3 * schedule_.operations.size()),
+                   .unfinished = std::vector<uint32_t>(ranks, 1),
+                   .parked = std::vector<std::vector<Task>>(ranks),
+                   .landmarks = std::vector<Seconds>(conditions_.iterations > 1 ? 2 * ranks : 0),
+                   .ranks_left = static_cast<int>(ranks)};
+    incoming_.resize(ranks);
+    manners_.reserve(schedule_.operations.size());
+    for (const Dependency& dependency : schedule_.dependencies) ++fresh_call_.missing[dependency.gate.index()];
+    for (OpId id = 0; id < schedule_.operations.size(); ++id) {
+      const Operation& op = schedule_.operations[id];
+      manners_.push_back({costs_.handshake(op), schedule_.is_two_sided(op)});
+      ++fresh_call_.missing[Gate(id, Step::receive).index()];
+      ++fresh_call_.missing[Gate(id, Step::apply).index()];
+      ++fresh_call_.unfinished[op.from];
+      ++fresh_call_.unfinished[op.to];
+      ++incoming_[op.to];
+      if (fresh_call_.missing[Gate(id, Step::send).index()] == 0)
+        fresh_call_.parked[op.from].push_back({id, 0, Stage::issue});
+    }
+  }
+
+  void open_call() {
+    calls_.push_back(calls_.size() + 1 == calls_to_run_ ? std::exchange(fresh_call_, {}) : CallState(fresh_call_));
+  }
+
+  // One operation goes from stage to stage by calls. What it sets off in others goes through a queue, since such
+  // chains can be millions long.
   void ended(Engine::Token token) override {
     perform(std::bit_cast<Task>(token));
     for (size_t next = 0; next < immediate_.size(); ++next) perform(immediate_[next]);
@@ -76,92 +140,91 @@ class Executor : Engine::Listener {
     switch (task.stage) {
       case Stage::issue: return issue(task, op);
       case Stage::start: return start(task, op);
-      case Stage::request: return satisfy(task.call, {task.subject, Step::receive});
+      case Stage::request: return request(task, op);
       case Stage::match: return match(task, op);
       case Stage::flow: return flow(task, op);
       case Stage::arrive: return arrive(task, op);
-      case Stage::receive: return satisfy(task.call, {task.subject, Step::apply});
-      case Stage::apply: return then(task, Stage::deliver, costs_.work(op));
+      case Stage::receive: return land(task, op);
+      case Stage::apply: return apply(task, op);
       default: return deliver(task, op);
     }
   }
 
   void enter(Rank rank, uint32_t call) {
-    if (call == calls_.size()) open_call();
-    ranks_[rank].call = static_cast<int>(call);
-    for (const Task task : std::exchange(ranks_[rank].parked, {}))
-      if (!must_park(task, rank)) immediate_.push_back(task);
+    entered_[rank] = call + 1;
+    for (const Task task : std::exchange(calls_[call].parked[rank], {}))
+      immediate_.push_back({task.subject, call, task.stage});
     finish_part(call, rank);
   }
 
-  // Each gate but `send` also waits for the operation's own earlier stage, and each rank for its own entry.
-  void open_call() {
-    const auto call = static_cast<uint32_t>(calls_.size());
-    CallState& state = calls_.emplace_back();
-    state.missing.resize(3 * schedule_.operations.size());
-    state.unfinished.assign(ranks_.size(), 1);
-    state.ranks_left = static_cast<int>(ranks_.size());
-    for (const Dependency& dependency : schedule_.dependencies) ++state.missing[dependency.gate.index()];
-    for (OpId op = 0; op < schedule_.operations.size(); ++op) {
-      const Operation& operation = schedule_.operations[op];
-      ++state.missing[Gate(op, Step::receive).index()];
-      ++state.missing[Gate(op, Step::apply).index()];
-      ++state.unfinished[operation.from];
-      ++state.unfinished[operation.to];
-      if (state.missing[Gate(op, Step::send).index()] == 0)
-        ranks_[operation.from].parked.push_back({op, call, Stage::issue});
-    }
-  }
-
-  bool must_park(Task task, Rank rank) {
-    if (ranks_[rank].call >= static_cast<int>(task.call)) return false;
-    ranks_[rank].parked.push_back(task);
+  bool must_park(Task task, Stage stage, Rank rank) {
+    if (entered_[rank] > task.call) return false;
+    calls_[task.call].parked[rank].push_back({task.subject, task.call, stage});
     return true;
   }
 
   void issue(Task task, const Operation& op) {
-    if (must_park(task, op.from)) return;
+    if (must_park(task, Stage::issue, op.from)) return;
     note(task, &OperationTimes::ready);
-    then(task, Stage::start, occupy(op.from, schedule_.traits_of(op).source_lane, costs_.issue(op)));
+    if (!waits(task, Stage::start, occupy(op.from, op, &Traits::source_lane, costs_.issue(op)))) start(task, op);
   }
 
   void start(Task task, const Operation& op) {
     note(task, &OperationTimes::started);
     announce(task.call, started(task.subject));
-    switch (costs_.handshake(op)) {
-      case Handshake::eager: release(task, op); return then(task, Stage::flow, costs_.passage(op).latency);
-      case Handshake::one_sided: return then(task, Stage::flow, costs_.passage(op).latency);
-      case Handshake::rendezvous: return then(task, Stage::request, costs_.passage(op).latency);
-      case Handshake::synchronous: return satisfy(task.call, {task.subject, Step::receive});
-    }
-  }
-
-  // The receive is posted, and the data or its sender is there.
-  void match(Task task, const Operation& op) {
-    const Handshake handshake = costs_.handshake(op);
-    if (schedule_.is_two_sided(op) && must_park(task, op.to)) return;
-    if (!waits_for_receiver(handshake)) return receive(task, op);
-    then(task, Stage::flow, costs_.passage(op).latency * (handshake == Handshake::rendezvous ? 2 : 1));
-  }
-
-  void flow(Task task, const Operation& op) {
-    note(task, &OperationTimes::flowing);
+    const Handshake handshake = manners_[task.subject].handshake;
+    if (handshake == Handshake::synchronous) return request(task, op);
+    if (handshake == Handshake::eager) release(task, op);
     const Costs::Passage passage = costs_.passage(op);
+    if (handshake != Handshake::rendezvous) return set_off(task, op, passage, passage.latency);
+    if (!waits(task, Stage::request, passage.latency)) request(task, op);
+  }
+
+  // The data or its sender is at the receiver.
+  void request(Task task, const Operation& op) {
+    if (opens(task.call, {task.subject, Step::receive})) match(task, op);
+  }
+
+  // The receive is posted too.
+  void match(Task task, const Operation& op) {
+    const Manner manner = manners_[task.subject];
+    if (manner.is_two_sided && must_park(task, Stage::match, op.to)) return;
+    if (!manner.waits_for_receiver()) return receive(task, op);
+    const Costs::Passage passage = costs_.passage(op);
+    set_off(task, op, passage, passage.latency * (manner.handshake == Handshake::rendezvous ? 2 : 1));
+  }
+
+  void set_off(Task task, const Operation& op, const Costs::Passage& passage, Seconds delay) {
+    if (!waits(task, Stage::flow, delay)) flow(task, op, passage);
+  }
+
+  void flow(Task task, const Operation& op) { flow(task, op, costs_.passage(op)); }
+
+  void flow(Task task, const Operation& op, const Costs::Passage& passage) {
+    note(task, &OperationTimes::flowing);
     if (task.call == 0) costs_.tally(op, passage, timeline_);
-    then(task, Stage::arrive, passage.flow);
+    if (!waits(task, Stage::arrive, passage.flow)) arrive(task, op);
   }
 
   void arrive(Task task, const Operation& op) {
     note(task, &OperationTimes::arrived);
-    const Handshake handshake = costs_.handshake(op);
-    if (handshake != Handshake::eager) release(task, op);
-    if (waits_for_receiver(handshake)) return receive(task, op);
-    satisfy(task.call, {task.subject, Step::receive});
+    if (conditions_.iterations > 1) calls_[task.call].landmarks[2 * op.to + 1] += engine_.now();
+    const Manner manner = manners_[task.subject];
+    if (manner.handshake != Handshake::eager) release(task, op);
+    return manner.waits_for_receiver() ? receive(task, op) : request(task, op);
   }
 
   void receive(Task task, const Operation& op) {
-    const Seconds overhead = occupy(op.to, schedule_.traits_of(op).target_lane, costs_.reception(op));
-    then(task, Stage::receive, overhead + costs_.landing(op));
+    const Seconds overhead = occupy(op.to, op, &Traits::target_lane, costs_.reception(op));
+    if (!waits(task, Stage::receive, overhead + costs_.landing(op))) land(task, op);
+  }
+
+  void land(Task task, const Operation& op) {
+    if (opens(task.call, {task.subject, Step::apply})) apply(task, op);
+  }
+
+  void apply(Task task, const Operation& op) {
+    if (!waits(task, Stage::deliver, costs_.work(op))) deliver(task, op);
   }
 
   void release(Task task, const Operation& op) {
@@ -178,51 +241,65 @@ class Executor : Engine::Listener {
   }
 
   void finish_part(uint32_t call, Rank rank) {
-    CallState& state = calls_[call];
-    if (--state.unfinished[rank] > 0) return;
-    timeline_.finish[rank] = engine_.now();
-    if (static_cast<int>(call) + 1 < conditions_.iterations)
-      then({static_cast<uint32_t>(rank), call + 1}, Stage::enter, costs_.call_overhead());
-    if (--state.ranks_left == 0) state = {};
+    if (--calls_[call].unfinished[rank] == 0) leave(call, rank);
+  }
+
+  void leave(uint32_t call, Rank rank) {
+    const Seconds now = timeline_.finish[rank] = engine_.now();
+    if (conditions_.iterations > 1) {
+      std::vector<Seconds>& landmarks = calls_[call].landmarks;
+      landmarks[2 * rank] = now;
+      landmarks[2 * rank + 1] = incoming_[rank] > 0 ? landmarks[2 * rank + 1] / incoming_[rank] : now;
+    }
+    if (call + 1 < calls_to_run_) {
+      if (call + 1 == calls_.size()) open_call();
+      const Task next{static_cast<uint32_t>(rank), call + 1, Stage::enter};
+      if (!waits(next, Stage::enter, costs_.call_overhead())) immediate_.push_back(next);
+    }
+    if (--calls_[call].ranks_left == 0) close(call);
+  }
+
+  // Steady calls are cut from the middle of the run, not from its end, where no later call is in the way.
+  void close(uint32_t call) {
+    cadence_.observe(std::exchange(calls_[call], {}).landmarks);
+    if (!conditions_.may_extrapolate || !cadence_.is_steady(calls_.size() - call - 1)) return;
+    skipped_ += cadence_.period() * static_cast<double>(calls_to_run_ - calls_.size());
+    calls_to_run_ = calls_.size();
   }
 
   void announce(uint32_t call, Event event) {
-    for (const Gate gate : waiters_[event]) satisfy(call, gate);
+    static constexpr std::array opened{Stage::issue, Stage::match, Stage::apply};
+    for (const Gate gate : waiters_[event])
+      if (opens(call, gate)) immediate_.push_back({gate.op(), call, opened[static_cast<size_t>(gate.stage())]});
   }
 
-  void satisfy(uint32_t call, Gate gate) {
-    static constexpr std::array opened{Stage::issue, Stage::match, Stage::apply};
-    if (--calls_[call].missing[gate.index()] == 0)
-      immediate_.push_back({gate.op(), call, opened[static_cast<size_t>(gate.stage())]});
-  }
+  // Counts one of the things that the gate waits for.
+  bool opens(uint32_t call, Gate gate) { return --calls_[call].missing[gate.index()] == 0; }
 
   // How long from now until the lane has done this work, after what is queued on it.
-  Seconds occupy(Rank rank, int lane, Seconds work) {
+  Seconds occupy(Rank rank, const Operation& op, int Traits::*lane, Seconds work) {
     if (work == Seconds()) return work;
-    Seconds& free_at = lane_free_at_[static_cast<size_t>(rank) * lanes_per_rank_ + lane];
+    Seconds& free_at = lane_free_at_[static_cast<size_t>(rank) * lanes_per_rank_ + schedule_.traits_of(op).*lane];
     free_at = std::max(free_at, engine_.now()) + work;
     return free_at - engine_.now();
   }
 
-  void then(Task task, Stage stage, Seconds delay) {
-    task.stage = stage;
-    if (delay == Seconds()) return immediate_.push_back(task);
-    engine_.after(delay, std::bit_cast<Engine::Token>(task));
+  // These hand the task to the engine, to go on at that stage, unless it would take no time.
+  bool waits(Task task, Stage stage, Seconds delay) {
+    if (delay == Seconds()) return false;
+    engine_.after(delay, std::bit_cast<Engine::Token>(Task{task.subject, task.call, stage}));
+    return true;
   }
 
-  void then(Task task, Stage stage, const Flow& flow) {
-    if (flow.bytes == 0) return then(task, stage, Seconds());
-    if (flow.resources.empty()) return then(task, stage, Seconds(flow.bytes / flow.cap.value()));
-    task.stage = stage;
-    engine_.start(flow, std::bit_cast<Engine::Token>(task));
+  bool waits(Task task, Stage stage, const Flow& flow) {
+    if (flow.bytes == 0) return false;
+    if (flow.resources.empty()) return waits(task, stage, Seconds(flow.bytes / flow.cap.value()));
+    engine_.start(flow, std::bit_cast<Engine::Token>(Task{task.subject, task.call, stage}));
+    return true;
   }
 
   void note(Task task, Seconds OperationTimes::*moment) {
     if (conditions_.time_operations && task.call == 0) timeline_.operations[task.subject].*moment = engine_.now();
-  }
-
-  static bool waits_for_receiver(Handshake handshake) {
-    return handshake == Handshake::synchronous || handshake == Handshake::rendezvous;
   }
 
   const Schedule& schedule_;
@@ -230,8 +307,14 @@ class Executor : Engine::Listener {
   Engine& engine_;
   Costs costs_;
   Waiters waiters_;
-  std::deque<CallState> calls_;
-  std::vector<RankState> ranks_;
+  std::vector<Manner> manners_;     ///< by operation
+  std::vector<uint32_t> incoming_;  ///< by rank: the operations that end on it
+  std::vector<uint32_t> entered_;   ///< by rank: how many calls
+  CallState fresh_call_;
+  std::vector<CallState> calls_;  ///< up to the latest that a rank is about to enter
+  size_t calls_to_run_;
+  Cadence cadence_;
+  Seconds skipped_;  ///< the time of the calls that were not run
   int lanes_per_rank_ = 1;
   std::vector<Seconds> lane_free_at_;
   std::vector<Task> immediate_;
