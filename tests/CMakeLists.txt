@@ -21,3 +21,10 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "SKIPPED: .*Status: SUCCESS" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|" TIMEOUT 900)
 endforeach()
+
+add_executable(collsim-bench EXCLUDE_FROM_ALL benchmarks/cases.cpp benchmarks/main.cpp benchmarks/measure.cpp)
+target_link_libraries(collsim-bench PRIVATE collsim)
+target_compile_options(collsim-bench PRIVATE -O0)
+target_compile_definitions(collsim-bench PRIVATE COLLSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  COLLSIM_BINARY="$<TARGET_FILE:collsim-cli>" COLLSIM_WORKSHOP="${CMAKE_CURRENT_BINARY_DIR}/bench")
+add_dependencies(collsim-bench collsim-cli)

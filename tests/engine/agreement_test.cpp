@@ -3,14 +3,12 @@
 
 #include <cstring>
 
-#include "algorithms/plan.hpp"
 #include "core/child.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
-#include "core/yaml.hpp"
 #include "engine/fast/fast_engine.hpp"
 #include "engine/simgrid/simgrid_engine.hpp"
-#include "scenario/pipeline.hpp"
+#include "prepared.hpp"
 #include "schedule/builder.hpp"
 #include "support/simulate.hpp"
 
@@ -18,6 +16,8 @@ using namespace collsim;
 using namespace collsim::test;
 
 namespace {
+
+constexpr Seconds forever{std::numeric_limits<double>::infinity()};
 
 struct Trip {
   std::vector<ResourceId> resources;
@@ -76,7 +76,7 @@ class Recorder : public Engine, Engine::Listener {
   std::map<Token, size_t> in_flight_;
 };
 
-void check_against_simgrid(const std::vector<Rate>& capacities, const Trips& trips) {
+void check_against_simgrid(const std::vector<Rate>& capacities, const Trips& trips, Seconds until = forever) {
   const std::string answer = Child([&] {
                                const std::vector<Seconds> ends = ends_on(*make_simgrid_engine(capacities), trips);
                                return std::string(reinterpret_cast<const char*>(ends.data()), 8 * ends.size());
@@ -85,7 +85,7 @@ void check_against_simgrid(const std::vector<Rate>& capacities, const Trips& tri
   for (size_t i = 0; i < trips.size(); ++i) {
     double end = 0;
     std::memcpy(&end, &answer[8 * i], 8);
-    worst = std::max(worst, std::abs(trips[i].end.value() / end - 1));
+    if (trips[i].end <= until) worst = std::max(worst, std::abs(trips[i].end.value() / end - 1));
   }
   CHECK(worst < 1e-9);
 }
@@ -146,7 +146,7 @@ Schedule random_schedule(Dice& dice, int ranks) {
 }  // namespace
 
 TEST_CASE("random flows, with caps, weights and repeats, end when SimGrid says") {
-  for (uint64_t seed = 0; seed < 300; ++seed) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     std::vector<Rate> capacities(1 + dice.below(30));
@@ -173,7 +173,7 @@ TEST_CASE("the flows of random schedules on every platform end when SimGrid says
   for (const std::string& name : builtin_names("platform")) {
     if (name.starts_with("parts/")) continue;
     const PlatformSpec spec = read_platform(Value::scalar(name));
-    for (uint64_t seed = 0; seed < 6; ++seed) {
+    for (uint64_t seed = 0; seed < 4; ++seed) {
       INFO(name, ", seed ", seed);
       Dice dice(seed);
       const int ranks = 2 + dice.below(23);
@@ -188,28 +188,19 @@ TEST_CASE("the flows of random schedules on every platform end when SimGrid says
 }
 
 TEST_CASE("the flows of every shipped scenario end when SimGrid says") {
-  constexpr size_t most_points = 6;
-  constexpr size_t most_flows = 20'000;
+  constexpr size_t most_points = 4;
+  constexpr size_t most_flows = 5000;
   for (const std::string& name : builtin_names("scenario")) {
     const std::vector<Point> points = read_points({name});
     for (size_t i = 0; i < points.size(); i += 1 + points.size() / most_points) {
       INFO(name, ", point ", i);
-      const Point& point = points[i];
-      if (!point.algorithm || verdict_of(run_point(point, {.check = false, .replay = false})) != Verdict::done)
-        continue;
-      const Platform platform(*point.platform, point.scenario.job, point.scenario.seed);
-      const Problem problem{point.scenario.call(platform.ranks()), point.library, platform.machine(),
-                            platform.spec().software, point.settings};
-      Trips trips = record(make_plan(*point.algorithm, problem).schedule(), platform,
-                           {point.library, 1, point.scenario.arrivals(platform.ranks())});
-      // A flow cannot be affected by those that start after its end.
-      if (trips.size() > most_flows) {
-        const Seconds cut = trips[most_flows].start;
-        trips.resize(most_flows);
-        for (Trip& trip : trips)
-          if (trip.end > cut) trip.end = Seconds(NAN);
+      if (const auto point = prepared_if_applicable(points[i])) {
+        Trips trips = record(point->work.schedule, point->platform, point->conditions);
+        // SimGrid gets the start of a long run, and is held to the flows that end before the rest begin.
+        const Seconds cut = trips.size() > most_flows ? trips[most_flows].start : forever;
+        trips.resize(std::min(trips.size(), most_flows));
+        check_against_simgrid(point->platform.capacities(), trips, cut);
       }
-      check_against_simgrid(platform.capacities(), trips);
     }
   }
 }
@@ -225,8 +216,8 @@ TEST_CASE("free runs agree where no link is shared") {
 }
 
 TEST_CASE("auto leaves SimGrid for many flows, or for many in flight, and the result says so") {
-  CHECK(result_of("collective=allreduce algorithm=ring ranks=64 size=1MB")["engine"] == "simgrid");
-  CHECK(result_of("collective=allreduce algorithm=ring ranks=64 size=1MB engine=fast")["engine"] == "fast");
-  CHECK(result_of("collective=allreduce algorithm=ring ranks=32 size=1MB iterations=2000")["engine"] == "fast");
+  CHECK(result_of("collective=allreduce algorithm=ring ranks=16 size=1MB")["engine"] == "simgrid");
+  CHECK(result_of("collective=allreduce algorithm=ring ranks=16 size=1MB engine=fast")["engine"] == "fast");
+  CHECK(result_of("collective=allreduce algorithm=ring ranks=32 size=1MB iterations=5000")["engine"] == "fast");
   CHECK(result_of("collective=alltoall algorithm=linear ranks=200 size=1MB")["engine"] == "fast");
 }

@@ -1,7 +1,6 @@
-#include "algorithms/plan.hpp"
 #include "core/yaml.hpp"
 #include "engine/fast/fast_engine.hpp"
-#include "scenario/pipeline.hpp"
+#include "prepared.hpp"
 #include "schedule/builder.hpp"
 #include "support/simulate.hpp"
 
@@ -42,15 +41,13 @@ TEST_CASE("steady iterations are skipped, but not while a root runs ahead or a b
 
 TEST_CASE("skipping iterations changes no algorithm's times") {
   int shortened = 0;
-  for (const Point& point : read_points({.assignments = {"platform=dgx-h100", "ranks=12", "algorithm=all",
-                                                         "collective=[allreduce, broadcast, reduce, alltoall]",
-                                                         "size=[1KiB, 1MiB]", "arrival.jitter=5us"}})) {
-    if (verdict_of(run_point(point, {.check = false, .replay = false})) != Verdict::done) continue;
+  for (const Point& point :
+       read_points({.assignments = {"platform=dgx-h100", "ranks=12", "algorithm=all",
+                                    "collective=[allreduce, broadcast, reduce, alltoall]", "size=[1KiB, 1MiB]",
+                                    "arrival.jitter=5us", "iterations=20"}})) {
     INFO(point.algorithm_name, " ", to_string(point.scenario.written));
-    const Platform platform(*point.platform, point.scenario.job);
-    const Problem problem{point.scenario.call(12), point.library, platform.machine(), platform.spec().software};
-    const Conditions conditions{point.library, 30, point.scenario.arrivals(12)};
-    shortened += is_shortened(make_plan(*point.algorithm, problem).schedule(), platform, conditions) ? 1 : 0;
+    if (const auto ready = prepared_if_applicable(point))
+      shortened += is_shortened(ready->work.schedule, ready->platform, ready->conditions) ? 1 : 0;
   }
   CHECK(shortened > 10);
 }

@@ -11,7 +11,7 @@ namespace collsim::fast {
 
 constexpr Seconds never{std::numeric_limits<double>::infinity()};
 
-/// Items by the time at which they are due, and at one time in the order in which they came.
+/// Items by the time at which they are due.
 /// Ranks in lock step give thousands of items the same time, so those are chained behind one entry of the heap.
 template <class Item>
 class Agenda {
@@ -25,11 +25,11 @@ class Agenda {
     if (tail.time == time)
       links_[tail.link].next = link;
     else
-      chains_.push({time, chains_begun_++, link});
+      chains_.push({time, link});
     tail = {time, link};
   }
 
-  /// Removes and visits some of the items that are due next. The visitor may add others.
+  /// Removes and visits some of the items that are due next.
   template <class Visit>
   void take_next(Visit visit) {
     const Chain chain = chains_.top();
@@ -50,12 +50,9 @@ class Agenda {
   };
   struct Chain {
     Seconds time;
-    uint64_t order;
     uint32_t first;
 
-    bool operator<(const Chain& other) const {
-      return time == other.time ? order > other.order : time.value() > other.time.value();
-    }
+    bool operator<(const Chain& other) const { return time.value() > other.time.value(); }
   };
   struct Tail {
     Seconds time{-1};
@@ -72,7 +69,6 @@ class Agenda {
   Pool<Link> links_;
   std::priority_queue<Chain> chains_;
   std::array<Tail, 1 << tail_bits> tails_;
-  uint64_t chains_begun_ = 0;
 };
 
 }  // namespace collsim::fast

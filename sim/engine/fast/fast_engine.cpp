@@ -1,6 +1,7 @@
 #include "engine/fast/fast_engine.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "engine/fast/lone_flows.hpp"
 #include "engine/fast/shared_flows.hpp"
@@ -26,12 +27,11 @@ class FastEngine : public Engine {
       meets_shared |= shared_.uses(resource);
     }
     if (rate == unlimited) return after(Seconds(), token);
-    const Ticket ticket{flows_begun_++, token};
-    if (!meets_shared && lone_.try_add(flow, rate, now_ + Seconds(flow.bytes / rate.value()), ticket)) return;
+    if (!meets_shared && lone_.try_add(flow, rate, now_ + Seconds(flow.bytes / rate.value()), token)) return;
     for (const ResourceId resource : flow.resources)
       if (lone_.uses(resource))
-        lone_.evict(resource, now_, [&](const Flow& rest, Ticket its_ticket) { shared_.add(rest, its_ticket); });
-    shared_.add(flow, ticket);
+        lone_.evict(resource, now_, [&](const Flow& rest, Token its_token) { shared_.add(rest, its_token); });
+    shared_.add(flow, token);
   }
 
   void run(Listener& listener) override {
@@ -51,10 +51,10 @@ class FastEngine : public Engine {
     shared_.take_ended(time, ended_);
     while (delays_.next() <= time) {
       now_ = std::max(now_, delays_.next());
-      delays_.take_next([&](Token token) { listener.ended(token); });
+      delays_.take_next([&](Token token) { ended_.push_back(token); });
     }
-    if (!std::ranges::is_sorted(ended_, {}, &Ticket::order)) std::ranges::sort(ended_, {}, &Ticket::order);
-    for (const Ticket& ticket : ended_) listener.ended(ticket.token);
+    boost::sort::pdqsort(ended_.begin(), ended_.end());
+    for (const Token token : ended_) listener.ended(token);
     ended_.clear();
   }
 
@@ -63,8 +63,7 @@ class FastEngine : public Engine {
   Agenda<Token> delays_;
   LoneFlows lone_;
   SharedFlows shared_;
-  uint64_t flows_begun_ = 0;
-  std::vector<Ticket> ended_;
+  std::vector<Token> ended_;
 };
 
 }  // namespace

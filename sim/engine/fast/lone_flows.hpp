@@ -2,8 +2,8 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include "engine/engine.hpp"
 #include "engine/fast/agenda.hpp"
-#include "engine/fast/ticket.hpp"
 
 namespace collsim::fast {
 
@@ -17,7 +17,7 @@ class LoneFlows {
   Seconds next_end() const { return ends_.next(); }
 
   /// The flow takes `rate` until `end`. Fails, and changes nothing, if one of its resources is in use or repeated.
-  bool try_add(const Flow& flow, Rate rate, Seconds end, Ticket ticket) {
+  bool try_add(const Flow& flow, Rate rate, Seconds end, Engine::Token token) {
     const uint32_t id = flows_.acquire();
     Lone& lone = flows_[id];
     lone.resources.clear();
@@ -29,7 +29,7 @@ class LoneFlows {
       owners_[resource] = id;
       lone.resources.push_back(resource);
     }
-    lone.ticket = ticket;
+    lone.token = token;
     lone.end = end;
     lone.rate = rate;
     lone.cap = flow.cap;
@@ -38,22 +38,22 @@ class LoneFlows {
     return true;
   }
 
-  /// Removes the flow that uses the resource, and calls `take(what is left of it, its ticket)`.
+  /// Removes the flow that uses the resource, and calls `take(what is left of it, its token)`.
   template <class Take>
   void evict(ResourceId resource, Seconds now, Take take) {
     const uint32_t id = owners_[resource];
     const Lone& lone = flows_[id];
     const double bytes = (lone.end - now).value() * lone.rate.value();
-    take(Flow{{lone.resources.data(), lone.resources.size()}, bytes, lone.cap, lone.weight}, lone.ticket);
+    take(Flow{{lone.resources.data(), lone.resources.size()}, bytes, lone.cap, lone.weight}, lone.token);
     remove(id);
   }
 
   /// Removes the flows that end by that time.
-  void take_ended(Seconds time, std::vector<Ticket>& ended) {
+  void take_ended(Seconds time, std::vector<Engine::Token>& ended) {
     while (ends_.next() <= time)
       ends_.take_next([&](uint32_t id) {
         if (flows_[id].end > time) return;  // the entry is that of an evicted flow
-        ended.push_back(flows_[id].ticket);
+        ended.push_back(flows_[id].token);
         remove(id);
       });
   }
@@ -61,7 +61,7 @@ class LoneFlows {
  private:
   struct Lone {
     boost::container::small_vector<ResourceId, 6> resources;
-    Ticket ticket;
+    Engine::Token token;
     Seconds end;
     Rate rate;
     Rate cap;

@@ -11,7 +11,7 @@ constexpr double infinite = std::numeric_limits<double>::infinity();
 
 SharedFlows::SharedFlows(const std::vector<Rate>& capacities) : capacities_(capacities) {}
 
-void SharedFlows::add(const Flow& flow, Ticket ticket) {
+void SharedFlows::add(const Flow& flow, Engine::Token token) {
   limit_of_.resize(capacities_.size(), none);
   route_.clear();
   Rate narrowest = unlimited;
@@ -28,17 +28,17 @@ void SharedFlows::add(const Flow& flow, Ticket ticket) {
     members_.emplace_back();
     mark_places_.push_back(none);
   }
-  members_[id] = {ticket, cap};
+  members_[id] = {token, cap};
   newcomers_.push_back({id, none, flow.bytes});
 }
 
-void SharedFlows::take_ended(Seconds time, std::vector<Ticket>& ended) {
+void SharedFlows::take_ended(Seconds time, std::vector<Engine::Token>& ended) {
   while (next_end() <= time) {
     const LimitId group = ends_.top().id;
     ends_.erase(group, end_places_);
     while (first_end(group) <= time) {
       const FlowId flow = groups_[group].marks.top().id;
-      ended.push_back(members_[flow].ticket);
+      ended.push_back(members_[flow].token);
       retire(flow, group);
     }
   }

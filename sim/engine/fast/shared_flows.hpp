@@ -1,11 +1,14 @@
 #pragma once
 
+#include "engine/engine.hpp"
 #include "engine/fast/agenda.hpp"
 #include "engine/fast/heap.hpp"
-#include "engine/fast/ticket.hpp"
 #include "engine/fast/usage.hpp"
 
 namespace collsim::fast {
+
+/// Two times or two rates that differ by less than this factor differ by rounding alone, and count as equal.
+constexpr double rounding = 1 + 1e-12;
 
 /// Flows that share resources, at their exact max-min fair rates.
 ///
@@ -26,9 +29,9 @@ class SharedFlows {
   Seconds next_end() const { return ends_.empty() ? never : Seconds(ends_.top().key); }
 
   /// The flow starts at the next solve().
-  void add(const Flow& flow, Ticket ticket);
+  void add(const Flow& flow, Engine::Token token);
   /// Removes the flows that end by that time.
-  void take_ended(Seconds time, std::vector<Ticket>& ended);
+  void take_ended(Seconds time, std::vector<Engine::Token>& ended);
   /// Brings the rates up to date. Call it before time moves on.
   void solve(Seconds now);
 
@@ -52,7 +55,7 @@ class SharedFlows {
     Heap marks;
   };
   struct Member {
-    Ticket ticket;
+    Engine::Token token;
     LimitId cap;
   };
   struct Newcomer {

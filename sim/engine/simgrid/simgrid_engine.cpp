@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
-#include <utility>
 
 namespace collsim {
 namespace {
@@ -65,7 +64,7 @@ class SimGridEngine : public Engine {
     action.set_remains(flow.bytes);
     if (flow.cap < unlimited) action.set_bound(flow.cap.value());
     if (flow.weight != 1) action.set_sharing_penalty(1 / flow.weight);
-    flows_.emplace(comm.get(), Started{comm, token, flows_begun_++});
+    flows_.emplace(comm.get(), std::pair(comm, token));
   }
 
   void run(Listener& listener) override {
@@ -74,12 +73,6 @@ class SimGridEngine : public Engine {
   }
 
  private:
-  struct Started {
-    s4u::CommPtr comm;
-    Token token;
-    uint64_t order;
-  };
-
   // Links have no latency, since CM02 would share them in inverse proportion to it.
   kernel::resource::StandardLinkImpl* link(ResourceId resource) {
     if (!links_[resource])
@@ -90,7 +83,7 @@ class SimGridEngine : public Engine {
     return links_[resource];
   }
 
-  // One timer serves all that is due at one time, which keeps their order.
+  // One timer serves all that is due at one time, so that it can be put in order.
   std::vector<Token>& due_at(Seconds time) {
     const auto [entry, is_new] = due_.try_emplace(time);
     if (is_new) kernel::timer::Timer::set(time.value(), [this, time] { on_timer(time); });
@@ -98,19 +91,18 @@ class SimGridEngine : public Engine {
   }
 
   void on_timer(Seconds time) {
-    std::vector<Started> finished = std::exchange(finished_, {});
-    std::ranges::sort(finished, {}, &Started::order);
+    finished_.clear();
     const auto batch = due_.extract(time);
+    std::ranges::sort(batch.mapped());
     for (const Token token : batch.mapped()) listener_->ended(token);
-    for (const Started& flow : finished) listener_->ended(flow.token);
   }
 
   // SimGrid is still busy with the comm here, so the listener hears of it from a timer.
   void on_completion(const s4u::Activity& comm) {
     const auto flow = flows_.extract(&comm);
     if (!flow) return;
-    finished_.push_back(flow.mapped());
-    due_at(now());
+    finished_.push_back(flow.mapped().first);
+    after(Seconds(), flow.mapped().second);
   }
 
   const std::vector<Rate>& capacities_;
@@ -122,9 +114,8 @@ class SimGridEngine : public Engine {
   kernel::resource::Model* network_ = nullptr;
   std::vector<kernel::resource::StandardLinkImpl*> links_;  ///< made when first used
   std::map<Seconds, std::vector<Token>> due_;
-  std::unordered_map<const s4u::Activity*, Started> flows_;
-  uint64_t flows_begun_ = 0;
-  std::vector<Started> finished_;
+  std::unordered_map<const s4u::Activity*, std::pair<s4u::CommPtr, Token>> flows_;
+  std::vector<s4u::CommPtr> finished_;
   Listener* listener_ = nullptr;
 };
 

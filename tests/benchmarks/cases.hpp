@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim::bench {
+
+/// One row of the table. Its target is a multiple of the floor's time, or of the row that `against` names.
+struct Case {
+  std::string name;
+  std::string arguments;  ///< of `collsim run`, or for SMPI "COLLECTIVE ALGORITHM RANKS BYTES"
+  double most_time = 0;   ///< 0 if it has no target
+  Bytes most_memory;
+  std::string against;
+  bool is_parallel = false;  ///< then the wall clock counts, not the CPU
+  bool on_smpi = false;
+};
+
+std::vector<Case> all_cases();
+
+}  // namespace collsim::bench
