@@ -37,8 +37,8 @@ Work file_work(const ScheduleFile& file, const Point& point, Json& result) {
   if (call.collective == Collective::custom)
     result["warning"] = "the data flow was not verified, since the file does not say what it computes";
   else if (call.size() < file.least || call.size() > file.most.value_or(call.size()))
-    result["warning"] = fmt::format("{} is meant for sizes from {} bytes {}", point.algorithm_name, file.least.value(),
-                                    file.most ? fmt::format("to {}", file.most->value()) : "up");
+    result["warning"] = fmt::format("{} is meant for {} {}", point.algorithm_name, file.least.value(),
+                                    file.most ? fmt::format("to {} bytes", file.most->value()) : "bytes or more");
   return {resized(file.schedule, call)};
 }
 

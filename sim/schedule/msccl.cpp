@@ -48,14 +48,20 @@ struct Instruction {
   std::string name() const {
     return fmt::format("GPU {}, thread block {}, step {} (line {})", gpu, block, index, line);
   }
-  Gate begin() const { return incoming ? Gate(*incoming, Step::receive) : Gate(*own, Step::send); }
+  Gate begin() const { return incoming ? Gate(*incoming, Step::apply) : Gate(*own, Step::send); }
   Event end() const { return kind.sends ? released(*own) : delivered(own ? *own : *incoming); }
   const Span& outgoing() const { return kind.receives ? target : source; }
 };
 
+// The steps at one end of a connection.
+struct End {
+  std::string blocks;  ///< that name the peer and the channel, for errors
+  std::vector<Instruction*> steps;
+};
+
 struct Connection {
-  std::vector<Instruction*> sends;
-  std::vector<Instruction*> receives;
+  End sender;
+  End receiver;
 };
 
 // An XML file whose attributes are values that know their line.
@@ -124,7 +130,7 @@ class Reader {
     if (std::ssize(gpus) != schedule_.call.ranks)
       throw InputError(xml_.where(algo),
                        fmt::format("'ngpus' is {}, but there are {} <gpu>", schedule_.call.ranks, gpus.size()));
-    for (auto& [ends, connection] : connections_) match(std::get<1>(ends), std::get<2>(ends), connection);
+    for (auto& [ends, connection] : connections_) match(std::get<0>(ends), std::get<1>(ends), connection);
     add_operations();
     for (const auto& entry : instructions_) add_dependencies(entry.second);
     sort_dependencies(schedule_);
@@ -147,9 +153,8 @@ class Reader {
       throw InputError(xml_.where(algo), fmt::format("{} chunks do not divide among {} GPUs", chunks, blocks));
     call.count = chunks / blocks;
     if (xml_.integer(algo, "inplace", 0, 1, "0") == 1) call.layout.mode = Layout::Mode::in_place;
-    // Half of every word that LL sends is a flag.
-    if (parse_choice(xml_.attribute(algo, "proto", "Simple"), {"LL", "LL128", "Simple"}, "protocol") == 0)
-      wire_factor_ = 2;
+    static constexpr std::array protocols{Transport::ll, Transport::ll128, Transport::simple};
+    protocol_ = protocols[parse_choice(xml_.attribute(algo, "proto", "Simple"), {"LL", "LL128", "Simple"}, "protocol")];
     schedule_.phase_named(name_of(call.collective));
   }
 
@@ -160,13 +165,16 @@ class Reader {
     const int channel = xml_.integer(node, "chan", 0, max_index);
     const Rank to = xml_.integer(node, "send", -1, schedule_.call.ranks - 1);
     const Rank from = xml_.integer(node, "recv", -1, schedule_.call.ranks - 1);
+    End& out = connections_[{gpu, to, channel}].sender;
+    End& in = connections_[{from, gpu, channel}].receiver;
+    for (End* end : {&out, &in}) end->blocks += fmt::format(", thread block {}", block);
     int index = 0;
     for (const pugi::xml_node step : xml_.children(node, "step")) {
       Instruction& instruction = instructions_[{gpu, block, index}] = {gpu, block, index};
       ++index;
       read_step(step, instruction);
-      if (instruction.kind.sends) enlist(instruction, to, "send", connections_[{gpu, to, channel}].sends);
-      if (instruction.kind.receives) enlist(instruction, from, "recv", connections_[{from, gpu, channel}].receives);
+      if (instruction.kind.sends) enlist(instruction, to, "send", out.steps);
+      if (instruction.kind.receives) enlist(instruction, from, "recv", in.steps);
     }
   }
 
@@ -207,15 +215,15 @@ class Reader {
   }
 
   // First in, first out.
-  static void match(Rank to, int channel, Connection& connection) {
-    const auto& [sends, receives] = connection;
-    if (sends.size() > receives.size())
-      throw CheckError(
-          fmt::format("{} sends a message that GPU {} never receives: channel {} has {} sends and {} receives",
-                      sends.back()->name(), to, channel, sends.size(), receives.size()));
-    if (sends.size() < receives.size())
-      throw CheckError(fmt::format("{} waits for a message that is never sent: channel {} has {} sends and {} receives",
-                                   receives.back()->name(), channel, sends.size(), receives.size()));
+  static void match(Rank from, Rank to, const Connection& connection) {
+    const std::vector<Instruction*>& sends = connection.sender.steps;
+    const std::vector<Instruction*>& receives = connection.receiver.steps;
+    if (sends.size() != receives.size())
+      throw CheckError(fmt::format(
+          "{}\n  GPU {}{} sends {} on that channel, and GPU {}{} receives {}",
+          sends.size() > receives.size() ? sends.back()->name() + " sends a message that is never received"
+                                         : receives.back()->name() + " waits for a message that is never sent",
+          from, connection.sender.blocks, sends.size(), to, connection.receiver.blocks, receives.size()));
     for (size_t i = 0; i < sends.size(); ++i) sends[i]->receiver = receives[i];
   }
 
@@ -238,10 +246,9 @@ class Reader {
       Instruction& last = step->kind.sends ? *step->receiver : *step;
       Operation operation = operation_of(*step, last);
       operation.traits = schedule_.add(Traits{.round = step->index + 1,
-                                              .transport = Transport::buffered,
+                                              .transport = step->kind.sends ? protocol_ : Transport::message,
                                               .source_lane = step->block,
-                                              .target_lane = last.block,
-                                              .wire_factor = wire_factor_});
+                                              .target_lane = last.block});
       step->own = schedule_.add(operation);
       if (step->kind.sends) last.incoming = step->own;
       names.push_back(step->kind.sends ? fmt::format("the message from {} to {}", step->name(), last.name())
@@ -277,7 +284,7 @@ class Reader {
 
   Document xml_;
   Schedule schedule_;
-  int wire_factor_ = 1;
+  Transport protocol_ = Transport::simple;
   std::map<Address, Instruction> instructions_;
   std::map<std::tuple<Rank, Rank, int>, Connection> connections_;  ///< by sender, receiver and channel
 };

@@ -13,8 +13,8 @@ constexpr double us = 1e-6;
 }  // namespace
 
 TEST_CASE("a program of one step takes as long as its collective alone") {
-  for (const std::string algorithm : {"ring", "rabenseifner"}) {
-    const std::string keys = "platform=dgx-h100 ranks=11 size=1MiB arrival.jitter=9us algorithm=" + algorithm;
+  for (const std::string algorithm : {"ring", "rabenseifner", "nccl-ring", "nccl-tree"}) {
+    const std::string keys = "platform=dgx-h100 ranks=12 size=1MiB arrival.jitter=9us algorithm=" + algorithm;
     CHECK(time_of(keys + " steps=[{collective: allreduce}]") == close_to(time_of(keys + " collective=allreduce")));
   }
 }

@@ -78,6 +78,8 @@ TEST_CASE("an MSCCL file implies its collective, ranks, library and buffers, and
   CHECK(result["size_bytes"] == 25000);
   CHECK(result["time_s"] == close_to(4 * (2e-6 + 1e-6)));
   CHECK_FALSE(result.contains("warning"));
+  const std::string with_flags = replaced(line_xml, "inplace", R"(proto="LL" inplace)");
+  CHECK(time_of(saved("line.xml", with_flags) + "size=25kB") == close_to(4 * (2e-6 + 2e-6)));
   CHECK_CONTAINS(result_of(saved("line.xml", line_xml) + "size=1MiB")["warning"], "to 65536");
   CHECK_CONTAINS(refusal_of(saved("line.xml", line_xml) + "ranks=4"), "is for 3 ranks");
   CHECK_CONTAINS(refusal_of(saved("line.xml", line_xml) + "size=2B"), "needs a size of");
@@ -91,7 +93,8 @@ TEST_CASE("a fault in an MSCCL file is named by GPU, thread block and step") {
             "GPU 1, thread block 0, step 0 (line 10) reaches out"},
            {R"(dstoff="0" cnt="2"/>)", R"(dstoff="0" cnt="1"/>)", "GPU 0, thread block 0, step 1 (line 5) receives 1"},
            {R"(type="r" )", R"(type="nop" )",
-            "GPU 1, thread block 1, step 0 (line 13) sends a message that GPU 0 never"},
+            "GPU 1, thread block 1, step 0 (line 13) sends a message that is never received\n  GPU 1, thread block 1 "
+            "sends 1 on that channel, and GPU 0, thread block 0 receives 0"},
            {R"( hasdep="1")", "", "waits forever for GPU 1, thread block 0, step 0"},
            {R"(deps="0")", R"(deps="7")", "step 7, which does not exist"},
            {R"(send="2")", R"(send="-1")", "GPU 1, thread block 0, step 0 (line 10) needs another GPU"},
@@ -190,7 +193,7 @@ TEST_CASE("written and read again, every schedule takes the same time") {
     if (algorithm.collective == Collective::summa)
       keys.insert(keys.end(), {"ranks=5", "summa={tiles: 3x3x6, density: 0.7, owners: random}", "seed=4"});
     else
-      keys.insert(keys.end(), {"ranks=4", "count=4099", "root=1"});
+      keys.insert(keys.end(), {"ranks=4", "count=515", "root=1"});
     try {
       check_round_trip(keys, platform);
       ++written;
