@@ -25,7 +25,8 @@ Json tile_figures(const Observation& seen, Seconds time) {
     if (op.is_local()) continue;
     ++(op.count == 0 ? requests : transfers);
     if (op.count == 0) continue;
-    if (op.to == product.owner(static_cast<Tile>(op.source_offset / product.tile_elements()))) ++surplus;
+    const Count tile = op.source_offset / product.tile_elements();  // any number, in a file that was not checked
+    if (tile < product.tile_count() && op.to == product.owner(static_cast<Tile>(tile))) ++surplus;
     if (schedule.phases[traits.phase].name == extra_hop_phase) ++hops;
   }
   int64_t stored = 0;

@@ -198,6 +198,8 @@ ScheduleFile read_schedule_yaml(const std::string& text, const std::string& path
     if (!document.find(key)) document.fail(fmt::format("a schedule needs '{}'", key));
   if (call.root >= call.ranks) document.find("root")->fail_expecting("one of the ranks");
   if (call.element < 1_B || call.element > 16_B) document.find("element")->fail_expecting("1 to 16 bytes");
+  if (call.count > max_payload / call.element / blocks_in_size(call.collective, call.ranks))
+    document.find("count")->fail("a buffer may hold at most " + to_string(max_payload));
   if (product.grid && product.grid->size() > call.ranks) document.find("ranks")->fail_expecting("the grid's or more");
   if (in_place) call.layout.mode = Layout::Mode::in_place;
   if (call.collective == Collective::summa) call = product.call(call.ranks, call.element, seed);
