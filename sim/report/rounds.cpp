@@ -57,8 +57,8 @@ std::string rounds_table(const Schedule& schedule) {
                            effect(schedule, op)};
     for (size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
   }
-  return fmt::format("{} on {} ranks: {} operations in {} rounds\n\n{}", name_of(schedule.call.collective),
-                     schedule.call.ranks, shown.size(), rounds, text_table(columns, starts_round));
+  return fmt::format("collective {}, ranks {}, rounds {}, operations {}\n\n{}", name_of(schedule.call.collective),
+                     schedule.call.ranks, rounds, shown.size(), text_table(columns, starts_round));
 }
 
 }  // namespace collsim

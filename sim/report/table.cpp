@@ -68,9 +68,8 @@ class Table {
   }
 
   std::string text() {
-    const std::string notes = mark_rows();
-    while (table_width(columns()) > page_width && drop_a_measure()) {
-    }
+    std::string notes = mark_rows();
+    notes += fit_page();
     std::vector<bool> starts_group(results_.size());
     for (size_t row = 1; row < results_.size() && has_rivals_; ++row)
       starts_group[row] = case_of(row) != case_of(row - 1);
@@ -153,7 +152,15 @@ class Table {
     if (same_cells("selected", "algorithm")) take("selected");
     Columns named;
     for (const char* field : {"library", "algorithm", "selected"}) place(take(field), named, false);
-    place(take("settings."), named, true);
+    const Columns settings = take("settings.");
+    place(settings, named, true);
+    for (const Column& column : settings) {
+      const std::string key = "algorithm." + retitled(column).title;
+      if (std::ranges::none_of(results_, [&](const Json& result) { return result["swept"].contains(key); }))
+        spare_settings_.push_back(retitled(column));
+    }
+    std::ranges::stable_sort(spare_settings_, {},
+                             [](const Column& column) { return std::ranges::count(column.cells, ""); });
     rivals_.insert(rivals_.begin(), named.begin(), named.end());
   }
 
@@ -176,6 +183,22 @@ class Table {
   void add_measures(std::string_view field) {
     for (const Column& column : take(field))
       if (column.title == "time_s" || only_value(column) != "") measures_.push_back(retitled(column));
+  }
+
+  // Settings go only if the table is too wide with the fewest measures. Returns a note on those that went.
+  std::string fit_page() {
+    const auto too_wide = [&] { return table_width(columns()) > page_width; };
+    const Columns all_measures = measures_;
+    while (too_wide() && drop_a_measure()) continue;
+    std::vector<std::string> dropped;
+    for (; too_wide() && !spare_settings_.empty(); spare_settings_.pop_back()) {
+      const std::string& title = spare_settings_.back().title;
+      if (std::erase_if(rivals_, [&](const Column& column) { return column.title == title; }) > 0)
+        dropped.push_back(title);
+    }
+    measures_ = all_measures;
+    while (too_wide() && drop_a_measure()) continue;
+    return dropped.empty() ? "" : wrapped("--format json or csv also has the settings " + join(dropped, ", ") + ".", 0);
   }
 
   bool drop_a_measure() {
@@ -237,10 +260,11 @@ class Table {
   }
 
   const Json& results_;
-  Columns all_;       ///< not yet placed
-  Columns cases_;     ///< what was asked
-  Columns rivals_;    ///< who answers
-  Columns measures_;  ///< how well; the time is first
+  Columns all_;             ///< not yet placed
+  Columns cases_;           ///< what was asked
+  Columns rivals_;          ///< who answers
+  Columns measures_;        ///< how well; the time is first
+  Columns spare_settings_;  ///< that were not swept, those that fewest rows have last
   std::vector<std::string> constants_;
   std::vector<std::string> case_names_;
   bool has_rivals_ = false;

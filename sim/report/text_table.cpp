@@ -44,7 +44,8 @@ size_t Column::width() const {
 size_t table_width(const std::vector<Column>& columns) {
   size_t width = 0;
   for (const Column& column : columns) width += column.width() + gap;
-  return width - gap;
+  // A caption may be wider than its columns.
+  return std::max(width - gap, caption_line(columns).size() - 1);
 }
 
 std::string text_table(const std::vector<Column>& columns, const std::vector<bool>& starts_group) {

@@ -102,6 +102,8 @@ std::vector<Draft> read_drafts(const ScenarioSource& source) {
   const std::vector<Value> assignments = parse_assignments(source.assignments);
   Value file = Value::map();
   if (source.name) file = in_long_form(load_named(Value::scalar(*source.name, {.on_command_line = true}), "scenario"));
+  if (file.find("rounds"))
+    file.fail(fmt::format("this is a schedule, not a scenario; give it as schedule={}", *source.name));
   Value assigned = file;
   assign(assigned, assignments);
   const Value* cases = assigned.find("cases");

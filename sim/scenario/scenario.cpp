@@ -130,6 +130,8 @@ Scenario read_scenario(const Value& point) {
   if (scenario.collective == Collective::summa) {
     refuse(scenario, {"size", "count", "buffers", "root"}, "summa, which its tiles describe");
     if (scenario.summa.grid && !scenario.job.ranks) scenario.job.ranks = scenario.summa.grid->size();
+  } else {
+    refuse(scenario, {"summa"}, "another collective");
   }
   if (!scenario.collective && !scenario.schedule && !scenario.steps)
     point.fail("say what to run, with 'collective', 'schedule' or 'steps'; `collsim list` shows the collectives");

@@ -7,8 +7,8 @@
 namespace collsim {
 
 /// Calls `visit` for each combination of a draft's lists and ranges. Keys vary in the order written, the last one
-/// fastest, except that the library and then the algorithm come last of all, so that rivals stand together.
-/// Throws InputError.
+/// fastest, except that the library and then the algorithm or schedule come last of all, so that rivals stand
+/// together. Throws InputError.
 void for_each_combination(const Draft& draft, const std::function<void(const Draft&)>& visit);
 
 /// How many there are, before repeats are dropped; without visiting them.

@@ -145,15 +145,19 @@ bool same_order(const Schedule& a, const Schedule& b) {
 }  // namespace
 
 std::string schedule_yaml(const Schedule& schedule, const std::string& library) {
-  const std::string too_long =
-      fmt::format("a schedule of {} operations could not be read back", schedule.operations.size());
-  if (schedule.operations.size() > most_operations) throw InputError(too_long + "; use fewer ranks or a smaller size");
+  const std::string too_long = fmt::format("{} operations could not be read back; use fewer ranks or a smaller size",
+                                           schedule.operations.size());
+  if (schedule.operations.size() > most_operations) throw InputError(too_long);
   const Writer writer(schedule);
-  std::string text = heading(schedule, library) + writer.rounds(Ordering::rounds);
-  if (same_order(read_schedule_yaml(text, too_long).schedule, schedule)) return text;
-  text = heading(schedule, library) + writer.rounds(Ordering::listed);
-  read_schedule_yaml(text, too_long);  // only to refuse what the reader would
-  return text;
+  try {
+    std::string text = heading(schedule, library) + writer.rounds(Ordering::rounds);
+    if (same_order(read_schedule_yaml(text, "the output").schedule, schedule)) return text;
+    text = heading(schedule, library) + writer.rounds(Ordering::listed);
+    read_schedule_yaml(text, "the output");  // only to refuse what the reader would
+    return text;
+  } catch (const InputError& error) {
+    throw InputError(too_long + "\n  " + error.what());
+  }
 }
 
 }  // namespace collsim

@@ -36,6 +36,13 @@ TEST_CASE("the table states constants once and marks the winner") {
   CHECK(std::ranges::count(table, '*') == 2);  // the other is in the legend
 }
 
+TEST_CASE("a table of many algorithms gives up settings to fit, but none that was swept") {
+  const std::string table = run_cli("run" + small + "algorithm=all size=1KiB 'algorithm.split=[last, spread]'").out;
+  CHECK(widest_line(table) <= 100);
+  CHECK_CONTAINS(table, "also has the settings");
+  CHECK_CONTAINS(table, " last ");
+}
+
 TEST_CASE("JSON and CSV carry the same fields, the same every time") {
   const std::string run = "run" + small + "algorithm=ring size=100kB --format ";
   const Output output = run_cli(run + "json");

@@ -217,6 +217,7 @@ TEST_CASE("a student prints a schedule, writes it, edits it and learns of the sl
   REQUIRE(run_cli(ring + " -o " + folder.path("ring.yaml")).status == 0);
   const std::string text = read_file(folder.path("ring.yaml"));
   CHECK(text.starts_with("format: 1\n"));
+  CHECK_CONTAINS(refusal_of(folder.path("ring.yaml")), "this is a schedule, not a scenario");
   CHECK(text.find("after") == text.npos);
   CHECK(time_of(saved("ring.yaml", text) + "size=75kB dtype=int8") == close_to(4 * (2e-6 + 1e-6)));
 
