@@ -58,7 +58,7 @@ std::vector<Level> leaders_of(const Machine& machine, const Nesting& nesting, Ra
       if (const auto found = std::ranges::find(group, root); found != group.end()) place = found - group.begin();
     leaders.clear();
     for (std::vector<Rank>& group : level.groups) {
-      std::ranges::rotate(group, group.begin() + static_cast<ptrdiff_t>(place % group.size()));
+      std::rotate(group.begin(), group.begin() + static_cast<ptrdiff_t>(place % group.size()), group.end());
       leaders.push_back(group.front());
     }
     levels.push_back(std::move(level));

@@ -76,15 +76,15 @@ Parameter recipe_parameter(const std::string& name, const std::string& fallback,
 void follow_recipe(Builder& b, const Problem& problem, const mpi::Stage& stage, const std::string& level,
                    const std::string& recipe) {
   const std::string collective = name_of(stage.collective);
+  const std::string phase = level + " " + collective;
   for (const std::string& alternative : split(recipe, '+')) {
     const std::vector<std::string> words = split(alternative, ':');
     const Algorithm* algorithm =
         find_algorithm(stage.collective, same_name(words[0], "default") ? name_of(problem.library) : words[0]);
     if (!algorithm) continue;
-    b.fix_phase(level + " " + collective);
+    b.fix_phase(phase);
     try {
-      return mpi::run_stage(b, problem, stage, *algorithm,
-                            read_settings(*algorithm, words, {level + " " + collective}));
+      return mpi::run_stage(b, problem, stage, *algorithm, read_settings(*algorithm, words, {phase}));
     } catch (const NotApplicable& refusal) {
       throw NotApplicable(fmt::format("at the {} level, with {} ranks and a count of {}, {}", level,
                                       stage.members.size(), stage.count, refusal.what()));
