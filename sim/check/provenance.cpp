@@ -43,14 +43,15 @@ Shares trace(const Schedule& schedule, const Order& order, Place element) {
   const auto address = [&](const Span& span) { return place_of(schedule.call, span).second; };
   Shares shares{{element, {}}};
   std::multimap<OpId, std::pair<Place, Share>> in_flight;
-  for (auto event = order.events().rbegin(); event != order.events().rend(); ++event) {
-    const OpId op = event->op();
-    if (event->stage() == Progress::released) {
+  for (size_t left = order.events().size(); left > 0; --left) {
+    const Event event = order.events()[left - 1];
+    const OpId op = event.op();
+    if (event.stage() == Progress::released) {
       for (auto [at, end] = in_flight.equal_range(op); at != end; ++at)
         add(shares, at->second.first, at->second.second);
       in_flight.erase(op);
     }
-    if (event->stage() != Progress::delivered) continue;
+    if (event.stage() != Progress::delivered) continue;
     const Operation& operation = schedule.operations[op];
     std::vector<Place> written;
     std::vector<std::pair<Place, Share>> addends;

@@ -34,7 +34,7 @@ Span parse_span(const Value& value) {
   const size_t colon = value.text.find(':');
   if (colon == std::string::npos || space > colon) value.fail_expecting("a buffer and a range, such as 'output 0:4'");
   const Range range{parse_position(part_of(value, space, colon)), parse_position(part_of(value, colon + 1))};
-  if (range.size() < 0) value.fail_expecting("a range that ascends");
+  if (range.end < range.begin) value.fail_expecting("a range that ascends");
   return {0, as::choice<Buffer>("buffer").parse(part_of(value, 0, space)), range.begin, range.size()};
 }
 

@@ -90,7 +90,7 @@ class Summa {
     if (root != owner) hop(tile, owner, root);
 
     std::vector<Rank> order(group.begin(), group.end());
-    std::ranges::rotate(order, std::ranges::find(order, root));
+    std::rotate(order.begin(), std::ranges::find(order, root), order.end());
     for (int v = 0; v < std::ssize(order); ++v)
       for (const int child : children(tree_, v, static_cast<int>(order.size()))) {
         const OpId op = send(tile, order[v], order[child], broadcasting_);
