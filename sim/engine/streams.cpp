@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "engine/ring_clock.hpp"
-
 namespace collsim {
 
 Streams::Streams(const Schedule& schedule, const Platform& platform)
@@ -50,19 +48,37 @@ Rate Streams::rate_alone(const Crossing& crossing) const {
   return rate;
 }
 
-void Streams::pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load) {
+// `presence` is the share of the time for which another ring's hop is sending.
+std::vector<RingHop> Streams::ring_hops(const Pace& pace, const std::vector<double>& load, double presence) {
   std::vector<RingHop> hops;
-  std::vector<double> bytes(pace.hops);
-  for (size_t member = 0; member < pace.members.size(); ++member) {
-    const Crossing& crossing = wire_.crossing(*pace.members[member]);
-    bytes[member % pace.hops] += crossing.bytes;
-    if (member >= pace.hops) continue;
-    Rate rate = crossing.cap / pace.flow.weight;
+  const double own = pace.flow.weight;
+  for (size_t hop = 0; hop < pace.hops; ++hop) {
+    const Crossing& crossing = wire_.crossing(*pace.members[hop]);
+    Rate rate = crossing.cap / own;
     for (const ResourceId link : crossing.route.resources)
-      rate = std::min(rate, platform_.capacities()[link] / load[link]);
+      rate = std::min(rate, platform_.capacities()[link] / (own + (load[link] - own) * presence));
     hops.push_back({crossing.route.latency, rate / crossing.expansion});
   }
-  const std::vector<Seconds> ends = ring_finishing_times(hops, stream);
+  return hops;
+}
+
+void Streams::pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load) {
+  std::vector<double> bytes(pace.hops);
+  for (size_t member = 0; member < pace.members.size(); ++member)
+    bytes[member % pace.hops] += wire_.crossing(*pace.members[member]).bytes;
+  std::vector<RingHop> hops = ring_hops(pace, load, 1);
+  std::vector<Seconds> ends = ring_finishing_times(hops, stream);
+
+  // Rings of equal hops keep in step, and always meet. Unequal hops put them out of step, and then they meet only as
+  // often as the busiest hop sends.
+  if (std::ranges::any_of(hops, [&](const RingHop& hop) { return hop.latency != hops[0].latency; })) {
+    Bytes payload;
+    for (const Laps& laps : stream.laps)
+      for (const Bytes slice : laps.slices) payload += slice * laps.steps;
+    const Seconds busy = payload / std::ranges::min(hops, {}, &RingHop::rate).rate;
+    hops = ring_hops(pace, load, std::min(1.0, busy / std::ranges::max(ends)));
+    ends = ring_finishing_times(hops, stream);
+  }
 
   // The flow lasts until the first hop is done, unless the links are too slow for that.
   pace.flow.bytes = std::ranges::min(bytes);

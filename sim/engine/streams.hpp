@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "engine/ring_clock.hpp"
 #include "engine/wire.hpp"
 
 namespace collsim {
@@ -28,6 +29,7 @@ class Streams {
   };
 
   Rate rate_alone(const Crossing& crossing) const;
+  std::vector<RingHop> ring_hops(const Pace& pace, const std::vector<double>& load, double presence);
   void pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load);
 
   const Schedule& schedule_;

@@ -28,6 +28,10 @@ struct Bundle {
   int channels = 1;
 };
 
+/// A bundle with no more operations than this is replayed slice by slice even as a stream. It is in short pipelines
+/// that the order of single slices matters most.
+constexpr int64_t most_operations_unfolded = 1024;
+
 /// A call as NCCL runs it, and the form in which its schedule is wanted.
 struct Launch {
   Launch(const Problem& asked, Pattern pattern);

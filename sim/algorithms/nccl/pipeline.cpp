@@ -11,11 +11,11 @@ struct Portion {
 
 // A stream keeps the first slice, the last whole one and any remainder, which decide when each hop starts and ends.
 // Those between become one flow a hop.
-std::vector<Portion> portions_of(Range share, Count slice, bool streamed) {
+std::vector<Portion> portions_of(Range share, Count slice, bool folded) {
   const int64_t whole = share.size() / slice;
   std::vector<Portion> portions;
   for (Count begin = share.begin; begin < share.end || portions.empty(); begin = portions.back().range.end) {
-    const int64_t slices = streamed && portions.size() == 1 && whole > 3 ? whole - 2 : 1;
+    const int64_t slices = folded && portions.size() == 1 && whole > 3 ? whole - 2 : 1;
     portions.push_back({{begin, std::min(share.end, begin + slices * slice)}, slices});
   }
   return portions;
@@ -44,6 +44,13 @@ void attach(const Kernel& kernel, const Pipeline::Hop& hop, OpId first, OpId las
 
 }  // namespace
 
+Traits traits_of(const Launch& launch, const Bundle& bundle, const Kernel& kernel, Stream stream) {
+  Traits traits = kernel.traits(transport_of(launch.method.protocol));
+  traits.messages = traits.channels = bundle.channels;
+  if (launch.streamed) traits.stream = std::make_shared<Stream>(std::move(stream));
+  return traits;
+}
+
 Pipeline::HopId Pipeline::add(Hop hop) {
   hops_.push_back(std::move(hop));
   return hops_.size() - 1;
@@ -52,12 +59,10 @@ Pipeline::HopId Pipeline::add(Hop hop) {
 void Pipeline::run(const Kernel& kernel, const Launch& launch, const Bundle& bundle, Range share) const {
   Schedule& schedule = kernel.schedule();
   const Chunking chunking = launch.chunking(bundle);
-  const std::vector<Portion> portions = portions_of(share, chunking.slice, launch.streamed);
+  const bool is_short = share.size() / chunking.slice * std::ssize(hops_) <= most_operations_unfolded;
+  const std::vector<Portion> portions = portions_of(share, chunking.slice, launch.streamed && !is_short);
   const size_t window = chunking.window;
-  Traits traits = kernel.traits(transport_of(launch.method.protocol));
-  traits.channels = bundle.channels;
-  if (launch.streamed)
-    traits.stream = std::make_shared<Stream>(Stream{chunking.window, schedule.call.element * chunking.slice});
+  Traits traits = traits_of(launch, bundle, kernel, {chunking.window, schedule.call.element * chunking.slice});
 
   const auto base = static_cast<OpId>(schedule.operations.size());
   const auto op_at = [&](HopId hop, size_t portion) { return static_cast<OpId>(base + portion * hops_.size() + hop); };

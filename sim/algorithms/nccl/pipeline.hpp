@@ -6,6 +6,9 @@
 
 namespace collsim::nccl {
 
+/// For the operations of a bundle; `stream` counts only if the launch is streamed.
+Traits traits_of(const Launch& launch, const Bundle& bundle, const Kernel& kernel, Stream stream);
+
 /// Hops through which a share flows slice by slice, without a cycle: a chain, a tree, the stages of NVLS.
 class Pipeline {
  public:

@@ -21,8 +21,15 @@ class Circuit {
   Circuit(const Kernel& kernel, const Launch& launch, const Bundle& bundle, const Ring& ring, Vector sums)
       : kernel_(kernel), launch_(launch), bundle_(bundle), ring_(ring), sums_(std::move(sums)) {}
 
+  void add() {
+    const bool is_short = slices_a_step() * (end_step_ - first_step_) * n_ <= most_operations_unfolded;
+    if (launch_.streamed && !is_short) return add_stream();
+    add_slices();
+  }
+
+ private:
   void add_slices() {
-    TraitsTable table(schedule_, kernel_.traits(transport_of(launch_.method.protocol)));
+    TraitsTable table(schedule_, traits_of(launch_, bundle_, kernel_, {}));
     sent_.resize(n_);
     for (int64_t loop = 0; loop < loops_; ++loop) {
       const Blocks slices = slices_of(loop);
@@ -30,6 +37,7 @@ class Circuit {
         for (int slice = 0; slice < slices.size(); ++slice)
           for (int i = 0; i < n_; ++i) {
             Operation op = transfer(i, step, part(block(loop, i - 1 - step), slices[slice]));
+            op.count *= bundle_.channels;
             op.traits = table.on_rail(ring_.rails[i]);
             add_slice(i, op, step, slices.size(), slice);
           }
@@ -39,16 +47,14 @@ class Circuit {
 
   // One flow carries everything; each hop then has two operations, for what it sums and what it shares.
   void add_stream() const {
-    Traits traits = kernel_.traits(transport_of(launch_.method.protocol));
-    traits.channels = bundle_.channels;
-    traits.stream = std::make_shared<Stream>(Stream{chunking_.window, {}, {laps(0, loops_ - 1), laps(loops_ - 1, 1)}});
+    Traits traits =
+        traits_of(launch_, bundle_, kernel_, {chunking_.window, {}, {laps(0, loops_ - 1), laps(loops_ - 1, 1)}});
     Operation circulate = Operation::on(rank_at(0), Action::circulate);
     circulate.traits = schedule_.add(traits);
     const OpId flow = schedule_.add(circulate);
     for (int i = 0; i < n_; ++i) kernel_.after_entry(rank_at(i), {flow, Step::send});
 
-    const int64_t slices = (loops_ - 1) * slices_of(0).size() + slices_of(loops_ - 1).size();
-    traits.messages = (n_ - 1) * slices * bundle_.channels;
+    traits.messages = (n_ - 1) * slices_a_step() * bundle_.channels;
     TraitsTable table(schedule_, traits);
     for (int step = first_step_; step < end_step_; step += n_ - 1)
       for (int i = 0; i < n_; ++i) {
@@ -61,7 +67,8 @@ class Circuit {
       }
   }
 
- private:
+  // Over all loops.
+  int64_t slices_a_step() const { return (loops_ - 1) * slices_of(0).size() + slices_of(loops_ - 1).size(); }
   Rank member_at(int position) const { return ring_.ranks[wrap(position, n_)]; }
   Rank rank_at(int position) const { return b_.job_rank(member_at(position)); }
   static Range part(Range block, Range slice) {
@@ -171,13 +178,8 @@ void ring(Builder& b, const Problem& problem) {
   const Kernel kernel(b, "ring");
   if (collective == Collective::allgather)
     for (const Rank r : b.ranks()) b.copy(b.input(r), b.output(r)[b.call().received_block(r, r)]);
-  for (const Bundle& bundle : launch.bundles(routes_of(all), int64_t{2} * b.size() * b.size())) {
-    Circuit circuit(kernel, launch, bundle, all[bundle.route], sums);
-    if (launch.streamed)
-      circuit.add_stream();
-    else
-      circuit.add_slices();
-  }
+  for (const Bundle& bundle : launch.bundles(routes_of(all), int64_t{2} * b.size() * b.size()))
+    Circuit(kernel, launch, bundle, all[bundle.route], sums).add();
 }
 
 void chain(Builder& b, const Problem& problem) {
