@@ -1,10 +1,74 @@
-#include "command.hpp"
-#include "core/error.hpp"
+#include <cstdio>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "report/tuning.hpp"
+#include "results.hpp"
+#include "scenario/resources.hpp"
+#include "tuning/rules.hpp"
+#include "tuning/tuner.hpp"
 
 namespace collsim::cli {
+namespace {
+
+struct TuneArguments {
+  std::vector<std::string> scenario;
+  Destination destination;
+  std::string tolerance = "2%";
+  std::string uncertainty = "10%";
+  std::string library;
+  std::string mpich_defaults;
+  int jobs = available_cores();
+};
+
+// "5%" or 0.05.
+double share_in(const std::string& text, const std::string& option) {
+  const bool is_percent = text.ends_with('%');
+  const Value number = Value::scalar(text.substr(0, text.find_last_not_of("% ") + 1), {option});
+  const double share = parse_number(number) / (is_percent ? 100 : 1);
+  if (share < 0 || share > 0.9) number.fail("expected a share from 0% to 90%, such as 5% or 0.05");
+  return share;
+}
+
+Exit tune(const TuneArguments& arguments) {
+  if (arguments.jobs < 1) throw InputError("-j needs at least 1");
+  const TuneOptions options{share_in(arguments.tolerance, "--tolerance"),
+                            share_in(arguments.uncertainty, "--uncertainty"), arguments.jobs};
+  std::optional<Library> library;
+  if (!arguments.library.empty()) library = as::choice<Library>("library").parse(Value::scalar(arguments.library));
+  const std::vector<Contest> contests = read_contests(ScenarioSource::from_arguments(arguments.scenario), library);
+  const std::string& path = arguments.destination.path;
+  protect_inputs(path);
+  const Json tables = collsim::tune(contests, options);
+  if (!library) {
+    emit(render_tuning(tables, arguments.destination.chosen_format()), path);
+    return Exit::done;
+  }
+  const RuleFile file = export_rules(*library, contests, tables, {path, arguments.mpich_defaults});
+  emit(file.text, path);
+  if (!path.empty()) emit(render_tuning(tables, Destination{.format = arguments.destination.format}.chosen_format()));
+  std::fprintf(stderr, "To use the rules: %s\n", file.how_to_load.c_str());
+  return Exit::done;
+}
+
+}  // namespace
 
 Command tune_command() {
-  return {"tune", "Not available yet", "", {}, []() -> Exit { throw InputError("not available yet"); }};
+  const auto arguments = std::make_shared<TuneArguments>();
+  return {"tune",
+          "Find the sizes at which the best algorithm changes",
+          "  collsim tune nvshmem-tuning\n"
+          "  collsim tune platform=cpu-infiniband nodes=32 library=openmpi collective=allreduce\n"
+          "  collsim tune platform=dgx-h100 'nodes=[2, 4]' collective=allreduce --export nccl -o nccl_tuner.conf",
+          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+           arguments->destination.format_argument(),
+           arguments->destination.path_argument(),
+           {"--tolerance", &arguments->tolerance, "A smaller gain is not worth a threshold; 2% by default"},
+           {"--uncertainty", &arguments->uncertainty, "How far latency and bandwidth may each be off; 10% by default"},
+           {"--export", &arguments->library, "Write this library's rule file as the output", all_names<Library>()},
+           {"--mpich-defaults", &arguments->mpich_defaults, "MPICH's library or selection JSON, if it is not found"},
+           {"-j,--jobs", &arguments->jobs, "Tables to work on at once; by default one for each core"}},
+          [arguments] { return tune(*arguments); }};
 }
 
 }  // namespace collsim::cli

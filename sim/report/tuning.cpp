@@ -1,0 +1,93 @@
+#include "report/tuning.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/fields.hpp"
+
+namespace collsim {
+namespace {
+
+Json labels_of(const Json& table) {
+  Json labels;
+  for (const char* field : {"platform", "library", "collective", "nodes", "ranks", "swept"})
+    labels[field] = table[field];
+  return labels;
+}
+
+std::string percent(const Json& share) {
+  return share.is_null() ? "" : fmt::format("{:.0f} %", 100 * share.get<double>() + 0.0);
+}
+
+// With those of its settings that tell it from its rivals.
+std::string winner_of(const Json& range, const Json& table) {
+  if (range["algorithm"].is_null()) return "(none applies)";
+  std::string text = range["algorithm"];
+  for (const auto& setting : range["settings"].items()) {
+    const auto was_varied = [&](const Json& curve) {
+      return curve["algorithm"] == range["algorithm"] &&
+             curve["settings"].value(setting.key(), setting.value()) != setting.value();
+    };
+    if (std::ranges::none_of(table["curves"], was_varied) || setting.value() == 0) continue;
+    const std::string value = readable(setting.key() == "segment" ? "bytes" : "", setting.value());
+    text += setting.value().is_string() ? " " + value : fmt::format(", {} {}", setting.key(), value);
+  }
+  return text;
+}
+
+std::string heading_of(const Json& table) {
+  std::string text = fmt::format("{} {} on {}, {} ranks on {} nodes", table["library"].get<std::string>(),
+                                 table["collective"].get<std::string>(), table["platform"].get<std::string>(),
+                                 table["ranks"].dump(), table["nodes"].dump());
+  for (const auto& item : table["swept"].items())
+    if (!table.contains(item.key())) text += fmt::format(", {} {}", item.key(), item.value().get<std::string>());
+  return wrapped(fmt::format("{}, up to {}", text, readable("bytes", table["ranges"].back()["to_bytes"])), 2);
+}
+
+std::string ranges_text(const Json& table) {
+  std::vector<Column> columns{{"from", {}, true},
+                              {"band"},
+                              {"winner"},
+                              {"mean", {}, true, "gain over default"},
+                              {"most", {}, true, "gain over default"},
+                              {"at size", {}, true, "gain over default"},
+                              {"SimGrid"}};
+  for (const Json& range : table["ranges"]) {
+    const Json& band = range["band"];
+    const bool gains = !range["keeps_default"];
+    const std::array cells{
+        readable("bytes", range["from_bytes"]),
+        band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
+        winner_of(range, table),
+        percent(range["gain"]),
+        gains ? percent(range["worst_gain"]) : "",
+        gains ? readable("bytes", range["worst_size_bytes"]) : "",
+        std::string(range["confirmed"].is_null() ? ""
+                    : range["confirmed"]         ? "agrees"
+                                                 : "differs")};
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+  }
+  return heading_of(table) + text_table(columns);
+}
+
+}  // namespace
+
+std::string render_tuning(const Json& tables, Format format) {
+  if (format == Format::json) {
+    Json brief = tables;
+    for (Json& table : brief)
+      for (const char* field : {"curves", "default"}) table.erase(field);
+    return Json{{"format", 1}, {"tables", brief}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  }
+  std::string text;
+  Json rows = Json::array();
+  for (const Json& table : tables) {
+    text += ranges_text(table) + "\n";
+    for (const Json& range : table["ranges"]) rows.emplace_back(labels_of(table)).update(range);
+  }
+  if (format == Format::csv) return render(rows, format);
+  return text + "A band is where the threshold may lie if latency and bandwidth are off by the uncertainty.\n";
+}
+
+}  // namespace collsim

@@ -1,0 +1,65 @@
+#include "tuning/stopwatch.hpp"
+
+namespace collsim {
+namespace {
+
+// More would take long to replay, and a larger segment is then as good.
+constexpr int64_t most_segments = 1024;
+// Four runs confirm each threshold, so each may take only a moment.
+constexpr int64_t most_operations_on_simgrid = 5'000;
+
+bool has_too_many_segments(const Point& point, Bytes size) {
+  const auto segment = point.settings.find("segment");
+  if (segment == point.settings.end() || segment->second == Setting(0)) return false;
+  return size.value() / std::get<int64_t>(segment->second) > most_segments;
+}
+
+}  // namespace
+
+Stopwatch::Stopwatch(std::vector<Point> points, double delay_scale) : points_(std::move(points)) {
+  const auto platform = std::make_shared<PlatformSpec>(*points_.at(0).platform);
+  platform->software.delay_scale *= delay_scale;
+  for (Point& point : points_) point.platform = platform;
+}
+
+Seconds Stopwatch::time(size_t point, Bytes size) {
+  const auto [entry, is_new] = times_.try_emplace({point, size}, never);
+  if (!is_new || has_too_many_segments(points_[point], size)) return entry->second;
+  try {
+    return entry->second = time_on(EngineKind::fast, point, prepared_at(point, size));
+  } catch (const NotApplicable&) {
+    return never;
+  }
+}
+
+std::optional<Seconds> Stopwatch::time_of_record(size_t point, Bytes size) const {
+  try {
+    const Prepared prepared = prepared_at(point, size);
+    if (std::ssize(prepared.work.schedule.operations) * prepared.conditions.iterations > most_operations_on_simgrid)
+      return std::nullopt;
+    return time_on(EngineKind::simgrid, point, prepared);
+  } catch (const NotApplicable&) {
+    return never;
+  }
+}
+
+Settings Stopwatch::prove(size_t point, Bytes size) const {
+  const Work work = prepared_at(point, size).work;
+  work.prove(work.schedule);
+  return work.plan->problem.settings;
+}
+
+Prepared Stopwatch::prepared_at(size_t point, Bytes size) const {
+  Point sized = points_[point];
+  sized.scenario.size = size;
+  return prepare(sized);
+}
+
+Seconds Stopwatch::time_on(EngineKind engine, size_t point, const Prepared& prepared) const {
+  const Schedule& schedule = prepared.work.schedule;
+  const Timeline timeline = replay(schedule, prepared.platform, prepared.conditions, engine).timeline;
+  return time_per_call(timeline, points_[point].scenario.effective_timing(), schedule.call.root,
+                       prepared.conditions.iterations);
+}
+
+}  // namespace collsim

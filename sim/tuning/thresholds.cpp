@@ -1,0 +1,201 @@
+#include "tuning/thresholds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace collsim {
+namespace {
+
+constexpr double resolution = 1.005;
+// A candidate this close to the best at one end of an interval may win somewhere inside it.
+constexpr double within_reach = 1.3;
+// Between sizes with one winner, a rival is looked for while it is this close, down to intervals of this ratio.
+constexpr double close_rival = 1.1;
+constexpr double narrowest_unchanged = 1.2;
+
+double ratio(Bytes a, Bytes b) { return static_cast<double>(a.value()) / static_cast<double>(b.value()); }
+
+Bytes on_grain(const Curves& curves, double size) {
+  return curves.grain * std::max<int64_t>(1, static_cast<int64_t>(size / static_cast<double>(curves.grain.value())));
+}
+
+// The geometric middle, unless the two are as close as they need to be.
+std::optional<Bytes> between(const Curves& curves, Bytes low, Bytes high) {
+  if (high - low <= curves.grain || ratio(high, low) <= resolution) return std::nullopt;
+  const double middle = std::sqrt(static_cast<double>(low.value()) * static_cast<double>(high.value()));
+  return std::max(low + curves.grain, on_grain(curves, middle));
+}
+
+bool beats(Seconds a, Seconds b) { return a < b * (1 - 1e-9); }
+
+// `below` is at least as fast at `low`, and `above` is faster at `high`.
+std::pair<Bytes, Bytes> bisect(const Curves& curves, size_t below, size_t above, Bytes low, Bytes high) {
+  while (const std::optional<Bytes> middle = between(curves, low, high))
+    (beats(curves.time(above, *middle), curves.time(below, *middle)) ? high : low) = *middle;
+  return {low, high};
+}
+
+struct Sample {
+  Bytes size;
+  std::optional<size_t> winner;
+  Seconds best = never;
+};
+
+class Finder {
+ public:
+  explicit Finder(const Curves& curves) : curves_(curves) {}
+
+  void sample_all(const std::vector<Bytes>& grid) {
+    std::vector<size_t> everyone(curves_.count);
+    std::iota(everyone.begin(), everyone.end(), 0);
+    for (const Bytes size : grid) {
+      const Sample next = sample(size, everyone);
+      if (!samples_.empty()) refine(Sample(samples_.back()), next, everyone);
+      samples_.push_back(next);
+    }
+  }
+
+  // The cheapest first. Losses are always against the true best, so they do not add up.
+  void merge(double tolerance) {
+    for (;;) {
+      const std::vector<Run> all = runs();
+      std::optional<size_t> cheapest;
+      double least = tolerance;
+      for (size_t i = 0; i < all.size(); ++i)
+        if (const double loss = succession(all, i).loss; loss < least) {
+          least = loss;
+          cheapest = i;
+        }
+      if (!cheapest) return;
+      hand_over(all, *cheapest);
+    }
+  }
+
+  std::vector<Reign> reigns() const {
+    std::vector<Reign> all;
+    for (const Run& run : runs())
+      all.push_back({samples_[run.begin].size, samples_[run.end - 1].size, samples_[run.begin].winner});
+    return all;
+  }
+
+ private:
+  struct Run {
+    size_t begin = 0;
+    size_t end = 0;
+  };
+
+  Sample sample(Bytes size, const std::vector<size_t>& contenders) const {
+    Sample found{size};
+    for (const size_t candidate : contenders)
+      if (const Seconds time = curves_.time(candidate, size); beats(time, found.best)) found = {size, candidate, time};
+    return found;
+  }
+
+  double lag(size_t candidate, const Sample& at) const {
+    const Seconds time = curves_.time(candidate, at.size);
+    return time == at.best && at.winner ? 1 : time == never ? never.value() : time / at.best;
+  }
+
+  // Appends the samples strictly between the two.
+  void refine(const Sample& low, const Sample& high, std::vector<size_t> contenders) {
+    std::erase_if(contenders, [&](size_t c) { return std::min(lag(c, low), lag(c, high)) > within_reach; });
+    const auto is_closing_in = [&](size_t c) {
+      return std::min(lag(c, low), lag(c, high)) < close_rival &&
+             std::abs(lag(c, low) - lag(c, high)) > close_rival - 1;
+    };
+    if (low.winner == high.winner &&
+        (ratio(high.size, low.size) < narrowest_unchanged || std::ranges::none_of(contenders, is_closing_in)))
+      return;
+    const std::optional<Bytes> size = between(curves_, low.size, high.size);
+    if (!size) return;
+    const Sample middle = sample(*size, contenders);
+    refine(low, middle, contenders);
+    samples_.push_back(middle);
+    refine(middle, high, contenders);
+  }
+
+  std::vector<Run> runs() const {
+    std::vector<Run> all;
+    for (size_t i = 0; i < samples_.size(); ++i) {
+      if (i == 0 || samples_[i].winner != samples_[i - 1].winner) all.push_back({i, i});
+      all.back().end = i + 1;
+    }
+    return all;
+  }
+
+  // Its neighbours' winners take a run over: the lower one up to some sample, and the upper one from there.
+  struct Succession {
+    std::optional<size_t> lower;
+    std::optional<size_t> upper;
+    size_t split = 0;
+    double loss = 0;
+  };
+
+  Succession succession(const std::vector<Run>& all, size_t i) const {
+    const Run run = all[i];
+    Succession heirs{i > 0 ? samples_[run.begin - 1].winner : std::nullopt,
+                     i + 1 < all.size() ? samples_[run.end].winner : std::nullopt, run.begin};
+    const auto lag_of = [&](std::optional<size_t> heir, size_t at) {
+      return heir ? lag(*heir, samples_[at]) : never.value();
+    };
+    while (heirs.split < run.end && lag_of(heirs.lower, heirs.split) <= lag_of(heirs.upper, heirs.split)) ++heirs.split;
+    for (size_t at = run.begin; at < run.end; ++at)
+      heirs.loss = std::max(heirs.loss, lag_of(at < heirs.split ? heirs.lower : heirs.upper, at) - 1);
+    return heirs;
+  }
+
+  void hand_over(const std::vector<Run>& all, size_t i) {
+    const Succession heirs = succession(all, i);
+    for (size_t at = all[i].begin; at < all[i].end; ++at)
+      samples_[at].winner = at < heirs.split ? heirs.lower : heirs.upper;
+    if (!heirs.lower || !heirs.upper || heirs.lower == heirs.upper) return;
+    const Bytes before = samples_[heirs.split - 1].size;
+    const Bytes after = samples_[heirs.split].size;
+    const auto [low, high] = bisect(curves_, *heirs.lower, *heirs.upper, before, after);
+    const auto at = samples_.begin() + static_cast<ptrdiff_t>(heirs.split);
+    std::vector<Sample> edges;
+    if (low > before) edges.push_back({low, heirs.lower, curves_.time(*heirs.lower, low)});
+    if (high < after) edges.push_back({high, heirs.upper, curves_.time(*heirs.upper, high)});
+    samples_.insert(at, edges.begin(), edges.end());
+  }
+
+  const Curves& curves_;
+  std::vector<Sample> samples_;
+};
+
+}  // namespace
+
+std::vector<Bytes> Curves::grid(Bytes smallest, Bytes largest) const {
+  std::vector<Bytes> sizes;
+  const auto add = [&](Bytes size) {
+    const Bytes whole = on_grain(*this, static_cast<double>(size.value()));
+    if (sizes.empty() || whole > sizes.back()) sizes.push_back(whole);
+  };
+  add(smallest + grain - 1_B <= largest ? smallest + grain - 1_B : smallest);
+  for (Bytes size = 1_B; size < largest; size = size * 2) add(size);
+  add(largest);
+  return sizes;
+}
+
+std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance) {
+  Finder finder(curves);
+  finder.sample_all(curves.grid(smallest, largest));
+  finder.merge(tolerance);
+  return finder.reigns();
+}
+
+Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest) {
+  constexpr double stride = 1.25;
+  const auto has_crossed = [&](Bytes size) { return beats(curves.time(above, size), curves.time(below, size)); };
+  const bool downward = has_crossed(near);
+  for (Bytes from = near;;) {
+    const Bytes scaled = on_grain(curves, static_cast<double>(from.value()) * (downward ? 1 / stride : stride));
+    const Bytes to = downward ? std::max(smallest, scaled) : std::min(largest, std::max(scaled, from + curves.grain));
+    if (to == from) return to;
+    if (has_crossed(to) != downward) return bisect(curves, below, above, std::min(from, to), std::max(from, to)).second;
+    from = to;
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+/// The time of a candidate that does not apply at a size.
+constexpr Seconds never{std::numeric_limits<double>::infinity()};
+
+/// Curves of time against size, which may have steps and may cross more than once.
+struct Curves {
+  size_t count = 0;
+  Bytes grain;                                                ///< sizes are multiples of it
+  std::function<Seconds(size_t candidate, Bytes size)> time;  ///< asked again for the same size, so it should remember
+
+  /// Sizes from `smallest` to `largest` at factors of two, both ends included.
+  std::vector<Bytes> grid(Bytes smallest, Bytes largest) const;
+};
+
+/// The sizes from `first` to `last`, and who wins them.
+struct Reign {
+  Bytes first;
+  Bytes last;
+  std::optional<size_t> winner;  ///< none where no candidate applies
+};
+
+/// Ascending, with each crossover found to half a percent. A reign is given to its neighbours if that costs less
+/// than `tolerance` of the best time at every size tried.
+std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance);
+
+/// The first size at which `above` is faster than `below`, sought outward from `near`; or the end of the range.
+Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest);
+
+}  // namespace collsim

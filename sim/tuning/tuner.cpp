@@ -1,0 +1,173 @@
+#include "tuning/tuner.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "scenario/workers.hpp"
+#include "tuning/stopwatch.hpp"
+
+namespace collsim {
+namespace {
+
+// Contention amplifies rounding, so two correct engines can differ by this much.
+constexpr double engine_noise = 0.035;
+
+std::vector<Point> with_standard(const Contest& contest) {
+  std::vector<Point> points = contest.candidates;
+  points.push_back(contest.standard);
+  return points;
+}
+
+class Tuner {
+ public:
+  Tuner(const Contest& contest, const TuneOptions& options)
+      : contest_(contest),
+        options_(options),
+        platform_(*first_.platform, first_.scenario.job, first_.scenario.seed),
+        call_(first_.scenario.call(platform_.ranks())),
+        watch_(with_standard(contest)),
+        // Only the product of the two errors moves a threshold, since scaling all times alike moves none.
+        shorter_delays_(contest.candidates, std::pow(1 - options.uncertainty, 2)),
+        longer_delays_(contest.candidates, std::pow(1 + options.uncertainty, 2)) {}
+
+  Json table() {
+    const std::vector<Reign> reigns =
+        find_reigns(curves_of(watch_), contest_.smallest, contest_.largest, options_.tolerance);
+    Json ranges = Json::array();
+    for (size_t i = 0; i < reigns.size(); ++i) {
+      Json& range = ranges.emplace_back();
+      range["from_bytes"] = (i == 0 ? contest_.smallest : reigns[i].first).value();
+      range["to_bytes"] = (i + 1 == reigns.size() ? contest_.largest : reigns[i + 1].first - 1_B).value();
+      add_winner(range, reigns[i]);
+      add_gain(range, reigns[i]);
+      range["band"] = range["confirmed"] = nullptr;
+      if (i > 0 && reigns[i - 1].winner && reigns[i].winner) add_threshold(range, reigns[i - 1], reigns[i]);
+    }
+    Json swept = Json::object();
+    for (const auto& [key, value] : contest_.swept) swept[key] = value;
+    Json curves = Json::array();
+    for (size_t candidate = 0; candidate < standard_; ++candidate) curves.push_back(curve(candidate));
+    return {{"platform", first_.platform->name},
+            {"library", name_of(first_.library)},
+            {"collective", name_of(call_.collective)},
+            {"nodes", platform_.nodes()},
+            {"ranks", platform_.ranks()},
+            {"swept", swept},
+            {"ranges", ranges},
+            {"curves", curves},
+            {"default", curve(standard_)}};
+  }
+
+ private:
+  // NVSHMEM's LL takes only even counts.
+  Curves curves_of(Stopwatch& watch) const {
+    const bool in_pairs =
+        std::ranges::any_of(contest_.candidates, [](const Point& p) { return p.library == Library::nvshmem; });
+    return {standard_, call_.element * blocks_in_size(call_.collective, call_.ranks) * (in_pairs ? 2 : 1),
+            [&watch](size_t candidate, Bytes size) { return watch.time(candidate, size); }};
+  }
+
+  const Point& point(size_t index) const { return index == standard_ ? contest_.standard : contest_.candidates[index]; }
+
+  void add_winner(Json& range, const Reign& reign) const {
+    range["algorithm"] = reign.winner ? Json(point(*reign.winner).algorithm_name) : Json();
+    Settings settings;
+    if (reign.winner) {
+      settings = watch_.prove(*reign.winner, reign.first);
+      const Point& winner = point(*reign.winner);
+      // What varies with the size is left to the library.
+      if (winner.algorithm->select) settings = winner.settings;
+      if (settings.contains("channels") && !winner.settings.contains("channels")) settings["channels"] = 0;
+    }
+    add_settings(range, settings);
+  }
+
+  void add_gain(Json& range, const Reign& reign) {
+    std::vector<double> logs;
+    std::pair<double, Bytes> worst{-never.value(), Bytes()};
+    for (const Bytes size : curves_of(watch_).grid(reign.first, reign.last)) {
+      const Seconds ours = reign.winner ? watch_.time(*reign.winner, size) : never;
+      const Seconds theirs = watch_.time(standard_, size);
+      if (ours == never || theirs == never || ours == Seconds() || theirs == Seconds()) continue;
+      logs.push_back(std::log(theirs / ours));
+      if (theirs / ours - 1 > worst.first) worst = {theirs / ours - 1, size};
+    }
+    const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
+    range["gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
+    range["worst_gain"] = logs.empty() ? Json() : Json(worst.first);
+    range["worst_size_bytes"] = logs.empty() ? Json() : Json(worst.second.value());
+    range["keeps_default"] = !reign.winner || (!logs.empty() && (worst.first < options_.tolerance || mean < 0));
+  }
+
+  void add_threshold(Json& range, const Reign& below, const Reign& above) {
+    const std::vector<Bytes> grid = curves_of(watch_).grid(contest_.smallest, contest_.largest);
+    std::vector<Bytes> moved{above.first};
+    for (Stopwatch* watch : {&shorter_delays_, &longer_delays_})
+      moved.push_back(
+          crossover_near(curves_of(*watch), *below.winner, *above.winner, above.first, grid.front(), grid.back()));
+    range["band"] = {{"from_bytes", std::ranges::min(moved).value()}, {"to_bytes", std::ranges::max(moved).value()}};
+
+    // At the threshold itself the two are equal, so each side is tried a quarter away from it.
+    const Bytes grain = curves_of(watch_).grain;
+    const Bytes lower = std::max(below.first, grain * (below.last * 4 / 5 / grain));
+    const Bytes upper = std::min(above.last, grain * (above.first * 5 / 4 / grain));
+    const std::optional<bool> holds_below = holds_on_simgrid(*below.winner, *above.winner, lower);
+    const std::optional<bool> holds_above =
+        holds_below ? holds_on_simgrid(*above.winner, *below.winner, upper) : std::nullopt;
+    if (holds_above) range["confirmed"] = *holds_below && *holds_above;
+  }
+
+  std::optional<bool> holds_on_simgrid(size_t winner, size_t loser, Bytes size) const {
+    const std::optional<Seconds> won = watch_.time_of_record(winner, size);
+    const std::optional<Seconds> lost = won ? watch_.time_of_record(loser, size) : std::nullopt;
+    if (!lost) return std::nullopt;
+    return *won <= *lost * (1 + std::max(engine_noise, options_.tolerance));
+  }
+
+  Json curve(size_t index) {
+    Json own{{"algorithm", point(index).algorithm_name}};
+    add_settings(own, point(index).settings);
+    Json& points = own["points"] = Json::array();
+    for (const Bytes size : curves_of(watch_).grid(contest_.smallest, contest_.largest)) {
+      const Seconds time = watch_.time(index, size);
+      if (time == never) continue;
+      const Json busbw = time > Seconds()
+                             ? Json(size / time * bus_factor(call_.collective, call_.ranks) / gigabytes_per_second(1))
+                             : Json();
+      points.push_back({{"size_bytes", size.value()}, {"time_s", time.value()}, {"busbw_GBps", busbw}});
+    }
+    return own;
+  }
+
+  const Contest& contest_;
+  const TuneOptions& options_;
+  const Point& first_ = contest_.candidates[0];
+  const size_t standard_ = contest_.candidates.size();  ///< the selector's place in `watch_`
+  Platform platform_;
+  Call call_;
+  Stopwatch watch_;
+  Stopwatch shorter_delays_;
+  Stopwatch longer_delays_;
+};
+
+}  // namespace
+
+Json tune(const std::vector<Contest>& contests, const TuneOptions& options) {
+  Json tables = Json::array();
+  if (contests.size() == 1 || options.jobs == 1) {
+    for (const Contest& contest : contests) tables.push_back(Tuner(contest, options).table());
+    return tables;
+  }
+  Tasks tasks{std::vector<size_t>(contests.size())};
+  std::iota(tasks.numbers.rbegin(), tasks.numbers.rend(), 0);  // the largest jobs usually stand last
+  tasks.work = [&](size_t i) {
+    return Tuner(contests[i], options).table().dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  tasks.finished = [&](size_t i, const std::string& table) { tables[i] = Json::parse(table); };
+  tasks.failed = [](size_t /*contest*/, const std::string& cause) { throw std::runtime_error(cause); };
+  run_in_workers(tasks, options.jobs);
+  return tables;
+}
+
+}  // namespace collsim
