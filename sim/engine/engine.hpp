@@ -31,9 +31,9 @@ class Engine {
   virtual ~Engine() = default;
 
   virtual Seconds now() const = 0;
-  /// Delays that end at one time do so in the order in which they began.
+  /// Whatever ends at one time, delay or flow, is reported in the order of its tokens.
   virtual void after(Seconds delay, Token token) = 0;
-  /// Flows that end at one time do so in the order in which they began, after the delays.
+  /// The engine keeps its own copy of the resources.
   virtual void start(const Flow& flow, Token token) = 0;
   /// Returns when nothing is left to end.
   virtual void run(Listener& listener) = 0;

@@ -130,6 +130,7 @@ class Executor : Engine::Listener {
   // chains can be millions long.
   void ended(Engine::Token token) override {
     perform(std::bit_cast<Task>(token));
+    // NOLINTNEXTLINE(modernize-loop-convert): the queue grows
     for (size_t next = 0; next < immediate_.size(); ++next) perform(immediate_[next]);
     immediate_.clear();
   }

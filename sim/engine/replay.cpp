@@ -1,6 +1,8 @@
 #include "engine/replay.hpp"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/child.hpp"
 #include "engine/costs.hpp"
@@ -49,12 +51,17 @@ Timeline unpacked(std::string_view bytes) {
 }
 
 // An estimate from the schedule alone, so that the choice is the same on every computer. The transfers of one round
-// are taken to be in flight together, and each of them to make SimGrid visit the links of all the others.
+// are taken to be in flight together, and each of them to make SimGrid visit the links of all the others. That
+// is far dearer for transfers that share a sender and start one by one, since each then needs a solution of its own.
 bool is_quick_on_simgrid(const Schedule& schedule, const Platform& platform, const Conditions& conditions) {
   constexpr Seconds patience{4};
   constexpr Seconds per_operation{1e-6};
   constexpr Seconds per_link{0.5e-6};
   constexpr Seconds per_link_in_flight{10e-9};
+  constexpr Seconds per_link_solved{250e-9};
+  const bool is_punctual =
+      std::ranges::adjacent_find(conditions.arrivals, std::not_equal_to()) == conditions.arrivals.end();
+  std::vector<int> last_round(schedule.call.ranks, -1);
   Costs costs(schedule, platform, conditions.library);
   std::map<int, double> links_by_round;
   Seconds per_call;
@@ -62,8 +69,11 @@ bool is_quick_on_simgrid(const Schedule& schedule, const Platform& platform, con
     per_call += per_operation;
     if (const Flow flow = costs.passage(op).flow; flow.bytes > 0) {
       const auto links = static_cast<double>(flow.resources.size());
-      const double in_flight = links_by_round[schedule.traits_of(op).round] += links;
-      per_call += per_link * links + per_link_in_flight * in_flight;
+      const int round = schedule.traits_of(op).round;
+      const double in_flight = links_by_round[round] += links;
+      const bool shares_sender = std::exchange(last_round[op.from], round) == round;
+      const bool is_solved_alone = shares_sender && (!is_punctual || costs.issue(op) > Seconds());
+      per_call += per_link * links + (is_solved_alone ? per_link_solved : per_link_in_flight) * in_flight;
     }
     if (per_call * conditions.iterations > patience) return false;
   }

@@ -220,4 +220,5 @@ TEST_CASE("auto leaves SimGrid for many flows, or for many in flight, and the re
   CHECK(result_of("collective=allreduce algorithm=ring ranks=16 size=1MB engine=fast")["engine"] == "fast");
   CHECK(result_of("collective=allreduce algorithm=ring ranks=32 size=1MB iterations=5000")["engine"] == "fast");
   CHECK(result_of("collective=alltoall algorithm=linear ranks=200 size=1MB")["engine"] == "fast");
+  CHECK(result_of("collective=alltoall algorithm=linear ranks=100 size=1MB arrival.jitter=9us")["engine"] == "fast");
 }

@@ -59,7 +59,7 @@ class LoneFlows {
   }
 
  private:
-  struct Lone {
+  struct Lone {  // NOLINT(bugprone-exception-escape): small_vector's move never has to allocate
     boost::container::small_vector<ResourceId, 6> resources;
     Engine::Token token;
     Seconds end;

@@ -73,15 +73,15 @@ class SharedFlows {
   void join(FlowId flow, LimitId group, double distance);
   double leave(FlowId flow, LimitId group);
   void add_weight(FlowId flow, LimitId group, double weight);
-  double odometer(LimitId group);
-  Seconds first_end(LimitId group) const;
+  double odometer(LimitId id);
+  Seconds first_end(LimitId id) const;
 
   void note(LimitId limit);
   void thaw_noted();
   void freeze_lowest();
-  double least_level(LimitId limit) const;
-  double exact_level(LimitId limit);
-  void freeze(LimitId limit, double level);
+  double least_level(LimitId id) const;
+  double exact_level(LimitId id);
+  void freeze(LimitId id, double level);
   void adopt_rising_flows(LimitId limit);
 
   const std::vector<Rate>& capacities_;
