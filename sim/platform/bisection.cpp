@@ -23,9 +23,11 @@ std::optional<Rate> bisection_bandwidth(const Platform& platform) {
   }
 
   std::vector<Arc> arcs;
-  for (ResourceId id = 0; id < platform.link_count(); ++id)
-    if (const Link link = network.link(id); !link.is_pool && !link.is_dead && link.tier <= outermost)
+  for (ResourceId id = 0; id < platform.link_count(); ++id) {
+    const Link link = network.link(id);
+    if (link.from < link.to && !link.is_pool && !link.is_dead && link.tier <= outermost)
       arcs.push_back({vertices[link.from], vertices[link.to], id, link.capacity});
+  }
   return max_flow(vertices.size(), arcs, halves[0], halves[1]);
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "platform/job.hpp"
 
 namespace collsim {
@@ -42,14 +40,13 @@ Cluster::Cluster(const PlatformSpec& spec, const NodeSpec& node, int nodes, uint
 }
 
 void Cluster::divide_into_pods(const PlatformSpec& spec) {
-  const std::vector<int>& shape = spec.fabric.shape;
-  const int points = std::reduce(shape.begin(), shape.end(), 1, std::multiplies());
-  nodes_per_pod_ = !shape.empty() ? points / (joins_devices_ ? node_.spec().devices : 1)
-                                  : dcn_.nodes_per_pod.value_or(ceil_div(nodes_, dcn_.pods.value_or(1)));
+  nodes_per_pod_ = spec.pod_size().value_or(ceil_div(nodes_, dcn_.pods.value_or(1)));
   pods_ = static_cast<int>(ceil_div(nodes_, nodes_per_pod_));
   if (pods_ > 1 && !dcn_.exists())
     throw JobDoesNotFit(fmt::format("{} nodes do not fit the {} of 'fabric.shape', and no 'dcn' joins several pods",
                                     nodes_, nodes_per_pod_));
+  if (dcn_.pods && !spec.pod_size() && nodes_ % *dcn_.pods != 0)
+    throw JobDoesNotFit(fmt::format("{} nodes do not make the {} equal pods of 'dcn.pods'", nodes_, *dcn_.pods));
   if (dcn_.pods && pods_ != *dcn_.pods)
     throw JobDoesNotFit(fmt::format("{} nodes make {} pods of {}, not the {} of 'dcn.pods'", nodes_, pods_,
                                     nodes_per_pod_, *dcn_.pods));
@@ -171,7 +168,7 @@ std::string Cluster::device_name(DeviceId device) const {
 
 std::string Cluster::part_name(int node, const std::string& part) const {
   if (part == Node::switch_name && node_.spec().domain > 1) return fmt::format("domain{}.{}", domain_of(node), part);
-  return fmt::format("node{}.{}", node, part);
+  return "node" + std::to_string(node) + "." + part;
 }
 
 std::string Cluster::switch_name(int pod, Fabric::Switch fabric_switch) const {

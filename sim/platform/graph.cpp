@@ -1,13 +1,14 @@
 #include "platform/graph.hpp"
 
-// GCC 12 takes the empty optional inside Boost's edge iterator for an uninitialised value.
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/boykov_kolmogorov_max_flow.hpp>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/dijkstra_shortest_paths_no_color_map.hpp>
+#include <boost/range/iterator_range_core.hpp>
 
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
+#include <utility>
 
 namespace collsim {
 namespace {
@@ -23,7 +24,17 @@ struct Step {
   ResourceId link = 0;
 };
 
-using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, Step>;
+template <class Edge>
+using GraphOf = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, Edge, boost::no_property,
+                                                   uint32_t, uint32_t>;
+using Graph = GraphOf<Step>;
+using Ends = std::vector<std::pair<uint32_t, uint32_t>>;
+
+template <class Edge>
+GraphOf<Edge> graph_of(int vertices, const Ends& ends, const std::vector<Edge>& edges) {
+  return {boost::edges_are_unsorted_multi_pass, ends.begin(), ends.end(), edges.begin(),
+          static_cast<uint32_t>(vertices)};
+}
 
 Cost cost_of(Rate capacity, Rate slowest, Router::Goal goal) {
   constexpr double scale = 1 << 24;
@@ -49,15 +60,18 @@ struct Router::Search {
   }
 };
 
-Router::Router(int vertices, const std::vector<Arc>& arcs, Goal goal)
-    : search_(new Search{Graph(vertices), Graph(vertices)}) {
+Router::Router(int vertices, const std::vector<Arc>& arcs, Goal goal) : search_(std::make_unique<Search>()) {
   Rate slowest = unlimited;
   for (const Arc& arc : arcs) slowest = std::min(slowest, arc.capacity);
+  Ends ends;
+  std::vector<Step> steps;
   for (const Arc& arc : arcs) {
-    const Step step{cost_of(arc.capacity, slowest, goal), arc.link};
-    add_edge(arc.from, arc.to, step, search_->forward);
-    add_edge(arc.to, arc.from, step, search_->backward);
+    ends.emplace_back(arc.from, arc.to);
+    steps.push_back({cost_of(arc.capacity, slowest, goal), arc.link});
   }
+  search_->forward = graph_of(vertices, ends, steps);
+  for (auto& [from, to] : ends) std::swap(from, to);
+  search_->backward = graph_of(vertices, ends, steps);
 }
 
 Router::~Router() = default;
@@ -67,7 +81,7 @@ bool Router::reaches(int from, int to) const { return search_->distances_to(to)[
 void Router::append_path(int from, int to, uint64_t hash, std::vector<ResourceId>& links) const {
   const std::vector<Cost>& distances = search_->distances_to(to);
   const Graph& graph = search_->forward;
-  for (int at = from; at != to;) {
+  for (uint32_t at = from; std::cmp_not_equal(at, to);) {
     Graph::edge_descriptor chosen;
     uint64_t best_lot = 0;
     for (const auto& edge : boost::make_iterator_range(out_edges(at, graph))) {
@@ -78,36 +92,43 @@ void Router::append_path(int from, int to, uint64_t hash, std::vector<ResourceId
       chosen = edge;
     }
     links.push_back(graph[chosen].link);
-    at = static_cast<int>(target(chosen, graph));
+    at = target(chosen, graph);
   }
 }
 
 Rate max_flow(int vertices, const std::vector<Arc>& arcs, const std::vector<int>& sources,
               const std::vector<int>& sinks) {
-  using Edge = boost::adjacency_list_traits<boost::vecS, boost::vecS, boost::directedS>::edge_descriptor;
+  using Edge = GraphOf<boost::no_property>::edge_descriptor;
   struct Pipe {
     double capacity = 0;
     double residual = 0;
+    uint32_t number = 0;  ///< its reverse has this number, but for the last bit
     Edge reverse;
   };
-  boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, Pipe> graph(vertices + 2);
-  const auto connect = [&](int from, int to, Rate capacity) {
-    const Edge there = add_edge(from, to, {capacity.value()}, graph).first;
-    graph[there].reverse = add_edge(to, from, {.reverse = there}, graph).first;
-  };
-  const int source = vertices;
-  const int sink = vertices + 1;
-  std::vector<Rate> touching(vertices);
+  // All sources are one vertex, and so are all sinks.
+  std::vector<uint32_t> merged(vertices);
+  std::iota(merged.begin(), merged.end(), 0);
+  for (const int vertex : sources) merged[vertex] = sources[0];
+  for (const int vertex : sinks) merged[vertex] = sinks[0];
+
+  Ends ends;
+  std::vector<Pipe> pipes;
+  ends.reserve(2 * arcs.size());
+  pipes.reserve(2 * arcs.size());
   for (const Arc& arc : arcs) {
-    connect(arc.from, arc.to, arc.capacity);
-    touching[arc.from] += arc.capacity;
-    touching[arc.to] += arc.capacity;
+    if (merged[arc.from] == merged[arc.to]) continue;
+    for (const auto& way : {std::pair(arc.from, arc.to), std::pair(arc.to, arc.from)}) {
+      pipes.push_back({.capacity = arc.capacity.value(), .number = static_cast<uint32_t>(ends.size())});
+      ends.emplace_back(merged[way.first], merged[way.second]);
+    }
   }
-  for (const int vertex : sources) connect(source, vertex, touching[vertex]);
-  for (const int vertex : sinks) connect(vertex, sink, touching[vertex]);
+  GraphOf<Pipe> graph = graph_of(vertices, std::exchange(ends, {}), std::exchange(pipes, {}));
+  std::vector<Edge> numbered(num_edges(graph));
+  for (const Edge& edge : boost::make_iterator_range(edges(graph))) numbered[graph[edge].number] = edge;
+  for (const Edge& edge : numbered) graph[edge].reverse = numbered[graph[edge].number ^ 1];
   return Rate(boost::boykov_kolmogorov_max_flow(graph, get(&Pipe::capacity, graph), get(&Pipe::residual, graph),
-                                                get(&Pipe::reverse, graph), get(boost::vertex_index, graph), source,
-                                                sink));
+                                                get(&Pipe::reverse, graph), get(boost::vertex_index, graph), sources[0],
+                                                sinks[0]));
 }
 
 }  // namespace collsim

@@ -37,7 +37,7 @@ class Router {
   std::unique_ptr<Search> search_;
 };
 
-/// The most that can flow at once from the `sources` to the `sinks`.
+/// The most that can flow at once from the `sources` to the `sinks`, where each arc stands for both its directions.
 Rate max_flow(int vertices, const std::vector<Arc>& arcs, const std::vector<int>& sources,
               const std::vector<int>& sinks);
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 
@@ -117,9 +115,8 @@ class Review {
     if (fabric.topology == Topology::one_switch && fabric.oversubscription != 1 && !keys_.find("fabric.topology"))
       fail("fabric.oversubscription", "one switch cannot be oversubscribed; set 'fabric.topology: fat-tree'");
     if (!fabric.shape.empty() && !fabric.is_grid()) fail("fabric.shape", "only a torus or a mesh has a shape");
-    const int points = std::reduce(fabric.shape.begin(), fabric.shape.end(), 1, std::multiplies());
-    if (joins_devices && !fabric.shape.empty() && points % spec_.node.devices != 0)
-      fail("fabric.shape", fmt::format("{} devices are not whole nodes of {}", points, spec_.node.devices));
+    if (joins_devices && !fabric.shape.empty() && fabric.points() % spec_.node.devices != 0)
+      fail("fabric.shape", fmt::format("{} devices are not whole nodes of {}", fabric.points(), spec_.node.devices));
     if (!fabric.shape.empty() && spec_.dcn.nodes_per_pod)
       fail("dcn.nodes_per_pod", "'fabric.shape' already gives the size of a pod");
     for (const char* key : {"dcn.pods", "dcn.nodes_per_pod"})
@@ -132,6 +129,11 @@ class Review {
 };
 
 }  // namespace
+
+std::optional<int> PlatformSpec::pod_size() const {
+  if (fabric.shape.empty()) return dcn.nodes_per_pod;
+  return fabric.points() / (node.wiring == NodeWiring::fabric ? node.devices : 1);
+}
 
 PlatformSpec read_platform(const Value& value) {
   PlatformSpec spec;

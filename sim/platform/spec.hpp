@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <string>
 
@@ -77,6 +78,7 @@ struct FabricSpec {
   int wrap_multiple = 1;
 
   bool is_grid() const { return topology == Topology::torus || topology == Topology::mesh; }
+  int points() const { return std::reduce(shape.begin(), shape.end(), 1, std::multiplies()); }
 };
 
 struct DcnSpec {
@@ -153,6 +155,8 @@ struct PlatformSpec {
   SoftwareStack software;
 
   void declare(Keys& keys);
+  /// In nodes, if the keys fix it.
+  std::optional<int> pod_size() const;
 };
 
 /// Reads a name, a path, or a map of keys with an optional `base`. Throws InputError.

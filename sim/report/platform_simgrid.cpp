@@ -18,7 +18,8 @@ constexpr const char* prologue = R"(<?xml version="1.0"?>
      network/model:CM02 network/crosstraffic:0 network/TCP-gamma:1e30 -->
 )";
 
-std::string host_id(Rank rank) { return fmt::format("rank{}", rank); }
+// smpirun deals out ranks in the alphabetical order of the hosts.
+std::string host_id(Rank rank) { return fmt::format("rank{:03}", rank); }
 
 // SimGrid's parser and scripts trip over most punctuation; the number keeps apart names that are then alike.
 std::string link_id(const Network& network, ResourceId id) {

@@ -5,6 +5,14 @@
 #include "scenario/document.hpp"
 
 namespace collsim {
+namespace {
+
+int nodes_to_show(const PlatformSpec& spec) {
+  const Count nodes = Count{spec.pod_size().value_or(2)} * spec.dcn.pods.value_or(1);
+  return static_cast<int>(std::min<Count>(nodes, spec.max_nodes.value_or(max_ranks)));
+}
+
+}  // namespace
 
 PlatformSpec load_platform(const Value& value) {
   PlatformSpec spec = read_platform(value);
@@ -31,7 +39,7 @@ Platform platform_from_arguments(const std::string& name, const std::vector<std:
 
   PlatformSpec spec = load_platform(platform);
   if (!job.nodes && !job.ranks && fixed_node_sizes(spec).empty() && spec.placement_list.empty())
-    job.nodes = std::min(std::max(2, spec.dcn.pods.value_or(1)), spec.max_nodes.value_or(max_ranks));
+    job.nodes = nodes_to_show(spec);
   return {std::move(spec), job, static_cast<uint64_t>(seed)};
 }
 

@@ -8,7 +8,7 @@ namespace collsim {
 PlatformSpec load_platform(const Value& value);
 
 /// The platform of that name or path, changed and sized by KEY=VALUE arguments. Without a size, one that grows gets
-/// two nodes. Throws InputError.
+/// its pods, of two nodes unless it says. Throws InputError.
 Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments);
 
 }  // namespace collsim

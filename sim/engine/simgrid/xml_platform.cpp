@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/child.hpp"
 #include "core/files.hpp"
@@ -63,7 +64,10 @@ Answer ask_simgrid(const std::string& path, const std::function<Answer(const Hos
     const auto* engine = new s4u::Engine("collsim");  // never deleted: the process ends with the answer
     xbt_log_control_set("root.fmt:%m%n");
     Hosts hosts;
-    s4u::Host::on_creation_cb([&](s4u::Host& host) { hosts.push_back(&host); });
+    std::unordered_set<s4u::Host*> seen;  // SimGrid announces a host each time that it is sealed
+    s4u::Host::on_creation_cb([&](s4u::Host& host) {
+      if (seen.insert(&host).second) hosts.push_back(&host);
+    });
     engine->load_platform(path);
     engine->seal_platform();
     std::string answer;

@@ -74,7 +74,7 @@ class Dragonfly : public Fabric {
     }
     const bool is_local = local_pools_.holds(link);
     const int index = index_in(is_local ? local_pools_ : global_pools_);
-    const Switch inner{is_local ? "switch" : "group", index / 2};
+    const Switch inner{is_local || width_ == 1 ? "switch" : "group", index / 2};
     const Switch outer = is_local ? Switch{"group", index / 2 / width_} : Switch{"groups"};
     return index % 2 == 0 ? Ends{inner, outer} : Ends{outer, inner};
   }

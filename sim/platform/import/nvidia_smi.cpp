@@ -16,12 +16,12 @@ constexpr size_t max_columns = 256;
 
 using Words = std::vector<std::string>;
 
-// A terminal's underlining, and whatever is not ASCII, count as spaces.
+// A terminal's underlining, and whatever is not printable ASCII, count as spaces.
 Words words_of(std::string line) {
   bool in_escape = false;
   for (size_t i = 0; i < line.size(); ++i) {
     const bool starts_escape = line[i] == '\x1b' || line.compare(i, 3, "[4m") == 0 || line.compare(i, 3, "[0m") == 0;
-    const bool is_blank = in_escape || starts_escape || (line[i] & 0x80) != 0;
+    const bool is_blank = in_escape || starts_escape || std::isprint(static_cast<unsigned char>(line[i])) == 0;
     in_escape = (in_escape || starts_escape) && line[i] != 'm';
     if (is_blank) line[i] = ' ';
   }
