@@ -114,9 +114,10 @@ TEST_CASE("every textbook cost is the replayed time on the ideal machine") {
     if (!algorithm.cost.seconds) continue;
     int compared = 0;
     for (const Json& result : results_of(fmt::format(
-             "platform={{base: ideal, latency: 3us, bandwidth: 10GB/s, reduce_rate: 40GB/s}} ranks=[2, 16] dtype=int8 "
+             "platform={{base: ideal, latency: 3us, bandwidth: 10GB/s, reduce_rate: 40GB/s}} ranks=[2, 16] dtype={} "
              "size=[8B, 64KiB, 8GiB] collective={} algorithm={} library={}",
-             name_of(algorithm.collective), algorithm.name, name_of(algorithm.libraries.at(0))))) {
+             algorithm.belongs_to(Library::nvshmem) ? "int32" : "int8", name_of(algorithm.collective), algorithm.name,
+             name_of(algorithm.libraries.at(0))))) {
       const CostTerms terms{result["ranks"], result["size_bytes"], 3e-6, 1 / 10e9, 1 / 40e9};
       if (result.contains("skipped") || (terms.n < terms.p && algorithm.collective != Collective::barrier)) continue;
       INFO(terms.p, " ranks, ", terms.n, " bytes");

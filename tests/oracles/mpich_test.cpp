@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "oracles/openmpi_calls.hpp"
+#include "oracles/thresholds.hpp"
 #include "support/environment.hpp"
 
 using namespace collsim;
@@ -25,6 +26,7 @@ const std::map<std::string, std::string>& algorithms() {
       {"MPIR_Allgather_intra_ring", "ring"},
       {"MPIR_Reduce_scatter_block_intra_recursive_halving", "recursive-halving"},
       {"MPIR_Reduce_scatter_block_intra_pairwise", "pairwise"},
+      {"MPIR_Reduce_scatter_block_intra_recursive_doubling", "recursive-doubling"},
       {"MPIR_Alltoall_intra_brucks", "bruck"},
       {"MPIR_Alltoall_intra_scattered", "scattered"},
       {"MPIR_Alltoall_intra_pairwise", "pairwise"},
@@ -71,15 +73,15 @@ struct Observation {
 std::string send_text(Rank to, int64_t bytes) { return fmt::format("{} B to {}; ", bytes, to); }
 
 // One run, on this machine's shared memory, makes all the calls.
-std::vector<Observation> observe(const std::vector<Call>& calls) {
+std::vector<Observation> observe(const std::vector<Call>& calls, const std::string& environment = "") {
   const int ranks = calls.front().ranks;
   std::string words;
   for (const Call& call : calls) words += words_of(call);
   const Folder folder;
   const Output run = run_shell(fmt::format(
-      "cd '{}' && UCX_TLS=self,sm MPIR_CVAR_DEVICE_COLLECTIVES=none timeout 300 mpiexec.mpich -launcher fork "
+      "cd '{}' && UCX_TLS=self,sm MPIR_CVAR_DEVICE_COLLECTIVES=none {} timeout 300 mpiexec.mpich -launcher fork "
       "-hosts 127.0.0.1 -iface lo -n {} '{}' {}",
-      folder.path(), ranks, program(), words));
+      folder.path(), environment, ranks, program(), words));
   REQUIRE_MESSAGE(run.status == 0, run.err);
 
   std::vector<Observation> seen(calls.size(), {.sends = std::vector<std::string>(ranks)});
@@ -157,4 +159,22 @@ TEST_CASE("MPICH splits Rabenseifner's vector as `spread` does, and not as the o
       const Schedule ours = plan_of(Library::mpich, "rabenseifner", calls[i], {{"split", split}}).schedule();
       CHECK((sends_of(ours) == seen[i].sends) == (split == "spread"));
     }
+}
+
+TEST_CASE("MPICH follows an exported tree on both sides of each threshold, and keeps its own choice elsewhere") {
+  if (!mpich_available()) return;
+  const Folder folder;
+  const std::string scenario =
+      "platform=cpu-infiniband ranks=4 'size={from: 64B, to: 1MiB}' "
+      "'collective=[reduce, allreduce, broadcast, allgather, reduce-scatter, alltoall]'";
+  std::vector<Plan> plans = plans_beside_thresholds(Library::mpich, scenario, folder.path("rules.json"));
+  for (const Call& untuned :
+       {Call{gather, 4, 100}, Call{allreduce, 4, 3}, in_place({alltoall, 4, 100}), Call{reduce, 4, 1 << 20}})
+    plans.push_back(plan_of(Library::mpich, "mpich", untuned));
+  std::vector<Call> calls;
+  for (const Plan& plan : plans) calls.push_back(plan.problem.call);
+  const std::vector<Observation> seen =
+      observe(calls, "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=" + folder.path("rules.json"));
+  for (size_t i = 0; i < calls.size(); ++i)
+    CHECK_MESSAGE(seen[i].algorithm == plans[i].algorithm->name, words_of(calls[i]));
 }

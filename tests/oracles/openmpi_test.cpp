@@ -4,6 +4,7 @@
 
 #include "core/files.hpp"
 #include "oracles/openmpi_calls.hpp"
+#include "oracles/thresholds.hpp"
 #include "support/environment.hpp"
 
 using namespace collsim;
@@ -168,4 +169,20 @@ TEST_CASE("the selector sends what Open MPI does by default, on both sides of th
   for (const Count bytes : {1023, 1024, 262144}) compare_default({gather, 5, bytes, 1_B, 1});
   for (const Count bytes : {2047, 2048}) compare_default({scatter, 5, bytes, 1_B, 3});
   compare_default({barrier, 5});
+}
+
+TEST_CASE("Open MPI follows exported rules on both sides of each threshold, and only on the ranks tuned") {
+  if (!openmpi_available()) return;
+  const Folder folder;
+  const std::string rules = folder.path("rules");
+  const std::string options = "--mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_dynamic_rules_filename " + rules;
+  const std::string scenario =
+      "platform=cpu-infiniband ranks=6 'collective=[allreduce, broadcast, allgather, alltoall]' 'size={from: 64B, to: "
+      "1MiB}' --tolerance 8%";
+  for (const Plan& plan : plans_beside_thresholds(Library::openmpi, scenario, rules))
+    compare(plan, options, words_of(plan.problem.call));
+  for (const int ranks : {5, 7}) {
+    const Call call{allreduce, ranks, 4096};
+    compare(plan_of(Library::openmpi, "openmpi", call), options, words_of(call));
+  }
 }

@@ -55,7 +55,9 @@ std::vector<Algorithm> nvshmem_algorithms() {
   const Parameter radix = Parameter::integer("radix", 2, 1024, 2, "children of a PE in an LL tree");
   const Parameter barrier_radix = Parameter::integer("barrier_radix", 2, 1024, 2, "of the dissemination barrier");
   const Condition ll{"an even count of elements of 4 bytes or more, and at most 1,105,920 bytes", suits_ll};
-  const TextbookCost tree_cost{"log2(p) alpha + (2 log2(p) - 1) 2 n beta"};
+  const TextbookCost tree_cost{"log2(p) alpha + (2 log2(p) - 1) 2 n beta", [](const CostTerms& t) {
+                                 return std::log2(t.p) * t.alpha + (2 * std::log2(t.p) - 1) * 2 * t.n * t.beta;
+                               }};
   std::vector<Algorithm> all{
       {.name = numbered[0],
        .description = "The root puts to every PE in turn, then all run a barrier",
