@@ -211,8 +211,7 @@ void Cluster::go_out(int node, const Node::Way& way, Route& route) const {
 }
 
 void Cluster::come_in(int node, const Node::Way& way, Route& route) const {
-  for (auto link = way.links.rbegin(); link != way.links.rend(); ++link)
-    route.resources.push_back(first_of_node(node) + (*link ^ 1));
+  for (size_t i = way.links.size(); i > 0; --i) route.resources.push_back(first_of_node(node) + (way.links[i - 1] ^ 1));
   route.latency += way.latency;
 }
 

@@ -187,7 +187,7 @@ void Node::relay_to_far_nics() {
     for (int device = 0; device < spec_.devices; ++device)
       if (contains(outline_.nearest_nics[device], nic)) relays.push_back(device);
     if (relays.empty()) continue;
-    std::ranges::stable_partition(relays, [&](int device) { return contains(own_nics_[device], nic); });
+    std::stable_partition(relays.begin(), relays.end(), [&](int device) { return contains(own_nics_[device], nic); });
     if (has_switch()) relays.resize(1);  // all are equally far
     for (int device = 0; device < spec_.devices; ++device) {
       if (contains(outline_.nearest_nics[device], nic)) continue;
