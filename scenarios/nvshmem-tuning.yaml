@@ -9,4 +9,4 @@ library: nvshmem
 collective: broadcast
 dtype: int32
 size: {from: 8B, to: 2MiB, factor: 64}
-algorithm: [nvshmem-barrier, nvshmem-hierarchical, nvshmem-tree, nvshmem-flat]
+algorithm: [nvshmem-tree, nvshmem-hierarchical, nvshmem-flat, nvshmem-barrier]

@@ -37,7 +37,7 @@ std::string winner_of(const Json& range, const Json& table) {
 }
 
 std::string heading_of(const Json& table) {
-  std::string text = fmt::format("{} {} on {}, {} ranks on {} nodes", table["library"].get<std::string>(),
+  std::string text = fmt::format("{} {} on {}, ranks {}, nodes {}", table["library"].get<std::string>(),
                                  table["collective"].get<std::string>(), table["platform"].get<std::string>(),
                                  table["ranks"].dump(), table["nodes"].dump());
   for (const auto& item : table["swept"].items())

@@ -57,7 +57,12 @@ std::vector<Value> parse_assignments(const std::vector<std::string>& arguments) 
 
 void assign(Value& keys, const std::vector<Value>& entries) {
   displace_alternatives(keys, entries);
-  for (const Value& entry : entries) keys.set(entry.key, nest_dotted_keys(entry));
+  for (const Value& entry : entries) {
+    // A dotted key changes the default platform as it would change any other.
+    if (same_name(entry.key.substr(0, entry.key.find('.') + 1), "platform.") && !keys.find("platform"))
+      keys.set("platform.base", Value::scalar("ideal", entry.where));
+    keys.set(entry.key, nest_dotted_keys(entry));
+  }
 }
 
 }  // namespace

@@ -51,6 +51,7 @@ void Scenario::declare(Keys& keys) {
   keys.add("iterations", iterations, as::integer(1, 100'000), "Calls run back to back; the time is divided by it");
   keys.add("timing", timing, as::choice<Timing>("timing"), "Whose finishing time counts");
   summa.declare(keys);
+  alltoall.declare(keys);
   keys.add("schedule", schedule, as::unread(), "An MSCCL, GOAL or YAML file to replay in place of an algorithm");
   keys.add("steps", steps, as::list_of(as::unread()), "A program to run in place of one collective");
   keys.add("mesh", mesh, as::mesh(), "Axes along which a program's steps group the ranks");
@@ -81,6 +82,7 @@ Call Scenario::call(int ranks, Bytes element_size) const {
   for (const Offset* offset : {&buffers.send, &buffers.receive})
     if (!offset->listed.empty() && std::ssize(offset->listed) != ranks)
       fail("buffers", fmt::format("{} offsets are listed for {} ranks", offset->listed.size(), ranks));
+  if (call.collective == Collective::alltoall) alltoall.apply(call, seed);
   return call;
 }
 
@@ -109,7 +111,7 @@ Timing Scenario::effective_timing() const {
 void Scenario::require_one_size() const {
   if (size && count) fail("count", "give 'size' or 'count', not both");
   if (!size && !count && collective && collective != Collective::barrier && collective != Collective::summa &&
-      !schedule)
+      !schedule && !alltoall.matrix)
     written.fail("say how much data there is, with 'size' or 'count'");
 }
 
@@ -126,6 +128,9 @@ Scenario read_scenario(const Value& point) {
   if (scenario.steps) refuse(scenario, {"collective", "schedule", "summa"}, "'steps'");
   if (scenario.schedule) refuse(scenario, {"algorithm", "summa"}, "'schedule'");
   if (!scenario.steps) refuse(scenario, {"mesh"}, "one collective; it is for 'steps'");
+  if (scenario.collective != Collective::alltoall)
+    refuse(scenario, {"alltoall"}, "anything but 'collective: alltoall'");
+  if (scenario.alltoall.matrix) refuse(scenario, {"size", "count"}, "a matrix, which gives the sizes");
   if (point.find("summa") && !scenario.collective) scenario.collective = Collective::summa;
   if (scenario.collective == Collective::summa) {
     refuse(scenario, {"size", "count", "buffers", "root"}, "summa, which its tiles describe");

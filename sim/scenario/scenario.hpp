@@ -9,6 +9,7 @@
 #include "platform/platform.hpp"
 #include "scenario/groups.hpp"
 #include "schedule/product.hpp"
+#include "schedule/uneven.hpp"
 
 namespace collsim {
 
@@ -45,6 +46,7 @@ struct Scenario {
   std::optional<int> iterations;
   std::optional<Timing> timing;
   ProductSpec summa;
+  UnevenTraffic alltoall;
   std::optional<Value> schedule;
   std::optional<std::vector<Value>> steps;
   Mesh mesh;

@@ -80,6 +80,20 @@ TEST_CASE("sizes round down to whole blocks, and to 16 bytes under nccl-tests") 
   CHECK(result["timing"] == "mean");
 }
 
+TEST_CASE("a dotted key changes the default platform") {
+  CHECK(time_of(ring + "ranks=2 count=0 platform.latency=1ms") == close_to(2e-3));
+}
+
+TEST_CASE("an alltoall takes its blocks from a matrix or a skew") {
+  const Folder folder;
+  const std::string alltoall = "collective=alltoall algorithm=linear dtype=int8 ranks=2 ";
+  const std::string matrix = "alltoall.matrix=" + folder.write("m.csv", "0,25000\n50000,0\n");
+  CHECK(time_of(alltoall + matrix) == close_to(2e-6 + 2e-6));
+  CHECK_CONTAINS(refusal_of(alltoall + matrix + " count=4"), "a matrix");
+  CHECK(result_of(alltoall + "count=1000 alltoall.skew=1")["imbalance"]["received"] > 1);
+  CHECK_CONTAINS(refusal_of(ring + "ranks=2 count=4 alltoall.skew=1"), "'collective: alltoall'");
+}
+
 TEST_CASE("listed offsets are a value, not a sweep") {
   CHECK(result_of(ring + "ranks=2 count=8 buffers={recv_offset: {ranks: [0, 8]}}")["verified"] == true);
 }
