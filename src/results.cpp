@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "scenario/pipeline.hpp"
 
@@ -30,6 +31,10 @@ Exit deliver(const Json& results, const Destination& destination) {
 }
 
 Exit status_of(const Json& results) {
+  std::set<std::string> warnings;
+  for (const Json& result : results)
+    if (const std::string warning = result.value("warning", ""); !warning.empty() && warnings.insert(warning).second)
+      fmt::print(stderr, "warning: {}\n", warning);
   const auto failed = std::ranges::count_if(results, [](const Json& result) { return result.contains("error"); });
   if (failed == 0) return Exit::done;
   complain(fmt::format("{} of {} points failed; their rows say why", failed, results.size()));

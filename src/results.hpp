@@ -20,7 +20,7 @@ struct Destination {
 /// Writes the results of a whole scenario. A single point that did not finish is an error instead.
 Exit deliver(const Json& results, const Destination& destination);
 
-/// Says so if points have failed.
+/// Passes on the results' warnings, and says so if points have failed.
 Exit status_of(const Json& results);
 
 }  // namespace collsim::cli

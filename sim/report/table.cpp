@@ -4,7 +4,6 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "core/names.hpp"
 #include "report/fields.hpp"
@@ -232,10 +231,6 @@ class Table {
     }
     std::string notes = has_rivals_ ? legend() : "";
     for (size_t i = 0; i < reasons.size(); ++i) notes += wrapped(fmt::format("[{}] {}", i + 1, reasons[i]), 4);
-    std::set<std::string> warnings;
-    for (const Json& result : results_)
-      if (result.contains("warning") && warnings.insert(result["warning"].get<std::string>()).second)
-        notes += wrapped("warning: " + result["warning"].get<std::string>(), 4);
     return notes;
   }
 
