@@ -23,7 +23,7 @@ find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 include(cmake/embed.cmake)
-embed_files(${PROJECT_BINARY_DIR}/builtin_files.cpp platforms/*.yaml scenarios/*.yaml)
+embed_files(${PROJECT_BINARY_DIR}/builtin_files.cpp platforms/*.yaml scenarios/*.yaml sim/report/page/*)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS sim/*.cpp)
 add_library(collsim ${library_sources} ${PROJECT_BINARY_DIR}/builtin_files.cpp)

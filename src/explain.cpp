@@ -1,10 +1,55 @@
-#include "command.hpp"
-#include "core/error.hpp"
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "report/explanation.hpp"
+#include "results.hpp"
+#include "scenario/runner.hpp"
 
 namespace collsim::cli {
+namespace {
+
+struct ExplainArguments {
+  std::vector<std::string> scenario;
+  std::string format;
+};
+
+Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, const Json& results) {
+  Json answer{{"question", question_of(results[lineup.points[0]])},
+              {"explanations", Json::array()},
+              {"left_out", Json::object()}};
+  for (size_t rival = 0; rival < lineup.points.size(); ++rival) {
+    const Json& result = results[lineup.points[rival]];
+    if (verdict_of(result) == Verdict::done)
+      answer["explanations"].push_back(explanation(Study(points[lineup.points[rival]]), result, lineup.names[rival]));
+    else
+      answer["left_out"][lineup.names[rival]] = result.value("skipped", result.value("error", ""));
+  }
+  answer["verdict"] = deciding_term(answer["explanations"]);
+  return answer;
+}
+
+Exit explain(const ExplainArguments& arguments) {
+  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  const Json results = run_points(points, {});
+  if (results.size() == 1 && verdict_of(results[0]) != Verdict::done) return deliver(results, {});
+  Json answers = Json::array();
+  for (const Lineup& lineup : lineups_of(points)) answers.push_back(explain_lineup(lineup, points, results));
+  emit(arguments.format == "json" ? json_text({{"format", 1}, {"cases", answers}}, 2) + "\n"
+                                  : explanation_text(answers));
+  return status_of(results);
+}
+
+}  // namespace
 
 Command explain_command() {
-  return {"explain", "Not available yet", "", {}, []() -> Exit { throw InputError("not available yet"); }};
+  const auto arguments = std::make_shared<ExplainArguments>();
+  return {"explain",
+          "Say where a scenario's time goes, and why one algorithm beats another",
+          "  collsim explain collective=allreduce 'algorithm=[ring, recursive-doubling]' ranks=16 size=64KiB\n"
+          "  collsim explain platform=dgx-h100 nodes=2 collective=allreduce algorithm=nccl size=1MiB",
+          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+           {"--format", &arguments->format, "By default a table", {"table", "json"}}},
+          [arguments] { return explain(*arguments); }};
 }
 
 }  // namespace collsim::cli

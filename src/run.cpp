@@ -4,6 +4,8 @@
 
 #include "core/files.hpp"
 #include "progress.hpp"
+#include "report/page.hpp"
+#include "report/trace.hpp"
 #include "results.hpp"
 #include "scenario/journal.hpp"
 #include "scenario/runner.hpp"
@@ -21,6 +23,8 @@ struct RunArguments {
   int jobs = available_cores();
   bool resume = false;
   std::string shard;
+  std::string report;
+  std::string trace;
 };
 
 bool is_file(const std::string& path) { return !path.empty() && !is_special_file(path); }
@@ -31,6 +35,11 @@ void validate(const RunArguments& arguments) {
   if (arguments.resume && !is_file(destination.path)) throw InputError("--resume needs -o FILE, as the first run had");
   if (arguments.shard == "auto" && !is_file(destination.path))
     throw InputError("--shard auto needs -o FILE, after which each shard names its own output");
+  if (!arguments.shard.empty() && !(arguments.report + arguments.trace).empty())
+    throw InputError("--report and --trace need the whole sweep, and so cannot go with --shard");
+  const std::array files{destination.path, arguments.report, arguments.trace};
+  for (const std::string& file : files)
+    if (is_file(file) && std::ranges::count(files, file) > 1) throw InputError({file}, "two outputs name this file");
   const Format format = destination.chosen_format();
   if (!arguments.shard.empty() && format != Format::json && (format != Format::table || !destination.format.empty()))
     throw InputError("a shard's output is JSON; `collsim merge` writes the other formats");
@@ -51,6 +60,13 @@ Json run_with_progress(const std::vector<Point>& points, const RunOptions& optio
   return run_points(points, options, sweep);
 }
 
+// A scenario's only point has nothing to draw unless it finished.
+void draw(const std::vector<Point>& points, const Json& results, const RunArguments& arguments) {
+  if (points.size() == 1 && verdict_of(results[0]) != Verdict::done) return;
+  if (!arguments.report.empty()) emit(run_report(points, results), arguments.report);
+  if (!arguments.trace.empty()) emit(chrome_trace(Study(points[0])), arguments.trace);
+}
+
 Exit run(const RunArguments& arguments) {
   validate(arguments);
   const Shard shard = arguments.shard.empty()     ? Shard()
@@ -59,7 +75,10 @@ Exit run(const RunArguments& arguments) {
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
-  protect_inputs(output);
+  for (const std::string& file : {output, arguments.report, arguments.trace}) protect_inputs(file);
+  if (!arguments.trace.empty() && points.size() > 1)
+    throw InputError("--trace shows one point, and this scenario has " + std::to_string(points.size()) +
+                     "; give each swept key one value, as KEY=VALUE");
 
   const RunOptions options{.check = !arguments.no_check, .detail = arguments.detail};
   const SweepPart part = describe_sweep(points, options, shard);
@@ -71,6 +90,7 @@ Exit run(const RunArguments& arguments) {
 
   if (!arguments.shard.empty()) emit(shard_text(part, results), output);
   const Exit exit = arguments.shard.empty() ? deliver(results, arguments.destination) : status_of(results);
+  if (arguments.shard.empty()) draw(points, results, arguments);
   // The journal stays where --resume may follow: after failures, and for a script that always gives it.
   if (std::error_code ignored; journal && exit == Exit::done && !arguments.resume) fs::remove(journal_path, ignored);
   return exit;
@@ -90,6 +110,8 @@ Command run_command() {
        arguments->destination.format_argument(),
        arguments->destination.path_argument(),
        {"--detail", &arguments->detail, "Add figures by phase, by rank and by pair"},
+       {"--report", &arguments->report, "Also write charts and a player to this HTML file"},
+       {"--trace", &arguments->trace, "Also write one point's timeline to this JSON file, for Perfetto"},
        {"--no-check", &arguments->no_check, "Do not prove the schedules correct"},
        {"-j,--jobs", &arguments->jobs, "Points to run at once; by default one for each core"},
        {"--resume", &arguments->resume, "Compute only what an interrupted run with this output has left"},

@@ -2,6 +2,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "report/page.hpp"
 #include "report/tuning.hpp"
 #include "results.hpp"
 #include "scenario/resources.hpp"
@@ -18,6 +19,7 @@ struct TuneArguments {
   std::string uncertainty = "10%";
   std::string library;
   std::string mpich_defaults;
+  std::string report;
   int jobs = available_cores();
 };
 
@@ -38,8 +40,10 @@ Exit tune(const TuneArguments& arguments) {
   if (!arguments.library.empty()) library = as::choice<Library>("library").parse(Value::scalar(arguments.library));
   const std::vector<Contest> contests = read_contests(ScenarioSource::from_arguments(arguments.scenario), library);
   const std::string& path = arguments.destination.path;
-  protect_inputs(path);
+  for (const std::string& file : {path, arguments.report}) protect_inputs(file);
+  if (!path.empty() && path == arguments.report) throw InputError({path}, "two outputs name this file");
   const Json tables = collsim::tune(contests, options);
+  if (!arguments.report.empty()) emit(tuning_report(tables), arguments.report);
   if (!library) {
     emit(render_tuning(tables, arguments.destination.chosen_format()), path);
     return Exit::done;
@@ -63,6 +67,7 @@ Command tune_command() {
           {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
            arguments->destination.format_argument(),
            arguments->destination.path_argument(),
+           {"--report", &arguments->report, "Also write charts to this HTML file"},
            {"--tolerance", &arguments->tolerance, "A smaller gain is not worth a threshold; 2% by default"},
            {"--uncertainty", &arguments->uncertainty, "How far latency and bandwidth may each be off; 10% by default"},
            {"--export", &arguments->library, "Write this library's rule file as the output", all_names<Library>()},

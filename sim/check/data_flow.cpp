@@ -47,12 +47,13 @@ class RunReader {
 
 class Interpreter {
  public:
-  Interpreter(const Schedule& schedule, const Order& order)
-      : schedule_(schedule), call_(schedule.call), order_(order), parcel_of_(schedule.operations.size()) {
+  // With a `log`, each rank's weight is a bit of its own, so that a content's weights name its contributors.
+  Interpreter(const Schedule& schedule, const Order& order, std::vector<Holding>* log = nullptr)
+      : schedule_(schedule), call_(schedule.call), order_(order), log_(log), parcel_of_(schedule.operations.size()) {
     for (Rank rank = 0; rank < call_.ranks; ++rank) {
       memories_.emplace_back(&pool_);
-      const Range input = addresses({rank, Buffer::input, 0, call_.input_count(rank)});
-      if (!input.empty()) memories_[rank].write(input, initial_content(rank).moved(input.begin), Segment::none);
+      const Span input{rank, Buffer::input, 0, call_.input_count(rank)};
+      if (input.count > 0) write(input, addresses(input), initial_content(rank), Segment::none);
       all_weights_ += weight(rank);
     }
   }
@@ -63,6 +64,9 @@ class Interpreter {
       if (event.stage() == Progress::released) depart(event.op());
       if (event.stage() == Progress::delivered) land(event.op());
     }
+  }
+
+  void compare_outputs() {
     for (Rank rank = 0; rank < call_.ranks; ++rank)
       for (const Expectation& expected : expectations(call_, rank, stride_)) compare(rank, expected);
   }
@@ -74,7 +78,9 @@ class Interpreter {
   };
 
   // Without sums all inputs can count as one contributor's, so that gathered blocks merge into one run.
-  uint64_t weight(Rank rank) const { return mix(0, is_reduction(call_.collective) ? rank : 0) | 1; }
+  uint64_t weight(Rank rank) const {
+    return log_ ? uint64_t{1} << rank : mix(0, is_reduction(call_.collective) ? rank : 0) | 1;
+  }
   Content initial_content(Rank rank) const {
     return Content{weight(rank)}.moved(is_reduction(call_.collective) ? 0 : -rank * stride_);
   }
@@ -178,14 +184,21 @@ class Interpreter {
   }
 
   void write_sum(OpId op, const Span& target, RunReader& arrived) {
-    const Count start = addresses(target).begin;
-    Count at = start;
+    Count at = addresses(target).begin;
     for (const Run& own : addend_)
       for (const Count end = at + own.count; at < end;) {
         const Run run = arrived.take(end - at);
-        memories_[target.rank].write({at, at + run.count}, (run.content + own.content).moved(start), op);
+        write(target, {at, at + run.count}, run.content + own.content, op);
         at += run.count;
       }
+  }
+
+  // `content` is as if the span started at address 0.
+  void write(const Span& span, Range part, Content content, OpId writer) {
+    memories_[span.rank].write(part, content.moved(addresses(span).begin), writer);
+    if (!log_) return;
+    log_->push_back({writer == Segment::none ? std::nullopt : std::optional(writer), part_at(span, part),
+                     static_cast<uint32_t>(content.weights)});
   }
 
   void compare(Rank rank, const Expectation& expected) {
@@ -211,6 +224,7 @@ class Interpreter {
   const Schedule& schedule_;
   const Call& call_;
   const Order& order_;
+  std::vector<Holding>* log_;
   const Count stride_ = input_stride(call_);
   uint64_t all_weights_ = 0;
   std::pmr::unsynchronized_pool_resource pool_;
@@ -224,6 +238,16 @@ class Interpreter {
 
 }  // namespace
 
-void check_data_flow(const Schedule& schedule, const Order& order) { Interpreter(schedule, order).run(); }
+void check_data_flow(const Schedule& schedule, const Order& order) {
+  Interpreter interpreter(schedule, order);
+  interpreter.run();
+  interpreter.compare_outputs();
+}
+
+std::vector<Holding> follow_data_flow(const Schedule& schedule, const Order& order) {
+  std::vector<Holding> log;
+  Interpreter(schedule, order, &log).run();
+  return log;
+}
 
 }  // namespace collsim

@@ -1,0 +1,119 @@
+#include "analysis/lower_bound.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace collsim {
+namespace {
+
+using Group = std::vector<Rank>;  // ascending
+
+// Beyond this many routes between all pairs, only the root's part of the machine is looked at.
+constexpr int64_t most_routes = 1'100'000;
+
+// What must leave a group of ranks, or enter it. Summing or copying on the way cannot make it less.
+Bytes must_cross(const Call& call, const Group& group, bool outward) {
+  const Bytes block = call.element * call.count;
+  const int64_t inside = std::ssize(group);
+  const int64_t senders = outward ? inside : call.ranks - inside;
+  const int64_t receivers = call.ranks - senders;
+  const bool from_root = std::ranges::binary_search(group, call.root) == outward;
+  switch (call.collective) {
+    case Collective::reduce: return from_root ? Bytes() : block;
+    case Collective::broadcast: return from_root ? block : Bytes();
+    case Collective::gather: return from_root ? Bytes() : block * senders;
+    case Collective::scatter: return from_root ? block * receivers : Bytes();
+    case Collective::allgather: return block * senders;
+    case Collective::reduce_scatter: return block * receivers;
+    case Collective::alltoall: return block * senders * receivers;
+    case Collective::barrier: return {};
+    default: return block;
+  }
+}
+
+struct Border {
+  Seconds latency{std::numeric_limits<double>::infinity()};
+  Rate rate;
+};
+
+int rails_of(const Platform& platform) { return platform.machine().node.nics > 1 ? platform.machine().node.nics : 0; }
+
+// Taking one link of every route gives a set that all traffic must pass. It tries the nearest and the narrowest.
+Border border_of(const Platform& platform, const Group& group, bool outward) {
+  const auto capacity = [&](ResourceId link) { return platform.capacities()[link]; };
+  Border border{.rate = unlimited};
+  std::array<std::set<ResourceId>, 2> cuts;
+  Route route;
+  for (Rank other = 0; other < platform.ranks(); ++other) {
+    if (std::ranges::binary_search(group, other)) continue;
+    for (const Rank member : group)
+      for (int rail = any_rail; rail < rails_of(platform); ++rail) {
+        platform.route(outward ? member : other, outward ? other : member, rail, route);
+        if (route.resources.empty()) return {Seconds(), unlimited};
+        if (!outward) std::ranges::reverse(route.resources);
+        border.latency = std::min(border.latency, route.latency);
+        cuts[0].insert(route.resources.front());
+        cuts[1].insert(std::ranges::min(route.resources, {}, capacity));
+      }
+  }
+  for (const std::set<ResourceId>& cut : cuts) {
+    Rate total;
+    for (const ResourceId link : cut) total += capacity(link);
+    border.rate = std::min(border.rate, total);
+  }
+  return border;
+}
+
+struct Level {
+  std::string name;
+  std::vector<Group> groups;
+  bool switch_reduces = false;
+};
+
+std::vector<LowerBound> bounds_at(const Level& level, const Call& call, const Platform& platform) {
+  const bool sees_all = int64_t{call.ranks} * call.ranks * (rails_of(platform) + 1) <= most_routes;
+  const auto parts = std::ssize(level.groups);
+  std::vector<LowerBound> bounds;
+  Border all;
+  for (int64_t part = 0; part < parts; ++part) {
+    const Group& group = level.groups[part];
+    if (!sees_all && !std::ranges::binary_search(group, call.root)) continue;
+    for (const bool outward : {true, false}) {
+      const Bytes bytes = must_cross(call, group, outward);
+      if (bytes == Bytes() && call.collective != Collective::barrier) continue;
+      const Border border = border_of(platform, group, outward);
+      const std::string crossing = fmt::format("{} {} {}", outward ? "leave" : "enter", level.name, part);
+      bounds.push_back({border.latency, bytes, border.rate, crossing});
+      if (outward) all = {std::min(all.latency, border.latency), all.rate + border.rate};
+    }
+  }
+  // Unless a switch sums, every element is sent parts - 1 times to be summed, and as often to be shared.
+  if (call.collective == Collective::allreduce && sees_all && !level.switch_reduces && !bounds.empty())
+    bounds.push_back({all.latency, call.size() * 2 * (parts - 1) / parts, all.rate / static_cast<double>(parts),
+                      "leave the average " + level.name});
+  return bounds;
+}
+
+}  // namespace
+
+std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform, Library library) {
+  if (call.collective >= Collective::summa || call.uneven) return std::nullopt;
+  const Machine& machine = platform.machine();
+  std::array levels{Level{"rank", {}, machine.node.multicast}, Level{"node", machine.groups_by(&Seat::domain)},
+                    Level{"pod", machine.groups_by(&Seat::pod)}};
+  for (Rank rank = 0; rank < call.ranks; ++rank) levels[0].groups.push_back({rank});
+  if (std::ssize(levels[1].groups) != platform.nodes()) levels[1].name = "domain";
+
+  std::optional<LowerBound> highest;
+  for (const Level& level : levels) {
+    if (level.groups.size() == 1) continue;
+    for (LowerBound& bound : bounds_at(level, call, platform)) {
+      bound.latency += platform.spec().software.of(library).call_overhead;
+      if (!highest || bound.time() > highest->time()) highest = bound;
+    }
+  }
+  return highest;
+}
+
+}  // namespace collsim

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "analysis/json.hpp"
+#include "scenario/points.hpp"
+
+namespace collsim {
+
+/// One self-contained HTML page about the points of a scenario and their results. It replays some of the points
+/// again, to draw them in detail.
+std::string run_report(const std::vector<Point>& points, const Json& results);
+
+/// The same about the array of tables that `tune` gives.
+std::string tuning_report(const Json& tables);
+
+}  // namespace collsim

@@ -1,0 +1,186 @@
+// One step of an algorithm: who sends to whom, and whose data each rank then holds.
+
+/**
+ * @typedef {{begin: number, end: number, mask: number, fresh: boolean}} Block
+ * The blocks of each rank after a step. `fresh` ones were written in it.
+ * @type {(player: Player, step: number) => Block[][]}
+ */
+function blocksAfter(player, step) {
+  const cuts = Array.from({length: player.ranks}, () => new Set());
+  for (const {writes} of player.steps) for (const [rank, begin, end] of writes) cuts[rank].add(begin).add(end);
+  const memories = cuts.map(own => {
+    const places = [...own].sort((a, b) => a - b);
+    return {indices: new Map(places.map((place, index) => [place, index])),
+      blocks: places.slice(1).map((end, index) => ({begin: places[index], end, mask: 0, fresh: false}))};
+  });
+  player.steps.slice(0, step + 1).forEach(({writes}, number) => {
+    for (const [rank, begin, end, mask] of writes) {
+      const {indices, blocks} = memories[rank];
+      for (const block of blocks.slice(indices.get(begin), indices.get(end)))
+        Object.assign(block, {mask, fresh: number === step && step > 0});
+    }
+  });
+  return memories.map(({blocks}) => blocks.filter(block => block.mask));
+}
+
+/** Joins neighbours that are too thin to tell apart. @type {(blocks: Block[], least: number) => Block[]} */
+function joinThin(blocks, least) {
+  const joined = [];
+  blocks.forEach((block, index) => {
+    const last = joined[joined.length - 1];
+    const continues = last && last.end === block.begin && last.mask === block.mask && last.fresh === block.fresh;
+    if (continues && block.end - blocks[index - 1].begin < 2 * least) last.end = block.end;
+    else joined.push({...block});
+  });
+  return joined;
+}
+
+/** @type {(mask: number) => number[]} */
+const ranksIn = mask => Array.from({length: 32}, (_, rank) => rank).filter(rank => mask >>> rank & 1);
+
+/** @type {(figure: Figure, from: number[], to: number[], margin: number, colour: string, message: number[]) => void} */
+function drawArrow(figure, from, to, margin, colour, [sender, receiver, bytes, phase]) {
+  const bow = 0.16 + 0.12 * phase;
+  const bend = [(from[0] + to[0]) / 2 + (to[1] - from[1]) * bow, (from[1] + to[1]) / 2 - (to[0] - from[0]) * bow];
+  const towardsBend = (point, distance, aside = 0) => {
+    const angle = Math.atan2(bend[1] - point[1], bend[0] - point[0]);
+    return [point[0] + distance * Math.cos(angle) - aside * Math.sin(angle),
+      point[1] + distance * Math.sin(angle) + aside * Math.cos(angle)].map(rounded);
+  };
+  figure.add('path', {d: `M${towardsBend(from, margin)}Q${bend.map(rounded)} ${towardsBend(to, margin + 5)}`,
+    fill: 'none', stroke: colour, 'stroke-width': 1.6, 'data-message': [sender, receiver, bytes]},
+  `${sender} to ${receiver}: ${sizeText(bytes)}`);
+  figure.fill(colour,
+    `M${towardsBend(to, margin)}L${towardsBend(to, margin + 8, 4)} ${towardsBend(to, margin + 8, -4)}z`);
+}
+
+/**
+ * The ranks on a circle, or on a product's grid.
+ * @type {(figure: Figure, player: Player, step: Step, top: number, size: number, colour: Function) => void}
+ */
+function drawMessages(figure, {ranks, grid}, step, top, size, colour) {
+  const radius = ranks > 16 ? 9 : 13;
+  const cell = grid && size / Math.max(grid[1], Math.ceil(ranks / grid[1]));
+  const centre = rank => {
+    if (grid) return [(rank % grid[1] + 0.5) * cell, top + (Math.floor(rank / grid[1]) + 0.5) * cell];
+    const angle = 2 * Math.PI * rank / ranks;
+    const reach = size / 2 - radius - 8;
+    return [size / 2 + reach * Math.sin(angle), top + size / 2 - reach * Math.cos(angle)];
+  };
+  for (const message of step.messages)
+    drawArrow(figure, centre(message[0]), centre(message[1]), radius + 1, colour(step.phases[message[3]]), message);
+  figure.paint();
+  for (let rank = 0; rank < ranks; ++rank) {
+    const [cx, cy] = centre(rank);
+    figure.add('circle', {cx, cy, r: radius, fill: colourOf(rank, ranks)});
+    figure.text(cx, cy, String(rank), {'text-anchor': 'middle', fill: inkOn(rank, ranks)});
+  }
+}
+
+/**
+ * A strip of memory a rank. A block has a stripe for each rank whose data is in it.
+ * @type {(figure: Figure, player: Player, state: Block[][], left: number, top: number) => number} The height.
+ */
+function drawBuffers(figure, player, state, left, top) {
+  const {ranks, buffers, in_place: inPlace} = player;
+  const end = largest([1, ...player.steps.map(step => largest(step.writes.map(write => write[2]))),
+    ...buffers.flatMap(own => [own[0][1], own[1][1]])]);
+  const scale = (figure.width - left - 28) / end;
+  const x = place => left + 24 + Math.min(place, end) * scale;
+  const height = ranks > 16 ? 20 : ranks > 8 ? 24 : 32;
+  const pitch = height + (inPlace ? 16 : 6);
+  const y = rank => top + 24 + rank * pitch;
+  const extent = ([from, to], at, thickness) => box(x(from), at, x(to) - x(from), thickness);
+
+  ['input', 'output', 'scratch'].forEach((name, kind) => {
+    const places = buffers.map(own => own[kind]);
+    const shown = places.find(([from, to]) => from < Math.min(to, end));
+    if (shown && (!inPlace || name === 'scratch')) figure.caption(x(shown[0]), top + 10, name, 'start');
+    places.forEach((place, rank) => {
+      figure.fill('#eef1f4', extent(place, y(rank), height));
+      if (inPlace && name === 'input') figure.fill(INK, extent(place, y(rank) - 5, 3));
+      if (inPlace && name === 'output') figure.fill(PALETTE[5], extent(place, y(rank) + height + 2, 3));
+    });
+  });
+  figure.paint();
+
+  const drawn = state.flatMap((blocks, rank) => joinThin(blocks, 6 / scale).map(block => ({rank, ...block})));
+  for (const {rank, begin, end: stop, mask} of drawn)
+    ranksIn(mask).forEach((owner, stripe, {length}) =>
+      figure.fill(colourOf(owner, ranks), extent([begin, stop], y(rank) + stripe * height / length, height / length)));
+  figure.paint({'shape-rendering': 'crispEdges'});
+  for (const {rank, begin, end: stop, mask, fresh} of drawn.sort((a, b) => a.fresh - b.fresh)) {
+    const owners = ranksIn(mask);
+    figure.add('path', {d: extent([begin, stop], y(rank), height), fill: 'transparent', stroke: fresh ? INK : '#fff',
+      'stroke-width': fresh ? 2 : 1, 'data-block': [rank, begin, stop, mask]},
+    `${counted(stop - begin, 'element')} from ${owners.join(' + ')}`);
+    if (owners.length === 1 && x(stop) - x(begin) > 15)
+      figure.text((x(begin) + x(stop)) / 2, y(rank) + height / 2, String(owners[0]),
+        {'text-anchor': 'middle', fill: inkOn(owners[0], ranks)});
+  }
+  for (let rank = 0; rank < ranks; ++rank) figure.caption(left + 17, y(rank) + height / 2, String(rank), 'end');
+  return y(ranks) - top;
+}
+
+/**
+ * Each rank of the grid, with the tiles of A and B that it has, in their owners' colours.
+ * @type {(figure: Figure, player: Player, state: Block[][], left: number, top: number) => number} The height.
+ */
+function drawTiles(figure, {ranks, grid: [, columns], tiles: [m, n, k]}, state, left, top) {
+  const side = Math.min(28, ((figure.width - left) / columns - 24) / (k + n), 160 / Math.max(m, k));
+  const width = side * (k + n) + 24;
+  const height = Math.max(m, k) * side + 28;
+  const fresh = [];
+  state.forEach((blocks, rank) => {
+    const a = [left + rank % columns * width + 2, top + Math.floor(rank / columns) * height + 18];
+    const b = [a[0] + k * side + 5, a[1]];
+    figure.caption(a[0], a[1] - 9, width > 130 ? `rank ${rank}: A, B` : String(rank), 'start');
+    figure.add('path', {d: box(...a, k * side, m * side) + box(...b, n * side, k * side), fill: '#eef1f4',
+      'data-tiles': blocks.length});
+    for (const block of blocks) {
+      const [corner, index, across] = block.begin < m * k ? [a, block.begin, k] : [b, block.begin - m * k, n];
+      const inner = side > 6 ? side - 1 : side;
+      const outline =
+        box(corner[0] + index % across * side, corner[1] + Math.floor(index / across) * side, inner, inner);
+      figure.fill(colourOf(ranksIn(block.mask)[0], ranks), outline);
+      if (block.fresh) fresh.push(outline);
+    }
+  });
+  figure.paint();
+  figure.add('path', {d: fresh.join(''), fill: 'none', stroke: INK, 'stroke-width': side > 6 ? 2 : 0.8});
+  return Math.ceil(ranks / columns) * height;
+}
+
+/** @type {(player: Player, number: number) => void} */
+function drawStep(player, number) {
+  const step = player.steps[number];
+  const figure = new Figure('player', number === 0 ? 'At the start' :
+    `Step ${number} of ${player.steps.length - 1}: ${step.phases.join(', ')}`);
+  const sizes = step.messages.map(message => message[2]);
+  const range = distinct([smallest(sizes), largest(sizes)]).map(sizeText).join(' to ');
+  figure.caption(0, figure.take(18) + 4,
+    sizes.length > 0 ? `${counted(sizes.length, 'arrow')}, carrying ${range}` : 'No messages', 'start');
+
+  const phasesOf = ({messages, phases}) => distinct(messages.map(message => phases[message[3]]));
+  const phases = distinct(player.steps.flatMap(phasesOf));
+  const colour = phase => player.grid && {'request': '#a9b2bb', 'extra hop': PALETTE[5]}[phase] || INK;
+  const size = player.ranks > 16 ? 360 : player.ranks > 4 ? 280 : 200;
+  const beside = figure.width > 760;
+  const top = figure.take(beside ? 0 : size);
+  drawMessages(figure, player, step, top, Math.min(size, figure.width), colour);
+  const drawMemory = player.grid ? drawTiles : drawBuffers;
+  const height = drawMemory(figure, player, blocksAfter(player, number), beside ? size + 24 : 0, figure.bottom);
+  figure.take(Math.max(height, beside ? size : 0) + 4);
+
+  const outlined = (x, y) =>
+    figure.add('path', {d: box(x - 5, y - 5, 10, 10), fill: 'none', stroke: INK, 'stroke-width': 2});
+  const line = fill => (x, y) => figure.add('path', {d: box(x - 7, y - 1.5, 14, 3), fill});
+  const striped = (x, y) =>
+    PALETTE.slice(0, 3).forEach((fill, i) => figure.add('path', {d: box(x - 6, y - 6 + 4 * i, 12, 4), fill}));
+  figure.legend([
+    {name: player.sums ? 'a stripe for each rank in the sum' : 'the colour of the rank that it came from',
+      mark: striped},
+    {name: 'written in this step', mark: outlined},
+    ...(player.in_place ? [{name: 'input', mark: line(INK)}, {name: 'output', mark: line(PALETTE[5])}] : []),
+    ...(player.grid ? phases.map(name => ({name, mark: line(colour(name))})) : [])]);
+}

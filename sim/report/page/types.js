@@ -1,0 +1,66 @@
+// The data that sim/report/page.cpp embeds. Times are in seconds and sizes in bytes.
+
+/**
+ * @typedef {Object} Report
+ * @property {string[]} terms
+ * @property {string[]} notes
+ * @property {Lineup[]} lineups
+ * @property {Table[]} tables  Those of a tuning.
+ *
+ * @typedef {Object} Lineup  The algorithms that answer one question.
+ * @property {string} chart
+ * @property {number} nodes
+ * @property {number} ranks
+ * @property {Row[]} rows
+ * @property {string} [question]
+ * @property {string} [verdict]  Set if its rows have details.
+ *
+ * @typedef {Object} Row
+ * @property {string} name
+ * @property {?number} size
+ * @property {?number} time
+ * @property {?number} busbw  In GB/s.
+ * @property {boolean} [selector]
+ * @property {string} [problem]  Why it has no time.
+ * @property {{explanation: Explanation, pictures: Pictures, player: Player|string}} [detail]
+ *
+ * @typedef {{chart: string, nodes: number, ranks: number, ranges: Reign[]}} Table
+ *
+ * @typedef {Object} Reign  The sizes at which one algorithm wins.
+ * @property {string} name
+ * @property {number} from_bytes
+ * @property {number} to_bytes
+ * @property {number} [gain]
+ *
+ * @typedef {Object} Explanation  As in docs/explain.md.
+ * @property {number} path_s
+ * @property {Object<string, number>} terms_s
+ * @property {{name: string, terms_s: Object<string, number>}[]} phases
+ * @property {Object<string, string>} findings
+ *
+ * @typedef {Object} Pictures
+ * @property {number} ranks
+ * @property {number} ranks_per_row
+ * @property {number} end_s
+ * @property {number} ticks  In end_s; bars and the path count in them.
+ * @property {number[][]} bars  Row, begin, end, term, and the row that receives.
+ * @property {number[][]} path  Row, begin, end and term.
+ * @property {number[][]} load  Sent, received and reduced, by row.
+ * @property {number[][]} traffic  By sending and receiving row.
+ * @property {{name: string, links: number, mean: number, peak: number}[]} tiers
+ * @property {string[]} notes
+ *
+ * @typedef {Object} Player  Places are positions along a rank's strip of memory, or the numbers of tiles.
+ * @property {number} ranks
+ * @property {boolean} sums
+ * @property {boolean} in_place
+ * @property {number[][][]} [buffers]  By rank: where its input, output and scratch begin and end.
+ * @property {number[]} [grid]  Of a matrix product: rows and columns of ranks.
+ * @property {number[]} [tiles]  Of a matrix product: m, n and k.
+ * @property {Step[]} steps  The first is the state at the start.
+ *
+ * @typedef {Object} Step
+ * @property {string[]} phases
+ * @property {number[][]} messages  Sender, receiver, bytes and phase.
+ * @property {number[][]} writes  Rank, begin, end, and a bit for each rank whose data is there.
+ */

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analysis/json.hpp"
+#include "schedule/schedule.hpp"
+
+namespace collsim {
+
+/// What the page's player needs to step through a schedule (the type Player in page/types.js), or a string that
+/// says why there is none.
+Json player_data(const Schedule& schedule);
+
+}  // namespace collsim

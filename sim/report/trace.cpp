@@ -1,0 +1,103 @@
+#include "report/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "analysis/activity.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr size_t most_activities = 1'000'000;
+
+// Viewers keep whole nanoseconds, so overlaps are judged in those.
+int64_t nanoseconds(Seconds time) { return std::llround(time.value() * 1e9); }
+
+std::string stamp(int64_t time) { return fmt::format("{}.{:03}", time / 1000, time % 1000); }
+
+struct Place {
+  int process = 0;
+  int thread = 0;
+  int64_t time = 0;
+};
+
+class Trace {
+ public:
+  explicit Trace(const Schedule& schedule) : schedule_(schedule), threads_(schedule.call.ranks + 1) {
+    for (const Phase& phase : schedule.phases) phases_.push_back(json_text(phase.name));
+    for (int process = 0; process <= schedule.call.ranks; ++process) {
+      const std::string name = process == 0 ? "critical path" : fmt::format("rank {}", process - 1);
+      event('M', "process_name", {process}, fmt::format(R"("args":{{"name":"{}"}})", name));
+      event('M', "process_sort_index", {process}, fmt::format(R"("args":{{"sort_index":{}}})", process));
+    }
+  }
+
+  void add(const Stretch& stretch) {
+    slice(0, name_of(stretch.term), nanoseconds(stretch.begin), nanoseconds(stretch.end),
+          fmt::format(R"("rank":{})", stretch.rank));
+  }
+
+  void add(const Activity& activity) {
+    const Operation& op = schedule_.operations[activity.op];
+    const std::string facts =
+        fmt::format(R"("bytes":{},"phase":{})", schedule_.payload(op).value(), phases_[schedule_.traits_of(op).phase]);
+    const int64_t begin = nanoseconds(activity.begin);
+    const int64_t end = std::max(begin + 1, nanoseconds(activity.end));
+    if (activity.peer == activity.rank) {
+      slice(activity.rank + 1, activity.term == Term::transfer ? "through the switch" : name_of(activity.term), begin,
+            end, facts);
+      return;
+    }
+    // An arrow joins two slices, so an arrival is one too.
+    const std::string id = fmt::format(R"("cat":"message","id":{})", activity.op);
+    event('s', "message", slice(activity.rank + 1, fmt::format("to {}", activity.peer), begin, end, facts), id);
+    event('f', "message", slice(activity.peer + 1, fmt::format("from {}", activity.rank), end, end + 1, facts),
+          id + R"(,"bp":"e")");
+  }
+
+  std::string text() const { return R"({"displayTimeUnit":"ns","traceEvents":[)" + events_ + "\n]}\n"; }
+
+ private:
+  // Slices on one thread must not overlap, so a rank has as many threads as it does things at once.
+  Place slice(int process, const std::string& name, int64_t begin, int64_t end, const std::string& facts) {
+    std::set<std::pair<int64_t, int>>& threads = threads_[process];
+    Place place{process, static_cast<int>(threads.size()), begin};
+    if (auto free = threads.upper_bound({begin, place.thread}); free != threads.begin())
+      place.thread = threads.extract(--free).value().second;
+    threads.emplace(end, place.thread);
+    event('X', name, place, fmt::format(R"("dur":{},"args":{{{}}})", stamp(end - begin), facts));
+    return place;
+  }
+
+  // Viewers take 0 for the idle task, and expect no two processes to share a thread's number.
+  void event(char kind, const std::string& name, Place place, const std::string& rest) {
+    const auto processes = std::ssize(threads_);
+    events_ += events_.empty() ? "\n" : ",\n";
+    events_ += fmt::format(R"({{"ph":"{}","name":"{}","pid":{},"tid":{},"ts":{},{}}})", kind, name, place.process + 1,
+                           place.thread * processes + place.process + 1, stamp(place.time), rest);
+  }
+
+  const Schedule& schedule_;
+  std::vector<std::set<std::pair<int64_t, int>>> threads_;  ///< by process: when each is free again, and its number
+  std::vector<std::string> phases_;                         ///< their names, quoted
+  std::string events_;
+};
+
+}  // namespace
+
+std::string chrome_trace(const Study& study) {
+  const std::vector<Activity> all = activities(study.seen());
+  if (all.size() > most_activities)
+    throw InputError(
+        fmt::format("a trace of {} messages and tasks is more than a viewer can open (the limit is {}); "
+                    "use fewer ranks, or --report, which aggregates",
+                    all.size(), most_activities));
+  Trace trace(study.run.work.schedule);
+  for (const Stretch& stretch : study.path) trace.add(stretch);
+  for (const Activity& activity : all) trace.add(activity);
+  return trace.text();
+}
+
+}  // namespace collsim
