@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "algorithms/settings.hpp"
+#include "core/keys.hpp"
+#include "platform/library.hpp"
 #include "platform/machine.hpp"
-#include "platform/software.hpp"
 #include "schedule/builder.hpp"
 
 namespace collsim {
@@ -16,7 +18,7 @@ struct Problem {
   Call call;
   Library library = Library::mpich;
   Machine machine;
-  SoftwareStack software;
+  std::shared_ptr<const SoftwareStack> software;
   Settings settings;
   bool for_proof = false;  ///< asks for the operations that the checker follows, in place of streams
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include "platform/software_stack.hpp"
 
 namespace collsim {
 namespace {
@@ -109,7 +110,7 @@ std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform
   for (const Level& level : levels) {
     if (level.groups.size() == 1) continue;
     for (LowerBound& bound : bounds_at(level, call, platform)) {
-      bound.latency += platform.spec().software.of(library).call_overhead;
+      bound.latency += platform.spec().software->of(library).call_overhead;
       if (!highest || bound.time() > highest->time()) highest = bound;
     }
   }

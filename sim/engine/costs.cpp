@@ -7,7 +7,7 @@ namespace collsim {
 Costs::Costs(const Schedule& schedule, const Platform& platform, Library library)
     : schedule_(schedule),
       platform_(platform),
-      software_(platform.spec().software.of(library)),
+      software_(platform.spec().software->of(library)),
       wire_(schedule, platform),
       streams_(schedule, platform) {}
 
@@ -25,7 +25,7 @@ Seconds Costs::issue(const Operation& op) const {
   if (op.action == Action::compute) return traits.duration;
   if (op.is_local() || is_nccl_protocol(traits.transport)) return Seconds();
   const bool by_proxy = traits.transport == Transport::proxy;
-  return (by_proxy ? platform_.spec().software.nvshmem.proxy_overhead : software_.send_overhead) * delay_scale_;
+  return (by_proxy ? platform_.spec().software->nvshmem.proxy_overhead : software_.send_overhead) * delay_scale_;
 }
 
 Costs::Passage Costs::passage(const Operation& op) {

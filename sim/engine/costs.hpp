@@ -4,6 +4,7 @@
 #include "engine/streams.hpp"
 #include "engine/timeline.hpp"
 #include "platform/platform.hpp"
+#include "platform/software_stack.hpp"
 #include "schedule/schedule.hpp"
 
 namespace collsim {
@@ -51,7 +52,7 @@ class Costs {
   const Schedule& schedule_;
   const Platform& platform_;
   const Software& software_;
-  double delay_scale_ = platform_.spec().software.delay_scale;
+  double delay_scale_ = platform_.spec().software->delay_scale;
   mutable Wire wire_;
   Streams streams_;
   ResourceId device_ = 0;

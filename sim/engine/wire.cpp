@@ -1,5 +1,7 @@
 #include "engine/wire.hpp"
 
+#include "platform/software_stack.hpp"
+
 namespace collsim {
 
 const Crossing& Wire::crossing(const Operation& op) {

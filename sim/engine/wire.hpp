@@ -31,7 +31,7 @@ class Wire {
 
   const Schedule& schedule_;
   const Platform& platform_;
-  const SoftwareStack& software_ = platform_.spec().software;
+  const SoftwareStack& software_ = *platform_.spec().software;
   Crossing crossing_;
 };
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <string>
 
 #include "core/keys.hpp"
+#include "platform/library.hpp"
 #include "platform/machine.hpp"
-#include "platform/software.hpp"
 
 namespace collsim {
 
@@ -152,7 +153,7 @@ struct PlatformSpec {
   std::optional<Placement> placement;
   std::vector<Value> placement_list;
   std::vector<Fault> faults;
-  SoftwareStack software;
+  std::shared_ptr<const SoftwareStack> software;  ///< shared with each problem that is posed on it
 
   void declare(Keys& keys);
   /// In nodes, if the keys fix it.

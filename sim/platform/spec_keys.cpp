@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "platform/software_stack.hpp"
 #include "platform/spec.hpp"
 
 namespace collsim {
@@ -209,7 +210,9 @@ void PlatformSpec::declare(Keys& keys) {
   keys.add("placement_list", placement_list, as::list_of(as::unread()), "Each rank's device, by its number");
   keys.add("faults", faults, as::list_of(Type<Fault>{"{link | device | rank, speed | dead}", parse_fault}),
            "Slow or dead links, and slow devices");
-  software.declare(keys);
+  const auto stack = std::make_shared<SoftwareStack>();
+  stack->declare(keys);
+  software = stack;
 }
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/steps.hpp"
+#include "platform/software_stack.hpp"
 #include "scenario/steps.hpp"
 
 namespace collsim {
@@ -25,7 +26,7 @@ Program::Step collective(const StepSpec& spec, const Problem& job, std::vector<s
                          Json& labels) {
   Program::Step step{spec.name, spec.after};
   // The executor charges for entering the program, which stands for the calls that begin it.
-  if (!spec.after.empty()) step.duration = job.software.of(job.library).call_overhead;
+  if (!spec.after.empty()) step.duration = job.software->of(job.library).call_overhead;
   for (std::vector<Rank>& members : groups) {
     Problem problem = job.among(members, spec.call.call(static_cast<int>(members.size())));
     problem.settings = spec.settings;

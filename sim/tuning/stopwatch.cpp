@@ -1,5 +1,7 @@
 #include "tuning/stopwatch.hpp"
 
+#include "platform/software_stack.hpp"
+
 namespace collsim {
 namespace {
 
@@ -18,7 +20,9 @@ bool has_too_many_segments(const Point& point, Bytes size) {
 
 Stopwatch::Stopwatch(std::vector<Point> points, double delay_scale) : points_(std::move(points)) {
   const auto platform = std::make_shared<PlatformSpec>(*points_.at(0).platform);
-  platform->software.delay_scale *= delay_scale;
+  SoftwareStack software = *platform->software;
+  software.delay_scale *= delay_scale;
+  platform->software = std::make_shared<SoftwareStack>(software);
   for (Point& point : points_) point.platform = platform;
 }
 

@@ -1,6 +1,7 @@
 #include "algorithms/nccl/cost_model.hpp"
 
 #include <bit>
+#include "platform/software_stack.hpp"
 
 namespace collsim::nccl {
 namespace {
@@ -73,7 +74,7 @@ class Model {
   }
   double inside(const Latencies& table) const { return (search_.has_nvlink ? table.nvlink : table.pcie)[protocol_]; }
   double across(double hop) const {
-    return hop + (is_simple() ? 2 : 1) * (problem_.software.nccl.declared_latency / microseconds(1));
+    return hop + (is_simple() ? 2 : 1) * (problem_.software->nccl.declared_latency / microseconds(1));
   }
   double total(const Packing& packing) const { return packing.paths * (nodes_ <= 2 ? packing.intra : packing.inter); }
 
