@@ -1,6 +1,6 @@
 format: 1
 description: 8 AMD MI300X in a full xGMI mesh, and a 400 Gb/s port for each
-base: parts/gpu-software
+base: parts/nccl
 
 tier: infiniband
 bandwidth: 400Gb/s          # Azure's health checks

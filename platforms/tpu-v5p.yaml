@@ -1,7 +1,7 @@
 # One slice by default. For several, give each one's `fabric.shape`, or their number as `dcn.pods`.
 format: 1
 description: Hosts of 4 TPU v5p chips; ICI joins the chips of a slice in a 3D torus, and a DCN joins slices
-base: parts/gpu-software    # a guess: no figures are published for the TPU runtime
+base: parts/nccl            # a guess: no figures are published for the TPU runtime
 
 tier: ici
 bandwidth: 100GB/s          # one of a chip's 6 links (Google Cloud's documentation)

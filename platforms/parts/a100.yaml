@@ -1,6 +1,6 @@
 # A node of A100s, without its wiring.
 format: 1
-base: parts/gpu-software
+base: parts/nccl
 
 copy_rate: 805GB/s          # Azure's AI benchmarking guide, 80 GB part: 1,610 GB/s, reads and writes together
 reduce_rate: 567GB/s        # the same: 1,700 GB/s for two reads and a write

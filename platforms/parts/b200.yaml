@@ -1,6 +1,6 @@
 # A node of Blackwell GPUs, without its wiring.
 format: 1
-base: parts/gpu-software
+base: parts/nccl
 
 copy_rate: 3460GB/s         # a guess: the share of its 8,000 GB/s that an H100 reaches, for a read and a write
 reduce_rate: 2360GB/s       # the same, for two reads and a write

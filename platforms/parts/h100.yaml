@@ -1,6 +1,6 @@
 # A node of H100s, without its wiring.
 format: 1
-base: parts/gpu-software
+base: parts/nccl
 
 copy_rate: 1450GB/s         # Azure's AI benchmarking guide: 2,900 GB/s, reads and writes together
 reduce_rate: 990GB/s        # the same: 2,970 GB/s for two reads and a write

@@ -1,6 +1,6 @@
 # A node of V100s, without its wiring.
 format: 1
-base: parts/gpu-software
+base: parts/nccl
 
 copy_rate: 390GB/s          # ABCI's benchmarks: a local copy at 780 GB/s, reads and writes together
 reduce_rate: 260GB/s        # the same rate, for two reads and a write
