@@ -9,8 +9,9 @@ std::string to_string(const Setting& setting) {
 
 Parameter Parameter::one_of(const std::string& name, const std::vector<std::string>& words, const std::string& fallback,
                             const std::string& help) {
-  const auto parse = [=](const Value& value) { return words[parse_choice(value, words, name)]; };
-  return {name, {join(words, " | "), parse}, fallback, help};
+  const Type<size_t> position = as::one_of(words, name);
+  const auto parse = [=](const Value& value) { return words[position.parse(value)]; };
+  return {name, {position.description, parse, false, position.hints}, fallback, help};
 }
 
 Parameter Parameter::integer(const std::string& name, int least, int most, int fallback, const std::string& help) {

@@ -21,12 +21,16 @@ Type<T> checked(const std::string& description, Parsed (*parse)(const Value&), T
 namespace as {
 
 Type<std::string> text() { return {"text", parse_text}; }
-Type<bool> flag() { return {"true | false", parse_flag}; }
+Type<bool> flag() { return {"true | false", parse_flag, false, {{"true", "false"}}}; }
 Type<Bytes> size() { return {"a size", parse_size}; }
 Type<Seconds> time() { return {"a time", parse_time}; }
 Type<Rate> rate_or_unlimited() { return {"a rate, or unlimited", parse_rate}; }
 Type<FlopRate> flop_rate() { return {"a rate in FLOP/s", parse_flop_rate}; }
 Type<Value> unread() { return {"any value", std::identity()}; }
+
+Type<size_t> one_of(const std::vector<std::string>& words, const std::string& what) {
+  return {join(words, " | "), [=](const Value& value) { return parse_choice(value, words, what); }, false, {words}};
+}
 
 Type<int> integer(int least, int most) {
   return checked<int>(fmt::format("a whole number from {} to {}", least, most), parse_integer,

@@ -9,12 +9,30 @@
 
 namespace collsim {
 
+struct Field;
+
+/// What an editor can offer in place of a value, or of each item of a list.
+struct Hints {
+  std::vector<std::string> words;
+  std::vector<Field> fields;  ///< the keys of a map
+};
+
+/// A key as help and schemas show it.
+struct Field {
+  std::string path;  ///< dotted, for a nested key
+  std::string type;
+  std::string help;
+  bool is_list = false;
+  Hints hints;
+};
+
 /// What a key may hold, and how to read and check it.
 template <class T>
 struct Type {
   std::string description;
   std::function<T(const Value&)> parse;
   bool is_list = false;  ///< a list here is the value itself, not a sweep
+  Hints hints;
 };
 
 namespace as {
@@ -35,11 +53,14 @@ Type<FlopRate> flop_rate();
 /// Left for its owner to read later.
 Type<Value> unread();
 
-/// `what` is the kind of name, for errors.
+/// The position among `words`. `what` is the kind of name, for errors.
+Type<size_t> one_of(const std::vector<std::string>& words, const std::string& what);
+
 template <NamedEnum Enum>
 Type<Enum> choice(const std::string& what) {
-  return {join(all_names<Enum>(), " | "),
-          [what](const Value& value) { return static_cast<Enum>(parse_choice(value, all_names<Enum>(), what)); }};
+  const Type<size_t> position = one_of(all_names<Enum>(), what);
+  const auto parse = [of = position.parse](const Value& value) { return static_cast<Enum>(of(value)); };
+  return {position.description, parse, false, position.hints};
 }
 
 template <class T>
@@ -50,7 +71,7 @@ Type<std::vector<T>> list_of(const Type<T>& item_type) {
     for (const Value& item : value.items) items.push_back(item_type.parse(item));
     return items;
   };
-  return {"list of " + item_type.description, parse, true};
+  return {"list of " + item_type.description, parse, true, item_type.hints};
 }
 
 }  // namespace as
@@ -59,17 +80,13 @@ Type<std::vector<T>> list_of(const Type<T>& item_type) {
 /// The variable's initial value is the default.
 class Keys {
  public:
-  struct Key {
-    std::string path;  ///< dotted, for a nested key
-    std::string type;
-    std::string help;
-    bool is_list = false;
+  struct Key : Field {
     std::function<void(const Value&)> read;
   };
 
   template <class Target, class T>
   void add(std::string path, Target& target, const Type<T>& type, std::string help) {
-    keys_.push_back({std::move(path), type.description, std::move(help), type.is_list,
+    keys_.push_back({{std::move(path), type.description, std::move(help), type.is_list, type.hints},
                      [&target, parse = type.parse](const Value& value) { target = parse(value); }});
   }
 
@@ -77,6 +94,7 @@ class Keys {
   void read(const Value& map) const { read(map, ""); }
   const Key* find(std::string_view path) const;
   const std::vector<Key>& all() const { return keys_; }
+  std::vector<Field> fields() const { return {keys_.begin(), keys_.end()}; }
 
  private:
   void read(const Value& map, const std::string& prefix) const;
@@ -84,6 +102,30 @@ class Keys {
 
   std::vector<Key> keys_;
 };
+
+/// Reads a map into a struct that declares its keys.
+template <class Record>
+Record read_record(const Value& map, Record record = {}) {
+  Keys keys;
+  record.declare(keys);
+  keys.read(map);
+  return record;
+}
+
+template <class Record>
+std::vector<Field> fields_of() {
+  Record record;
+  Keys keys;
+  record.declare(keys);
+  return keys.fields();
+}
+
+/// The type of a map with the keys that `Record` declares.
+template <class Record, class T>
+Type<T> map_like(T (*parse)(const Value&)) {
+  static const std::vector<Field> fields = fields_of<Record>();
+  return {"a map", parse, false, {.fields = fields}};
+}
 
 /// Declares `format`, the version that any of collsim's files may state.
 void add_format_key(Keys& keys);

@@ -60,7 +60,7 @@ Type<std::vector<int>> mesh_row() {
           [](const Value& value) { return integers(value.is_list() ? value.items : split(value, ","), 0, 1000); }};
 }
 
-Type<Value> name() {
+Type<Value> part_name() {
   return {"a name", [](const Value& value) {
             if (parse_text(value).empty() || value.text.find_first_of(" >") != std::string::npos)
               value.fail_expecting("a name without spaces or '>'");
@@ -68,53 +68,64 @@ Type<Value> name() {
           }};
 }
 
-PcieBranch parse_branch(const Value& value) {
-  PcieBranch branch;
-  Keys keys;
-  keys.add("socket", branch.socket, as::integer(0, max_sockets - 1), "The CPU that it hangs from");
-  keys.add("switch", branch.has_switch, as::flag(), "Whether its members share a switch, or each go to the CPU");
-  keys.add("devices", branch.devices, as::list_of(as::integer(0, max_devices - 1)), "Their numbers in the node");
-  keys.add("nics", branch.nics, as::list_of(as::integer(0, max_nics - 1)), "Their numbers in the node");
-  keys.read(value);
-  return branch;
-}
+struct BranchKeys : PcieBranch {
+  void declare(Keys& keys) {
+    keys.add("socket", socket, as::integer(0, max_sockets - 1), "The CPU that it hangs from");
+    keys.add("switch", has_switch, as::flag(), "Whether its members share a switch, or each go to the CPU");
+    keys.add("devices", devices, as::list_of(as::integer(0, max_devices - 1)), "Their numbers in the node");
+    keys.add("nics", nics, as::list_of(as::integer(0, max_nics - 1)), "Their numbers in the node");
+  }
+};
+
+PcieBranch parse_branch(const Value& value) { return read_record<BranchKeys>(value); }
+
+struct ListedNodeKeys : GraphSpec::Node {
+  void declare(Keys& keys) {
+    keys.add("name", name, part_name(), "Its devices are NAME.0, NAME.1 and so on");
+    keys.add("devices", devices, as::integer(1, max_devices), "How many it holds");
+  }
+};
 
 GraphSpec::Node parse_listed_node(const Value& value) {
-  if (value.is_scalar()) return {name().parse(value)};
-  GraphSpec::Node node;
-  Keys keys;
-  keys.add("name", node.name, name(), "Its devices are NAME.0, NAME.1 and so on");
-  keys.add("devices", node.devices, as::integer(1, max_devices), "How many it holds");
-  keys.read(value);
+  if (value.is_scalar()) return {part_name().parse(value)};
+  GraphSpec::Node node = read_record<ListedNodeKeys>(value);
   if (!node.name.is_scalar()) value.fail("the node needs a 'name'");
   return node;
 }
 
+struct CableKeys : GraphSpec::Cable {
+  void declare(Keys& keys) {
+    keys.add("between", between, as::list_of(part_name()), "Two of: a device, a switch, a node for all its devices");
+    keys.add("tier", tier, as::text(), "What results call its traffic");
+    keys.add("bandwidth", bandwidth, as::rate(), "Nominal, each way");
+    keys.add("efficiency", efficiency, as::fraction(), "The share of that rate which carries data");
+    keys.add("latency", latency, as::time(), "From end to end");
+  }
+};
+
 GraphSpec::Cable parse_cable(const Value& value) {
-  GraphSpec::Cable cable;
-  Keys keys;
-  keys.add("between", cable.between, as::list_of(name()), "Two of: a device, a switch, a node for all its devices");
-  keys.add("tier", cable.tier, as::text(), "What results call its traffic");
-  keys.add("bandwidth", cable.bandwidth, as::rate(), "Nominal, each way");
-  keys.add("efficiency", cable.efficiency, as::fraction(), "The share of that rate which carries data");
-  keys.add("latency", cable.latency, as::time(), "From end to end");
-  keys.read(value);
+  GraphSpec::Cable cable = read_record<CableKeys>(value);
   if (cable.between.size() != 2) value.fail("the link needs its two ends, as in 'between: [a, b]'");
   return cable;
 }
 
-Fault parse_fault(const Value& value) {
-  Fault fault{.where = value.where};
+struct FaultKeys {
+  Fault fault;
   std::optional<Value> link;
   std::optional<double> speed;
   bool dead = false;
-  Keys keys;
-  keys.add("link", link, as::unread(), "Its two ends; or one, for every link there");
-  keys.add("device", fault.device, as::integer(0, std::numeric_limits<int>::max()), "Its number in the machine");
-  keys.add("rank", fault.rank, as::integer(0, max_ranks - 1), "The rank whose device is slow");
-  keys.add("speed", speed, as::number(0, 1), "The share of its speed that is left");
-  keys.add("dead", dead, as::flag(), "Short for speed 0");
-  keys.read(value);
+
+  void declare(Keys& keys) {
+    keys.add("link", link, as::unread(), "Its two ends; or one, for every link there");
+    keys.add("device", fault.device, as::integer(0, std::numeric_limits<int>::max()), "Its number in the machine");
+    keys.add("rank", fault.rank, as::integer(0, max_ranks - 1), "The rank whose device is slow");
+    keys.add("speed", speed, as::number(0, 1), "The share of its speed that is left");
+    keys.add("dead", dead, as::flag(), "Short for speed 0");
+  }
+};
+
+Fault parse_fault(const Value& value) {
+  auto [fault, link, speed, dead] = read_record<FaultKeys>(value, {{.where = value.where}});
   if (int{link.has_value()} + int{fault.device.has_value()} + int{fault.rank.has_value()} != 1)
     value.fail("a fault names one 'link', 'device' or 'rank'");
   if (dead == speed.has_value()) value.fail("a fault needs either a 'speed', such as 0.5, or 'dead: true'");
@@ -154,7 +165,7 @@ void declare_node(Keys& keys, NodeSpec& node) {
   keys.add("node.pcie.socket_bandwidth", pcie.socket_bandwidth, as::rate(), "Usable between two sockets");
   keys.add("node.pcie.switches", pcie.switches, as::integer(0, max_nics), "Devices and NICs spread evenly over them");
   keys.add("node.pcie.nics_on_cpu", pcie.nics_on_cpu, as::flag(), "Whether NICs hang from sockets, not switches");
-  keys.add("node.pcie.tree", pcie.tree, as::list_of(Type<PcieBranch>{"{socket, switch, devices, nics}", parse_branch}),
+  keys.add("node.pcie.tree", pcie.tree, as::list_of(map_like<BranchKeys>(parse_branch)),
            "An uneven layout, in place of sockets, switches and nics_on_cpu");
 }
 
@@ -180,12 +191,10 @@ void declare_dcn(Keys& keys, DcnSpec& dcn) {
 }
 
 void declare_graph(Keys& keys, GraphSpec& graph) {
-  keys.add("graph.nodes", graph.nodes, as::list_of(Type<GraphSpec::Node>{"{name, devices}", parse_listed_node}),
+  keys.add("graph.nodes", graph.nodes, as::list_of(map_like<ListedNodeKeys>(parse_listed_node)),
            "The nodes of a machine that is listed part by part");
-  keys.add("graph.switches", graph.switches, as::list_of(name()), "Its switches");
-  keys.add("graph.links", graph.links,
-           as::list_of(Type<GraphSpec::Cable>{"{between, tier, bandwidth, efficiency, latency}", parse_cable}),
-           "Its links");
+  keys.add("graph.switches", graph.switches, as::list_of(part_name()), "Its switches");
+  keys.add("graph.links", graph.links, as::list_of(map_like<CableKeys>(parse_cable)), "Its links");
 }
 
 }  // namespace
@@ -208,8 +217,7 @@ void PlatformSpec::declare(Keys& keys) {
   keys.add("pxn", pxn, as::flag(), "Whether a message crosses to its target's rail before it leaves the node");
   keys.add("placement", placement, as::choice<Placement>("placement"), "Which rank gets which device");
   keys.add("placement_list", placement_list, as::list_of(as::unread()), "Each rank's device, by its number");
-  keys.add("faults", faults, as::list_of(Type<Fault>{"{link | device | rank, speed | dead}", parse_fault}),
-           "Slow or dead links, and slow devices");
+  keys.add("faults", faults, as::list_of(map_like<FaultKeys>(parse_fault)), "Slow or dead links, and slow devices");
   const auto stack = std::make_shared<SoftwareStack>();
   stack->declare(keys);
   software = stack;
