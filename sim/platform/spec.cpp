@@ -11,6 +11,12 @@ namespace {
 constexpr int max_bases = 32;
 constexpr int max_devices_without_switch = 128;
 
+// A value that is stated over a calibration is no longer one that it left open.
+void settle_stated(Value& merged, const Value& own) {
+  if (Value* open = merged.find("calibration.undetermined"))
+    std::erase_if(open->items, [&](const Value& key) { return own.find(key.text); });
+}
+
 Value with_bases_applied(const Value& value, int depth) {
   if (depth > max_bases) value.fail(fmt::format("'base' leads through more than {} files; is it a cycle?", max_bases));
   if (value.is_scalar() && (value.text.ends_with(".xml") || value.text.ends_with(".XML"))) {
@@ -29,6 +35,8 @@ Value with_bases_applied(const Value& value, int depth) {
   if (!base) return own;
   Value merged = with_bases_applied(*base, depth);
   own.erase("base");
+  settle_stated(merged, own);
+  if (own.find("calibration")) merged.erase("calibration");
   merged.merge(own);
   return merged;
 }
@@ -141,6 +149,7 @@ PlatformSpec read_platform(const Value& value) {
   spec.declare(keys);
   const Value merged = with_bases_applied(value, 0);
   keys.read(merged);
+  spec.written = std::make_shared<Value>(merged);
   const Value* base = value.is_map() ? value.find("base") : &value;
   spec.name = base ? base->text : "custom";
   Review(spec, merged, value).run();

@@ -136,6 +136,9 @@ struct Fault {
   Location where;
 };
 
+/// What a platform was fitted on; see calibration_record.hpp.
+struct CalibrationRecord;
+
 /// A platform file, with its bases applied: a kind of machine, of no particular size.
 struct PlatformSpec {
   std::string name;
@@ -154,11 +157,16 @@ struct PlatformSpec {
   std::vector<Value> placement_list;
   std::vector<Fault> faults;
   std::shared_ptr<const SoftwareStack> software;  ///< shared with each problem that is posed on it
+  std::shared_ptr<const CalibrationRecord> calibration;
+  std::shared_ptr<const Value> written;  ///< the keys of all its files, merged
 
   void declare(Keys& keys);
   /// In nodes, if the keys fix it.
   std::optional<int> pod_size() const;
 };
+
+/// Such as 4 or 4:1.
+Type<double> ratio_type();
 
 /// Reads a name, a path, or a map of keys with an optional `base`. Throws InputError.
 PlatformSpec read_platform(const Value& value);

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "platform/calibration_record.hpp"
 #include "platform/software_stack.hpp"
 #include "platform/spec.hpp"
 
@@ -32,15 +33,6 @@ std::vector<int> integers(const std::vector<Value>& parts, int least, int most) 
   numbers.reserve(parts.size());
   for (const Value& part : parts) numbers.push_back(as::integer(least, most).parse(part));
   return numbers;
-}
-
-Type<double> ratio() {
-  return {"a ratio, such as 4 or 4:1", [](const Value& value) {
-            const std::vector<Value> parts = split(value, ":");
-            if (parts.empty() || parts.size() > 2) value.fail_expecting("a ratio, such as 4 or 4:1");
-            const Type<double> term = as::number(0.01, 10'000);
-            return term.parse(parts[0]) / (parts.size() == 2 ? term.parse(parts[1]) : 1);
-          }};
 }
 
 Type<std::vector<int>> shape() {
@@ -176,8 +168,9 @@ void declare_fabric(Keys& keys, FabricSpec& fabric) {
   keys.add("fabric.nodes_per_group", fabric.nodes_per_group, positive(),
            "Nodes under one set of spines, or in a group");
   keys.add("fabric.rails", fabric.rails, as::flag(), "Whether each NIC of a node goes to a leaf of its own");
-  keys.add("fabric.oversubscription", fabric.oversubscription, ratio(), "What enters a leaf over what can leave it");
-  keys.add("fabric.core_oversubscription", fabric.core_oversubscription, ratio(), "The same for a group");
+  keys.add("fabric.oversubscription", fabric.oversubscription, ratio_type(),
+           "What enters a leaf over what can leave it");
+  keys.add("fabric.core_oversubscription", fabric.core_oversubscription, ratio_type(), "The same for a group");
   keys.add("fabric.shape", fabric.shape, shape(), "Of a torus or a mesh; by default the squarest that fits");
   keys.add("fabric.axes", fabric.axes, as::integer(1, max_axes), "Of that default shape");
   keys.add("fabric.wrap_multiple", fabric.wrap_multiple, positive(), "A torus closes only if this divides every axis");
@@ -185,7 +178,8 @@ void declare_fabric(Keys& keys, FabricSpec& fabric) {
 
 void declare_dcn(Keys& keys, DcnSpec& dcn) {
   declare_link(keys, "dcn.", dcn.link, "the data-centre network", "From host to host");
-  keys.add("dcn.oversubscription", dcn.oversubscription, ratio(), "What a pod's hosts can send over what can leave it");
+  keys.add("dcn.oversubscription", dcn.oversubscription, ratio_type(),
+           "What a pod's hosts can send over what can leave it");
   keys.add("dcn.pods", dcn.pods, positive(), "Splits the job into this many equal pods or slices");
   keys.add("dcn.nodes_per_pod", dcn.nodes_per_pod, positive(), "The size of a pod");
 }
@@ -198,6 +192,15 @@ void declare_graph(Keys& keys, GraphSpec& graph) {
 }
 
 }  // namespace
+
+Type<double> ratio_type() {
+  return {"a ratio, such as 4 or 4:1", [](const Value& value) {
+            const std::vector<Value> parts = split(value, ":");
+            if (parts.empty() || parts.size() > 2) value.fail_expecting("a ratio, such as 4 or 4:1");
+            const Type<double> term = as::number(0.01, 10'000);
+            return term.parse(parts[0]) / (parts.size() == 2 ? term.parse(parts[1]) : 1);
+          }};
+}
 
 void PlatformSpec::declare(Keys& keys) {
   add_format_key(keys);
@@ -221,6 +224,9 @@ void PlatformSpec::declare(Keys& keys) {
   const auto stack = std::make_shared<SoftwareStack>();
   stack->declare(keys);
   software = stack;
+  const auto record = std::make_shared<CalibrationRecord>();
+  record->declare(keys);
+  calibration = record;
 }
 
 }  // namespace collsim

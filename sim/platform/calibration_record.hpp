@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/keys.hpp"
+#include "platform/library.hpp"
+
+namespace collsim {
+
+/// The `calibration` section of a platform: what its figures were fitted on. It changes no result.
+struct CalibrationRecord {
+  std::vector<std::string> logs;
+  std::vector<Library> libraries;         ///< empty if the platform is not calibrated
+  std::vector<int> nodes;                 ///< the fewest and the most
+  std::vector<Bytes> sizes;               ///< the smallest and the largest
+  std::vector<std::string> undetermined;  ///< keys that kept their base's values, for want of data
+
+  void declare(Keys& keys);
+};
+
+}  // namespace collsim
