@@ -30,6 +30,7 @@ Command run_command();
 Command check_command();
 Command explain_command();
 Command tune_command();
+Command compare_command();
 Command schedule_command();
 Command platform_command();
 Command merge_command();

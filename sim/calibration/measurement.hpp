@@ -11,16 +11,22 @@ struct Measurement {
   Location where;
   Bytes size;    ///< as the log gives it
   Seconds time;  ///< of one call
-  Point point;   ///< the run that reproduces it, timed as its benchmark times
+  Point point;   ///< the run that reproduces it, timed as its benchmark times; its job has nodes and ranks
 };
 
 /// What some logs hold.
 struct Evidence {
   std::vector<Measurement> rows;
   std::map<std::string, int> left_out;  ///< how many rows, for each reason
+  std::vector<std::string> warnings;    ///< what was assumed or overruled
+  bool names_platform = true;           ///< or else some points run on the default one
+
+  /// The warnings, and one more for each reason to leave rows out.
+  std::vector<std::string> remarks() const;
 };
 
-/// Reads the arguments of `compare` and `calibrate`: logs, manifests and KEY=VALUE. Throws InputError.
+/// Reads the arguments of `compare` and `calibrate`: logs, manifests and KEY=VALUE. Throws InputError, also if no row
+/// is left.
 Evidence read_evidence(const std::vector<std::string>& arguments);
 
 }  // namespace collsim

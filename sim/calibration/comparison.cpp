@@ -1,0 +1,128 @@
+#include "calibration/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace collsim {
+namespace {
+
+// Roughly where latency rules, where it gives way, and where only bandwidth is left.
+constexpr std::array band_starts{0_B, 64_KiB, 4_MiB, 64_MiB};
+
+// Between the two nearest values, as in numpy.
+double quantile_of(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  const double place = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<size_t>(place);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place));
+}
+
+// Adds the figures of the points that `belongs` takes, and tells whether there were any.
+bool summarise(Json& summary, const Json& points, const std::function<bool(const Json&)>& belongs) {
+  std::vector<double> deviations;
+  std::vector<double> errors;
+  int slow = 0;
+  for (const Json& point : points) {
+    if (point["deviation"].is_null() || !belongs(point)) continue;
+    errors.push_back(std::abs(deviations.emplace_back(point["deviation"].get<double>())));
+    slow += point["slow"].get<bool>();
+  }
+  if (errors.empty()) return false;
+  summary["median_error"] = quantile_of(errors, 0.5);
+  summary["p90_error"] = quantile_of(errors, 0.9);
+  summary["bias"] = quantile_of(deviations, 0.5);
+  summary["rows"] = errors.size();
+  summary["slow_rows"] = slow;
+  return true;
+}
+
+Json by_size(const Json& points) {
+  Json bands = Json::array();
+  for (size_t i = 0; i < band_starts.size(); ++i) {
+    const Json to = i + 1 < band_starts.size() ? Json(band_starts[i + 1].value() - 1) : Json();
+    Json band{{"from_bytes", band_starts[i].value()}, {"to_bytes", to}};
+    const auto is_inside = [&](const Json& point) {
+      return point["size_bytes"] >= band_starts[i].value() && (to.is_null() || point["size_bytes"] <= to);
+    };
+    if (summarise(band, points, is_inside)) bands.push_back(band);
+  }
+  return bands;
+}
+
+Json by_log(const Json& points) {
+  Json grouped = Json::object();
+  for (const Json& point : points) grouped[point["file"].get<std::string>()].push_back(point);
+  Json logs = Json::array();
+  for (const auto& group : grouped.items())
+    if (Json log{{"file", group.key()}}; summarise(log, group.value(), [](const Json&) { return true; }))
+      logs.push_back(log);
+  return logs;
+}
+
+Json compared_point(const Measurement& row, const Json& result) {
+  Json point;
+  for (const char* field : {"collective", "algorithm", "nodes", "ranks"}) point[field] = result[field];
+  const Json predicted = result.value("time_s", Json());
+  point["size_bytes"] = row.size.value();
+  point["measured_s"] = row.time.value();
+  point["predicted_s"] = predicted;
+  point["deviation"] = predicted.is_null() ? Json() : Json(predicted.get<double>() / row.time.value() - 1);
+  point["slow"] = !predicted.is_null() && row.time.value() > slow_factor * predicted.get<double>();
+  point["file"] = row.where.file;
+  point["line"] = row.where.line;
+  point["dtype"] = name_of(row.point.scenario.dtype);
+  for (const char* field : {"platform", "library", "selected", "settings", "error"})
+    if (result.contains(field)) point[field] = result[field];
+  Json given;
+  add_settings(given, row.point.settings);
+  point["forced"] = given["settings"];
+  return point;
+}
+
+}  // namespace
+
+Json predict(const std::vector<Measurement>& rows, const SweepOptions& options) {
+  std::vector<Point> points;
+  std::vector<size_t> places;
+  places.reserve(rows.size());
+  std::map<std::pair<const PlatformSpec*, std::string>, size_t> known;
+  for (const Measurement& row : rows) {
+    const Scenario& scenario = row.point.scenario;
+    const std::string folder = scenario.schedule ? scenario.schedule->where.file : "";
+    const auto [entry, is_new] =
+        known.try_emplace({row.point.platform.get(), to_string(scenario.written) + folder}, points.size());
+    places.push_back(entry->second);
+    if (!is_new) continue;
+    EngineKind& engine = points.emplace_back(row.point).scenario.engine;
+    if (engine == EngineKind::automatic) engine = EngineKind::fast;
+  }
+  const Json distinct = run_points(points, {.check = false}, options);
+  Json results = Json::array();
+  for (const size_t place : places) results.push_back(distinct[place]);
+  return results;
+}
+
+Json compare(const Evidence& evidence, const SweepOptions& options) {
+  const Json results = predict(evidence.rows, options);
+  std::map<std::string, int> left_out = evidence.left_out;
+  Json points = Json::array();
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Json& result = results[i];
+    if (result.contains("skipped"))
+      ++left_out[fmt::format("the model's {} does not apply", result["algorithm"].get<std::string>())];
+    else
+      points.push_back(compared_point(evidence.rows[i], result));
+  }
+  Json comparison{{"format", 1}};
+  if (!summarise(comparison, points, [](const Json&) { return true; }))
+    throw InputError("no row can be simulated: " + results[0].value("error", results[0].value("skipped", "")));
+  comparison["left_out"] = left_out;
+  comparison["by_size"] = by_size(points);
+  comparison["by_log"] = by_log(points);
+  comparison["points"] = std::move(points);
+  return comparison;
+}
+
+}  // namespace collsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "calibration/measurement.hpp"
+#include "scenario/runner.hpp"
+
+namespace collsim {
+
+/// A row that takes this many times the model's time is pointed out.
+constexpr double slow_factor = 2;
+
+/// The result of each row's point, as an array. Rows that repeat a point share one run, which is unchecked, and on
+/// the fast engine unless the point names another.
+Json predict(const std::vector<Measurement>& rows, const SweepOptions& options = {});
+
+/// Predicted beside measured, and the errors; docs/measurements.md lists the fields.
+/// Throws InputError if no row can be simulated.
+Json compare(const Evidence& evidence, const SweepOptions& options = {});
+
+}  // namespace collsim

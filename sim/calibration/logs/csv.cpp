@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/tokenizer.hpp>
+
+#include "calibration/logs/readers.hpp"
+#include "scenario/scenario.hpp"
+
+namespace collsim::logs {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+struct Record {
+  int line = 0;
+  Cells cells;
+};
+
+Cells cells_of(std::string_view line, char separator) {
+  const std::string text(line);
+  Cells cells;
+  for (const std::string& cell : boost::tokenizer<boost::escaped_list_separator<char>>(
+           text, boost::escaped_list_separator<char>("", std::string(1, separator), "\"")))
+    cells.emplace_back(trimmed(cell));
+  return cells;
+}
+
+// "Time (us)" is time_us.
+std::string plain_title(std::string title) {
+  std::erase_if(title, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']' || c == '#'; });
+  if (const size_t micro = title.find("µ"); micro != std::string::npos) title.replace(micro, 2, "u");
+  return lower_case(title);
+}
+
+struct Header {
+  char separator = ',';
+  Cells titles;
+  size_t size = 0;
+  size_t time = 0;
+  Seconds time_unit;
+  std::map<size_t, std::string> keys;
+  bool is_aiconfigurator = false;  // NVIDIA's tables of NCCL, which count in elements and milliseconds
+
+  std::optional<size_t> find(std::string_view name) const {
+    const auto found = std::ranges::find_if(titles, [&](const std::string& title) { return same_name(title, name); });
+    return found == titles.end() ? std::nullopt : std::optional<size_t>(found - titles.begin());
+  }
+};
+
+std::optional<Header> header_in(std::string_view line, char separator) {
+  Header header{separator, cells_of(line, separator)};
+  for (std::string& title : header.titles) title = plain_title(title);
+  header.is_aiconfigurator = header.find("op_name") && header.find("nccl_dtype");
+  std::optional<size_t> size = header.find(header.is_aiconfigurator ? "message_size" : "size_bytes");
+  if (!size) size = header.find("size");
+  const std::pair<const char*, double> units[]{
+      {"time_us", 1}, {header.is_aiconfigurator ? "latency" : "time_ms", 1e3}, {"time_s", 1e6}, {"time_ns", 1e-3}};
+  for (const auto& [title, unit] : units)
+    if (const std::optional<size_t> time = header.find(title); time && size) {
+      header.size = *size;
+      header.time = *time;
+      header.time_unit = microseconds(unit);
+      return header;
+    }
+  return std::nullopt;
+}
+
+void find_keys(Header& header, const Location& where, Log& log) {
+  if (header.is_aiconfigurator) {
+    for (const auto& [title, key] : Facts{{"op_name", "collective"}, {"nccl_dtype", "dtype"}, {"num_gpus", "ranks"}})
+      if (const std::optional<size_t> column = header.find(title)) header.keys[*column] = key;
+    return;
+  }
+  Scenario scenario;
+  Keys keys;
+  scenario.declare(keys);
+  std::vector<std::string> unknown;
+  for (size_t column = 0; column < header.titles.size(); ++column) {
+    const std::string& title = header.titles[column];
+    if (title.empty()) continue;
+    if (header.find(title) != column) throw InputError(where, fmt::format("the column '{}' is repeated", title));
+    if (column == header.size || column == header.time) continue;
+    if (const Keys::Key* key = keys.find(title); key && key->path != "size" && key->path != "count")
+      header.keys[column] = key->path == "algorithm"  ? "algorithm.name"
+                            : key->path == "platform" ? "platform.base"
+                                                      : key->path;
+    else if (title.starts_with("algorithm.") || title.starts_with("platform.") || title.starts_with("buffers."))
+      header.keys[column] = title;
+    else
+      unknown.push_back(title);
+  }
+  if (!unknown.empty()) log.warnings.push_back("these columns are not used: " + join(unknown, ", "));
+}
+
+// A cell in quotes may run over several lines. Comments, empty rows and repeats of the header are passed over.
+std::vector<Record> records_after(const std::vector<std::string_view>& lines, size_t first, const Header& header,
+                                  const std::string& file) {
+  std::vector<Record> records;
+  for (size_t i = first; i < lines.size(); ++i) {
+    const int line = static_cast<int>(i) + 1;
+    if (trimmed(lines[i]).starts_with('#')) continue;
+    std::string text(lines[i]);
+    for (auto quotes = std::ranges::count(text, '"'); quotes % 2 == 1; quotes += std::ranges::count(lines[i], '"')) {
+      if (++i == lines.size()) throw InputError({file, line}, "a quotation mark is never closed");
+      text.append(" ").append(lines[i]);
+    }
+    Cells cells = cells_of(text, header.separator);
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (cells.empty()) continue;
+    if (const std::optional<Header> again = header_in(text, header.separator)) {
+      if (again->titles == header.titles) continue;
+      throw InputError({file, line}, "this header differs from the first; put its table in a file of its own");
+    }
+    if (cells.size() > header.titles.size())
+      throw InputError({file, line},
+                       fmt::format("the row has {} cells, and the header {}", cells.size(), header.titles.size()));
+    cells.resize(header.titles.size());
+    records.push_back({line, std::move(cells)});
+  }
+  return records;
+}
+
+// 1,234 alone could be either, but beside 12,5 or 1234,567 it cannot.
+bool has_decimal_commas(const std::vector<Record>& records, size_t column) {
+  return std::ranges::any_of(records, [&](const Record& record) {
+    const std::string& cell = record.cells[column];
+    const size_t comma = cell.find(',');
+    return comma != std::string::npos && std::ranges::count(cell, ',') == 1 && cell.find('.') == std::string::npos &&
+           (cell.size() - comma != 4 || comma > 3 || cell[0] == '0');
+  });
+}
+
+Seconds time_in(std::string cell, const Header& header, bool decimal_commas, const Location& where) {
+  const std::string& title = header.titles[header.time];
+  if (cell.find(decimal_commas ? '.' : ',') != std::string::npos)
+    throw InputError(where, fmt::format("'{}' in {} could be read two ways; write times without grouping their digits, "
+                                        "and with a decimal point",
+                                        cell, title));
+  std::ranges::replace(cell, ',', '.');
+  const std::optional<double> time = number_in(cell);
+  if (!time || *time < 0) throw InputError(where, fmt::format("{} needs a time, but has '{}'", title, cell));
+  return header.time_unit * *time;
+}
+
+Row csv_row(const Record& record, const Header& header, bool decimal_commas, const std::string& file) {
+  const Location where{file, record.line};
+  Row row{.line = record.line};
+  for (const auto& [column, key] : header.keys)
+    if (!record.cells[column].empty()) row.facts[key] = record.cells[column];
+  const std::string time = lower_case(record.cells[header.time]);
+  if (time.empty() || time == "-" || time == "na" || time == "n/a" || time == "nan") {
+    row.left_out = "the row has no time";
+    return row;
+  }
+  row.time = time_in(record.cells[header.time], header, decimal_commas, where);
+  Value size = Value::scalar(record.cells[header.size], where);
+  size.key = header.titles[header.size];
+  if (!size.text.empty() || !same_name(row.facts["collective"], "barrier")) row.size = parse_size(size);
+  if (header.is_aiconfigurator) {
+    row.facts["library"] = "nccl";
+    row.defaults["benchmark"] = "nccl-tests";
+    if (row.facts["dtype"] == "half") row.facts["dtype"] = "float16";
+    row.size =
+        row.size * Scenario{.dtype = as::choice<DataType>("dtype").parse(Value::scalar(row.facts["dtype"], where))}
+                       .element()
+                       .value();
+  }
+  return row;
+}
+
+}  // namespace
+
+void read_csv(std::string_view text, const std::string& file, Log& log) {
+  const std::vector<std::string_view> lines = raw_lines(text);
+  for (size_t i = 0; i < lines.size(); ++i)
+    for (const char separator : {',', ';', '\t', '|'}) {
+      std::optional<Header> header = header_in(lines[i], separator);
+      if (!header) continue;
+      find_keys(*header, {file, static_cast<int>(i) + 1}, log);
+      const std::vector<Record> records = records_after(lines, i + 1, *header, file);
+      const bool decimal_commas = has_decimal_commas(records, header->time);
+      for (const Record& record : records) log.rows.push_back(csv_row(record, *header, decimal_commas, file));
+      return;
+    }
+}
+
+}  // namespace collsim::logs

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "core/units.hpp"
+#include "core/value.hpp"
+
+namespace collsim::logs {
+
+/// Scenario keys by their dotted paths, and their values as they would be written.
+using Facts = std::map<std::string, std::string>;
+
+/// A row of a benchmark's table, and what its log says about the run.
+struct Row {
+  int line = 0;
+  Bytes size;
+  Seconds time;
+  Facts facts;
+  Facts defaults;              ///< the benchmark's habits, which the user may overrule
+  bool size_is_block = false;  ///< what one rank gives another, and not a whole buffer
+  bool needs_one_pair = false;
+  std::string doubt;     ///< why the collective is not among the facts
+  std::string left_out;  ///< why the row cannot be simulated, if so
+};
+
+struct Log {
+  std::vector<Row> rows;
+  std::vector<std::string> warnings;  ///< may repeat
+};
+
+/// The tables of every benchmark in the text, in their order. Throws InputError if there is none.
+Log read_log(std::string_view text, const std::string& file);
+
+}  // namespace collsim::logs

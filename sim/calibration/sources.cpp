@@ -1,0 +1,78 @@
+#include "calibration/sources.hpp"
+
+#include <filesystem>
+
+#include "core/files.hpp"
+#include "core/names.hpp"
+#include "core/yaml.hpp"
+#include "scenario/document.hpp"
+
+namespace collsim {
+namespace {
+
+// As in a scenario, `platform: X` and `algorithm: X` are short for a map.
+Value spelled_out(Value map) {
+  for (Value& entry : map.items) {
+    if (entry.is_map()) continue;
+    if (same_name(entry.key, "platform")) entry.key = "platform.base";
+    if (same_name(entry.key, "algorithm")) entry.key = "algorithm.name";
+  }
+  return nest_dotted_keys(map);
+}
+
+void take_keys(Value keys, Value LogSource::*layer, LogSource& source) {
+  for (const char* key : {"size", "count", "cases", "steps"})
+    if (const Value* value = keys.find(key))
+      value->fail("'" + value->key + "' does not go with logs, whose rows say what ran; to pick rows, use 'only', " +
+                  "as in only.size.from=16KiB");
+  if (const Value* only = keys.find("only")) source.picks.push_back(*only);
+  for (const char* key : {"only", "logs", "file"}) keys.erase(key);
+  (source.*layer).merge(keys);
+}
+
+void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
+  const Value written = parse_yaml(read_file(path), {path});
+  const Value* logs = written.find("logs");
+  if (!logs) throw InputError({path}, "a manifest needs 'logs', a list of files; a platform is given as platform=FILE");
+  if (!logs->is_list() || logs->items.empty()) logs->fail_expecting("a list such as [a.log, {file: b.log, nodes: 2}]");
+  LogSource common;
+  take_keys(spelled_out(written), &LogSource::fallbacks, common);
+  for (const Value& entry : logs->items) {
+    const Value* file = entry.is_map() ? entry.find("file") : &entry;
+    if (!file) entry.fail("say which log this is, with 'file'");
+    for (const Value& name : file->is_list() ? file->items : std::vector{*file}) {
+      LogSource& source = sources.emplace_back(common);
+      source.path = path_named_by(name);
+      source.named_at = name.where;
+      if (entry.is_map()) take_keys(spelled_out(entry), &LogSource::overrides, source);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<LogSource> read_sources(const std::vector<std::string>& arguments) {
+  Value assigned = Value::map({.on_command_line = true});
+  std::vector<LogSource> sources;
+  for (const std::string& argument : arguments) {
+    if (std::error_code error; argument.find('=') != argument.npos && !std::filesystem::exists(argument, error))
+      assigned.items.push_back(parse_assignment(argument));
+    else if (argument.ends_with(".yaml") || argument.ends_with(".yml"))
+      read_manifest(argument, sources);
+    else
+      sources.push_back({argument});
+  }
+  if (sources.empty()) throw InputError("name a benchmark's log, a CSV table or a manifest");
+  const Value keys = spelled_out(assigned);
+  for (const char* key : {"file", "logs"})
+    if (const Value* value = keys.find(key)) value->fail("name a log by its path alone");
+  for (LogSource& source : sources) {
+    take_keys(keys, &LogSource::fallbacks, source);
+    // The command line says on what to simulate, whatever the files say.
+    for (const char* key : {"platform", "engine"})
+      if (const Value* value = keys.find(key)) source.overrides.merge({.kind = Value::Kind::map, .items = {*value}});
+  }
+  return sources;
+}
+
+}  // namespace collsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/value.hpp"
+
+namespace collsim {
+
+/// A log to read, and what the user says about it.
+struct LogSource {
+  std::string path;
+  Location named_at;
+  Value fallbacks = Value::map();  ///< scenario keys for what the log does not say
+  Value overrides = Value::map();  ///< and those that beat it
+  std::vector<Value> picks;        ///< each `only` that applies
+};
+
+/// The logs among the arguments and in their manifests, in order. Throws InputError.
+std::vector<LogSource> read_sources(const std::vector<std::string>& arguments);
+
+}  // namespace collsim

@@ -1,0 +1,109 @@
+#include "report/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "calibration/comparison.hpp"
+#include "report/fields.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr size_t most_slow_rows_shown = 10;
+
+std::string error_text(const Json& share, bool with_sign = false) {
+  if (share.is_null()) return "";
+  return fmt::format(fmt::runtime(with_sign ? "{:+.1f} %" : "{:.1f} %"), 100 * share.get<double>());
+}
+
+void add_cells(std::vector<Column>& columns, const std::vector<std::string>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+}
+
+std::string what_ran(const Json& point) {
+  if (point.contains("error")) return "failed";
+  const std::string protocol = point["settings"].value("protocol", "auto");
+  return readable("", point["selected"]) + (protocol == "auto" ? "" : " " + protocol);
+}
+
+std::string series_tables(const Json& points) {
+  Json series = Json::object();
+  for (const Json& point : points) series[series_of(point)].push_back(point);
+  std::string text;
+  for (const auto& one : series.items()) {
+    std::vector<Column> columns{{"size", {}, true},  {"measured", {}, true}, {"predicted", {}, true},
+                                {"error", {}, true}, {"simulated as"},       {""}};
+    for (const Json& point : one.value())
+      add_cells(columns, {readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
+                          readable("time_s", point["predicted_s"]), error_text(point["deviation"], true),
+                          what_ran(point), point["slow"] ? "slow" : ""});
+    text += wrapped(one.key(), 2) + text_table(columns) + "\n";
+  }
+  return text;
+}
+
+std::string summary_table(const Json& comparison) {
+  std::vector<Column> columns{{"rows", {}, true},          {"median", {}, true, "error"},
+                              {"90 %", {}, true, "error"}, {"bias", {}, true},
+                              {"slow", {}, true},          {"of"}};
+  std::vector<bool> starts_group;
+  const auto add = [&](const Json& part, const std::string& name, bool is_first) {
+    add_cells(columns, {part["rows"].dump(), error_text(part["median_error"]), error_text(part["p90_error"]),
+                        error_text(part["bias"], true), part["slow_rows"].dump(), name});
+    starts_group.push_back(is_first && !starts_group.empty());
+  };
+  const Json &logs = comparison["by_log"], &bands = comparison["by_size"];
+  if (logs.size() > 1)
+    for (const Json& log : logs) add(log, readable("", log["file"]), false);
+  for (const Json& band : bands) {
+    const std::string from = band["from_bytes"] == 0 ? "" : " from " + readable("bytes", band["from_bytes"]);
+    const Json& to = band["to_bytes"];
+    add(band, "sizes" + from + (to.is_null() ? "" : " below " + readable("bytes", to.get<int64_t>() + 1)),
+        &band == &bands.front());
+  }
+  add(comparison, "all", true);
+  return text_table(columns, starts_group);
+}
+
+std::string slow_rows(const Json& points) {
+  std::vector<const Json*> slow;
+  for (const Json& point : points)
+    if (point["slow"]) slow.push_back(&point);
+  if (slow.empty()) return "";
+  std::ranges::stable_sort(slow, {}, [](const Json* point) { return (*point)["deviation"].get<double>(); });
+  std::vector<Column> columns{{"times", {}, true}, {"size", {}, true}, {"collective"}, {"nodes", {}, true}, {"row"}};
+  for (size_t i = 0; i < std::min(slow.size(), most_slow_rows_shown); ++i) {
+    const Json& point = *slow[i];
+    add_cells(columns, {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
+                        readable("bytes", point["size_bytes"]), readable("", point["collective"]),
+                        point["nodes"].dump(), readable("", point["file"]) + ":" + point["line"].dump()});
+  }
+  return "\n" +
+         wrapped(fmt::format("{} {} more than {} times as long as the model: the cluster may be sick, or the platform "
+                             "may not describe it.{}",
+                             slow.size(), slow.size() == 1 ? "row takes" : "rows take", slow_factor,
+                             slow.size() > most_slow_rows_shown ? " The worst:" : ""),
+                 0) +
+         text_table(columns);
+}
+
+}  // namespace
+
+std::string series_of(const Json& point) {
+  std::string text = fmt::format("{}: {} by {}", readable("", point["file"]), readable("", point["collective"]),
+                                 readable("", point["algorithm"]));
+  for (const auto& setting : point["forced"].items())
+    text += fmt::format(", {} {}", setting.key(), readable("", setting.value()));
+  return text + fmt::format(", {}, ranks {}, nodes {}", readable("", point["dtype"]), point["ranks"].dump(),
+                            point["nodes"].dump());
+}
+
+std::string render_comparison(const Json& comparison, Format format) {
+  if (format == Format::json) return comparison.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  const Json& points = comparison["points"];
+  if (format == Format::csv) return render(points, format);
+  return series_tables(points) + summary_table(comparison) + slow_rows(points);
+}
+
+}  // namespace collsim

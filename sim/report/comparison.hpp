@@ -1,0 +1,13 @@
+#pragma once
+
+#include "report/formats.hpp"
+
+namespace collsim {
+
+/// What compare() gave, as the text of a whole file.
+std::string render_comparison(const Json& comparison, Format format);
+
+/// What the points of one curve have in common: the file, the collective, the job and what was forced.
+std::string series_of(const Json& point);
+
+}  // namespace collsim
