@@ -93,3 +93,8 @@ TEST_CASE("mapped PEs are served in turn, at the rate of the calling threads") {
   CHECK(time_of(base + "algorithm.scope=warp platform.software.nvshmem.warp_rate=2GB/s") == close_to(4 * 0.5, 1e-4));
   CHECK(time_of(base + "algorithm.scope=thread platform.software.nvshmem.thread_rate=1GB/s") == close_to(4, 1e-4));
 }
+
+TEST_CASE("a put takes its latency and its bytes") {
+  CHECK(time_of("collective=sendrecv algorithm=nvshmem-put ranks=2 size=25kB benchmark=nvshmem-perftest") ==
+        close_to(2e-6 + 1e-6));
+}

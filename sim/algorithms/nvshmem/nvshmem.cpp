@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "algorithms/nvshmem/broadcasts.hpp"
+#include "algorithms/nvshmem/puts.hpp"
 
 namespace collsim {
 namespace {
@@ -45,6 +46,16 @@ Choice choose(const Problem& problem) {
   if (number == 1) choice.settings["barrier_radix"] = problem.settings.at("barrier_radix");
   if (number == 2 || number == 3) choice.settings["radix"] = problem.settings.at("radix");
   return choice;
+}
+
+void put_to_next(Builder& b, const Problem& problem) {
+  nvshmem::Puts puts(b, problem);
+  b.round("put");
+  if (b.size() == 1) return puts.copy(b.input(0), b.output(0));
+  std::vector<OpId> sent(b.size());
+  for (const Rank pe : b.ranks())
+    sent[pe] = puts.put(pe, b.next(pe), b.input(pe), b.output(b.next(pe)), nvshmem::Puts::Format::plain);
+  for (const Rank pe : b.ranks()) puts.quiet(pe, {sent[pe]});
 }
 
 }  // namespace
@@ -96,6 +107,15 @@ std::vector<Algorithm> nvshmem_algorithms() {
     algorithm.collective = Collective::broadcast;
     algorithm.libraries = {Library::nvshmem};
   }
+  all.push_back(
+      {.name = "nvshmem-put",
+       .collective = Collective::sendrecv,
+       .libraries = {Library::nvshmem},
+       .description = "Each PE puts its buffer to the next and waits for the put, as perftest's put latency does",
+       .parameters = {scope},
+       .conditions = {separate_buffers()},
+       .cost = {"alpha + n beta", [](const CostTerms& t) { return t.alpha + t.n * t.beta; }},
+       .build = put_to_next});
   return all;
 }
 

@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-/// NVSHMEM's broadcasts.
+/// NVSHMEM's broadcasts, and its put.
 std::vector<Algorithm> nvshmem_algorithms();
 
 }  // namespace collsim
