@@ -10,7 +10,7 @@ namespace collsim {
 
 CostTerms cost_terms(const Observation& seen) {
   const Schedule& schedule = seen.schedule;
-  const Costs costs(schedule, seen.platform, seen.conditions.library);
+  Costs costs(schedule, seen.platform, seen.conditions.library);
   Wire wire(schedule, seen.platform);
   CostTerms terms{.p = static_cast<double>(schedule.call.ranks),
                   .n = static_cast<double>(schedule.call.size().value())};
@@ -19,14 +19,17 @@ CostTerms cost_terms(const Observation& seen) {
   for (const Operation& op : schedule.operations) {
     const Traits& traits = schedule.traits_of(op);
     if (op.action == Action::reduce && !is_nccl_protocol(traits.transport))
-      terms.gamma = 1 / seen.platform.spec().device.reduce_rate.value();
+      terms.gamma = 1 / costs.reduce_rate().value();
     if (op.is_local()) continue;
     const Crossing& crossing = wire.crossing(op);
-    Rate rate = crossing.cap;
+    const bool is_nccl = is_nccl_protocol(traits.transport);
+    const Costs::Passage passage = is_nccl ? Costs::Passage() : costs.passage(op);
+    const Seconds latency = is_nccl ? crossing.route.latency : passage.latency + costs.landing(op);
+    Rate rate = std::min(crossing.cap, passage.flow.cap);
     for (const ResourceId link : crossing.route.resources) rate = std::min(rate, seen.platform.capacities()[link]);
     // The formulas count a wire factor themselves.
     terms.beta = std::max(terms.beta, crossing.expansion / traits.wire_factor / rate.value());
-    terms.alpha += (costs.issue(op) + crossing.route.latency + costs.reception(op)).value();
+    terms.alpha += (costs.issue(op) + latency + costs.reception(op)).value();
     ++messages;
     if (traits.rail != any_rail) rails.insert(traits.rail);
   }

@@ -3,13 +3,24 @@
 #include "schedule/traffic.hpp"
 
 namespace collsim {
+namespace {
+
+// Under another library, a message pays only that library's overheads.
+const MpiSoftware& message_software(const Platform& platform, Library library) {
+  static const MpiSoftware costless;
+  return library == Library::mpich || library == Library::openmpi ? platform.spec().software->mpi : costless;
+}
+
+}  // namespace
 
 Costs::Costs(const Schedule& schedule, const Platform& platform, Library library)
     : schedule_(schedule),
       platform_(platform),
       software_(platform.spec().software->of(library)),
       wire_(schedule, platform),
-      streams_(schedule, platform) {}
+      streams_(schedule, platform),
+      mpi_(schedule, platform, message_software(platform, library)),
+      nvshmem_(schedule, platform) {}
 
 Handshake Costs::handshake(const Operation& op) const {
   const Transport transport = schedule_.traits_of(op).transport;
@@ -23,9 +34,13 @@ Handshake Costs::handshake(const Operation& op) const {
 Seconds Costs::issue(const Operation& op) const {
   const Traits& traits = schedule_.traits_of(op);
   if (op.action == Action::compute) return traits.duration;
-  if (op.is_local() || is_nccl_protocol(traits.transport)) return Seconds();
-  const bool by_proxy = traits.transport == Transport::proxy;
-  return (by_proxy ? platform_.spec().software->nvshmem.proxy_overhead : software_.send_overhead) * delay_scale_;
+  if (op.action == Action::wait || is_nccl_protocol(traits.transport)) return Seconds();
+  if (traits.threads > 0 || (traits.transport == Transport::proxy && !op.is_local()))
+    return nvshmem_.issue(op) * delay_scale_;
+  if (op.is_local()) return Seconds();
+  if (traits.transport == Transport::put) return software_.send_overhead * delay_scale_;
+  const Seconds asking = handshake(op) == Handshake::rendezvous ? mpi_.rendezvous_overhead() : Seconds();
+  return (software_.send_overhead + asking) * delay_scale_ + mpi_.buffering(op);
 }
 
 Costs::Passage Costs::passage(const Operation& op) {
@@ -33,14 +48,17 @@ Costs::Passage Costs::passage(const Operation& op) {
   if (op.is_local() || is_ring_hop(op)) return {};
   const Crossing& crossing = wire_.crossing(op);
   const Traits& traits = schedule_.traits_of(op);
-  const Rate cap = traits.stream && traits.messages > traits.channels ? streams_.cap(op, crossing) : crossing.cap;
+  if (schedule_.is_two_sided(op))
+    return {mpi_.latency(op, crossing.route), mpi_.flow(op, crossing), crossing.route.tier};
+  Rate cap = traits.stream && traits.messages > traits.channels ? streams_.cap(op, crossing) : crossing.cap;
+  if (traits.transport == Transport::put && traits.threads > 0) cap = nvshmem_.copy_rate(traits);
   return {flows_first(op) ? Seconds() : crossing.route.latency,
           {crossing.route.resources, crossing.bytes, cap, static_cast<double>(traits.channels)},
           crossing.route.tier};
 }
 
 Seconds Costs::reception(const Operation& op) const {
-  return schedule_.is_two_sided(op) ? software_.receive_overhead * delay_scale_ : Seconds();
+  return schedule_.is_two_sided(op) ? software_.receive_overhead * delay_scale_ + mpi_.buffering(op) : Seconds();
 }
 
 Seconds Costs::landing(const Operation& op) const {
@@ -51,12 +69,9 @@ Seconds Costs::landing(const Operation& op) const {
 Flow Costs::work(const Operation& op) {
   const Traits& traits = schedule_.traits_of(op);
   if (is_nccl_protocol(traits.transport)) return {};
-  const DeviceSpec& device = platform_.spec().device;
-  Seconds duration;
-  if (op.action == Action::reduce) duration = schedule_.payload(op) / device.reduce_rate;
-  if (op.action == Action::copy && op.is_local())
-    duration = schedule_.payload(op) * traits.wire_factor / std::min(device.copy_rate, wire_.copy_rate(traits));
-  if (op.action == Action::compute) duration = traits.flops / device.compute_rate;
+  Seconds duration = mpi_.work(op);
+  if (op.action == Action::copy && op.is_local() && traits.threads > 0) duration = nvshmem_.local_copy(op);
+  if (op.action == Action::compute) duration = traits.flops / platform_.spec().device.compute_rate;
   device_ = op.action == Action::compute ? platform_.processor(op.to) : platform_.memory(op.to);
   return {{&device_, 1}, duration.value() * Platform::full_speed.value()};
 }

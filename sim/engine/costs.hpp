@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/engine.hpp"
+#include "engine/mpi_costs.hpp"
+#include "engine/nvshmem_costs.hpp"
 #include "engine/streams.hpp"
 #include "engine/timeline.hpp"
 #include "platform/platform.hpp"
@@ -29,7 +31,7 @@ class Costs {
 
   Costs(const Schedule& schedule, const Platform& platform, Library library);
 
-  Seconds call_overhead() const { return software_.call_overhead * delay_scale_; }
+  Seconds call_overhead() const { return software_.call_overhead * delay_scale_ + staging_; }
   Handshake handshake(const Operation& op) const;
   /// Occupies the sender's lane.
   Seconds issue(const Operation& op) const;
@@ -41,6 +43,7 @@ class Costs {
   Seconds landing(const Operation& op) const;
   /// The target's own work: a reduction, a local copy or a computation.
   Flow work(const Operation& op);
+  Rate reduce_rate() const { return mpi_.reduce_rate(); }
 
   /// Adds the operation's latest passage to the bytes by tier and by link.
   void tally(const Operation& op, const Passage& passage, Timeline& timeline) const;
@@ -55,6 +58,9 @@ class Costs {
   double delay_scale_ = platform_.spec().software->delay_scale;
   mutable Wire wire_;
   Streams streams_;
+  MpiCosts mpi_;
+  NvshmemCosts nvshmem_;
+  Seconds staging_ = mpi_.staging();
   ResourceId device_ = 0;
 };
 

@@ -11,20 +11,13 @@ const Crossing& Wire::crossing(const Operation& op) {
   else
     platform_.route(op.from, op.to, traits.rail, crossing_.route);
   crossing_.expansion = traits.wire_factor;
-  crossing_.cap = traits.transport == Transport::put ? copy_rate(traits) : unlimited;
+  crossing_.cap = unlimited;
   if (traits.transport == Transport::proxy) crossing_.route.latency += software_.nvshmem.proxy_latency;
   if (is_nccl_protocol(traits.transport)) apply_protocol(op, traits);
   crossing_.route.latency = crossing_.route.latency * software_.delay_scale;
   crossing_.bytes = static_cast<double>(schedule_.payload(op).value()) * crossing_.expansion +
                     static_cast<double>(traits.signal.value());
   return crossing_;
-}
-
-Rate Wire::copy_rate(const Traits& traits) const {
-  constexpr int warp = 32;
-  const NvshmemSoftware& rates = software_.nvshmem;
-  if (traits.threads == 0) return unlimited;
-  return traits.threads < warp ? rates.thread_rate : traits.threads == warp ? rates.warp_rate : rates.block_rate;
 }
 
 void Wire::apply_protocol(const Operation& op, const Traits& traits) {

@@ -22,9 +22,6 @@ class Wire {
   /// Valid until the next call.
   const Crossing& crossing(const Operation& op);
 
-  /// How fast the threads of a put copy.
-  Rate copy_rate(const Traits& traits) const;
-
  private:
   void route_through_switch(const Operation& op);
   void apply_protocol(const Operation& op, const Traits& traits);

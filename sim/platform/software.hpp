@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/keys.hpp"
+#include "schedule/call.hpp"
 
 namespace collsim {
 
@@ -17,7 +18,34 @@ struct Software {
   void declare_overheads(Keys& keys, const std::string& section);
 };
 
+/// Speeds up work on buffers that it holds from the call before.
+struct Cache {
+  Bytes size;
+  double speedup = 1;
+
+  /// Multiplies the time of that work. A cyclic sweep evicts what it needs next, so nothing is left at twice the size.
+  double time_factor(const Call& call, double sharers = 1) const;
+};
+
 struct MpiSoftware : Software {
+  Rate eager_rate = unlimited;
+  Seconds rendezvous_overhead;
+  int rails = 1;
+  Rate node_rate = unlimited;
+  Rate network_rate = unlimited;
+
+  // In place of the platform's figures, which on a GPU machine are those of device memory.
+  std::optional<Seconds> latency;
+  std::optional<Seconds> node_latency;
+  std::optional<Rate> copy_rate;
+  std::optional<Rate> reduce_rate;
+
+  Cache cache;  ///< of a node
+  Bytes mmap_threshold = 32_MiB;
+  Rate touch_rate = unlimited;
+  Seconds staging_overhead;
+  Rate staging_rate = unlimited;
+
   void declare(Keys& keys);
 };
 
@@ -25,9 +53,14 @@ struct NvshmemSoftware : Software {
   Rate thread_rate = unlimited;
   Rate warp_rate = unlimited;
   Rate block_rate = unlimited;
+  double pack_efficiency = 1;
+  Cache cache;
+  Seconds fence_overhead;
   Seconds proxy_overhead;
   Seconds proxy_latency;
 
+  /// How fast that many threads copy together.
+  Rate rate_of(int threads) const;
   void declare(Keys& keys);
 };
 

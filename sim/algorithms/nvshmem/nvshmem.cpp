@@ -49,7 +49,7 @@ Choice choose(const Problem& problem) {
 }
 
 void put_to_next(Builder& b, const Problem& problem) {
-  nvshmem::Puts puts(b, problem);
+  nvshmem::Puts puts(b, problem, nvshmem::Puts::full_block);
   b.round("put");
   if (b.size() == 1) return puts.copy(b.input(0), b.output(0));
   std::vector<OpId> sent(b.size());

@@ -5,17 +5,18 @@
 namespace collsim::nvshmem {
 namespace {
 
-constexpr int block_threads = 256;
+constexpr int warp = 32;
 
-int threads_in(const std::string& scope) { return scope == "thread" ? 1 : scope == "warp" ? 32 : block_threads; }
+int threads_in(const std::string& scope, int block) { return scope == "thread" ? 1 : scope == "warp" ? warp : block; }
 
 }  // namespace
 
-Puts::Puts(Builder& builder, const Problem& problem)
+Puts::Puts(Builder& builder, const Problem& problem, int block_threads)
     : b_(builder),
       seats_(problem.machine.seats),
       before_(builder.traits()),
-      threads_(threads_in(problem.settings.word("scope"))) {}
+      threads_(threads_in(problem.settings.word("scope"), block_threads)),
+      all_mapped_(std::ranges::all_of(builder.ranks(), [&](Rank pe) { return is_mapped(0, pe); })) {}
 
 void Puts::prepare(Transport transport, Format format, int nth) {
   Traits traits = b_.traits();
@@ -40,23 +41,23 @@ void Puts::copy(const Span& source, const Span& target, Format format) {
   b_.copy(source, target);
 }
 
+// It is written as a signal to itself.
 void Puts::quiet(Rank rank, const std::vector<OpId>& puts) {
   b_.round("quiet");
-  const OpId wait = b_.add(Operation::on(b_.job_rank(rank), Action::wait));
+  prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal, 0);
+  const OpId wait = b_.add(Operation::copy(b_.input(rank)[{}], b_.output(rank)[{}]));
   for (const OpId put : puts) b_.schedule().require(delivered(put), {wait, Step::send});
 }
 
 void Puts::barrier(int radix) {
   const int pes = b_.size();
-  const bool all_mapped = std::ranges::all_of(b_.ranks(), [&](Rank pe) { return is_mapped(0, pe); });
-  const bool one_round =
-      all_mapped && threads_ == block_threads && pes <= 32 && std::has_single_bit(static_cast<unsigned>(pes));
+  const bool one_round = all_mapped_ && threads_ > warp && pes <= 32 && std::has_single_bit(static_cast<unsigned>(pes));
   const int64_t k = one_round ? std::max(2, pes) : radix;
   for (int64_t distance = 1; distance < pes; distance *= k) {
     b_.round("barrier");
     for (int j = 1; j < k && j * distance < pes; ++j) {
       // Unless every PE is mapped, even a signal within the node goes through the proxy.
-      prepare(all_mapped ? Transport::put : Transport::proxy, Format::with_signal, j - 1);
+      prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal, j - 1);
       for (const Rank pe : b_.ranks()) b_.signal(pe, b_.next(pe, static_cast<int>(j * distance)));
     }
   }

@@ -7,7 +7,11 @@ namespace collsim::nvshmem {
 /// One-sided operations as the threads of a call make them. The builder's traits are restored when it goes.
 class Puts {
  public:
-  Puts(Builder& builder, const Problem& problem);
+  /// The blocks that perftest launches for its collectives and for its puts.
+  static constexpr int collective_block = 256;
+  static constexpr int full_block = 1024;
+
+  Puts(Builder& builder, const Problem& problem, int block_threads = collective_block);
   Puts(const Puts&) = delete;
   Puts& operator=(const Puts&) = delete;
   ~Puts() { b_.use(before_); }
@@ -25,7 +29,7 @@ class Puts {
   OpId put(Rank from, Rank to, const Span& source, const Span& target, Format format, int nth = 0);
   /// A copy by the same threads within one PE; nothing if the spans are the same memory.
   void copy(const Span& source, const Span& target, Format format = Format::plain);
-  /// A round in which `rank` waits until these puts of its own have landed.
+  /// A round in which `rank` waits until these puts of its own have landed, and fences.
   void quiet(Rank rank, const std::vector<OpId>& puts);
   /// A dissemination barrier of all PEs.
   void barrier(int radix);
@@ -37,6 +41,7 @@ class Puts {
   const std::vector<Seat>& seats_;
   Traits before_;
   int threads_;
+  bool all_mapped_;
 };
 
 }  // namespace collsim::nvshmem

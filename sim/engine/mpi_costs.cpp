@@ -1,0 +1,96 @@
+#include "engine/mpi_costs.hpp"
+
+#include "platform/software_stack.hpp"
+#include "schedule/postcondition.hpp"
+
+namespace collsim {
+
+MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software)
+    : schedule_(schedule), platform_(platform), software_(software) {
+  const double factor =
+      software.cache.time_factor(schedule.call, static_cast<double>(platform.ranks()) / platform.nodes());
+  copy_rate_ = software.copy_rate.value_or(platform.spec().device.copy_rate) / factor;
+  reduce_rate_ = software.reduce_rate.value_or(platform.spec().device.reduce_rate) / factor;
+  if (software.touch_rate < unlimited) find_first_touches();
+}
+
+// A rank allocates its scratch, and room for what it must add: for two of the largest such messages, or for the vector.
+// The allocator returns a large buffer to the system after each call, so its pages are new to whatever writes first.
+void MpiCosts::find_first_touches() {
+  const Call& call = schedule_.call;
+  const auto is_new = [&](Count allocated) { return call.element * allocated >= software_.mmap_threshold; };
+  const Count vector = call.size() / call.element;
+  if (!is_new(std::max(vector, schedule_.scratch_count))) return;
+  std::vector<Count> largest(call.ranks);
+  std::vector<Count> untouched(call.ranks, is_new(schedule_.scratch_count) ? schedule_.scratch_count : 0);
+  for (const Operation& op : schedule_.operations) {
+    Count touched = 0;
+    if (op.action == Action::reduce && !op.is_local() && is_new(std::min(2 * op.count, vector))) {
+      touched = std::max<Count>(0, op.count - largest[op.to]);
+      largest[op.to] += touched;
+    } else if (op.action == Action::copy && op.target_buffer == Buffer::scratch) {
+      touched = std::min(op.count, untouched[op.to]);
+      untouched[op.to] -= touched;
+    }
+    if (touched > 0) first_touches_[&op] = call.element * touched;
+  }
+}
+
+Seconds MpiCosts::staging() const {
+  const Call& call = schedule_.call;
+  if (!is_reduction(call.collective)) return {};
+  return software_.staging_overhead * platform_.spec().software->delay_scale + 2 * call.size() / software_.staging_rate;
+}
+
+bool MpiCosts::is_eager(const Operation& op) const {
+  return software_.eager_limit && schedule_.payload(op) <= *software_.eager_limit;
+}
+
+Seconds MpiCosts::buffering(const Operation& op) const {
+  if (is_eager(op)) return schedule_.payload(op) / software_.eager_rate;
+  return schedule_.traits_of(op).pieces.empty() ? Seconds() : schedule_.payload(op) / copy_rate_;
+}
+
+bool MpiCosts::stays_in_node(const Operation& op) const {
+  const std::vector<Seat>& seats = platform_.machine().seats;
+  return seats[op.from].domain == seats[op.to].domain;
+}
+
+Seconds MpiCosts::latency(const Operation& op, const Route& route) const {
+  const PlatformSpec& spec = platform_.spec();
+  const bool is_near = stays_in_node(op);
+  const std::optional<Seconds>& own = is_near ? software_.node_latency : software_.latency;
+  if (!own) return route.latency;
+  const Seconds replaced = is_near ? spec.node.link.latency : spec.network.latency;
+  const double scale = spec.software->delay_scale;
+  return std::max(Seconds(), route.latency - replaced * scale) + *own * scale;
+}
+
+Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
+  const Traits& traits = schedule_.traits_of(op);
+  const NodeOutline& node = platform_.machine().node;
+  const bool is_near = stays_in_node(op);
+  Flow flow{crossing.route.resources, crossing.bytes, is_near ? software_.node_rate : software_.network_rate,
+            static_cast<double>(traits.channels)};
+  const int stripes = std::min(software_.rails, node.nics);
+  if (stripes == 1 || is_near || is_eager(op) || traits.rail != any_rail) return flow;
+
+  const int first_nic = platform_.machine().seats[op.from].device * node.nics / node.devices;
+  stripes_.clear();
+  for (int stripe = 0; stripe < stripes; ++stripe) {
+    platform_.route(op.from, op.to, (first_nic + stripe) % node.nics, stripe_);
+    stripes_.insert(stripes_.end(), stripe_.resources.begin(), stripe_.resources.end());
+  }
+  return {stripes_, flow.bytes / stripes, flow.cap / stripes, flow.weight};
+}
+
+Seconds MpiCosts::work(const Operation& op) const {
+  Seconds time;
+  if (op.action == Action::reduce) time = schedule_.payload(op) / reduce_rate_;
+  if (op.action == Action::copy && op.is_local()) time = schedule_.payload(op) / copy_rate_;
+  if (first_touches_.empty()) return time;
+  const auto touch = first_touches_.find(&op);
+  return touch == first_touches_.end() ? time : time + touch->second / software_.touch_rate;
+}
+
+}  // namespace collsim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "engine/wire.hpp"
+#include "platform/software.hpp"
+
+namespace collsim {
+
+/// What MPI's messages and local work cost beyond the overheads and the route (docs/model.md).
+class MpiCosts {
+ public:
+  MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software);
+
+  /// Moving a reduction's buffers to the host and back.
+  Seconds staging() const;
+  /// What the sender and the receiver each spend on a message's bytes.
+  Seconds buffering(const Operation& op) const;
+  Seconds rendezvous_overhead() const { return software_.rendezvous_overhead; }
+  Seconds latency(const Operation& op, const Route& route) const;
+  /// Its resources last until the next call. A striped message is one stripe's bytes, over the routes of all.
+  Flow flow(const Operation& op, const Crossing& crossing);
+  /// The target's work on it. `op` must be the schedule's own, not a copy.
+  Seconds work(const Operation& op) const;
+  Rate reduce_rate() const { return reduce_rate_; }
+
+ private:
+  bool is_eager(const Operation& op) const;
+  bool stays_in_node(const Operation& op) const;
+  void find_first_touches();
+
+  const Schedule& schedule_;
+  const Platform& platform_;
+  const MpiSoftware& software_;
+  Rate copy_rate_;
+  Rate reduce_rate_;
+  std::unordered_map<const Operation*, Bytes> first_touches_;
+  Route stripe_;
+  std::vector<ResourceId> stripes_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/wire.hpp"
+#include "platform/software.hpp"
+
+namespace collsim {
+
+/// What puts cost, and the copies and fences of the threads that make them (docs/nvshmem.md).
+class NvshmemCosts {
+ public:
+  NvshmemCosts(const Schedule& schedule, const Platform& platform);
+
+  /// Occupies the calling threads, for an operation that names how many they are.
+  Seconds issue(const Operation& op) const;
+  /// How fast they copy.
+  Rate copy_rate(const Traits& traits) const;
+  Seconds local_copy(const Operation& op) const;
+
+ private:
+  const Schedule& schedule_;
+  const NvshmemSoftware& software_;
+  Rate device_rate_;
+  double cache_factor_ = 1;
+};
+
+}  // namespace collsim
