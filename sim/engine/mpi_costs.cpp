@@ -87,7 +87,9 @@ Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
 Seconds MpiCosts::work(const Operation& op) const {
   Seconds time;
   if (op.action == Action::reduce) time = schedule_.payload(op) / reduce_rate_;
-  if (op.action == Action::copy && op.is_local()) time = schedule_.payload(op) / copy_rate_;
+  // MPI's broadcast has one buffer, so the root's copy from its input is only the schedule's.
+  const bool is_notional = schedule_.call.collective == Collective::broadcast && op.source_buffer == Buffer::input;
+  if (op.action == Action::copy && op.is_local() && !is_notional) time = schedule_.payload(op) / copy_rate_;
   if (first_touches_.empty()) return time;
   const auto touch = first_touches_.find(&op);
   return touch == first_touches_.end() ? time : time + touch->second / software_.touch_rate;
