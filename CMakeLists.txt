@@ -15,6 +15,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
+pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -30,7 +31,7 @@ add_library(collsim ${library_sources} ${PROJECT_BINARY_DIR}/builtin_files.cpp)
 target_include_directories(collsim PUBLIC sim)
 target_link_libraries(collsim
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::SimGrid Boost::headers pugixml::pugixml yaml-cpp)
+  PRIVATE PkgConfig::SimGrid PkgConfig::NLopt Boost::headers pugixml::pugixml yaml-cpp)
 set(common_headers <algorithm> <functional> <map> <memory> <optional> <string> <vector> <fmt/core.h> <nlohmann/json.hpp>)
 target_precompile_headers(collsim PRIVATE ${common_headers})
 

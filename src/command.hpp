@@ -31,6 +31,7 @@ Command check_command();
 Command explain_command();
 Command tune_command();
 Command compare_command();
+Command calibrate_command();
 Command schedule_command();
 Command platform_command();
 Command merge_command();

@@ -1,7 +1,10 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "calibration/caveats.hpp"
 #include "core/files.hpp"
 #include "progress.hpp"
 #include "report/page.hpp"
@@ -90,6 +93,8 @@ Exit run(const RunArguments& arguments) {
 
   if (!arguments.shard.empty()) emit(shard_text(part, results), output);
   const Exit exit = arguments.shard.empty() ? deliver(results, arguments.destination) : status_of(results);
+  if (exit == Exit::done || exit == Exit::some_failed)
+    for (const std::string& caveat : calibration_caveats(points)) fmt::print(stderr, "warning: {}\n", caveat);
   if (arguments.shard.empty()) draw(points, results, arguments);
   // The journal stays where --resume may follow: after failures, and for a script that always gives it.
   if (std::error_code ignored; journal && exit == Exit::done && !arguments.resume) fs::remove(journal_path, ignored);

@@ -1,0 +1,174 @@
+#include "calibration/caveats.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "calibration/trials.hpp"
+#include "platform/calibration_record.hpp"
+#include "platform/placement.hpp"
+#include "platform/software_stack.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_probed_ranks = 64;
+constexpr int64_t most_probed_operations = 100'000;
+
+// How far a job spreads over its machine.
+struct Reach {
+  int nodes = 0;
+  int ranks = 0;
+  bool network = false;
+  bool leaves = false;
+  bool groups = false;
+  bool pods = false;
+};
+
+Reach reach_of(const Point& point) {
+  const PlatformSpec& spec = *point.platform;
+  const std::vector<Seat> seats = place_ranks(spec, point.scenario.job, static_cast<uint64_t>(point.scenario.seed));
+  const auto [first, last] = std::ranges::minmax(seats, {}, &Seat::node);
+  const auto spans = [low = first.node, high = last.node](int nodes) { return low / nodes != high / nodes; };
+  const bool network = spans(spec.node.domain);
+  return {count_nodes(seats),
+          static_cast<int>(seats.size()),
+          network,
+          network && (spec.fabric.is_grid() || spans(spec.fabric.nodes_per_leaf)),
+          network && spans(spec.fabric.nodes_per_group.value_or(max_ranks)),
+          spec.dcn.pods > 1 || spans(spec.pod_size().value_or(max_ranks))};
+}
+
+// The undetermined keys that the point's time follows, found by making them a little slower.
+std::set<std::string> keys_felt_by(Point point, const Reach& reach) {
+  constexpr double nudge = 0.05;
+  if (reach.ranks > most_probed_ranks) {
+    const int per_node = static_cast<int>(ceil_div(reach.ranks, reach.nodes));
+    if (per_node > most_probed_ranks) return {};
+    point.scenario.job = {.nodes = most_probed_ranks / per_node, .ranks_per_node = per_node};
+  }
+  KeyValues nudged;
+  for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
+    if (const std::optional<Dial> dial = make_dial(parameter, *point.platform);
+        dial && dial->has_value && std::ranges::count(point.platform->calibration->undetermined, dial->key) > 0)
+      nudged.emplace_back(dial->key, dial->text_at(dial->start + nudge));
+  if (nudged.empty()) return {};
+
+  const Prepared prepared = prepare(point);
+  const Schedule& schedule = prepared.work.schedule;
+  if (std::ssize(schedule.operations) * prepared.conditions.iterations > most_probed_operations) return {};
+  const Seconds time = quick_time(point, schedule, prepared.platform, prepared.conditions);
+  const auto share_of = [&](const KeyValues& values) {
+    const Platform slower(with_values(*point.platform, values), point.scenario.job, point.scenario.seed);
+    return (quick_time(point, schedule, slower, prepared.conditions) / time - 1) / nudge;
+  };
+  std::set<std::string> keys;
+  if (share_of(nudged) < 0.25) return keys;
+  for (const auto& value : nudged)
+    if (share_of({value}) > 0.1) keys.insert(value.first);
+  return keys;
+}
+
+// Gathers the causes for the points on one platform.
+class CaveatFinder {
+ public:
+  void add(const Point& point) {
+    const SoftwareStack& software = *point.platform->software;
+    const auto shares_costs = [&](Library fitted) { return &software.of(fitted) == &software.of(point.library); };
+    record_ = point.platform->calibration.get();
+    const Reach reach = cached_reach(point);
+    const bool is_fitted = std::ranges::any_of(record_->libraries, shares_costs);
+    if (!is_fitted) other_libraries_.insert(name_of(point.library));
+    if (!is_fitted || note_links(point, reach)) return;
+    if (!point.algorithm || !(point.scenario.size || point.scenario.count)) return;
+    const auto label = std::tuple(point.algorithm, point.library, reach.network);
+    auto& [smallest, largest] = probes_.try_emplace(label, &point, &point).first->second;
+    const auto size = [](const Point* sized) { return std::pair(sized->scenario.size, sized->scenario.count); };
+    if (size(&point) < size(smallest)) smallest = &point;
+    if (size(&point) >= size(largest)) largest = &point;
+  }
+
+  void probe() {
+    std::set<const Point*> points;
+    for (const auto& probe : probes_) points.insert({probe.second.first, probe.second.second});
+    for (const Point* point : points) try {
+        felt_.merge(keys_felt_by(*point, cached_reach(*point)));
+      } catch (const std::exception&) {
+        // The run itself reports what cannot run.
+      }
+    for (const std::string& key : link_keys_) felt_.erase(key);
+  }
+
+  void report(const std::string& name, std::vector<std::string>& caveats) const {
+    const auto listed = [](const std::set<std::string>& names) { return join({names.begin(), names.end()}, ", "); };
+    if (!other_libraries_.empty())
+      caveats.push_back(fmt::format("{} was fitted to no log of {}, so that software's costs are estimates", name,
+                                    listed(other_libraries_)));
+    if (!link_keys_.empty())
+      caveats.push_back(fmt::format("{} was fitted on {}, which left {} undetermined, and this job crosses those links",
+                                    name, fitted_nodes(), listed(link_keys_)));
+    if (!felt_.empty())
+      caveats.push_back(
+          fmt::format("the logs that {} was fitted to left {} undetermined, and this result depends on {}", name,
+                      listed(felt_), felt_.size() > 1 ? "them" : "it"));
+  }
+
+ private:
+  Reach cached_reach(const Point& point) {
+    const JobSize& job = point.scenario.job;
+    const auto label = std::tuple(point.platform.get(), job.nodes, job.ranks, job.ranks_per_node);
+    const auto known = reaches_.find(label);
+    return known != reaches_.end() ? known->second : reaches_[label] = reach_of(point);
+  }
+
+  // True if the job needs a network that the fit never used; all that it pays there is then a guess, too.
+  bool note_links(const Point& point, const Reach& reach) {
+    const auto note = [&](bool is_crossed, const std::vector<std::string>& keys) {
+      for (const std::string& key : keys)
+        if (is_crossed && std::ranges::count(record_->undetermined, key) > 0) link_keys_.insert(key);
+    };
+    const int fitted = record_->nodes.empty() ? 0 : std::ranges::max(record_->nodes);
+    const bool is_new_network = reach.network && fitted <= point.platform->node.domain;
+    // Within the fitted range, only an alltoall can load the fabric more than the logs did.
+    const bool asks_more = reach.nodes > fitted || point.scenario.collective == Collective::alltoall;
+    note(is_new_network, {"latency", "efficiency"});
+    note(reach.leaves && asks_more, {"fabric.hop_latency", "fabric.oversubscription"});
+    note(reach.groups && asks_more, {"fabric.core_oversubscription"});
+    note(reach.pods, {"dcn.latency", "dcn.efficiency"});
+    return is_new_network && !link_keys_.empty();
+  }
+
+  std::string fitted_nodes() const {
+    if (record_->nodes.empty()) return "other runs";
+    const int most = std::ranges::max(record_->nodes);
+    return most == 1 ? "one node" : fmt::format("up to {} nodes", most);
+  }
+
+  using Given = std::optional<int>;
+  const CalibrationRecord* record_ = nullptr;
+  std::map<std::tuple<const PlatformSpec*, Given, Given, Given>, Reach> reaches_;
+  /// The smallest point and the largest of each kind.
+  std::map<std::tuple<const Algorithm*, Library, bool>, std::pair<const Point*, const Point*>> probes_;
+  std::set<std::string> other_libraries_;
+  std::set<std::string> link_keys_;
+  std::set<std::string> felt_;
+};
+
+}  // namespace
+
+std::vector<std::string> calibration_caveats(const std::vector<Point>& points) {
+  std::map<std::string, CaveatFinder> finders;
+  for (const Point& point : points) try {
+      if (!point.platform->calibration->libraries.empty()) finders[point.platform->name].add(point);
+    } catch (const InputError&) {
+      // The run itself reports a job that does not fit.
+    }
+  std::vector<std::string> caveats;
+  for (auto& entry : finders) {
+    entry.second.probe();
+    entry.second.report(entry.first, caveats);
+  }
+  return caveats;
+}
+
+}  // namespace collsim

@@ -1,0 +1,67 @@
+#include "calibration/dial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace collsim {
+namespace {
+
+// Not finite for no delay, and for an unlimited rate.
+double position_of(const Value& value, Effect effect) {
+  switch (effect) {
+    case Effect::delay: return std::log(parse_time(value).value());
+    case Effect::rate: return -std::log(parse_rate(value).value());
+    case Effect::share: return -std::log(parse_number(value));
+    case Effect::factor: return std::log(ratio_type().parse(value));
+    case Effect::threshold: return std::log(static_cast<double>(parse_size(value).value()));
+  }
+  return 0;
+}
+
+// How far off a good guess may be, in its logarithm. A link's efficiency is better known than a latency.
+double doubt_about(Effect effect) {
+  if (effect == Effect::share) return 0.4;
+  if (effect == Effect::factor) return 0.5;
+  return effect == Effect::threshold ? 2 : 1;
+}
+
+}  // namespace
+
+std::string Dial::text_at(double position) const {
+  const double slowness = std::exp(position);
+  std::string text = effect == Effect::delay  ? to_string(Seconds(slowness))
+                     : effect == Effect::rate ? to_string(Rate(1 / slowness))
+                     : effect == Effect::threshold
+                         ? fmt::format("{}B", std::llround(slowness))
+                         : fmt::format("{:.4g}", effect == Effect::share ? 1 / slowness : slowness);
+  std::erase(text, ' ');
+  return text;
+}
+
+// A move by one doubt must lower the mean error by a tenth of a point.
+double Dial::pull_slope(double position) const { return 0.002 * (position - start) / std::pow(doubt_about(effect), 2); }
+
+std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec& spec) {
+  const auto position = [&](const std::string& text) {
+    return position_of(Value::scalar(text, {"the bounds of " + parameter.key}), parameter.effect);
+  };
+  const Value* written = spec.written->find(parameter.key);
+  const bool has_value = written && std::isfinite(position_of(*written, parameter.effect));
+  if (!has_value && parameter.start.empty()) return std::nullopt;
+  const double start = position(has_value ? written->text : parameter.start);
+  const auto [fastest, slowest] = std::minmax({position(parameter.least), position(parameter.most), start});
+  return Dial{parameter.key, parameter.effect, fastest, slowest, start, written ? written->text : "", has_value};
+}
+
+PlatformSpec with_values(const PlatformSpec& spec, const KeyValues& values) {
+  Value keys = *spec.written;
+  for (const auto& [key, text] : values) keys.set(key, Value::scalar(text, {"the fitted " + key}));
+  PlatformSpec changed = read_platform(keys);
+  changed.name = spec.name;
+  changed.foreign = spec.foreign;
+  return changed;
+}
+
+}  // namespace collsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "calibration/fit_parameters.hpp"
+
+namespace collsim {
+
+/// A parameter as the fit turns it. Its position is the logarithm of its slowness: of a delay, or of the inverse of a
+/// rate. The time of a call is close to linear in each slowness.
+struct Dial {
+  std::string key;
+  Effect effect;
+  double fastest = 0;  ///< the bounds, widened to hold the start
+  double slowest = 0;
+  double start = 0;
+  std::string written;     ///< the base's value; empty if it has none
+  bool has_value = false;  ///< whether that is the start, and not zero or unlimited
+
+  /// The value at a position, to four digits, as a platform file holds it.
+  std::string text_at(double position) const;
+  /// What it costs to stand there, in the units of the mean logarithmic error; and the derivative of that.
+  double pull(double position) const { return pull_slope(position) * (position - start) / 2; }
+  double pull_slope(double position) const;
+};
+
+/// Nothing if the platform does without the parameter, and it has no start.
+std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec& spec);
+
+/// Platform keys, dotted, and their values.
+using KeyValues = std::vector<std::pair<std::string, std::string>>;
+
+PlatformSpec with_values(const PlatformSpec& spec, const KeyValues& values);
+
+}  // namespace collsim

@@ -1,0 +1,121 @@
+#include "calibration/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "calibration/search.hpp"
+
+namespace collsim {
+namespace {
+
+void keep_shared_keys(Value& mine, const Value& other) {
+  for (Value& item : mine.items)
+    if (const Value* theirs = other.find(item.key); theirs && item.is_map() && theirs->is_map())
+      keep_shared_keys(item, *theirs);
+  std::erase_if(mine.items, [&](const Value& item) {
+    const Value* theirs = other.find(item.key);
+    return !theirs || (item.is_map() ? item.items.empty() : to_string(item) != to_string(*theirs));
+  });
+}
+
+Value shared_platform(const std::vector<Measurement>& rows) {
+  Value shared = rows.at(0).point.scenario.platform;
+  const std::string& name = rows[0].point.platform->name;
+  for (const Measurement& row : rows) {
+    if (row.point.platform->name != name)
+      throw InputError(row.where, fmt::format("this row is on '{}', but an earlier one is on '{}'; a fit has one base",
+                                              row.point.platform->name, name));
+    keep_shared_keys(shared, row.point.scenario.platform);
+  }
+  return shared;
+}
+
+// A key that the overrides state is the user's, and stays as it is.
+std::vector<Dial> dials_for(const std::vector<Trials::Row>& rows) {
+  std::vector<Dial> dials;
+  std::set<std::string> keys;
+  for (const Trials::Row& row : rows) {
+    const Point& point = row.measured->point;
+    for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
+      if (!point.scenario.platform.find(parameter.key) && keys.insert(parameter.key).second)
+        if (std::optional<Dial> dial = make_dial(parameter, *point.platform)) dials.push_back(std::move(*dial));
+  }
+  return dials;
+}
+
+CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
+  std::set<std::string> logs;
+  std::set<Library> libraries;
+  std::set<int> nodes;
+  std::set<Bytes> sizes;
+  for (const Trials::Row& row : rows) {
+    logs.insert(recorded_name(row.measured->where.file));
+    libraries.insert(row.measured->point.library);
+    nodes.insert(row.nodes);
+    sizes.insert(row.measured->size);
+  }
+  return {{logs.begin(), logs.end()},
+          {libraries.begin(), libraries.end()},
+          {*nodes.begin(), *nodes.rbegin()},
+          {*sizes.begin(), *sizes.rbegin()}};
+}
+
+// A share of 1 or a ratio of 1 is an ordinary value, not one that the fit was kept from passing.
+bool is_at_bound(const Dial& dial, double position) {
+  constexpr double near = 1e-3;
+  const bool ends_naturally = dial.effect == Effect::share || dial.effect == Effect::factor;
+  return position > dial.slowest - near || (!ends_naturally && position < dial.fastest + near);
+}
+
+}  // namespace
+
+Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
+  Fit fit;
+  const Trials trials(evidence.rows, fit.left_out, options.jobs);
+  if (trials.rows().empty())
+    throw InputError("no row is left to fit" + (fit.left_out.empty() ? "" : ": " + fit.left_out.begin()->first));
+  fit.platform = shared_platform(evidence.rows);
+  fit.record = record_of(trials.rows());
+
+  DialSearch search(trials, dials_for(trials.rows()));
+  fit.ratios_before = search.ratios_with({});
+  options.progress(0, fit.ratios_before);
+  bool goes_on = true;
+  for (int round = 1; goes_on; ++round) {
+    goes_on = search.run_round();
+    options.progress(round, search.state().ratios);
+  }
+  search.release_idle_dials();
+  KeyValues values = search.values();
+  fit.ratios_after = search.ratios_with(values);
+  // Starts stand in for what the base leaves free, so the search may have begun behind it.
+  if (fit_loss({}, {{}, fit.ratios_after}) >= fit_loss({}, {{}, fit.ratios_before})) {
+    values.clear();
+    fit.ratios_after = fit.ratios_before;
+  }
+
+  for (size_t i = 0; i < search.dials().size(); ++i) {
+    const Dial& dial = search.dials()[i];
+    if (!search.is_determined(i)) fit.record.undetermined.push_back(dial.key);
+    for (const auto& [key, text] : values)
+      if (key == dial.key)
+        fit.values.push_back({key, text, dial.written, is_at_bound(dial, search.state().positions[i])});
+  }
+  return fit;
+}
+
+std::string recorded_name(const std::filesystem::path& log) {
+  return (log.parent_path().filename() / log.filename()).lexically_normal().string();
+}
+
+double error_within(std::vector<double> ratios, double share) {
+  for (double& ratio : ratios) ratio = std::abs(ratio - 1);
+  std::ranges::sort(ratios);
+  const double place = share * static_cast<double>(ratios.size() - 1);
+  return std::lerp(ratios.at(static_cast<size_t>(place)), ratios.at(static_cast<size_t>(std::ceil(place))),
+                   place - std::floor(place));
+}
+
+}  // namespace collsim

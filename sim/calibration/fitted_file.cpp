@@ -1,0 +1,88 @@
+#include "calibration/fitted_file.hpp"
+
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/null.h>
+#include <yaml-cpp/stlemitter.h>
+
+#include <filesystem>
+
+#include "core/files.hpp"
+
+namespace collsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_builtin_platform(const std::string& name) {
+  return std::ranges::any_of(builtin_names("platform"),
+                             [&](const std::string& known) { return same_name(known, name); });
+}
+
+std::string path_seen_from(const fs::path& folder, const Value& name) {
+  if (fs::path(name.text).is_absolute()) return name.text;
+  const std::string path = fs::absolute(path_named_by(name)).lexically_normal().lexically_relative(folder).string();
+  return is_builtin_platform(path) ? "./" + path : path;
+}
+
+void emit_value(YAML::Emitter& out, const Value& value) {
+  if (value.is_scalar()) {
+    out << value.text;
+  } else if (value.is_list() || value.is_map()) {
+    out << YAML::Flow << (value.is_list() ? YAML::BeginSeq : YAML::BeginMap);
+    for (const Value& item : value.items) emit_value(value.is_map() ? out << item.key : out, item);
+    out << (value.is_list() ? YAML::EndSeq : YAML::EndMap);
+  } else {
+    out << YAML::Null;
+  }
+}
+
+void emit_dotted(YAML::Emitter& out, const Value& map, const std::string& prefix, const fs::path& folder) {
+  for (const Value& item : map.items) {
+    const bool is_file =
+        same_name(item.key, "simgrid") || (same_name(item.key, "base") && !is_builtin_platform(item.text));
+    if (prefix.empty() && (same_name(item.key, "format") || same_name(item.key, "calibration"))) continue;
+    if (item.is_map())
+      emit_dotted(out, item, prefix + item.key + ".", folder);
+    else
+      emit_value(out << prefix + item.key, is_file ? Value::scalar(path_seen_from(folder, item)) : item);
+  }
+}
+
+// In the largest unit that loses nothing.
+std::string exact_size(Bytes size) {
+  int64_t amount = size.value();
+  const std::array units{"B", "KiB", "MiB", "GiB"};
+  size_t unit = 0;
+  for (; amount > 0 && amount % 1024 == 0 && unit + 1 < units.size(); ++unit) amount /= 1024;
+  return std::to_string(amount) + units[unit];
+}
+
+void emit_record(YAML::Emitter& out, const CalibrationRecord& record) {
+  std::vector<std::string> libraries;
+  libraries.reserve(record.libraries.size());
+  for (const Library library : record.libraries) libraries.push_back(name_of(library));
+  out << "calibration" << YAML::BeginMap;
+  out << "logs" << YAML::Flow << record.logs;
+  out << "libraries" << YAML::Flow << libraries;
+  out << "nodes" << YAML::Flow << record.nodes;
+  out << "sizes" << YAML::Flow << std::vector{exact_size(record.sizes.front()), exact_size(record.sizes.back())};
+  out << "undetermined" << YAML::Flow << record.undetermined;
+  out << YAML::EndMap;
+}
+
+}  // namespace
+
+std::string fitted_file(const Fit& fit, const std::string& path) {
+  YAML::Emitter out;
+  out << YAML::Comment("Written by `collsim calibrate`.") << YAML::BeginMap << "format" << 1;
+  emit_dotted(out, fit.platform, "", fs::absolute(path).lexically_normal().parent_path());
+  for (const FittedValue& value : fit.values) {
+    out << value.key << value.text;
+    if (!value.before.empty()) out << YAML::Comment("was " + value.before);
+  }
+  emit_record(out, fit.record);
+  out << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace collsim

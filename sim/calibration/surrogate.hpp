@@ -1,0 +1,23 @@
+#pragma once
+
+#include "calibration/dial.hpp"
+
+namespace collsim {
+
+/// The dials' positions, and for each row the time that they give over the measured one.
+struct FitState {
+  std::vector<double> positions;
+  std::vector<double> ratios;
+};
+
+/// What a fit minimises: the mean of |log ratio|, rounded off near zero, and the dials' pulls.
+/// Like a median, it heeds which side of the model a spike is on, but not how far.
+double fit_loss(const std::vector<Dial>& dials, const FitState& state);
+
+/// By dial and by row: how much the ratio grows for each unit of slowness.
+using Slopes = std::vector<std::vector<double>>;
+
+/// The best state within `radius` of each position, if the ratios were linear. It costs no replay.
+FitState best_if_linear(const std::vector<Dial>& dials, const FitState& from, const Slopes& slopes, double radius);
+
+}  // namespace collsim

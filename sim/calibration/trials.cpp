@@ -1,0 +1,103 @@
+#include "calibration/trials.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <set>
+
+#include "scenario/workers.hpp"
+
+namespace collsim {
+namespace {
+
+std::string job_label(const Point& point, const Platform& platform) {
+  const Scenario& scenario = point.scenario;
+  return fmt::format("{} {} {} {} {}", to_string(scenario.platform), platform.nodes(), platform.ranks(),
+                     scenario.job.ranks_per_node.value_or(0), scenario.seed);
+}
+
+std::string family_label(const Point& point, const Work& work) {
+  std::set<std::string> ways;
+  for (const Traits& traits : work.schedule.traits)
+    ways.insert(fmt::format("{}/{}", static_cast<int>(traits.transport), traits.threads));
+  return fmt::format("{} {} {} {}", name_of(point.library), name_of(work.schedule.call.collective),
+                     work.plan ? work.plan->algorithm->name : point.algorithm_name,
+                     join({ways.begin(), ways.end()}, " "));
+}
+
+size_t number_in(std::map<std::string, size_t>& numbers, const std::string& label) {
+  return numbers.try_emplace(label, numbers.size()).first->second;
+}
+
+}  // namespace
+
+Seconds quick_time(const Point& point, const Schedule& schedule, const Platform& platform,
+                   const Conditions& conditions) {
+  return time_per_call(replay(schedule, platform, conditions, EngineKind::fast).timeline,
+                       point.scenario.effective_timing(), schedule.call.root, conditions.iterations);
+}
+
+Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::string, int>& left_out, int jobs)
+    : jobs_(jobs) {
+  std::map<std::string, size_t> job_numbers;
+  std::map<std::string, size_t> family_numbers;
+  for (const Measurement& measured : measurements) {
+    try {
+      Prepared prepared = prepare(measured.point);
+      const std::string job = job_label(measured.point, prepared.platform);
+      rows_.push_back({&measured, prepared.platform.nodes(), number_in(job_numbers, job),
+                       number_in(family_numbers, job + family_label(measured.point, prepared.work)),
+                       std::move(prepared.conditions), std::move(prepared.work.schedule)});
+    } catch (const NotApplicable& error) {
+      ++left_out[error.what()];
+    }
+  }
+}
+
+Platform Trials::platform_for(const Row& row, KeyValues values) const {
+  const Point& point = row.measured->point;
+  std::erase_if(values, [&](const auto& entry) { return point.scenario.platform.find(entry.first) != nullptr; });
+  return {with_values(*point.platform, values), point.scenario.job, static_cast<uint64_t>(point.scenario.seed)};
+}
+
+std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) const {
+  // Enough rows to be worth growing a platform for, and few enough to keep the workers evenly busy.
+  constexpr size_t batch_size = 8;
+  struct Batch {
+    size_t trial, first, count;
+  };
+  std::vector<Batch> batches;
+  std::vector<std::vector<Seconds>> times(trials.size());
+  for (size_t trial = 0; trial < trials.size(); ++trial) {
+    const std::vector<size_t>& rows = trials[trial].rows;
+    times[trial].resize(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i == 0 || rows_[rows[i]].job != rows_[rows[i - 1]].job || batches.back().count == batch_size)
+        batches.push_back({trial, i, 0});
+      ++batches.back().count;
+    }
+  }
+
+  // Both ends of a worker's pipe are this program, so memory can cross it as it is.
+  const auto place_of = [&](const Batch& batch) { return reinterpret_cast<char*>(&times[batch.trial][batch.first]); };
+  const auto first_row = [&](const Batch& batch) -> const Row& { return rows_[trials[batch.trial].rows[batch.first]]; };
+  Tasks tasks{std::vector<size_t>(batches.size())};
+  std::iota(tasks.numbers.begin(), tasks.numbers.end(), 0);
+  tasks.work = [&](size_t task) {
+    const Batch& batch = batches[task];
+    const Platform platform = platform_for(first_row(batch), trials[batch.trial].values);
+    for (size_t i = batch.first; i < batch.first + batch.count; ++i) {
+      const Row& row = rows_[trials[batch.trial].rows[i]];
+      times[batch.trial][i] = quick_time(row.measured->point, row.schedule, platform, row.conditions);
+    }
+    return std::string(place_of(batch), batch.count * sizeof(Seconds));
+  };
+  tasks.finished = [&](size_t task, const std::string& answer) { answer.copy(place_of(batches[task]), answer.size()); };
+  tasks.failed = [&](size_t task, const std::string& cause) {
+    throw InputError(first_row(batches[task]).measured->where, "cannot replay this row, or one of the next: " + cause);
+  };
+  run_in_workers(tasks, jobs_);
+  return times;
+}
+
+}  // namespace collsim

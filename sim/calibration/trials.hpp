@@ -1,0 +1,46 @@
+#pragma once
+
+#include "calibration/dial.hpp"
+#include "calibration/measurement.hpp"
+#include "scenario/pipeline.hpp"
+
+namespace collsim {
+
+/// Some rows, to be replayed with some values changed.
+struct Trial {
+  KeyValues values;
+  std::vector<size_t> rows;
+};
+
+/// Measured rows whose schedules are built once, to be replayed on many variants of their platform.
+class Trials {
+ public:
+  struct Row {
+    const Measurement* measured;
+    int nodes = 0;
+    size_t job = 0;     ///< rows of one job share a platform and a placement
+    size_t family = 0;  ///< rows of one family share a job, an algorithm and its protocols
+    Conditions conditions;
+    Schedule schedule;
+  };
+
+  /// Rows that their algorithm cannot run are counted in `left_out`. Throws InputError.
+  Trials(const std::vector<Measurement>& measurements, std::map<std::string, int>& left_out, int jobs);
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+  /// For each trial, the times of its rows. A key that a row's own overrides state keeps that value.
+  std::vector<std::vector<Seconds>> run(const std::vector<Trial>& trials) const;
+
+ private:
+  Platform platform_for(const Row& row, KeyValues values) const;
+
+  std::vector<Row> rows_;
+  int jobs_;
+};
+
+/// The time of one call on the fast engine, as the point's scenario times it.
+Seconds quick_time(const Point& point, const Schedule& schedule, const Platform& platform,
+                   const Conditions& conditions);
+
+}  // namespace collsim
