@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <deque>
+#include <array>
 
 #include "check/layout.hpp"
 #include "check/memory.hpp"
@@ -50,8 +50,12 @@ class Interpreter {
   // With a `log`, each rank's weight is a bit of its own, so that a content's weights name its contributors.
   Interpreter(const Schedule& schedule, const Order& order, std::vector<Holding>* log = nullptr)
       : schedule_(schedule), call_(schedule.call), order_(order), log_(log), parcel_of_(schedule.operations.size()) {
+    spaces_.reserve(call_.ranks);
     for (Rank rank = 0; rank < call_.ranks; ++rank) {
-      memories_.emplace_back(&pool_);
+      spaces_.push_back({.memory = Memory(&pool_),
+                         .addresses = {call_.address(rank, Buffer::input), call_.address(rank, Buffer::output),
+                                       call_.address(rank, Buffer::scratch)},
+                         .lengths = {call_.input_count(rank), call_.output_count(rank), schedule.scratch_count}});
       const Span input{rank, Buffer::input, 0, call_.input_count(rank)};
       if (input.count > 0) write(input, addresses(input), initial_content(rank), Segment::none);
       all_weights_ += weight(rank);
@@ -72,6 +76,12 @@ class Interpreter {
   }
 
  private:
+  // A rank's memory, and by Buffer where its buffers lie in it.
+  struct Space {
+    Memory memory;
+    std::array<Count, 3> addresses;
+    std::array<Count, 3> lengths;
+  };
   struct Reader {
     Event done;
     uint32_t next;
@@ -85,7 +95,9 @@ class Interpreter {
     return Content{weight(rank)}.moved(is_reduction(call_.collective) ? 0 : -rank * stride_);
   }
 
-  Range addresses(const Span& span) const { return span.range().shifted(call_.address(span.rank, span.buffer)); }
+  Range addresses(const Span& span) const {
+    return span.range().shifted(spaces_[span.rank].addresses[static_cast<size_t>(span.buffer)]);
+  }
   Span part_at(const Span& span, Range part) const { return span[part.shifted(-addresses(span).begin)]; }
 
   [[noreturn]] static void fail(const Span& span, const std::string& cause) {
@@ -93,9 +105,7 @@ class Interpreter {
   }
 
   void check_bounds(OpId op, const Span& span) const {
-    const Count length = span.buffer == Buffer::input    ? call_.input_count(span.rank)
-                         : span.buffer == Buffer::output ? call_.output_count(span.rank)
-                                                         : schedule_.scratch_count;
+    const Count length = spaces_[span.rank].lengths[static_cast<size_t>(span.buffer)];
     if (span.offset < 0 || span.count > length - span.offset)
       fail(span, fmt::format("{} reaches out of bounds; the buffer has {} elements", schedule_.name(op), length));
   }
@@ -105,30 +115,29 @@ class Interpreter {
     const OpId op = done.op();
     check_bounds(op, span);
     const Range range = addresses(span);
-    memories_[span.rank].for_each(range, [&](Range part, Segment& segment) {
+    spaces_[span.rank].memory.for_each(range, [&](Range part, Segment& segment) {
       if (segment.content.weights == 0)
         fail(part_at(span, part), schedule_.name(op) + " reads it before it is written");
-      if (segment.writer != Segment::none && segment.writer != op)
-        check_read(part_at(span, part), begun, segment.writer);
+      if (segment.writer != Segment::none && segment.writer != op) check_read(span, part, begun, segment.writer);
       readers_.push_back({done, segment.readers});
       segment.readers = static_cast<uint32_t>(readers_.size() - 1);
       append(into, {part.size(), segment.content.moved(-range.begin)});
     });
   }
 
-  void check_read(const Span& span, Event begun, OpId writer) const {
+  void check_read(const Span& span, Range part, Event begun, OpId writer) const {
     if (!order_.precedes(delivered(writer), begun))
-      fail(span, fmt::format("{} reads it and {} writes it, in either order", schedule_.name(begun.op()),
-                             schedule_.name(writer)));
+      fail(part_at(span, part), fmt::format("{} reads it and {} writes it, in either order", schedule_.name(begun.op()),
+                                            schedule_.name(writer)));
     if (span.buffer == Buffer::input && schedule_.operations[writer].target_buffer == Buffer::output &&
         overlaps_partly(call_, span.rank))
-      fail(span,
+      fail(part_at(span, part),
            fmt::format("{} reads it after {} has overwritten it", schedule_.name(begun.op()), schedule_.name(writer)));
   }
 
   void prepare_write(OpId op, const Span& span) {
     check_bounds(op, span);
-    memories_[span.rank].for_each(addresses(span), [&](Range part, const Segment& segment) {
+    spaces_[span.rank].memory.for_each(addresses(span), [&](Range part, const Segment& segment) {
       const auto require_over = [&](Event done, const char* access) {
         if (done.op() == op || order_.precedes(done, delivered(op))) return;
         fail(part_at(span, part), fmt::format("{} writes it and {} {} it, in either order", schedule_.name(op),
@@ -143,8 +152,9 @@ class Interpreter {
   }
 
   void check_apart(OpId op, const Span& source, const Span& target) const {
+    if (source.rank != target.rank) return;
     const Range shared = intersection(addresses(source), addresses(target));
-    if (source.rank == target.rank && !shared.empty() && addresses(source) != addresses(target))
+    if (!shared.empty() && addresses(source) != addresses(target))
       fail(part_at(source, shared), schedule_.name(op) + " reads it while it overwrites it");
   }
 
@@ -195,7 +205,7 @@ class Interpreter {
 
   // `content` is as if the span started at address 0.
   void write(const Span& span, Range part, Content content, OpId writer) {
-    memories_[span.rank].write(part, content.moved(addresses(span).begin), writer);
+    spaces_[span.rank].memory.write(part, content.moved(addresses(span).begin), writer);
     if (!log_) return;
     log_->push_back({writer == Segment::none ? std::nullopt : std::optional(writer), part_at(span, part),
                      static_cast<uint32_t>(content.weights)});
@@ -209,7 +219,7 @@ class Interpreter {
         Content{is_reduction(call_.collective) ? all_weights_ : weight(0)}.moved(range.begin - expected.origin);
     std::optional<Range> wrong;
     Content found;
-    memories_[rank].for_each(range, [&](Range part, const Segment& segment) {
+    spaces_[rank].memory.for_each(range, [&](Range part, const Segment& segment) {
       if (wrong && wrong->end == part.begin && segment.content == found) wrong->end = part.end;
       if (wrong || segment.content == right) return;
       wrong = part;
@@ -227,8 +237,8 @@ class Interpreter {
   std::vector<Holding>* log_;
   const Count stride_ = input_stride(call_);
   uint64_t all_weights_ = 0;
-  std::pmr::unsynchronized_pool_resource pool_;
-  std::deque<Memory> memories_;
+  std::pmr::monotonic_buffer_resource pool_;
+  std::vector<Space> spaces_;
   std::vector<Reader> readers_;
   std::vector<Runs> parcels_;  ///< the data of the operations in flight
   std::vector<uint32_t> free_parcels_;

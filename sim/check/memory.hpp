@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
+#include <limits>
 #include <memory_resource>
-#include <optional>
+#include <vector>
 
 #include "core/range.hpp"
 #include "schedule/schedule.hpp"
@@ -35,28 +35,60 @@ struct Segment {
 };
 
 /// One rank's address space, as segments without gaps.
+///
+/// They lie in order on short pages, so that neighbours are neighbours in the cache and a cut moves few of them.
+/// Algorithms work their way along a buffer, so each search starts from a cursor, where the last one ended.
 class Memory {
  public:
-  using Segments = std::pmr::map<Count, Segment>;
+  /// Pages come from `pool`, and are never given back.
+  explicit Memory(std::pmr::memory_resource* pool);
 
-  explicit Memory(std::pmr::memory_resource* pool) : segments_(pool) {
-    recent_ = segments_.emplace(0, Segment{.end = std::numeric_limits<Count>::max()}).first;
-  }
-
-  /// Calls `visit(addresses, segment)` over the range, after cutting the segments at its ends.
+  /// Calls `visit(addresses, segment)` over a range that is not empty, after cutting the segments at its ends.
   template <class Visit>
   void for_each(Range range, Visit visit) {
-    for (auto at = cut(range); at->first < range.end; ++at) visit(Range{at->first, at->second.end}, at->second);
+    cut(range);
+    for (Count at = range.begin;; advance()) {
+      Segment& segment = current();
+      visit(Range{at, segment.end}, segment);
+      if (segment.end == range.end) return;
+      at = segment.end;
+    }
   }
 
   void write(Range range, Content content, OpId writer);
 
  private:
-  Segments::iterator cut(Range range);
-  Segments::iterator cut_at(Count address);
+  static constexpr size_t page_size = 32;
+  static constexpr Count top = std::numeric_limits<Count>::max();
 
-  Segments segments_;
-  Segments::iterator recent_;  ///< algorithms work their way along a buffer, so the next access is usually beside it
+  using Segments = std::pmr::vector<Segment>;
+  struct Page {
+    Count end;
+    Segments segments;
+  };
+
+  Segment& current() { return pages_[page_].segments[index_]; }
+  /// Of the current segment.
+  Count begin() const {
+    return index_ > 0 ? pages_[page_].segments[index_ - 1].end : page_ > 0 ? pages_[page_ - 1].end : 0;
+  }
+  void advance() {
+    if (++index_ < pages_[page_].segments.size()) return;
+    ++page_;
+    index_ = 0;
+  }
+
+  // These leave the cursor on the segment that holds the address, or the start of the range.
+  void cut(Range range);
+  void cut_at(Count address);
+  void seek(Count address);
+
+  Segments& insert_page(Count end, std::pmr::memory_resource* pool);
+  void split_page();
+
+  std::vector<Page> pages_;
+  uint32_t page_ = 0;
+  uint32_t index_ = 0;
 };
 
 }  // namespace collsim

@@ -16,9 +16,7 @@ constexpr size_t most_cycle_steps_shown = 12;
 Order::Order(const Schedule& schedule)
     : schedule_(schedule),
       prerequisites_(prerequisites_of(schedule)),
-      position_(3 * schedule.operations.size(), unvisited),
-      chain_(position_.size()),
-      seen_in_search_(position_.size()) {
+      places_(3 * schedule.operations.size(), {unvisited, 0}) {
   sort();
   link_chains();
 }
@@ -30,17 +28,17 @@ Rank Order::rank_of(Event event) const {
 
 // Depth first, so that the order stays close to the one in which the schedule was written.
 void Order::sort() {
-  events_.reserve(position_.size());
+  events_.reserve(places_.size());
   std::vector<Event> pending;
   std::vector<Event> path;
   const auto need = [&](Event cause) {
-    if (position_[cause.index()] == unvisited) pending.push_back(cause);
-    if (position_[cause.index()] == on_path) fail_deadlock({std::ranges::find(path, cause), path.end()});
+    if (places_[cause.index()].position == unvisited) pending.push_back(cause);
+    if (places_[cause.index()].position == on_path) fail_deadlock({std::ranges::find(path, cause), path.end()});
   };
   for (OpId last = 0; last < schedule_.operations.size(); ++last) {
     for (need(delivered(last)); !pending.empty();) {
       const Event event = pending.back();
-      uint32_t& position = position_[event.index()];
+      uint32_t& position = places_[event.index()].position;
       if (position == unvisited) {
         position = on_path;
         path.push_back(event);
@@ -68,7 +66,7 @@ void Order::link_chains() {
   for (const Event event : events_) {
     std::optional<uint32_t> chain;
     for_each_cause(event, [&](Event cause) {
-      const uint32_t candidate = chain_[cause.index()];
+      const uint32_t candidate = places_[cause.index()].chain;
       if (!chain && tails[candidate] == cause && is_receive(cause) == is_receive(event) &&
           rank_of(cause) == rank_of(event))
         chain = candidate;
@@ -77,19 +75,31 @@ void Order::link_chains() {
       chain = static_cast<uint32_t>(tails.size());
       tails.emplace_back();
     }
-    chain_[event.index()] = *chain;
+    places_[event.index()].chain = *chain;
     tails[*chain] = event;
   }
 }
 
-// Searches back from `later`, no further than `earlier`'s position, and through its own rank's past first.
+// Usually `later` waits directly for an event that follows `earlier` on its chain.
 bool Order::precedes(Event earlier, Event later) const {
-  const uint32_t limit = position_[earlier.index()];
+  const Place first = places_[earlier.index()];
+  bool found = false;
+  for_each_cause(later, [&](Event cause) {
+    const Place place = places_[cause.index()];
+    found |= place.chain == first.chain && place.position >= first.position;
+  });
+  return found || search_back(earlier, later);
+}
+
+// Searches back from `later`, no further than `earlier`'s position, and through its own rank's past first.
+bool Order::search_back(Event earlier, Event later) const {
+  seen_in_search_.resize(places_.size());
+  const uint32_t limit = places_[earlier.index()].position;
   const Rank home = rank_of(earlier);
   bool found = false;
   const auto consider = [&](Event cause) {
-    if (found || position_[cause.index()] < limit || seen_in_search_[cause.index()] == search_) return;
-    found = chain_[cause.index()] == chain_[earlier.index()];
+    if (found || places_[cause.index()].position < limit || seen_in_search_[cause.index()] == search_) return;
+    found = places_[cause.index()].chain == places_[earlier.index()].chain;
     seen_in_search_[cause.index()] = search_;
     (rank_of(cause) == home ? near_ : far_).push_back(cause);
   };

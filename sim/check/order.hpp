@@ -39,6 +39,12 @@ class Order {
   Rank rank_of(Event event) const;
 
  private:
+  struct Place {
+    uint32_t position;  ///< in events_
+    uint32_t chain;     ///< its events follow from one another, so that their positions decide between them at once
+  };
+
+  bool search_back(Event earlier, Event later) const;
   void sort();
   void link_chains();
   [[noreturn]] void fail_deadlock(const std::vector<Event>& cycle) const;
@@ -46,9 +52,7 @@ class Order {
   const Schedule& schedule_;
   Prerequisites prerequisites_;
   std::vector<Event> events_;
-  std::vector<uint32_t> position_;  ///< in events_, by event
-  /// By event. Events of a chain follow from one another, so that their positions decide between them at once.
-  std::vector<uint32_t> chain_;
+  std::vector<Place> places_;  ///< by event
 
   // The state of a search, kept to spare allocations.
   mutable std::vector<uint32_t> seen_in_search_;
