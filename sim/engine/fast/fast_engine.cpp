@@ -5,6 +5,7 @@
 
 #include "engine/fast/lone_flows.hpp"
 #include "engine/fast/shared_flows.hpp"
+#include "engine/fast/wave.hpp"
 
 namespace collsim {
 namespace fast {
@@ -13,31 +14,26 @@ namespace {
 class FastEngine : public Engine {
  public:
   explicit FastEngine(const std::vector<Rate>& capacities)
-      : capacities_(capacities), lone_(capacities.size()), shared_(capacities) {}
+      : capacities_(capacities), wave_(capacities), lone_(capacities.size()), shared_(capacities) {}
 
   Seconds now() const override { return now_; }
 
   void after(Seconds delay, Token token) override { delays_.add(now_ + delay, token); }
 
   void start(const Flow& flow, Token token) override {
-    Rate rate = flow.cap;
-    bool meets_shared = false;
-    for (const ResourceId resource : flow.resources) {
-      rate = std::min(rate, capacities_[resource]);
-      meets_shared |= shared_.uses(resource);
-    }
-    if (rate == unlimited) return after(Seconds(), token);
-    if (!meets_shared && lone_.try_add(flow, rate, now_ + Seconds(flow.bytes / rate.value()), token)) return;
-    for (const ResourceId resource : flow.resources)
-      if (lone_.uses(resource))
-        lone_.evict(resource, now_, [&](const Flow& rest, Token its_token) { shared_.add(rest, its_token); });
-    shared_.add(flow, token);
+    const auto is_taken = [&](ResourceId resource) { return lone_.uses(resource) || shared_.uses(resource); };
+    const auto is_in_wave = [&](ResourceId resource) { return wave_.uses(resource); };
+    if (rate_alone(flow) == unlimited) return after(Seconds(), token);
+    if (wave_.admits(flow) && std::ranges::none_of(flow.resources, is_taken)) return wave_.add(flow, token);
+    if (std::ranges::any_of(flow.resources, is_in_wave)) break_wave();
+    start_singly(flow, token);
   }
 
   void run(Listener& listener) override {
     for (;;) {
+      if (wave_.is_gathering() && !wave_.try_set_off(now_)) break_wave();
       shared_.solve(now_);
-      const Seconds next = std::min({delays_.next(), lone_.next_end(), shared_.next_end()});
+      const Seconds next = std::min({delays_.next(), wave_.end(), lone_.next_end(), shared_.next_end()});
       if (next == never) return;
       now_ = std::max(now_, next);
       end_all_due(now_ * rounding, listener);
@@ -45,8 +41,30 @@ class FastEngine : public Engine {
   }
 
  private:
+  Rate rate_alone(const Flow& flow) const {
+    Rate rate = flow.cap;
+    for (const ResourceId resource : flow.resources) rate = std::min(rate, capacities_[resource]);
+    return rate;
+  }
+
+  void break_wave() {
+    wave_.break_up(now_, [&](const Flow& rest, Token token) { start_singly(rest, token); });
+  }
+
+  void start_singly(const Flow& flow, Token token) {
+    if (std::ranges::none_of(flow.resources, [&](ResourceId resource) { return shared_.uses(resource); })) {
+      const Rate rate = rate_alone(flow);
+      if (lone_.try_add(flow, rate, now_ + Seconds(flow.bytes / rate.value()), token)) return;
+    }
+    for (const ResourceId resource : flow.resources)
+      if (lone_.uses(resource))
+        lone_.evict(resource, now_, [&](const Flow& rest, Token its_token) { shared_.add(rest, its_token); });
+    shared_.add(flow, token);
+  }
+
   // The flows are removed first, so that those which the listener starts do not meet them.
   void end_all_due(Seconds time, Listener& listener) {
+    wave_.take_ended(time, ended_);
     lone_.take_ended(time, ended_);
     shared_.take_ended(time, ended_);
     while (delays_.next() <= time) {
@@ -61,6 +79,7 @@ class FastEngine : public Engine {
   const std::vector<Rate>& capacities_;
   Seconds now_;
   Agenda<Token> delays_;
+  Wave wave_;
   LoneFlows lone_;
   SharedFlows shared_;
   std::vector<Token> ended_;

@@ -23,7 +23,7 @@ class Heap {
   void set(uint32_t id, double key, Places& places) {
     if (places[id] != none) return sift(places[id], {key, id}, places);
     entries_.emplace_back();
-    sift(entries_.size() - 1, {key, id}, places);
+    rise(entries_.size() - 1, {key, id}, places);
   }
 
   void erase(uint32_t id, Places& places) {
@@ -35,21 +35,37 @@ class Heap {
     if (place < entries_.size()) sift(place, last, places);
   }
 
- private:
-  void sift(size_t hole, Entry entry, Places& places) {
-    const auto fill_from = [&](size_t place) {
-      entries_[hole] = entries_[place];
-      places[entries_[hole].id] = static_cast<uint32_t>(hole);
-      hole = place;
-    };
-    while (hole > 0 && entry.key < entries_[(hole - 1) / 2].key) fill_from((hole - 1) / 2);
-    for (size_t child = 0; (child = 2 * hole + 1) < entries_.size();) {
-      if (child + 1 < entries_.size()) child += entries_[child + 1].key < entries_[child].key ? 1 : 0;
-      if (entries_[child].key >= entry.key) break;
-      fill_from(child);
+  /// Erases the ids that fail the test, in less time than it takes to erase them one by one.
+  template <class Test>
+  void keep_if(Test test, Places& places) {
+    size_t kept = 0;
+    for (const Entry entry : entries_) {
+      places[entry.id] = none;
+      if (test(entry.id)) rise(kept++, entry, places);
     }
-    entries_[hole] = entry;
-    places[entry.id] = static_cast<uint32_t>(hole);
+    entries_.resize(kept);
+  }
+
+ private:
+  void put(size_t place, Entry entry, Places& places) {
+    entries_[place] = entry;
+    places[entry.id] = static_cast<uint32_t>(place);
+  }
+
+  void rise(size_t hole, Entry entry, Places& places) {
+    for (; hole > 0 && entry.key < entries_[(hole - 1) / 2].key; hole = (hole - 1) / 2)
+      put(hole, entries_[(hole - 1) / 2], places);
+    put(hole, entry, places);
+  }
+
+  void sift(size_t hole, Entry entry, Places& places) {
+    const size_t size = entries_.size();
+    for (size_t child = 0; (child = 2 * hole + 1) < size; hole = child) {
+      if (child + 1 < size) child += static_cast<size_t>(entries_[child + 1].key < entries_[child].key);
+      if (entries_[child].key >= entry.key) break;
+      put(hole, entries_[child], places);
+    }
+    rise(hole, entry, places);
   }
 
   std::vector<Entry> entries_;

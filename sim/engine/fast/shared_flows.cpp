@@ -49,6 +49,9 @@ void SharedFlows::solve(Seconds now) {
   now_ = now;
   admit_newcomers();
   thaw_noted();
+  while (rising_flows_ > 0 && !filling_.empty()) freeze_lowest();
+  // Most limits never fill. Those that still can are overloaded by groups that have not been touched.
+  filling_.keep_if([&](LimitId limit) { return can_fill(limit); }, filling_places_);
   while (!filling_.empty()) freeze_lowest();
   for (const LimitId group : touched_) {
     limits_[group].state = State::untouched;
@@ -71,7 +74,7 @@ LimitId SharedFlows::new_limit(Rate capacity) {
   }
   const LimitId limit = spare_limits_.back();
   spare_limits_.pop_back();
-  groups_[limit].capacity = capacity.value();
+  limits_[limit].capacity = capacity.value();
   return limit;
 }
 
@@ -102,7 +105,7 @@ LimitId SharedFlows::likely_bottleneck(FlowId flow) const {
   LimitId likely = none;
   double least = infinite;
   for (const Usage::Crossing& crossing : usage_.route(flow)) {
-    const double share = groups_[crossing.limit].capacity / groups_[crossing.limit].crossings;
+    const double share = limits_[crossing.limit].capacity / groups_[crossing.limit].crossings;
     if (share >= least) continue;
     least = share;
     likely = crossing.limit;
@@ -162,6 +165,7 @@ void SharedFlows::thaw_noted() {
     if (group.members == 0 || group.state != State::untouched) continue;
     odometer(id);
     group.state = State::rising;
+    rising_flows_ += group.members;
     touched_.push_back(id);
     const double level = group.level;
     for (const Usage::Entry& entry : usage_.limits_of(id)) {
@@ -182,27 +186,34 @@ void SharedFlows::freeze_lowest() {
   double level = infinite;
   while (!filling_.empty() && filling_.top().key <= level * rounding) {
     const Heap::Entry lowest = filling_.top();
-    filling_.erase(lowest.id, filling_places_);
-    const double rival = filled_.empty() && !filling_.empty() ? filling_.top().key : level;
-    double fills_at = std::max(lowest.key, least_level(lowest.id));
-    if (fills_at < infinite && fills_at <= rival * rounding) fills_at = exact_level(lowest.id);
-    if (fills_at == infinite) continue;
-    if (fills_at > rival * rounding) {
+    const double highest = (filled_.empty() ? lowest.key : level) * rounding;
+    double fills_at = least_level(lowest.id);
+    if (fills_at <= highest && fills_at < infinite) fills_at = exact_level(lowest.id);
+    if (fills_at == infinite) {
+      filling_.erase(lowest.id, filling_places_);
+    } else if (fills_at > highest) {
       filling_.set(lowest.id, fills_at, filling_places_);
-      continue;
+    } else {
+      if (filled_.empty()) level = fills_at;
+      filling_.erase(lowest.id, filling_places_);
+      freeze(lowest.id, level);
     }
-    if (filled_.empty()) level = fills_at;
-    freeze(lowest.id, level);
   }
-  for (const LimitId limit : filled_) adopt_rising_flows(limit);
+  for (const LimitId limit : filled_)
+    if (limits_[limit].rising != 0) adopt_rising_flows(limit);
   filled_.clear();
+}
+
+bool SharedFlows::can_fill(LimitId id) const {
+  const Limit& limit = limits_[id];
+  return limit.rising > 0 || limit.load > limit.capacity * rounding;
 }
 
 // From the running sums. It is too low if a group that is not rising would have to slow down.
 double SharedFlows::least_level(LimitId id) const {
   const Limit& limit = limits_[id];
-  if (limit.rising > 0) return std::max(0.0, groups_[id].capacity - limit.load) / limit.rising;
-  return limit.load > groups_[id].capacity * rounding ? 0 : infinite;
+  if (limit.rising > 0) return std::max(0.0, limit.capacity - limit.load) / limit.rising;
+  return can_fill(id) ? 0 : infinite;
 }
 
 // The level at which the limit fills if it also holds back the groups that are faster than that. Summing afresh
@@ -217,7 +228,7 @@ double SharedFlows::exact_level(LimitId id) {
       const Limit& group = limits_[entry.other];
       if (group.state == State::rising) {
         rising += entry.weight;
-      } else if (group.state == State::untouched && group.level > level * rounding) {
+      } else if (group.level > level * rounding && group.state == State::untouched) {
         faster += entry.weight;
         faster_load += entry.weight * group.level;
       } else {
@@ -226,8 +237,9 @@ double SharedFlows::exact_level(LimitId id) {
     }
     limits_[id].load = load + faster_load;
     limits_[id].rising = rising;
-    if (rising == 0 && (faster == 0 || least_level(id) == infinite)) return infinite;
-    const double better = (groups_[id].capacity - load) / (rising + faster);
+    limits_[id].has_faster = faster > 0;
+    if (rising == 0 && (faster == 0 || !can_fill(id))) return infinite;
+    const double better = (limits_[id].capacity - load) / (rising + faster);
     if (faster == 0 || better <= level) return better;
     level = better;
   }
@@ -236,6 +248,7 @@ double SharedFlows::exact_level(LimitId id) {
 void SharedFlows::freeze(LimitId id, double level) {
   Limit& limit = limits_[id];
   if (limit.state == State::untouched) touched_.push_back(id);
+  rising_flows_ -= limit.members;
   limit.state = State::frozen;
   limit.level = level;
   filled_.push_back(id);
@@ -243,6 +256,7 @@ void SharedFlows::freeze(LimitId id, double level) {
     limits_[entry.other].load += entry.weight * level;
     limits_[entry.other].rising -= entry.weight;
   }
+  if (!limit.has_faster) return;
   for (const Usage::Entry& entry : usage_.groups_on(id))
     if (const Limit& group = limits_[entry.other]; group.state == State::untouched && group.level > level * rounding)
       note(entry.other);
@@ -258,6 +272,7 @@ void SharedFlows::adopt_rising_flows(LimitId limit) {
     while (place < column.size() && column[place].other == group) {
       const FlowId flow = usage_.flow_in(column[place]);
       join(flow, limit, leave(flow, group) - groups_[group].odometer);
+      --rising_flows_;
     }
   }
 }

@@ -40,15 +40,16 @@ class SharedFlows {
 
   // A limit and its group, as far as the inner loops need them.
   struct Limit {
+    double capacity = 0;
     double load = 0;    ///< the rate of the flows that cross it and are not rising
     double rising = 0;  ///< the weight of the others
     double level = 0;
     uint32_t members = 0;
     State state = State::untouched;
-    bool is_noted = false;  ///< in `noted_`
+    bool is_noted = false;    ///< in `noted_`
+    bool has_faster = false;  ///< whether exact_level() found untouched groups that it would hold back
   };
   struct Group {
-    double capacity = 0;
     uint32_t crossings = 0;  ///< of the limit, by flows of any group
     double odometer = 0;     ///< bytes per unit of weight ...
     Seconds read_at;         ///< ... at this time
@@ -79,6 +80,7 @@ class SharedFlows {
   void note(LimitId limit);
   void thaw_noted();
   void freeze_lowest();
+  bool can_fill(LimitId id) const;
   double least_level(LimitId id) const;
   double exact_level(LimitId id);
   void freeze(LimitId id, double level);
@@ -101,7 +103,8 @@ class SharedFlows {
   std::vector<LimitId> noted_;    ///< limits whose load has changed
   std::vector<LimitId> touched_;  ///< groups that are rising or frozen
   std::vector<LimitId> filled_;   ///< limits that fill at the current level
-  Heap filling_;                  ///< of limits, by a lower bound of the level at which they fill
+  size_t rising_flows_ = 0;
+  Heap filling_;  ///< of limits, by a lower bound of the level at which they fill
   Heap::Places filling_places_;
 };
 
