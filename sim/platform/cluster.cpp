@@ -178,9 +178,11 @@ std::string Cluster::switch_name(int pod, Fabric::Switch fabric_switch) const {
 }
 
 void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const {
+  // Divisions are most of a route's cost, and the largest jobs have one device and one NIC a node.
   const int devices = node_.spec().devices;
-  const End source{from / devices, from % devices};
-  const End target{to / devices, to % devices};
+  const auto end_at = [&](DeviceId id) { return devices > 1 ? End{id / devices, id % devices} : End{id, 0}; };
+  const End source = end_at(from);
+  const End target = end_at(to);
   const int pod = pod_of(source.node);
   route.resources.clear();
   route.latency = Seconds();
@@ -190,8 +192,12 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
   if (domain_of(source.node) == domain_of(target.node)) return cross_domain(source, target, route);
 
   const unsigned turn = source.node + source.device + target.node + target.device;
-  const int in_nic = rail == any_rail ? node_.own_nic(target.device, turn) : rail % fabric_ports_;
-  const int out_nic = rail == any_rail && !pxn_ ? node_.own_nic(source.device, turn) : in_nic;
+  const auto nic_at = [&](End end) {
+    if (fabric_ports_ < 2) return 0;
+    return rail == any_rail ? node_.own_nic(end.device, turn) : rail % fabric_ports_;
+  };
+  const int in_nic = nic_at(target);
+  const int out_nic = pxn_ ? in_nic : nic_at(source);
   go_out(source.node, node_.to_nic(source.device, out_nic), route);
   route.resources.push_back(cable(source.node, out_nic));
   route.latency += network_.latency;
@@ -205,12 +211,12 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
   come_in(target.node, node_.to_nic(target.device, in_nic), route);
 }
 
-void Cluster::go_out(int node, const Node::Way& way, Route& route) const {
+inline void Cluster::go_out(int node, const Node::Way& way, Route& route) const {
   for (const ResourceId link : way.links) route.resources.push_back(first_of_node(node) + link);
   route.latency += way.latency;
 }
 
-void Cluster::come_in(int node, const Node::Way& way, Route& route) const {
+inline void Cluster::come_in(int node, const Node::Way& way, Route& route) const {
   for (size_t i = way.links.size(); i > 0; --i) route.resources.push_back(first_of_node(node) + (way.links[i - 1] ^ 1));
   route.latency += way.latency;
 }
