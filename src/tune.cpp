@@ -1,12 +1,17 @@
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "calibration/sources.hpp"
+#include "progress.hpp"
 #include "report/page.hpp"
 #include "report/tuning.hpp"
 #include "results.hpp"
 #include "scenario/resources.hpp"
 #include "tuning/rules.hpp"
+#include "tuning/score.hpp"
 #include "tuning/tuner.hpp"
 
 namespace collsim::cli {
@@ -32,17 +37,51 @@ double share_in(const std::string& text, const std::string& option) {
   return share;
 }
 
+struct Tuning {
+  std::vector<Contest> contests;
+  Json tables = Json::array();
+};
+
+void protect_from_outputs(const TuneArguments& arguments) {
+  const std::string& path = arguments.destination.path;
+  for (const std::string& file : {path, arguments.report}) protect_inputs(file);
+  if (!path.empty() && path == arguments.report) throw InputError({path}, "two outputs name this file");
+}
+
+Tuning by_simulation(const TuneArguments& arguments, const TuneOptions& options, std::optional<Library> library) {
+  Tuning tuning{read_contests(ScenarioSource::from_arguments(arguments.scenario), library)};
+  protect_from_outputs(arguments);
+  tuning.tables = collsim::tune(tuning.contests, options);
+  return tuning;
+}
+
+Tuning by_measurement(const TuneArguments& arguments, const TuneOptions& options, std::optional<Library> library) {
+  Evidence evidence = read_evidence(arguments.scenario);
+  protect_from_outputs(arguments);
+  if (library == Library::nccl && !evidence.names_platform)
+    throw InputError("NCCL's rules must also cover the calls that were not measured; give platform=NAME for those");
+  Tuning tuning;
+  for (const MeasuredContest& measured : measured_contests(evidence.rows, evidence.left_out, library)) {
+    tuning.contests.push_back(measured.contest);
+    Json& table = tuning.tables.emplace_back(tune_measured(measured, options.tolerance));
+    if (!evidence.names_platform) continue;
+    ProgressBar bar;
+    table["score"] = score_json(
+        judge(measured, {.jobs = options.jobs, .progress = [&](size_t done, size_t total) { bar.show(done, total); }}));
+  }
+  for (const std::string& remark : evidence.remarks()) fmt::print(stderr, "warning: {}\n", remark);
+  return tuning;
+}
+
 Exit tune(const TuneArguments& arguments) {
   if (arguments.jobs < 1) throw InputError("-j needs at least 1");
   const TuneOptions options{share_in(arguments.tolerance, "--tolerance"),
                             share_in(arguments.uncertainty, "--uncertainty"), arguments.jobs};
   std::optional<Library> library;
   if (!arguments.library.empty()) library = as::choice<Library>("library").parse(Value::scalar(arguments.library));
-  const std::vector<Contest> contests = read_contests(ScenarioSource::from_arguments(arguments.scenario), library);
+  const auto [contests, tables] =
+      (names_logs(arguments.scenario) ? by_measurement : by_simulation)(arguments, options, library);
   const std::string& path = arguments.destination.path;
-  for (const std::string& file : {path, arguments.report}) protect_inputs(file);
-  if (!path.empty() && path == arguments.report) throw InputError({path}, "two outputs name this file");
-  const Json tables = collsim::tune(contests, options);
   if (!arguments.report.empty()) emit(tuning_report(tables), arguments.report);
   if (!library) {
     emit(render_tuning(tables, arguments.destination.chosen_format()), path);
@@ -63,8 +102,9 @@ Command tune_command() {
           "Find the sizes at which the best algorithm changes",
           "  collsim tune nvshmem-tuning\n"
           "  collsim tune platform=cpu-infiniband nodes=32 library=openmpi collective=allreduce\n"
+          "  collsim tune by_algorithm.csv platform=cpu-infiniband\n"
           "  collsim tune platform=dgx-h100 'nodes=[2, 4]' collective=allreduce --export nccl -o nccl_tuner.conf",
-          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+          {{"scenario", &arguments->scenario, "A scenario, or logs and tables of measurements, and any KEY=VALUE"},
            arguments->destination.format_argument(),
            arguments->destination.path_argument(),
            {"--report", &arguments->report, "Also write charts to this HTML file"},

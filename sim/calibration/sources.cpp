@@ -1,5 +1,6 @@
 #include "calibration/sources.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/files.hpp"
@@ -9,6 +10,8 @@
 
 namespace collsim {
 namespace {
+
+bool is_yaml_file(const std::string& path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
 
 // As in a scenario, `platform: X` and `algorithm: X` are short for a map.
 Value spelled_out(Value map) {
@@ -51,13 +54,20 @@ void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
 
 }  // namespace
 
+bool names_logs(const std::vector<std::string>& arguments) {
+  return std::ranges::any_of(arguments, [](const std::string& path) {
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error) || path.ends_with(".json")) return false;
+    return !is_yaml_file(path) || parse_yaml(read_file(path), {path}).find("logs") != nullptr;
+  });
+}
+
 std::vector<LogSource> read_sources(const std::vector<std::string>& arguments) {
   Value assigned = Value::map({.on_command_line = true});
   std::vector<LogSource> sources;
   for (const std::string& argument : arguments) {
     if (std::error_code error; argument.find('=') != argument.npos && !std::filesystem::exists(argument, error))
       assigned.items.push_back(parse_assignment(argument));
-    else if (argument.ends_with(".yaml") || argument.ends_with(".yml"))
+    else if (is_yaml_file(argument))
       read_manifest(argument, sources);
     else
       sources.push_back({argument});

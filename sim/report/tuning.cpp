@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "report/fields.hpp"
@@ -13,11 +14,13 @@ Json labels_of(const Json& table) {
   Json labels;
   for (const char* field : {"platform", "library", "collective", "nodes", "ranks", "swept"})
     labels[field] = table[field];
+  if (const Json score = table.value("score", Json()); !score.is_null())
+    for (const char* field : {"ours", "library"}) labels["score"][field] = score[field];
   return labels;
 }
 
 std::string percent(const Json& share) {
-  return share.is_null() ? "" : fmt::format("{:.0f} %", 100 * share.get<double>() + 0.0);
+  return share.is_null() ? "" : fmt::format("{:.0f} %", std::round(100 * share.get<double>()) + 0.0);
 }
 
 // With those of its settings that tell it from its rivals.
@@ -37,9 +40,10 @@ std::string winner_of(const Json& range, const Json& table) {
 }
 
 std::string heading_of(const Json& table) {
-  std::string text = fmt::format("{} {} on {}, ranks {}, nodes {}", table["library"].get<std::string>(),
-                                 table["collective"].get<std::string>(), table["platform"].get<std::string>(),
-                                 table["ranks"].dump(), table["nodes"].dump());
+  std::string text = fmt::format(
+      "{} {} {}, ranks {}, nodes {}", table["library"].get<std::string>(), table["collective"].get<std::string>(),
+      table.contains("measured") ? "as measured" : "on " + table["platform"].get<std::string>(), table["ranks"].dump(),
+      table["nodes"].dump());
   for (const auto& item : table["swept"].items())
     if (!table.contains(item.key())) text += fmt::format(", {} {}", item.key(), item.value().get<std::string>());
   return wrapped(fmt::format("{}, up to {}", text, readable("bytes", table["ranges"].back()["to_bytes"])), 2);
@@ -68,7 +72,34 @@ std::string ranges_text(const Json& table) {
                                                  : "differs")};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
   }
+  if (table.contains("measured")) columns.pop_back();
   return heading_of(table) + text_table(columns);
+}
+
+std::string score_text(const Json& table) {
+  const Json& score = table["score"];
+  if (score.is_null()) return "\nNo size has two algorithms to score the simulation's choice by.\n";
+  const auto loss = [](const Json& share) {
+    return share.is_null() ? "" : fmt::format("{:.1f} %", 100 * share.get<double>());
+  };
+  std::vector<Column> columns{{"size", {}, true},
+                              {"measured best"},
+                              {"simulated best"},
+                              {"simulated", {}, true, "loss by choice"},
+                              {"library's", {}, true, "loss by choice"}};
+  const auto add = [&](const std::array<std::string, 5>& cells) {
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+  };
+  for (const Json& pick : score["sizes"]) {
+    const auto loss_by = [&](const Json& time) {
+      return time.is_null() ? "" : loss(time.get<double>() / pick["best_s"].get<double>() - 1);
+    };
+    add({readable("bytes", pick["size_bytes"]), pick["best"], pick["chosen"], loss_by(pick["chosen_s"]),
+         loss_by(pick["library_s"])});
+  }
+  add({"mean", "", "", loss(score["ours"]), loss(score["library"])});
+  return "\nChoices simulated on " + readable("", table["platform"]) + ", and their measured cost\n" +
+         text_table(columns);
 }
 
 }  // namespace
@@ -83,10 +114,11 @@ std::string render_tuning(const Json& tables, Format format) {
   std::string text;
   Json rows = Json::array();
   for (const Json& table : tables) {
-    text += ranges_text(table) + "\n";
+    text += ranges_text(table) + (table.contains("score") ? score_text(table) : "") + "\n";
     for (const Json& range : table["ranges"]) rows.emplace_back(labels_of(table)).update(range);
   }
   if (format == Format::csv) return render(rows, format);
+  if (tables[0].contains("measured")) return text + "A band spans the measured sizes on either side of a threshold.\n";
   return text + "A band is where the threshold may lie if latency and bandwidth are off by the uncertainty.\n";
 }
 

@@ -80,16 +80,17 @@ Contest contest_for(const Point& point, const Swept& swept, std::pair<Bytes, Byt
   if (!point.scenario.collective || *point.scenario.collective == Collective::barrier ||
       *point.scenario.collective > Collective::sendrecv)
     point.scenario.fail("collective", "only a collective that has a size can be tuned");
-  Contest contest{{}, point, swept, sizes.first, sizes.second};
-  contest.standard.algorithm_name = name_of(point.library);
-  contest.standard.algorithm = find_algorithm(*point.scenario.collective, contest.standard.algorithm_name);
-  contest.standard.settings.clear();
-  if (const auto scope = point.settings.find("scope"); scope != point.settings.end())
-    contest.standard.settings.insert(*scope);
-  return contest;
+  return {{}, selector_for(point), swept, sizes.first, sizes.second};
 }
 
 }  // namespace
+
+Point selector_for(Point point) {
+  point.algorithm_name = name_of(point.library);
+  point.algorithm = find_algorithm(*point.scenario.collective, point.algorithm_name);
+  std::erase_if(point.settings, [](const auto& setting) { return setting.first != "scope"; });
+  return point;
+}
 
 std::vector<Contest> read_contests(ScenarioSource source, std::optional<Library> export_to) {
   const std::vector<Draft> drafts = read_drafts(source);

@@ -13,6 +13,9 @@ struct Contest {
   Bytes largest;
 };
 
+/// The same call, left to the library.
+Point selector_for(Point point);
+
 /// Reads a scenario whose `size` is the range to cover, and whose `algorithm` names the candidates. With
 /// `export_to`, they are limited to what that library's rules can name. Throws InputError.
 std::vector<Contest> read_contests(ScenarioSource source, std::optional<Library> export_to = std::nullopt);

@@ -31,8 +31,8 @@ std::string row(Collective collective, const Rule& rule, Communicator shape) {
                      rule.settings.word("protocol"), channels, shape.nodes, shape.ranks);
 }
 
-// What NCCL's cost model picks on a machine, at every size.
-std::vector<Rule> own_choices(Collective collective, const Platform& platform) {
+// What NCCL's cost model picks on a machine, at every size. With `algorithm`, it picks only the protocol.
+std::vector<Rule> own_choices(Collective collective, const Platform& platform, const std::string& algorithm = "") {
   const int blocks = blocks_in_size(collective, platform.ranks());
   Problem problem{{collective, platform.ranks(), 0, 1_B},
                   Library::nccl,
@@ -41,6 +41,12 @@ std::vector<Rule> own_choices(Collective collective, const Platform& platform) {
                   {{"protocol", "auto"}}};
   const auto choice_at = [&](Count count) {
     problem.call.count = count;
+    if (!algorithm.empty()) {
+      Problem resolved = problem;
+      find_algorithm(collective, algorithm)->complete(resolved);
+      const std::string& protocol = resolved.settings.word("protocol");
+      return Rule{Bytes(count * blocks), no_limit, algorithm, {{"protocol", protocol == "auto" ? "simple" : protocol}}};
+    }
     Choice choice = find_algorithm(collective, "nccl")->select(problem);
     return Rule{Bytes(count * blocks), no_limit, std::move(choice.algorithm), std::move(choice.settings)};
   };
@@ -60,6 +66,18 @@ std::vector<Rule> own_choices(Collective collective, const Platform& platform) {
     rules.push_back(choice_at(low = high));
   }
   return rules;
+}
+
+// A row must name a protocol. Where the rule leaves that open, NCCL's choice for the algorithm is spelled out.
+std::vector<Rule> with_protocols(const Rule& rule, Collective collective, const Platform& platform) {
+  if (rule.settings.contains("protocol") && rule.settings.word("protocol") != "auto") return {rule};
+  std::vector<Rule> parts;
+  for (const Rule& own : own_choices(collective, platform, rule.algorithm)) {
+    if (own.to < rule.from || own.from > rule.to) continue;
+    parts.push_back({std::max(own.from, rule.from), std::min(own.to, rule.to), rule.algorithm, rule.settings});
+    parts.back().settings["protocol"] = own.settings.at("protocol");
+  }
+  return parts;
 }
 
 bool fits(const PlatformSpec& spec, int nodes) {
@@ -103,7 +121,9 @@ std::string nccl_rules(const std::vector<RuleSet>& sets, const Point& model) {
     const Communicator shape = add_machine({set.nodes, set.ranks, model.scenario.job.ranks_per_node});
     largest = std::max(largest, shape);
     for (const Rule& rule : set.rules)
-      if (!rule.keeps_default) text += row(set.collective, rule, shape);
+      if (!rule.keeps_default)
+        for (const Rule& part : with_protocols(rule, set.collective, machines.at(shape)))
+          text += row(set.collective, part, shape);
   }
   const Communicator one_node = add_machine({1});
   for (int nodes = 2; nodes <= most_nodes_listed && fits(*model.platform, nodes); nodes *= 2)

@@ -63,7 +63,7 @@ bool can_export(Library library, const Point& candidate) {
   switch (library) {
     case Library::openmpi: return openmpi_id(collective, name, candidate.settings).has_value();
     case Library::mpich: return mpich_function(collective, name, candidate.settings).has_value();
-    case Library::nccl: return nccl_name(collective, name) && candidate.settings.word("protocol") != "auto";
+    case Library::nccl: return nccl_name(collective, name).has_value();
     default: return nvshmem_number(name).has_value();
   }
 }

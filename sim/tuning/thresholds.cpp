@@ -179,8 +179,12 @@ std::vector<Bytes> Curves::grid(Bytes smallest, Bytes largest) const {
 }
 
 std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance) {
+  return find_reigns(curves, curves.grid(smallest, largest), tolerance);
+}
+
+std::vector<Reign> find_reigns(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance) {
   Finder finder(curves);
-  finder.sample_all(curves.grid(smallest, largest));
+  finder.sample_all(sizes);
   finder.merge(tolerance);
   return finder.reigns();
 }

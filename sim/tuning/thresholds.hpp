@@ -32,6 +32,8 @@ struct Reign {
 /// Ascending, with each crossover found to half a percent. A reign is given to its neighbours if that costs less
 /// than `tolerance` of the best time at every size tried.
 std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance);
+/// The same, starting from these ascending sizes in place of the grid.
+std::vector<Reign> find_reigns(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance);
 
 /// The first size at which `above` is faster than `below`, sought outward from `near`; or the end of the range.
 Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest);

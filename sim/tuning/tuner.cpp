@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "scenario/workers.hpp"
+#include "tuning/fields.hpp"
 #include "tuning/stopwatch.hpp"
 
 namespace collsim {
@@ -34,29 +35,19 @@ class Tuner {
   Json table() {
     const std::vector<Reign> reigns =
         find_reigns(curves_of(watch_), contest_.smallest, contest_.largest, options_.tolerance);
-    Json ranges = Json::array();
+    Json table = table_for(contest_, platform_.nodes(), platform_.ranks());
     for (size_t i = 0; i < reigns.size(); ++i) {
-      Json& range = ranges.emplace_back();
+      Json& range = table["ranges"].emplace_back();
       range["from_bytes"] = (i == 0 ? contest_.smallest : reigns[i].first).value();
       range["to_bytes"] = (i + 1 == reigns.size() ? contest_.largest : reigns[i + 1].first - 1_B).value();
       add_winner(range, reigns[i]);
-      add_gain(range, reigns[i]);
+      add_gain(range, duels_in(reigns[i]), options_.tolerance);
       range["band"] = range["confirmed"] = nullptr;
       if (i > 0 && reigns[i - 1].winner && reigns[i].winner) add_threshold(range, reigns[i - 1], reigns[i]);
     }
-    Json swept = Json::object();
-    for (const auto& [key, value] : contest_.swept) swept[key] = value;
-    Json curves = Json::array();
-    for (size_t candidate = 0; candidate < standard_; ++candidate) curves.push_back(curve(candidate));
-    return {{"platform", first_.platform->name},
-            {"library", name_of(first_.library)},
-            {"collective", name_of(call_.collective)},
-            {"nodes", platform_.nodes()},
-            {"ranks", platform_.ranks()},
-            {"swept", swept},
-            {"ranges", ranges},
-            {"curves", curves},
-            {"default", curve(standard_)}};
+    for (size_t candidate = 0; candidate < standard_; ++candidate) table["curves"].push_back(curve(candidate));
+    table["default"] = curve(standard_);
+    return table;
   }
 
  private:
@@ -83,21 +74,12 @@ class Tuner {
     add_settings(range, settings);
   }
 
-  void add_gain(Json& range, const Reign& reign) {
-    std::vector<double> logs;
-    std::pair<double, Bytes> worst{-never.value(), Bytes()};
-    for (const Bytes size : curves_of(watch_).grid(reign.first, reign.last)) {
-      const Seconds ours = reign.winner ? watch_.time(*reign.winner, size) : never;
-      const Seconds theirs = watch_.time(standard_, size);
-      if (ours == never || theirs == never || ours == Seconds() || theirs == Seconds()) continue;
-      logs.push_back(std::log(theirs / ours));
-      if (theirs / ours - 1 > worst.first) worst = {theirs / ours - 1, size};
-    }
-    const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
-    range["gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
-    range["worst_gain"] = logs.empty() ? Json() : Json(worst.first);
-    range["worst_size_bytes"] = logs.empty() ? Json() : Json(worst.second.value());
-    range["keeps_default"] = !reign.winner || (!logs.empty() && (worst.first < options_.tolerance || mean < 0));
+  std::vector<Duel> duels_in(const Reign& reign) {
+    std::vector<Duel> duels;
+    if (reign.winner)
+      for (const Bytes size : curves_of(watch_).grid(reign.first, reign.last))
+        duels.push_back({size, watch_.time(*reign.winner, size), watch_.time(standard_, size)});
+    return duels;
   }
 
   void add_threshold(Json& range, const Reign& below, const Reign& above) {
@@ -126,18 +108,10 @@ class Tuner {
   }
 
   Json curve(size_t index) {
-    Json own{{"algorithm", point(index).algorithm_name}};
-    add_settings(own, point(index).settings);
-    Json& points = own["points"] = Json::array();
-    for (const Bytes size : curves_of(watch_).grid(contest_.smallest, contest_.largest)) {
-      const Seconds time = watch_.time(index, size);
-      if (time == never) continue;
-      const Json busbw = time > Seconds()
-                             ? Json(size / time * bus_factor(call_.collective, call_.ranks) / gigabytes_per_second(1))
-                             : Json();
-      points.push_back({{"size_bytes", size.value()}, {"time_s", time.value()}, {"busbw_GBps", busbw}});
-    }
-    return own;
+    std::map<Bytes, Seconds> times;
+    for (const Bytes size : curves_of(watch_).grid(contest_.smallest, contest_.largest))
+      times[size] = watch_.time(index, size);
+    return curve_of(point(index), call_.ranks, times);
   }
 
   const Contest& contest_;

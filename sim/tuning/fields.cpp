@@ -1,0 +1,50 @@
+#include "tuning/fields.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+namespace collsim {
+
+Json table_for(const Contest& contest, int nodes, int ranks) {
+  const Point& point = contest.standard;
+  Json swept = Json::object();
+  for (const auto& [key, value] : contest.swept) swept[key] = value;
+  return {{"platform", point.platform->name},
+          {"library", name_of(point.library)},
+          {"collective", name_of(point.scenario.collective.value_or(Collective::allreduce))},
+          {"nodes", nodes},
+          {"ranks", ranks},
+          {"swept", swept},
+          {"ranges", Json::array()}};
+}
+
+void add_gain(Json& range, const std::vector<Duel>& duels, double tolerance) {
+  std::vector<double> logs;
+  std::pair<double, Bytes> worst{-never.value(), Bytes()};
+  for (const auto& [size, ours, theirs] : duels) {
+    if (ours == never || theirs == never || ours == Seconds() || theirs == Seconds()) continue;
+    logs.push_back(std::log(theirs / ours));
+    if (theirs / ours - 1 > worst.first) worst = {theirs / ours - 1, size};
+  }
+  const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
+  range["gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
+  range["worst_gain"] = logs.empty() ? Json() : Json(worst.first);
+  range["worst_size_bytes"] = logs.empty() ? Json() : Json(worst.second.value());
+  range["keeps_default"] = range["algorithm"].is_null() || (!logs.empty() && (worst.first < tolerance || mean < 0));
+}
+
+Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times) {
+  const double factor = bus_factor(point.scenario.collective.value_or(Collective::allreduce), ranks);
+  Json curve{{"algorithm", point.algorithm_name}};
+  add_settings(curve, point.settings);
+  Json& points = curve["points"] = Json::array();
+  for (const auto& [size, time] : times) {
+    if (time == never) continue;
+    const Json busbw = time > Seconds() ? Json(size / time * factor / gigabytes_per_second(1)) : Json();
+    points.push_back({{"size_bytes", size.value()}, {"time_s", time.value()}, {"busbw_GBps", busbw}});
+  }
+  return curve;
+}
+
+}  // namespace collsim

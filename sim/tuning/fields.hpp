@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/json.hpp"
+#include "tuning/contest.hpp"
+#include "tuning/thresholds.hpp"
+
+// The parts of a table of thresholds that are the same whether its times are simulated or measured.
+namespace collsim {
+
+/// The winner's time and the library's, at one size.
+struct Duel {
+  Bytes size;
+  Seconds ours;
+  Seconds theirs;
+};
+
+/// A table with its labels, and no ranges yet.
+Json table_for(const Contest& contest, int nodes, int ranks);
+
+/// Adds `gain` and the fields that go with it to a range that has its `algorithm`.
+void add_gain(Json& range, const std::vector<Duel>& duels, double tolerance);
+
+Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times);
+
+}  // namespace collsim

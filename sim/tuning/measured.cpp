@@ -1,0 +1,182 @@
+#include "tuning/measured.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "tuning/fields.hpp"
+#include "tuning/rules.hpp"
+
+namespace collsim {
+namespace {
+
+// NVSHMEM's scope is the caller's choice, and not the library's.
+Settings without_scope(Settings settings) {
+  settings.erase("scope");
+  return settings;
+}
+
+bool is_librarys_choice(const Point& point) { return point.algorithm->select && without_scope(point.settings).empty(); }
+
+// What rivals must share.
+Swept circumstances_of(const Point& point) {
+  const Scenario& scenario = point.scenario;
+  Value keys = scenario.written;
+  for (const char* key : {"algorithm", "size", "count", "iterations", "benchmark", "timing", "engine", "description",
+                          "library", "collective", "nodes", "ranks", "ranks_per_node", "dtype"})
+    keys.erase(key);
+  Draft draft;
+  for (const Value& item : keys.items) draft.note(item.key, item);
+  std::ranges::sort(draft.swept);
+  draft.swept.emplace_back("dtype", name_of(scenario.dtype));
+  draft.swept.emplace_back("timing", name_of(scenario.effective_timing()));
+  if (point.settings.contains("scope")) draft.swept.emplace_back("scope", point.settings.word("scope"));
+  return draft.swept;
+}
+
+MeasuredCurve curve_through(const std::vector<const Measurement*>& rows) {
+  std::map<Bytes, std::vector<const Measurement*>> by_size;
+  for (const Measurement* row : rows) {
+    const Scenario& scenario = row->point.scenario;
+    by_size[scenario.size ? *scenario.size : scenario.call(scenario.job.ranks.value_or(1)).size()].push_back(row);
+  }
+  MeasuredCurve curve;
+  for (auto& [size, repeats] : by_size) {
+    std::ranges::stable_sort(repeats, {}, &Measurement::time);
+    const size_t count = repeats.size();
+    curve.emplace(size, *repeats[0]).first->second.time =
+        (repeats[(count - 1) / 2]->time + repeats[count / 2]->time) / 2;
+  }
+  return curve;
+}
+
+std::string reason_to_leave_out(const Point& point, std::optional<Library> export_to) {
+  if (!point.algorithm || !(point.scenario.size || point.scenario.count))
+    return "only an algorithm for a collective that has a size can be tuned";
+  if (export_to && (point.library != *export_to || !(is_librarys_choice(point) || can_export(*export_to, point))))
+    return fmt::format("{}'s rules cannot name {}'s {}", name_of(*export_to), name_of(point.library),
+                       point.algorithm_name);
+  return "";
+}
+
+MeasuredContest contest_among(const std::vector<const Measurement*>& rows) {
+  std::map<std::pair<std::string, Settings>, std::vector<const Measurement*>> rivals;
+  std::vector<const Measurement*> standard;
+  for (const Measurement* row : rows) {
+    const Point& point = row->point;
+    (is_librarys_choice(point) ? standard : rivals[{point.algorithm_name, point.settings}]).push_back(row);
+  }
+  MeasuredContest measured{{{}, selector_for(rows[0]->point), circumstances_of(rows[0]->point)}};
+  measured.standard = curve_through(standard);
+  for (const auto& [name, own] : rivals) {
+    measured.contest.candidates.push_back(own[0]->point);
+    measured.candidates.push_back(curve_through(own));
+  }
+  return measured;
+}
+
+// Only what tells two contests apart is worth a label.
+void drop_common_labels(std::vector<MeasuredContest>& all) {
+  std::map<std::pair<std::string, std::string>, size_t> holders;
+  for (const MeasuredContest& measured : all)
+    for (const auto& label : measured.contest.swept) ++holders[label];
+  for (MeasuredContest& measured : all)
+    std::erase_if(measured.contest.swept, [&](const auto& label) { return holders[label] == all.size(); });
+}
+
+// A straight line on logarithmic axes joins two measurements, and nothing is assumed beyond the ends.
+Seconds interpolated(const MeasuredCurve& curve, Bytes size) {
+  const auto above = curve.lower_bound(size);
+  if (above != curve.end() && above->first == size) return above->second.time;
+  if (above == curve.end() || above == curve.begin()) return never;
+  const auto below = std::prev(above);
+  const auto log_ratio = [&](Bytes to) {
+    return std::log(static_cast<double>(to.value()) / static_cast<double>(below->first.value()));
+  };
+  return below->second.time *
+         std::pow(above->second.time / below->second.time, log_ratio(size) / log_ratio(above->first));
+}
+
+Json curve_json(const Point& point, const MeasuredCurve& curve) {
+  std::map<Bytes, Seconds> times;
+  for (const auto& [size, row] : curve) times[size] = row.time;
+  return curve_of(point, point.scenario.job.ranks.value_or(1), times);
+}
+
+Json measured_range(const MeasuredContest& measured, const Reign& reign, Bytes to, const std::vector<Bytes>& sizes,
+                    double tolerance) {
+  Json range{{"from_bytes", reign.first.value()}, {"to_bytes", to.value()}, {"algorithm", nullptr}};
+  add_settings(range, {});
+  std::vector<Duel> duels;
+  const auto first = std::ranges::lower_bound(sizes, reign.first);
+  if (reign.winner) {
+    const Point& winner = measured.contest.candidates[*reign.winner];
+    range["algorithm"] = winner.algorithm_name;
+    add_settings(range, winner.settings);
+    std::vector<Bytes> inside(first, std::ranges::upper_bound(sizes, reign.last));
+    if (inside.empty()) inside = {reign.first, reign.last};
+    for (const Bytes size : inside)
+      duels.push_back(
+          {size, interpolated(measured.candidates[*reign.winner], size), interpolated(measured.standard, size)});
+  }
+  add_gain(range, duels, tolerance);
+  range["band"] = range["confirmed"] = nullptr;
+  if (first != sizes.begin()) range["band"] = {{"from_bytes", (first - 1)->value()}, {"to_bytes", first->value()}};
+  return range;
+}
+
+}  // namespace
+
+std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& rows,
+                                               std::map<std::string, int>& left_out, std::optional<Library> export_to) {
+  using Question = std::tuple<Library, std::optional<Collective>, std::optional<int>, std::optional<int>, Swept>;
+  std::map<Question, std::vector<const Measurement*>> questions;
+  std::set<std::string> reasons;
+  for (const Measurement& row : rows) {
+    const Point& point = row.point;
+    const JobSize& job = point.scenario.job;
+    if (const std::string reason = reason_to_leave_out(point, export_to); !reason.empty())
+      ++left_out[*reasons.insert(reason).first];
+    else
+      questions[{point.library, point.scenario.collective, job.ranks, job.nodes, circumstances_of(point)}].push_back(
+          &row);
+  }
+  std::vector<MeasuredContest> all;
+  for (const auto& [question, own] : questions) {
+    if (MeasuredContest measured = contest_among(own); !measured.candidates.empty())
+      all.push_back(std::move(measured));
+    else
+      left_out[*reasons.insert("only the library's own choice was measured").first] += static_cast<int>(own.size());
+  }
+  if (all.empty()) throw InputError("there is no candidate to tune: " + join({reasons.begin(), reasons.end()}, "; "));
+  drop_common_labels(all);
+  return all;
+}
+
+Json tune_measured(const MeasuredContest& measured, double tolerance) {
+  const Contest& contest = measured.contest;
+  std::set<Bytes> distinct;
+  for (const MeasuredCurve& curve : measured.candidates)
+    for (const auto& [size, row] : curve) distinct.insert(size);
+  const std::vector<Bytes> sizes(distinct.begin(), distinct.end());
+  const Curves curves{measured.candidates.size(), 1_B,
+                      [&](size_t candidate, Bytes size) { return interpolated(measured.candidates[candidate], size); }};
+  const std::vector<Reign> reigns = find_reigns(curves, sizes, tolerance);
+
+  const Scenario& scenario = contest.standard.scenario;
+  Json table = table_for(contest, scenario.job.nodes.value_or(1), scenario.job.ranks.value_or(1));
+  if (!scenario.written.find("platform")) table["platform"] = nullptr;
+  table["measured"] = true;
+  for (size_t i = 0; i < reigns.size(); ++i) {
+    const Bytes to = i + 1 < reigns.size() ? reigns[i + 1].first - 1_B : sizes.back();
+    table["ranges"].push_back(measured_range(measured, reigns[i], to, sizes, tolerance));
+  }
+  for (size_t i = 0; i < measured.candidates.size(); ++i)
+    table["curves"].push_back(curve_json(contest.candidates[i], measured.candidates[i]));
+  table["default"] = curve_json(contest.standard, measured.standard);
+  return table;
+}
+
+}  // namespace collsim
