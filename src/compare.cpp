@@ -6,6 +6,7 @@
 #include "calibration/comparison.hpp"
 #include "progress.hpp"
 #include "report/comparison.hpp"
+#include "report/page.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -34,6 +35,7 @@ Exit compare_logs(const CompareArguments& arguments) {
   const Json comparison = compare_with_progress(evidence, arguments.jobs);
   emit(render_comparison(comparison, arguments.destination.chosen_format()), path);
   evidence.left_out = comparison["left_out"];
+  if (!arguments.report.empty()) emit(comparison_report(comparison, evidence.remarks()), arguments.report);
   for (const std::string& remark : evidence.remarks()) fmt::print(stderr, "warning: {}\n", remark);
   const Json& points = comparison["points"];
   const auto failed = std::ranges::find_if(points, [](const Json& point) { return point.contains("error"); });
@@ -53,6 +55,7 @@ Command compare_command() {
           {{"logs", &arguments->logs, "Logs, CSV tables or YAML manifests, platform=NAME, and any KEY=VALUE"},
            arguments->destination.format_argument(),
            arguments->destination.path_argument(),
+           {"--report", &arguments->report, "Also write charts to this HTML file"},
            {"-j,--jobs", &arguments->jobs, "Rows to simulate at once; by default one for each core"}},
           [arguments] { return compare_logs(*arguments); }};
 }

@@ -72,6 +72,7 @@ Json compared_point(const Measurement& row, const Json& result) {
   point["slow"] = !predicted.is_null() && row.time.value() > slow_factor * predicted.get<double>();
   point["file"] = row.where.file;
   point["line"] = row.where.line;
+  point["buffer_bytes"] = result.value("size_bytes", Json());
   point["dtype"] = name_of(row.point.scenario.dtype);
   for (const char* field : {"platform", "library", "selected", "settings", "error"})
     if (result.contains(field)) point[field] = result[field];

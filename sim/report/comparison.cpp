@@ -47,23 +47,14 @@ std::string summary_table(const Json& comparison) {
   std::vector<Column> columns{{"rows", {}, true},          {"median", {}, true, "error"},
                               {"90 %", {}, true, "error"}, {"bias", {}, true},
                               {"slow", {}, true},          {"of"}};
-  std::vector<bool> starts_group;
-  const auto add = [&](const Json& part, const std::string& name, bool is_first) {
-    add_cells(columns, {part["rows"].dump(), error_text(part["median_error"]), error_text(part["p90_error"]),
-                        error_text(part["bias"], true), part["slow_rows"].dump(), name});
-    starts_group.push_back(is_first && !starts_group.empty());
-  };
-  const Json &logs = comparison["by_log"], &bands = comparison["by_size"];
-  if (logs.size() > 1)
-    for (const Json& log : logs) add(log, readable("", log["file"]), false);
-  for (const Json& band : bands) {
-    const std::string from = band["from_bytes"] == 0 ? "" : " from " + readable("bytes", band["from_bytes"]);
-    const Json& to = band["to_bytes"];
-    add(band, "sizes" + from + (to.is_null() ? "" : " below " + readable("bytes", to.get<int64_t>() + 1)),
-        &band == &bands.front());
-  }
-  add(comparison, "all", true);
-  return text_table(columns, starts_group);
+  // The overall figures come last, where a long output leaves the eye.
+  auto parts = parts_of(comparison);
+  std::ranges::rotate(parts, parts.begin() + 1);
+  for (const auto& [name, part] : parts)
+    add_cells(columns,
+              {part->at("rows").dump(), error_text(part->at("median_error")), error_text(part->at("p90_error")),
+               error_text(part->at("bias"), true), part->at("slow_rows").dump(), name});
+  return text_table(columns);
 }
 
 std::string slow_rows(const Json& points) {
@@ -97,6 +88,19 @@ std::string series_of(const Json& point) {
     text += fmt::format(", {} {}", setting.key(), readable("", setting.value()));
   return text + fmt::format(", {}, ranks {}, nodes {}", readable("", point["dtype"]), point["ranks"].dump(),
                             point["nodes"].dump());
+}
+
+std::vector<std::pair<std::string, const Json*>> parts_of(const Json& comparison) {
+  std::vector<std::pair<std::string, const Json*>> parts{{"all", &comparison}};
+  for (const Json& band : comparison["by_size"]) {
+    const std::string from = band["from_bytes"] == 0 ? "" : " from " + readable("bytes", band["from_bytes"]);
+    const Json& to = band["to_bytes"];
+    parts.emplace_back("sizes" + from + (to.is_null() ? "" : " below " + readable("bytes", to.get<int64_t>() + 1)),
+                       &band);
+  }
+  if (comparison["by_log"].size() > 1)
+    for (const Json& log : comparison["by_log"]) parts.emplace_back(readable("", log["file"]), &log);
+  return parts;
 }
 
 std::string render_comparison(const Json& comparison, Format format) {

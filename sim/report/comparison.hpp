@@ -10,4 +10,7 @@ std::string render_comparison(const Json& comparison, Format format);
 /// What the points of one curve have in common: the file, the collective, the job and what was forced.
 std::string series_of(const Json& point);
 
+/// The summaries under their names: of all rows, of each size band, and of each log if there are several.
+std::vector<std::pair<std::string, const Json*>> parts_of(const Json& comparison);
+
 }  // namespace collsim

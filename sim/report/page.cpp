@@ -4,7 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "calibration/comparison.hpp"
 #include "core/builtin.hpp"
+#include "report/comparison.hpp"
 #include "report/explanation.hpp"
 #include "report/pictures.hpp"
 #include "report/player.hpp"
@@ -60,7 +62,7 @@ std::string page(const Json& data) {
 // What a chart holds constant: all but the algorithm, the size and the number of ranks.
 std::string chart_of(const Json& result) {
   std::string text = result["collective"].is_null() ? "program" : result["collective"];
-  text += " on " + result["platform"].get<std::string>();
+  text += result.contains("measured") ? " as measured" : " on " + result["platform"].get<std::string>();
   const bool has_size = !result.contains("size_bytes") || !result["size_bytes"].is_null();
   for (const auto& item : result["swept"].items()) {
     const std::string& key = item.key();
@@ -209,6 +211,34 @@ std::string winner_of(const Json& range, const Json& curves) {
 
 std::string run_report(const std::vector<Point>& points, const Json& results) {
   return page(RunPage(points, results).data());
+}
+
+std::string comparison_report(const Json& comparison, const std::vector<std::string>& remarks) {
+  Json notes = Json::array();
+  for (const Json& remark : thinned(remarks, room_for_rows / 8, "warnings", notes)) notes.push_back(remark);
+  Json rows = Json::array();
+  Json names = Json::object();
+  for (const Json& point : comparison["points"]) {
+    if (point["predicted_s"].is_null()) continue;
+    const Json& number = names.emplace(series_of(point), names.size()).first.value();
+    const double factor = bus_factor(as::collective().parse(Value::scalar(point["collective"])), point["ranks"]);
+    rows.push_back({{"series", number},
+                    {"size", point["size_bytes"]},
+                    {"measured", point["measured_s"]},
+                    {"predicted", point["predicted_s"]},
+                    {"bus_bytes", factor * point["buffer_bytes"].get<double>()},
+                    {"slow", point["slow"]},
+                    {"line", point["line"]}});
+  }
+  Json data{{"platform", comparison["points"][0]["platform"]}, {"slow_factor", slow_factor}, {"series", Json::array()}};
+  for (const auto& name : names.items()) data["series"].push_back(name.key());
+  for (const auto& [name, part] : parts_of(comparison)) {
+    Json& summary = data["summaries"].emplace_back(Json{{"name", name}});
+    for (const char* field : {"rows", "median_error", "p90_error", "bias", "slow_rows"})
+      summary[field] = (*part)[field];
+  }
+  data["rows"] = thinned(rows, room_for_details, "rows", notes);
+  return page({{"notes", notes}, {"lineups", Json::array()}, {"tables", Json::array()}, {"comparison", data}});
 }
 
 std::string tuning_report(const Json& tables) {

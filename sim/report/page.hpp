@@ -12,4 +12,7 @@ std::string run_report(const std::vector<Point>& points, const Json& results);
 /// The same about the array of tables that `tune` gives.
 std::string tuning_report(const Json& tables);
 
+/// The same about what compare() gives, with its warnings.
+std::string comparison_report(const Json& comparison, const std::vector<std::string>& remarks);
+
 }  // namespace collsim

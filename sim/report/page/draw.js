@@ -45,6 +45,15 @@ function append(parent, tag, text = '') {
   return child;
 }
 
+/** Fills an HTML table. @type {(id: string, titles: string[], rows: string[][]) => void} */
+function tabulate(id, titles, rows) {
+  byId(id).replaceChildren();
+  [titles, ...rows].forEach((cells, index) => {
+    const row = append(byId(id), 'tr');
+    for (const cell of cells) append(row, index === 0 ? 'th' : 'td', cell);
+  });
+}
+
 /** Appends an SVG element. @type {(parent: Element, tag: string, attributes: Object, tip?: string) => SVGElement} */
 function shape(parent, tag, attributes, tip) {
   const child = parent.appendChild(document.createElementNS('http://www.w3.org/2000/svg', tag));

@@ -52,17 +52,18 @@ function marker(index, x, y) {
 }
 
 /**
- * @param {string} field  'time' or 'busbw', which is also the host.
+ * @param {string} field  'time' or 'busbw'.
  * @param {Lineup[]} lineups  In order along the axis.
  * @param {Abscissa} by
  * @param {Reign[]} reigns
  * @param {string[]} names  All of the chart's, which fix the colours.
+ * @param {string} [host]
  */
-function drawCurves(field, lineups, by, reigns, names) {
+function drawCurves(field, lineups, by, reigns, names, host = field) {
   const values = lineups.flatMap(lineup => lineup.rows.map(row => row[field])).filter(value => value > 0);
-  if (values.length === 0) return byId(field).replaceChildren();
+  if (values.length === 0) return byId(host).replaceChildren();
   const [title, text] = field === 'time' ? ['Time', timeText] : ['Bus bandwidth', rateText];
-  const figure = new Figure(field, `${title} against ${by.name}`);
+  const figure = new Figure(host, `${title} against ${by.name}`);
   const top = figure.take(310) + 18;
   const bottom = top + 266;
   const x = logAxis(lineups.map(by.of), 72, figure.width - 14, 2, 60);
@@ -132,9 +133,7 @@ function drawWinners(tables, names) {
 
 /** @type {(ranges: Reign[]) => void} */
 function listRanges(ranges) {
-  const addRow = (tag, cells) => cells.reduce((row, cell) => append(row, tag, cell).parentNode,
-    append(byId('ranges'), 'tr'));
-  addRow('th', ['From', 'To', 'Algorithm', 'Gain over the default']);
-  for (const {from_bytes: from, to_bytes: to, name, gain} of ranges)
-    addRow('td', [sizeText(from), sizeText(to), name, gain === null ? '' : `${(gain * 100).toFixed(1)} %`]);
+  tabulate('ranges', ['From', 'To', 'Algorithm', 'Gain over the default'], ranges.map(range => [
+    sizeText(range.from_bytes), sizeText(range.to_bytes), range.name,
+    range.gain === null ? '' : `${(range.gain * 100).toFixed(1)} %`]));
 }

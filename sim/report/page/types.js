@@ -6,6 +6,24 @@
  * @property {string[]} notes
  * @property {Lineup[]} lineups
  * @property {Table[]} tables  Those of a tuning.
+ * @property {Comparison} [comparison]
+ *
+ * @typedef {Object} Comparison  As in docs/measurements.md.
+ * @property {string} platform
+ * @property {number} slow_factor
+ * @property {string[]} series
+ * @property {Compared[]} rows
+ * @property {{name: string, rows: number, median_error: number, p90_error: number, bias: number,
+ *   slow_rows: number}[]} summaries  The first is of all rows.
+ *
+ * @typedef {Object} Compared  A row of a log.
+ * @property {number} series
+ * @property {number} line
+ * @property {number} size
+ * @property {number} bus_bytes  Over a time, they give the bus bandwidth.
+ * @property {number} measured
+ * @property {number} predicted
+ * @property {boolean} slow
  *
  * @typedef {Object} Lineup  The algorithms that answer one question.
  * @property {string} chart

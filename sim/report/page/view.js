@@ -4,7 +4,7 @@
 const report = JSON.parse(byId('data').textContent);
 /** @type {{lineup: Lineup, row: Row}[]} */
 const detailed = report.lineups.flatMap(lineup => lineup.rows.filter(row => row.detail).map(row => ({lineup, row})));
-const view = {chart: 0, scale: 0, point: 0, step: 0, timer: 0};
+const view = {chart: 0, scale: 0, point: 0, step: 0, series: 0, timer: 0};
 
 /** @type {(title: string) => string[]} */
 const partsOf = title => title.split(', ');
@@ -48,6 +48,15 @@ function findCharts() {
   });
 }
 const charts = findCharts();
+
+/** @type {(comparison: Comparison) => void} */
+function showComparison(comparison) {
+  byId('comparison').hidden = false;
+  offer('choose-series', comparison.series, view.series, series => change({series}));
+  drawSeries(comparison.rows.filter(row => row.series === view.series));
+  drawDeviations(comparison, view.series);
+  listErrors(comparison);
+}
 
 function showSweep() {
   byId('sweep').hidden = charts.length === 0;
@@ -130,6 +139,7 @@ function change(changes) {
   Object.assign(view, changes);
   play(false);
   showSweep();
+  if (report.comparison) showComparison(report.comparison);
   for (const id of ['why', 'point', 'steps']) byId(id).hidden = detailed.length === 0;
   if (detailed.length === 0) return;
   showPoint();
@@ -151,6 +161,7 @@ function listen() {
   });
   addEventListener('click', ({target}) => {
     if (target.dataset && target.dataset.choice) change({point: Number(target.dataset.choice), step: 0});
+    if (target.dataset && target.dataset.series) change({series: Number(target.dataset.series)});
   });
   addEventListener('resize', () => change({}));
 }
@@ -158,6 +169,7 @@ function listen() {
 function start() {
   const titles = report.lineups.map(lineup =>
     report.lineups.length === 1 && lineup.question || `${lineup.chart}, ${scaleOf(lineup)}`);
+  if (report.comparison) titles.push(`Measurements against ${report.comparison.platform}`);
   document.title = byId('title').textContent = (titles.length > 0 && commonParts(titles).join(', ')) || 'Results';
   list('notes', report.notes);
   const problems = distinct(report.lineups.flatMap(lineup => lineup.rows.filter(row => row.problem))
