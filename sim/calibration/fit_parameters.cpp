@@ -33,7 +33,7 @@ std::vector<FitParameter> fit_parameters(const PlatformSpec& spec, Library libra
   std::vector<FitParameter> parameters = hardware_parameters(spec);
   const std::vector<FitParameter> software = library == Library::nccl      ? nccl_parameters()
                                              : library == Library::nvshmem ? nvshmem_parameters()
-                                                                           : mpi_parameters();
+                                                                           : mpi_parameters(spec);
   parameters.insert(parameters.end(), software.begin(), software.end());
   return parameters;
 }

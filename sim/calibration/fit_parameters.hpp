@@ -30,7 +30,7 @@ struct FitParameter {
 /// Those that this kind of machine has.
 std::vector<FitParameter> hardware_parameters(const PlatformSpec& spec);
 std::vector<FitParameter> nccl_parameters();
-std::vector<FitParameter> mpi_parameters();
+std::vector<FitParameter> mpi_parameters(const PlatformSpec& spec);
 std::vector<FitParameter> nvshmem_parameters();
 
 /// The hardware's, and then the library's.

@@ -1,5 +1,6 @@
 #include "engine/mpi_costs.hpp"
 
+#include "platform/pinned.hpp"
 #include "platform/software_stack.hpp"
 #include "schedule/postcondition.hpp"
 
@@ -72,13 +73,15 @@ Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
   const bool is_near = stays_in_node(op);
   Flow flow{crossing.route.resources, crossing.bytes, is_near ? software_.node_rate : software_.network_rate,
             static_cast<double>(traits.channels)};
-  const int stripes = std::min(software_.rails, node.nics);
-  if (stripes == 1 || is_near || is_eager(op) || traits.rail != any_rail) return flow;
+  const int stripes = is_near || is_eager(op) || traits.rail != any_rail ? 1 : std::min(software_.rails, node.nics);
+  if (stripes == 1 && (is_near || !software_.pinned)) return flow;
 
   const int first_nic = platform_.machine().seats[op.from].device * node.nics / node.devices;
   stripes_.clear();
   for (int stripe = 0; stripe < stripes; ++stripe) {
-    platform_.route(op.from, op.to, (first_nic + stripe) % node.nics, stripe_);
+    platform_.network().draw_route(platform_.device(op.from), platform_.device(op.to),
+                                   stripes == 1 ? traits.rail : (first_nic + stripe) % node.nics,
+                                   software_.pinned ? pinned_draw : 0, stripe_);
     stripes_.insert(stripes_.end(), stripe_.resources.begin(), stripe_.resources.end());
   }
   return {stripes_, flow.bytes / stripes, flow.cap / stripes, flow.weight};

@@ -31,6 +31,7 @@ struct MpiSoftware : Software {
   Rate eager_rate = unlimited;
   Seconds rendezvous_overhead;
   int rails = 1;
+  bool pinned = false;
   Rate node_rate = unlimited;
   Rate network_rate = unlimited;
 
