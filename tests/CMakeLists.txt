@@ -1,6 +1,6 @@
 find_package(doctest REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp validation/table.cpp)
 add_executable(collsim-tests ${test_sources})
 target_include_directories(collsim-tests PRIVATE .)
 target_link_libraries(collsim-tests PRIVATE collsim doctest::doctest)
@@ -21,6 +21,14 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "SKIPPED: .*Status: SUCCESS" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|" TIMEOUT 900)
 endforeach()
+
+file(GLOB validation_sources CONFIGURE_DEPENDS validation/*.cpp)
+list(FILTER validation_sources EXCLUDE REGEX "_test\\.cpp$")
+add_executable(collsim-validate EXCLUDE_FROM_ALL ${validation_sources})
+target_link_libraries(collsim-validate PRIVATE collsim CLI11::CLI11 pugixml::pugixml)
+target_compile_options(collsim-validate PRIVATE -O0)
+target_compile_definitions(collsim-validate PRIVATE COLLSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  COLLSIM_WORKSHOP="${PROJECT_BINARY_DIR}/validation")
 
 add_executable(collsim-bench EXCLUDE_FROM_ALL benchmarks/cases.cpp benchmarks/main.cpp benchmarks/measure.cpp)
 target_link_libraries(collsim-bench PRIVATE collsim)

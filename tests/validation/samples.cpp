@@ -1,0 +1,89 @@
+#include "samples.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "calibration/comparison.hpp"
+#include "calibration/fitted_file.hpp"
+#include "core/files.hpp"
+
+namespace collsim::validation {
+namespace {
+
+Evidence read_entries(const std::vector<Value>& entries, const std::string& platform, const Setting& setting) {
+  Evidence all;
+  for (const Value& entry : entries) {
+    const Value* file = entry.is_map() ? entry.find("file") : &entry;
+    if (!file) entry.fail("say which log this is, with 'file'");
+    std::vector<std::string> arguments{"platform=" + platform};
+    for (const Value& name : file->is_list() ? file->items : std::vector{*file})
+      arguments.push_back(setting.logs + "/" + parse_text(name));
+    for (const Value& item : entry.items)
+      if (&item != file) arguments.push_back(item.key + "=" + to_string(item));
+    const Evidence evidence = read_evidence(arguments);
+    all.rows.insert(all.rows.end(), evidence.rows.begin(), evidence.rows.end());
+    for (const auto& [reason, rows] : evidence.left_out)
+      if (reason.find("'only'") == reason.npos) all.left_out[reason] += rows;
+  }
+  return all;
+}
+
+void require_unseen(const Evidence& predicted, const Evidence& fitted) {
+  std::set<std::string> seen;
+  for (const Measurement& row : fitted.rows) seen.insert(to_string(row.where));
+  for (const Measurement& row : predicted.rows) {
+    if (seen.contains(to_string(row.where))) throw InputError(row.where, "this row is both fitted and predicted");
+    if (std::ranges::count(row.point.platform->calibration->logs, recorded_name(row.where.file)) > 0)
+      throw InputError(row.where,
+                       row.point.platform->name + " was fitted to this log; use the file that it is based on");
+  }
+}
+
+// `on_base` and `on_fit` are the same rows.
+void add_samples(const Evidence& on_base, const Evidence& on_fit, int jobs, std::vector<Sample>& samples,
+                 std::map<std::string, int>& left_out) {
+  const Json before = predict(on_base.rows, {jobs});
+  const Json after = &on_fit == &on_base ? before : predict(on_fit.rows, {jobs});
+  for (size_t i = 0; i < on_base.rows.size(); ++i) {
+    for (const Json* result : {&before[i], &after[i]})
+      if (result->contains("error")) throw InputError(on_base.rows[i].where, result->at("error"));
+    if (after[i].contains("skipped"))
+      ++left_out[after[i]["skipped"]];
+    else
+      samples.push_back({on_base.rows[i], Seconds(before[i].at("time_s")), Seconds(after[i].at("time_s"))});
+  }
+}
+
+}  // namespace
+
+Outcome run_case(const Case& which, const Setting& setting) {
+  Outcome outcome;
+  const std::string base = to_string(which.platform);
+  const bool needs_fitted = std::ranges::count(which.figures, Measure::crossover, &FigureSpec::measure) > 0;
+  for (size_t number = 0; number < which.folds.size(); ++number) {
+    const Fold& fold = which.folds[number];
+    const Evidence training = read_entries(fold.fit, base, setting);
+    const Evidence tests = read_entries(fold.predict, base, setting);
+    require_unseen(tests, training);
+    for (const auto& [reason, rows] : tests.left_out) outcome.left_out[reason] += rows;
+    if (fold.fit.empty()) {
+      add_samples(tests, tests, setting.jobs, outcome.held_out, outcome.left_out);
+      continue;
+    }
+    const std::string path =
+        fmt::format("{}/{}{}.yaml", setting.workshop, which.name, number > 0 ? fmt::format("-{}", number + 1) : "");
+    const Fit fit = fit_platform(training, {setting.jobs});
+    write_file(path, fitted_file(fit, path));
+    fmt::print(stderr, "{}: {:.1f}% on its {} fitted rows\n", path, 100 * error_within(fit.ratios_after, 0.5),
+               fit.ratios_after.size());
+    const std::string fitted = Json(path).dump();
+    add_samples(tests, read_entries(fold.predict, fitted, setting), setting.jobs, outcome.held_out, outcome.left_out);
+    if (std::map<std::string, int> unused; needs_fitted)
+      add_samples(training, read_entries(fold.fit, fitted, setting), setting.jobs, outcome.fitted, unused);
+  }
+  return outcome;
+}
+
+}  // namespace collsim::validation
