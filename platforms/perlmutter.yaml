@@ -25,3 +25,6 @@ fabric:
   oversubscription: 16:30   # a guess: a switch has 16 NICs, and 2 links to each of 15 others
   core_oversubscription: 1  # a guess
   hop_latency: 0.35us       # a guess, from an unofficial figure for the switch
+software:
+  nvshmem:
+    ordered: false          # Slingshot's puts may overtake each other

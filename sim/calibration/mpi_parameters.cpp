@@ -8,6 +8,7 @@ std::vector<FitParameter> mpi_parameters(const PlatformSpec& spec) {
       {"software.mpi.call_overhead", delay, "10ns", "200us", "0.1us"},
       {"software.mpi.send_overhead", delay, "10ns", "50us", "0.1us"},
       {"software.mpi.receive_overhead", delay, "10ns", "50us", "0.1us"},
+      {"software.mpi.fetch_latency", delay, "20ns", "10us", "0.6us"},
       {"software.mpi.eager_limit", threshold, "256B", "256KiB"},
       {"software.mpi.eager_rate", rate, "0.1GB/s", "200GB/s", "8GB/s"},
       {"software.mpi.rendezvous_overhead", delay, "50ns", "100us", "1us"},

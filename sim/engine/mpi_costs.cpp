@@ -61,10 +61,11 @@ Seconds MpiCosts::latency(const Operation& op, const Route& route) const {
   const PlatformSpec& spec = platform_.spec();
   const bool is_near = stays_in_node(op);
   const std::optional<Seconds>& own = is_near ? software_.node_latency : software_.latency;
-  if (!own) return route.latency;
   const Seconds replaced = is_near ? spec.node.link.latency : spec.network.latency;
   const double scale = spec.software->delay_scale;
-  return std::max(Seconds(), route.latency - replaced * scale) + *own * scale;
+  const Seconds way = own ? std::max(Seconds(), route.latency - replaced * scale) + *own * scale : route.latency;
+  const bool is_fetched = !is_near && is_eager(op) && schedule_.payload(op) > software_.inline_limit;
+  return is_fetched ? way + software_.fetch_latency * scale : way;
 }
 
 Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {

@@ -7,7 +7,7 @@ namespace {
 
 void declare_cache(Keys& keys, const std::string& section, Cache& cache, const std::string& whose) {
   keys.add(section + "cache_size", cache.size, as::size(), "The input and output that fit the cache of " + whose);
-  keys.add(section + "cache_speedup", cache.speedup, as::number(1, 1000), "How much faster work on them then is");
+  keys.add(section + "cache_speedup", cache.speedup, as::number(0.1, 1000), "How much faster work on them then is");
 }
 
 }  // namespace
@@ -30,6 +30,8 @@ void MpiSoftware::declare(Keys& keys) {
   const std::string mpi = "software.mpi.";
   const Type<Rate> rate = as::rate_or_unlimited();
   declare_overheads(keys, mpi);
+  keys.add(mpi + "inline_limit", inline_limit, as::size(), "The largest message that the CPU writes into the NIC");
+  keys.add(mpi + "fetch_latency", fetch_latency, as::time(), "For the NIC to fetch a larger eager one");
   keys.add(mpi + "eager_limit", eager_limit, as::size(), "The largest message that leaves without a handshake");
   keys.add(mpi + "eager_rate", eager_rate, rate, "How fast each side copies such a message through a buffer");
   keys.add(mpi + "rendezvous_overhead", rendezvous_overhead, as::time(), "Occupies the sender of a larger one");
@@ -67,8 +69,9 @@ void NvshmemSoftware::declare(Keys& keys) {
   keys.add(nvshmem + "pack_efficiency", pack_efficiency, as::fraction(), "The share of that at which LL is packed");
   declare_cache(keys, nvshmem, cache, "a multiprocessor");
   keys.add(nvshmem + "fence_overhead", fence_overhead, as::time(), "For the fence in a quiet, or before a signal");
-  keys.add(nvshmem + "proxy_overhead", proxy_overhead, as::time(), "For a thread to queue a network put");
+  keys.add(nvshmem + "proxy_overhead", proxy_overhead, as::time(), "For the proxy to take each network put, in turn");
   keys.add(nvshmem + "proxy_latency", proxy_latency, as::time(), "Added to each network put, and to a quiet after it");
+  keys.add(nvshmem + "ordered", ordered, as::flag(), "Whether the network keeps a signal behind its put");
 }
 
 }  // namespace collsim

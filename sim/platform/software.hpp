@@ -28,6 +28,8 @@ struct Cache {
 };
 
 struct MpiSoftware : Software {
+  Bytes inline_limit = 128_B;
+  Seconds fetch_latency;
   Rate eager_rate = unlimited;
   Seconds rendezvous_overhead;
   int rails = 1;
@@ -59,6 +61,7 @@ struct NvshmemSoftware : Software {
   Seconds fence_overhead;
   Seconds proxy_overhead;
   Seconds proxy_latency;
+  bool ordered = true;
 
   /// How fast that many threads copy together.
   Rate rate_of(int threads) const;

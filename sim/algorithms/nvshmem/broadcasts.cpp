@@ -1,6 +1,10 @@
 #include "algorithms/nvshmem/broadcasts.hpp"
 
+#include <span>
+#include <utility>
+
 #include "algorithms/nvshmem/puts.hpp"
+#include "platform/software_stack.hpp"
 
 namespace collsim::nvshmem {
 namespace {
@@ -9,7 +13,7 @@ using Format = Puts::Format;
 using Team = std::vector<Rank>;
 
 // Equal teams, each rooted at its first PE, run a k-ary heap. A PE waits for the whole message and unpacks it, then
-// passes it on still packed: to its network children at once, then to the mapped ones in turn.
+// passes it on still packed: to its network children, then to the mapped ones in turn.
 void ll_tree(Builder& b, Puts& puts, const std::vector<Team>& teams, const Vector& data, int64_t radix,
              const std::string& phase) {
   const int64_t size = std::ssize(teams[0]);
@@ -21,7 +25,7 @@ void ll_tree(Builder& b, Puts& puts, const std::vector<Team>& teams, const Vecto
         for (int64_t v = first; v < end && radix * v + nth + 1 < size; ++v) {
           const Rank child = team[radix * v + nth + 1];
           if (puts.is_mapped(team[v], child) == mapped)
-            puts.put(team[v], child, packed(team[v]), packed(child), Format::ll, mapped ? 0 : nth);
+            puts.put(team[v], child, packed(team[v]), packed(child), Format::ll);
         }
     };
     b.round(phase);
@@ -41,6 +45,26 @@ void ll_tree(Builder& b, Puts& puts, const std::vector<Team>& teams, const Vecto
 void copy_at_root(Builder& b, Puts& puts, const std::string& phase) {
   b.round(phase);
   puts.copy(b.input(b.root()), b.output(b.root()));
+}
+
+// The root's threads take one target each. Unless the network keeps order, they wait for the data before they signal.
+// Returns what is still under way.
+std::vector<OpId> put_over_network(Builder& b, Puts& puts, const Team& targets, bool ordered) {
+  const Rank root = b.root();
+  const auto batch = ordered ? targets.size() : static_cast<size_t>(puts.threads());
+  std::vector<OpId> sent;
+  for (size_t first = 0; first < targets.size(); first += batch) {
+    const std::span<const Rank> pes = std::span(targets).subspan(first, std::min(batch, targets.size() - first));
+    b.round("put");
+    for (const Rank pe : pes)
+      sent.push_back(puts.put(root, pe, b.input(root), b.output(pe), ordered ? Format::with_signal : Format::plain));
+    if (ordered) break;
+    puts.quiet(root, std::exchange(sent, {}));
+    b.round("signal");
+    for (const Rank pe : pes)
+      sent.push_back(puts.put(root, pe, b.input(root)[{}], b.output(pe)[{}], Format::with_signal));
+  }
+  return sent;
 }
 
 Team rotated(Team team, int first) {
@@ -92,18 +116,17 @@ void tree(Builder& b, const Problem& problem) {
 void flat(Builder& b, const Problem& problem) {
   Puts puts(b, problem);
   const Rank root = b.root();
-  std::vector<OpId> sent;
-  b.round("put");
-  for (const bool mapped : {false, true})
-    for (int position = 1; position < b.size(); ++position) {
-      const Rank pe = b.from_root(position);
-      if (puts.is_mapped(root, pe) != mapped) continue;
-      if (mapped) b.round("put");
-      const int nth = mapped ? 0 : static_cast<int>(sent.size());
-      sent.push_back(puts.put(root, pe, b.input(root), b.output(pe), Format::with_signal, nth));
-      // A fence makes the data land before its signal, and holds the root meanwhile.
-      if (mapped) b.sequencer().end_step_after(b.job_rank(root), delivered(sent.back()));
-    }
+  Team near;
+  Team far;
+  for (int position = 1; position < b.size(); ++position)
+    (puts.is_mapped(root, b.from_root(position)) ? near : far).push_back(b.from_root(position));
+  std::vector<OpId> sent = put_over_network(b, puts, far, problem.software->nvshmem.ordered);
+  for (const Rank pe : near) {
+    b.round("put");
+    sent.push_back(puts.put(root, pe, b.input(root), b.output(pe), Format::with_signal));
+    // A fence makes the data land before its signal, and holds the root meanwhile.
+    b.sequencer().end_step_after(b.job_rank(root), delivered(sent.back()));
+  }
   copy_at_root(b, puts, "put");
   puts.quiet(root, sent);
 }

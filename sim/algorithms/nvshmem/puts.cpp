@@ -18,33 +18,30 @@ Puts::Puts(Builder& builder, const Problem& problem, int block_threads)
       threads_(threads_in(problem.settings.word("scope"), block_threads)),
       all_mapped_(std::ranges::all_of(builder.ranks(), [&](Rank pe) { return is_mapped(0, pe); })) {}
 
-void Puts::prepare(Transport transport, Format format, int nth) {
+void Puts::prepare(Transport transport, Format format) {
   Traits traits = b_.traits();
-  const auto manner = [](const Traits& t) {
-    return std::tuple(t.transport, t.threads, t.source_lane, t.wire_factor, t.signal);
-  };
+  const auto manner = [](const Traits& t) { return std::tuple(t.transport, t.threads, t.wire_factor, t.signal); };
   traits.transport = transport;
   traits.threads = threads_;
-  traits.source_lane = nth % threads_;
   traits.wire_factor = format == Format::ll ? 2 : 1;
   traits.signal = format == Format::with_signal ? 8_B : 0_B;
   if (manner(traits) != manner(b_.traits())) b_.use(traits);
 }
 
-OpId Puts::put(Rank from, Rank to, const Span& source, const Span& target, Format format, int nth) {
-  prepare(is_mapped(from, to) ? Transport::put : Transport::proxy, format, nth);
+OpId Puts::put(Rank from, Rank to, const Span& source, const Span& target, Format format) {
+  prepare(is_mapped(from, to) ? Transport::put : Transport::proxy, format);
   return b_.add(Operation::copy(source, target));
 }
 
 void Puts::copy(const Span& source, const Span& target, Format format) {
-  prepare(Transport::put, format, 0);
+  prepare(Transport::put, format);
   b_.copy(source, target);
 }
 
 // It is written as a signal to itself.
 void Puts::quiet(Rank rank, const std::vector<OpId>& puts) {
   b_.round("quiet");
-  prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal, 0);
+  prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal);
   const OpId wait = b_.add(Operation::copy(b_.input(rank)[{}], b_.output(rank)[{}]));
   for (const OpId put : puts) b_.schedule().require(delivered(put), {wait, Step::send});
 }
@@ -57,7 +54,7 @@ void Puts::barrier(int radix) {
     b_.round("barrier");
     for (int j = 1; j < k && j * distance < pes; ++j) {
       // Unless every PE is mapped, even a signal within the node goes through the proxy.
-      prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal, j - 1);
+      prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal);
       for (const Rank pe : b_.ranks()) b_.signal(pe, b_.next(pe, static_cast<int>(j * distance)));
     }
   }

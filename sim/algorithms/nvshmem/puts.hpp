@@ -19,14 +19,15 @@ class Puts {
   /// Whether `from` can store into the memory of `to`; if not, its puts go through the proxy.
   bool is_mapped(Rank from, Rank to) const { return seats_[from].domain == seats_[to].domain; }
 
+  int threads() const { return threads_; }
+
   enum class Format {
     plain,
     ll,           ///< a flag beside every 4 bytes
     with_signal,  ///< followed by 8 bytes that say it is there
   };
 
-  /// `nth` counts the sender's network puts of this round, which its threads share out.
-  OpId put(Rank from, Rank to, const Span& source, const Span& target, Format format, int nth = 0);
+  OpId put(Rank from, Rank to, const Span& source, const Span& target, Format format);
   /// A copy by the same threads within one PE; nothing if the spans are the same memory.
   void copy(const Span& source, const Span& target, Format format = Format::plain);
   /// A round in which `rank` waits until these puts of its own have landed, and fences.
@@ -35,7 +36,7 @@ class Puts {
   void barrier(int radix);
 
  private:
-  void prepare(Transport transport, Format format, int nth);
+  void prepare(Transport transport, Format format);
 
   Builder& b_;
   const std::vector<Seat>& seats_;

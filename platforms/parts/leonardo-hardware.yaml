@@ -1,0 +1,27 @@
+format: 1
+description: CINECA's Booster nodes - 4 A100 in a full mesh, and 4 HDR100 InfiniBand ports on a dragonfly+
+base: parts/a100
+
+tier: infiniband
+bandwidth: 100Gb/s          # CINECA's user guide, as is all below that is not a guess
+efficiency: 0.97            # a guess
+latency: 2us                # a guess
+copy_rate: 650GB/s          # a guess: an A100's rates, scaled to HBM2e at 1,640 GB/s
+reduce_rate: 455GB/s        # a guess, likewise
+node:
+  devices: 4
+  nics: 4
+  cpu: intel
+  wiring: mesh
+  bandwidth: 100GB/s        # 4 NVLink 3 links a pair
+  pcie:
+    switches: 4             # each with a GPU and a port
+fabric:
+  topology: fat-tree        # a cell is one; the links between cells stand as its cores
+  nodes_per_leaf: 10
+  nodes_per_group: 180
+  oversubscription: 40:36   # 40 ports of 100 Gb/s down, and 18 of 200 up
+  hop_latency: 0.2us        # a guess
+software:
+  mpi:
+    rails: 2                # UCX's default
