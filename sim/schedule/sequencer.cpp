@@ -55,8 +55,10 @@ Sequencer::Steps& Sequencer::steps_now(Rank rank) {
   Steps& steps = ranks_[rank];
   if (steps.round == round_) return steps;
   order_staged(steps);
-  if (steps.follows_last) steps.last.clear();
-  steps.last.insert(steps.last.end(), steps.current.begin(), steps.current.end());
+  if (steps.follows_last)
+    steps.last.swap(steps.current);
+  else
+    steps.last.insert(steps.last.end(), steps.current.begin(), steps.current.end());
   steps.current.clear();
   steps.follows_last = false;
   steps.round = round_;

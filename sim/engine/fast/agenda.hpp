@@ -12,63 +12,50 @@ namespace collsim::fast {
 constexpr Seconds never{std::numeric_limits<double>::infinity()};
 
 /// Items by the time at which they are due.
-/// Ranks in lock step give thousands of items the same time, so those are chained behind one entry of the heap.
+/// Ranks in lock step give thousands of items the same time, so those share a list and one entry of the heap.
 template <class Item>
 class Agenda {
  public:
-  Seconds next() const { return chains_.empty() ? never : chains_.top().time; }
+  Seconds next() const { return heap_.empty() ? never : heap_.top().time; }
 
   void add(Seconds time, Item item) {
-    const uint32_t link = links_.acquire();
-    links_[link] = {item, none};
-    Tail& tail = tail_for(time);
-    if (tail.time == time)
-      links_[tail.link].next = link;
-    else
-      chains_.push({time, link});
-    tail = {time, link};
+    Entry& recent = recent_for(time);
+    if (recent.time != time) {
+      recent = {time, lists_.acquire()};
+      heap_.push(recent);
+    }
+    lists_[recent.list].push_back(item);
   }
 
-  /// Removes and visits some of the items that are due next.
+  /// Removes and visits some of the items that are due next. The visitor must add none.
   template <class Visit>
   void take_next(Visit visit) {
-    const Chain chain = chains_.top();
-    chains_.pop();
-    if (Tail& tail = tail_for(chain.time); tail.time == chain.time) tail = {};
-    for (uint32_t id = chain.first; id != none;) {
-      const Link link = links_[id];
-      links_.release(id);
-      id = link.next;
-      visit(link.item);
-    }
+    const Entry first = heap_.top();
+    heap_.pop();
+    if (Entry& recent = recent_for(first.time); recent.time == first.time) recent = {};
+    for (const Item item : lists_[first.list]) visit(item);
+    lists_[first.list].clear();
+    lists_.release(first.list);
   }
 
  private:
-  struct Link {
-    Item item;
-    uint32_t next;
-  };
-  struct Chain {
-    Seconds time;
-    uint32_t first;
-
-    bool operator<(const Chain& other) const { return time.value() > other.time.value(); }
-  };
-  struct Tail {
+  struct Entry {
     Seconds time{-1};
-    uint32_t link = none;
+    uint32_t list = none;
+
+    bool operator<(const Entry& other) const { return time.value() > other.time.value(); }
   };
 
-  // A cache: a time that has dropped out of it only begins another chain.
-  Tail& tail_for(Seconds time) {
-    return tails_[std::bit_cast<uint64_t>(time.value()) * 0x9e3779b97f4a7c15 >> (64 - tail_bits)];
+  // A cache: a time that has dropped out of it only begins another list.
+  Entry& recent_for(Seconds time) {
+    return recent_[std::bit_cast<uint64_t>(time.value()) * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
   }
 
-  static constexpr int tail_bits = 10;
+  static constexpr int recent_bits = 10;
 
-  Pool<Link> links_;
-  std::priority_queue<Chain> chains_;
-  std::array<Tail, 1 << tail_bits> tails_;
+  Pool<std::vector<Item>> lists_;
+  std::priority_queue<Entry> heap_;
+  std::array<Entry, 1 << recent_bits> recent_;
 };
 
 }  // namespace collsim::fast
