@@ -47,6 +47,7 @@ std::vector<Case> all_cases() {
       {"alltoall 256, fat tree, jitter", alltoall + jitter + tree + "ranks=256 size=16MiB", 23},
       {"alltoall 256, hashed fat tree", alltoall + bare + hashed + "ranks=256 size=16MiB", 23},
       {"rabenseifner 4,096, hashed fat tree", rabenseifner + bare + hashed + "ranks=4096 size=64MiB"},
+      {"rabenseifner 65,536, hashed fat tree", rabenseifner + bare + hashed + "ranks=65536 size=64MiB", 14, 400_MiB},
       {"alltoall 256, cpu-infiniband, jitter", alltoall + jitter + "platform=cpu-infiniband ranks=256 size=16MiB", 23},
 
       {"ring 256", ring + bare + "ranks=256 size=256KiB"},

@@ -42,7 +42,10 @@ Cost run_once(const std::string& command) {
 
 Cost best_of(int runs, Seconds patience, const std::string& command) {
   Cost best = run_once(command);
-  for (Seconds spent = best.cpu; --runs > 0 && spent < patience;) {
+  // A virtual machine's host may supply memory only when it is first touched, at a cost that rivals the run's own.
+  const int least_runs = best.peak > 1_GiB ? 2 : 1;
+  Seconds spent = best.cpu;
+  for (int done = 1; done < least_runs || (done < runs && spent < patience); ++done) {
     const Cost next = run_once(command);
     spent += next.cpu;
     best = {std::min(best.cpu, next.cpu), std::min(best.wall, next.wall), std::min(best.peak, next.peak), next.output};

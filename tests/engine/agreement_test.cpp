@@ -112,6 +112,13 @@ void check_capacities(const std::vector<Rate>& capacities, Trips trips) {
   CHECK(fullest < 1 + 1e-9);
 }
 
+void check_fast_engine(const std::vector<Rate>& capacities, Trips trips) {
+  const std::vector<Seconds> ends = ends_on(*make_fast_engine(capacities), trips);
+  for (size_t i = 0; i < trips.size(); ++i) trips[i].end = ends[i];
+  check_against_simgrid(capacities, trips);
+  check_capacities(capacities, trips);
+}
+
 Trips record(const Schedule& schedule, const Platform& platform, const Conditions& conditions) {
   Recorder recorder(platform.capacities());
   execute(schedule, platform, conditions, recorder);
@@ -162,10 +169,27 @@ TEST_CASE("random flows, with caps, weights and repeats, end when SimGrid says")
       if (dice.below(4) == 0) trip.weight = dice.up_to(16);
       trip.start = Seconds(dice.up_to(spread));
     }
-    const std::vector<Seconds> ends = ends_on(*make_fast_engine(capacities), trips);
-    for (size_t i = 0; i < trips.size(); ++i) trips[i].end = ends[i];
-    check_against_simgrid(capacities, trips);
-    check_capacities(capacities, trips);
+    check_fast_engine(capacities, trips);
+  }
+}
+
+TEST_CASE("rounds of equal flows, which later rounds may run into, end when SimGrid says") {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    const std::vector capacities(12, gigabytes_per_second(10));
+    Trips trips;
+    for (int round = 0; round < 6; ++round) {
+      Trip trip{.bytes = dice.up_to(1e6), .weight = dice.up_to(4), .start = microseconds(dice.up_to(1000))};
+      if (dice.below(3) == 0) trip.cap = gigabytes_per_second(dice.up_to(10));
+      const int first = dice.below(12);
+      const int links = 1 + dice.below(3);
+      for (int flow = links * (1 + dice.below(3)); flow > 0; --flow) {
+        trip.resources = {static_cast<ResourceId>((first + flow % links) % 12)};
+        trips.push_back(trip);
+      }
+    }
+    check_fast_engine(capacities, trips);
   }
 }
 

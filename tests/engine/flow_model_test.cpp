@@ -47,6 +47,12 @@ TEST_CASE("flows share max-min fairly, however long their routes") {
   CHECK(ends_of({{{0}, 90}, {{0, 2}, 20}}) == "1 2 ");
 }
 
+TEST_CASE("equal flows that start together end together only if their shares are equal") {
+  CHECK(ends_of({{{0}, 100}, {{0}, 100}, {{1}, 100}, {{1}, 100}}) == "2 2 2 2 ");
+  CHECK(ends_of({{{0}, 100}, {{0}, 100}, {{1}, 100}}) == "2 2 1 ");
+  CHECK(ends_of({{{0}, 90}, {{0, 2}, 90}}) == "1 9 ");
+}
+
 TEST_CASE("caps, weights, repeats and fractions of a byte count") {
   CHECK(ends_of({{{0}, 20, Rate(20)}, {{0}, 180}}) == "1 2 ");
   CHECK(ends_of({{{0}, 75, unlimited, 3}, {{0}, 125}}) == "1 2 ");
