@@ -18,6 +18,7 @@ struct Cost {
 Cost run_once(const std::string& command);
 
 /// The least of each figure over that many runs, or fewer once they have taken `patience` of CPU time.
+/// A command that takes over 1 GiB runs at least twice.
 Cost best_of(int runs, Seconds patience, const std::string& command);
 
 }  // namespace collsim::bench
