@@ -11,6 +11,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "engine/simgrid/versions.hpp"
+
 namespace collsim {
 namespace {
 
@@ -33,22 +35,24 @@ class FlowZone : public kernel::routing::StarZone {
 s4u::Engine* configured_engine() {
   xbt_log_control_set("root.thresh:critical");
   auto* engine = new s4u::Engine("collsim");  // never deleted: the process ends with the replay
-  for (const char* setting : {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:1e30",
-                              "surf/precision:1e-15", "maxmin/precision:1e-12"})
+  for (const char* setting : {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:1e30"})
     s4u::Engine::set_config(setting);
+  s4u::Engine::set_config(simgrid_version::timing_precision, 1e-15);
+  s4u::Engine::set_config(simgrid_version::work_precision, 1e-12);
   return engine;
 }
 
 class SimGridEngine : public Engine {
  public:
   explicit SimGridEngine(const std::vector<Rate>& capacities) : capacities_(capacities), links_(capacities.size()) {
-    from_ = zone_->get_iface()->create_host("from", 1.0);
-    to_ = zone_->get_iface()->create_host("to", 1.0);
+    simgrid_version::add_to_platform(*zone_, *engine_);
+    from_ = simgrid_version::add_host(*zone_, "from");
+    to_ = simgrid_version::add_host(*zone_, "to");
     zone_->get_iface()->seal();
     link_store_->set_network_model(zone_->get_network_model());
     for (kernel::resource::Model* model : engine_->get_all_models())
       if (model->get_name() == "Network_CM02") network_ = model;
-    s4u::Activity::on_completion_cb([this](const s4u::Activity& comm) { on_completion(comm); });
+    simgrid_version::on_completion([this](const s4u::Activity& comm) { on_completion(comm); });
   }
 
   Seconds now() const override { return Seconds(s4u::Engine::get_clock()); }
@@ -76,10 +80,10 @@ class SimGridEngine : public Engine {
   // Links have no latency, since CM02 would share them in inverse proportion to it.
   kernel::resource::StandardLinkImpl* link(ResourceId resource) {
     if (!links_[resource])
-      links_[resource] = link_store_->get_iface()
-                             ->create_link(std::to_string(resource), capacities_[resource].value())
-                             ->seal()
-                             ->get_impl();
+      links_[resource] =
+          simgrid_version::add_link(*link_store_, std::to_string(resource), capacities_[resource].value())
+              ->seal()
+              ->get_impl();
     return links_[resource];
   }
 
