@@ -36,6 +36,7 @@ Command schedule_command();
 Command platform_command();
 Command merge_command();
 Command list_command();
+Command schema_command();
 
 /// Throws InputError if the path names a file that has been read.
 void protect_inputs(const std::string& output);

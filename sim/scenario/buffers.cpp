@@ -12,34 +12,43 @@ Count parse_elements(const Value& value) {
   return elements;
 }
 
+struct OffsetKeys : Offset {
+  void declare(Keys& keys) {
+    const Type<Count> elements{"elements", parse_elements};
+    keys.add("first", first, elements, "Rank 0's offset");
+    keys.add("per_rank", per_rank, elements, "What each further rank adds");
+    keys.add("ranks", listed, as::list_of(elements), "Each rank's offset");
+  }
+};
+
 Offset parse_offset(const Value& value) {
   if (!value.is_map()) return {parse_elements(value)};
-  const Type<Count> elements{"elements", parse_elements};
-  Offset offset;
-  Keys keys;
-  keys.add("first", offset.first, elements, "Rank 0's offset");
-  keys.add("per_rank", offset.per_rank, elements, "What each further rank adds");
-  keys.add("ranks", offset.listed, as::list_of(elements), "Each rank's offset");
-  keys.read(value);
+  Offset offset = read_record<OffsetKeys>(value);
   if (value.find("ranks") && (value.items.size() > 1 || offset.listed.empty()))
     value.fail("'ranks' lists every rank's offset, and goes with no other key");
   return offset;
 }
 
+struct LayoutKeys : Layout {
+  void declare(Keys& keys) {
+    keys.add("send_offset", send, map_like<OffsetKeys>(parse_offset), "Where the input starts, in elements");
+    keys.add("recv_offset", receive, map_like<OffsetKeys>(parse_offset), "Where the output starts, in elements");
+  }
+};
+
+Type<size_t> buffer_mode() { return as::one_of({"out-of-place", "in-place"}, "buffer mode"); }
+
 Layout parse_layout(const Value& value) {
-  if (!value.is_map())
-    return {static_cast<Layout::Mode>(parse_choice(value, {"out-of-place", "in-place"}, "buffer mode"))};
-  const Type<Offset> offset{"an offset", parse_offset};
-  Layout layout{Layout::Mode::offsets};
-  Keys keys;
-  keys.add("send_offset", layout.send, offset, "Where the input starts");
-  keys.add("recv_offset", layout.receive, offset, "Where the output starts");
-  keys.read(value);
-  return layout;
+  if (!value.is_map()) return {static_cast<Layout::Mode>(buffer_mode().parse(value))};
+  return read_record<LayoutKeys>(value, {{Layout::Mode::offsets}});
 }
 
 }  // namespace
 
-Type<Layout> as::layout() { return {"out-of-place | in-place | {send_offset, recv_offset}", parse_layout}; }
+Type<Layout> as::layout() {
+  Type<Layout> type = map_like<LayoutKeys>(parse_layout);
+  type.hints.words = buffer_mode().hints.words;
+  return type;
+}
 
 }  // namespace collsim

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <optional>
 
-#include "core/keys.hpp"
-
 namespace collsim {
 namespace {
 
@@ -47,21 +45,28 @@ Scale scale_of(const std::string& key, const Value& from, const Value& to) {
           [](double x) { return std::to_string(std::llround(x)); }};
 }
 
-}  // namespace
-
-bool is_range(const Value& value) { return value.find("from") || value.find("to"); }
-
-std::vector<Value> range_values(const Value& range) {
+struct RangeKeys {
   std::optional<Value> from;
   std::optional<Value> to;
   std::optional<Value> step;
   std::optional<double> factor;
-  Keys keys;
-  keys.add("from", from, as::unread(), "The first value");
-  keys.add("to", to, as::unread(), "No value is larger");
-  keys.add("step", step, as::unread(), "Added each time");
-  keys.add("factor", factor, as::number(0, 1e18), "Multiplied by each time");
-  keys.read(range);
+
+  void declare(Keys& keys) {
+    keys.add("from", from, as::unread(), "The first value");
+    keys.add("to", to, as::unread(), "No value is larger");
+    keys.add("step", step, as::unread(), "Added each time");
+    keys.add("factor", factor, as::number(0, 1e18), "Multiplied by each time");
+  }
+};
+
+}  // namespace
+
+std::vector<Field> range_fields() { return fields_of<RangeKeys>(); }
+
+bool is_range(const Value& value) { return value.find("from") || value.find("to"); }
+
+std::vector<Value> range_values(const Value& range) {
+  const auto [from, to, step, factor] = read_record<RangeKeys>(range);
   if (!from || !to || step.has_value() == factor.has_value())
     range.fail("a range needs 'from', 'to', and one of 'factor' and 'step'");
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/value.hpp"
+#include "core/keys.hpp"
 
 namespace collsim {
 
@@ -13,5 +13,7 @@ bool is_range(const Value& value);
 
 /// The values of a range of numbers, sizes, times or rates, bounds included. Throws InputError.
 std::vector<Value> range_values(const Value& range);
+
+std::vector<Field> range_fields();
 
 }  // namespace collsim

@@ -21,27 +21,33 @@ std::vector<int> find_earlier(const Value& after, const std::vector<std::string>
   return steps;
 }
 
-StepSpec read_step(const Value& written, const Scenario& scenario, const std::vector<std::string>& earlier) {
-  StepSpec step{.name = fmt::format("step-{}", earlier.size() + 1),
-                .call = {.algorithm = scenario.algorithm,
-                         .dtype = scenario.dtype,
-                         .root = scenario.root,
-                         .buffers = scenario.buffers,
-                         .written = written}};
-  Scenario& call = step.call;
+struct StepKeys {
+  StepSpec step;
   std::optional<Value> after;
-  Keys keys;
-  keys.add("name", step.name, as::text(), "For results, and for later steps to wait for it");
-  keys.add("after", after, as::unread(), "The steps that it waits for; by default the one before it");
-  keys.add("group", step.group, as::unread(), "Who takes part; by default all");
-  keys.add("compute", step.compute, as::time(), "How long each rank computes");
-  keys.add("flops", step.flops, as::number(0, 1e24), "Or how much, at the device's rate");
-  keys.add("collective", call.collective, as::collective(), "What each group runs");
-  keys.add("algorithm", call.algorithm, as::unread(), "A name, or {name: NAME, ...parameters}");
-  keys.add("size", call.size, as::size(), "The larger of a rank's two buffers");
-  keys.add("count", call.count, as::count(), "The count argument of the library's call");
-  keys.add("root", call.root, as::integer(0, max_ranks - 1), "Its position in the group");
-  keys.read(written);
+
+  void declare(Keys& keys) {
+    keys.add("name", step.name, as::text(), "For results, and for later steps to wait for it");
+    keys.add("after", after, as::unread(), "The steps that it waits for; by default the one before it");
+    keys.add("group", step.group, as::unread(), "Who takes part; by default all");
+    keys.add("compute", step.compute, as::time(), "How long each rank computes");
+    keys.add("flops", step.flops, as::number(0, 1e24), "Or how much, at the device's rate");
+    keys.add("collective", step.call.collective, as::collective(), "What each group runs");
+    keys.add("algorithm", step.call.algorithm, as::unread(), "A name, or {name: NAME, ...parameters}");
+    keys.add("size", step.call.size, as::size(), "The larger of a rank's two buffers");
+    keys.add("count", step.call.count, as::count(), "The count argument of the library's call");
+    keys.add("root", step.call.root, as::integer(0, max_ranks - 1), "Its position in the group");
+  }
+};
+
+StepSpec read_step(const Value& written, const Scenario& scenario, const std::vector<std::string>& earlier) {
+  const StepSpec inherited{.name = fmt::format("step-{}", earlier.size() + 1),
+                           .call = {.algorithm = scenario.algorithm,
+                                    .dtype = scenario.dtype,
+                                    .root = scenario.root,
+                                    .buffers = scenario.buffers,
+                                    .written = written}};
+  auto [step, after] = read_record<StepKeys>(written, {inherited});
+  Scenario& call = step.call;
 
   if (std::ranges::count(earlier, step.name) > 0) call.fail("name", fmt::format("step '{}' is repeated", step.name));
   if (after) step.after = find_earlier(*after, earlier);
@@ -78,6 +84,8 @@ void look_up_algorithm(StepSpec& step, Library library) {
 }
 
 }  // namespace
+
+std::vector<Field> step_fields() { return fields_of<StepKeys>(); }
 
 Steps read_steps(const Scenario& scenario) {
   if (scenario.steps->empty() || scenario.steps->size() > max_steps)

@@ -22,6 +22,9 @@ struct Steps {
   Library library = Library::mpich;  ///< runs them all
 };
 
+/// The keys of one step.
+std::vector<Field> step_fields();
+
 /// A step that gives no size or no algorithm takes the scenario's. Throws InputError.
 Steps read_steps(const Scenario& scenario);
 

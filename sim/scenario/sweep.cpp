@@ -11,14 +11,10 @@ namespace {
 
 std::vector<std::string> declared_lists() {
   std::vector<std::string> paths{"buffers.send_offset.ranks", "buffers.recv_offset.ranks"};
-  const auto collect = [&](auto format, const std::string& prefix) {
-    Keys keys;
-    format.declare(keys);
-    for (const Keys::Key& key : keys.all())
-      if (key.is_list) paths.push_back(prefix + key.path);
-  };
-  collect(Scenario(), "");
-  collect(PlatformSpec(), "platform.");
+  for (const Field& field : fields_of<Scenario>())
+    if (field.is_list) paths.push_back(field.path);
+  for (const Field& field : fields_of<PlatformSpec>())
+    if (field.is_list) paths.push_back("platform." + field.path);
   return paths;
 }
 

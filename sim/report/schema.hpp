@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace collsim {
+
+/// JSON Schemas (draft 7) from the declarations that the parser reads by. They know each key and name in its usual
+/// spelling, and leave the ranges and the units of values to the parser.
+std::string scenario_schema();
+std::string platform_schema();
+
+}  // namespace collsim
