@@ -1,5 +1,6 @@
 // The example of docs/extending.md, which a test below keeps the same as the text there.
 #include "algorithms/registry.hpp"
+#include "collsim.hpp"
 #include "core/files.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
@@ -36,11 +37,20 @@ Algorithm line_allreduce() {
 }  // namespace
 
 TEST_CASE("an algorithm that is added to the registry runs by its name") {
-  registry().push_back(line_allreduce());
-  const Json results = results_of("collective=allreduce algorithm=line ranks=5 size=25kB");
+  add_algorithm(line_allreduce());
+  CHECK_CONTAINS(error_of([] { add_algorithm(line_allreduce()); }), "allreduce already has an algorithm 'line'");
+  const Json results = simulate({"collective=allreduce", "algorithm=line", "ranks=5", "size=25kB"});
   registry().pop_back();
   CHECK(results[0]["verified"] == true);
   CHECK(results[0]["time_s"] == close_to(8 * (2e-6 + 1e-6)));
+}
+
+TEST_CASE("simulate throws for a wrong schedule, for bad input, and if nothing applies") {
+  add_algorithm({.name = "idle", .build = [](Builder& /*builder*/, const Problem& /*problem*/) {}});
+  CHECK_THROWS_AS(simulate({"collective=allreduce", "algorithm=idle", "ranks=2", "count=1"}), CheckError);
+  registry().pop_back();
+  CHECK_THROWS_AS(simulate({"collective=allreduce", "ranks=2", "count=1", "root=2"}), InputError);
+  CHECK_THROWS_AS(simulate({"collective=allreduce", "algorithm=nccl-nvls", "ranks=2", "count=1"}), NotApplicable);
 }
 
 TEST_CASE("the manual shows this very code") {

@@ -1,0 +1,22 @@
+/// The public API, as docs/library.md describes it: define an algorithm, check it and time it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "algorithms/algorithm.hpp"
+#include "analysis/json.hpp"
+
+namespace collsim {
+
+/// Lets scenarios name the algorithm. Throws InputError if it lacks a name or a way to build its schedule, or if its
+/// collective already has one of that name.
+void add_algorithm(Algorithm algorithm);
+
+/// Checks and times a scenario, given as the arguments of `collsim run`: a file or a built-in name, and any KEY=VALUE.
+/// Returns the array of results that `run --detail --format json` prints; a point that does not apply has `skipped`.
+/// Throws CheckError if a schedule is wrong, InputError if the input is unusable or no point applies.
+Json simulate(const std::vector<std::string>& arguments);
+
+}  // namespace collsim
