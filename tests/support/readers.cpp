@@ -1,0 +1,68 @@
+#include "support/readers.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/files.hpp"
+#include "platform/import/import.hpp"
+#include "report/formats.hpp"
+#include "scenario/pipeline.hpp"
+#include "scenario/sweep_part.hpp"
+
+namespace collsim::test {
+namespace {
+
+bool is_quick(const Point& point) {
+  const Scenario& scenario = point.scenario;
+  return scenario.job.ranks.value_or(1) <= 16 && scenario.job.nodes.value_or(1) <= 4 &&
+         point.platform->node.devices <= 128 && scenario.effective_iterations() <= 20;
+}
+
+void run_first(const ScenarioSource& source) {
+  Point point = read_points(source).at(0);
+  if (!is_quick(point)) return;
+  if (prepare(point).work.schedule.operations.size() > 2'000) return;
+  point.scenario.engine = EngineKind::fast;
+  const Json results = Json::array({run_point(point, {.detail = true})});
+  if (verdict_of(results[0]) == Verdict::failed) throw std::logic_error(results[0].value("error", ""));
+  for (const Format format : all_values<Format>()) render(results, format);
+}
+
+void run_on(const std::string& platform) {
+  run_first({.assignments = {"platform=" + platform, "ranks=4", "collective=allreduce", "algorithm=ring", "count=8"}});
+}
+
+// What the importer writes must be YAML that reads back.
+void run_on_imported(const std::string& path) {
+  const std::string platform = path + ".yaml";
+  write_file(platform, import_platform(path));
+  run_on(platform);
+}
+
+void read_with(const std::string& reader, const std::string& path) {
+  if (reader == "scenario") return run_first({path});
+  if (reader == "platform") return run_on(path);
+  if (reader == "topology" || reader == "nvidia-smi") return run_on_imported(path);
+  if (reader == "schedule" || reader == "msccl" || reader == "goal")
+    return run_first({.assignments = {"schedule=" + path, reader == "msccl" ? "size=4KiB" : "seed=0"}});
+  if (reader == "matrix")
+    return run_first(
+        {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
+  if (reader != "shard") throw std::logic_error("there is no reader " + reader);
+  const Json results = merge_shards({path});
+  for (const Format format : all_values<Format>()) render(results, format);
+}
+
+}  // namespace
+
+bool exercise(const std::string& reader, const std::string& path) {
+  try {
+    read_with(reader, path);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  } catch (const CheckError&) {
+    return false;
+  }
+}
+
+}  // namespace collsim::test
