@@ -7,9 +7,10 @@ target_link_libraries(collsim-tests PRIVATE collsim doctest::doctest)
 target_compile_options(collsim-tests PRIVATE -O0)
 target_compile_definitions(collsim-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_precompile_headers(collsim-tests PRIVATE ${common_headers} <doctest/doctest.h>)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "COLLSIM_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";COLLSIM_BINARY=\"$<TARGET_FILE:collsim-cli>\"")
+unite_folders(collsim-tests)
 add_dependencies(collsim-tests collsim-cli)
 
 # One CTest test a file, so that they run side by side and a skipped one shows.
@@ -35,4 +36,14 @@ target_link_libraries(collsim-bench PRIVATE collsim)
 target_compile_options(collsim-bench PRIVATE -O0)
 target_compile_definitions(collsim-bench PRIVATE COLLSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   COLLSIM_BINARY="$<TARGET_FILE:collsim-cli>" COLLSIM_WORKSHOP="${CMAKE_CURRENT_BINARY_DIR}/bench")
+unite_folders(collsim-bench)
 add_dependencies(collsim-bench collsim-cli)
+
+# tests/fuzz/run builds this, with clang.
+add_executable(collsim-fuzz EXCLUDE_FROM_ALL fuzz/target.cpp support/readers.cpp)
+target_include_directories(collsim-fuzz PRIVATE .)
+target_link_libraries(collsim-fuzz PRIVATE collsim -fsanitize=fuzzer)
+
+# tests/release/package builds the example as a user would; this target is for clang-tidy.
+add_executable(line EXCLUDE_FROM_ALL ../examples/line/line.cpp)
+target_link_libraries(line PRIVATE collsim::collsim)

@@ -9,22 +9,22 @@
 namespace collsim {
 namespace {
 
-constexpr size_t indent = 30;
+constexpr size_t name_width = 30;
 
-std::string entry(const std::string& name, const std::string& text) {
-  return wrapped(fmt::format("  {:<{}} {}", name, indent - 3, text), indent + 2);
+std::string catalogue_entry(const std::string& name, const std::string& text) {
+  return wrapped(fmt::format("  {:<{}} {}", name, name_width - 3, text), name_width + 2);
 }
 
 std::string describe(const Algorithm& algorithm) {
   std::vector<std::string> libraries;
   for (const Library library : algorithm.libraries) libraries.push_back(name_of(library));
-  std::string text =
-      entry(algorithm.name, algorithm.description + (libraries.empty() ? "" : " (" + join(libraries, ", ") + ")"));
-  if (!algorithm.cost.formula.empty()) text += entry("", "cost: " + algorithm.cost.formula);
-  for (const Condition& condition : algorithm.conditions) text += entry("", "needs " + condition.text);
+  std::string text = catalogue_entry(
+      algorithm.name, algorithm.description + (libraries.empty() ? "" : " (" + join(libraries, ", ") + ")"));
+  if (!algorithm.cost.formula.empty()) text += catalogue_entry("", "cost: " + algorithm.cost.formula);
+  for (const Condition& condition : algorithm.conditions) text += catalogue_entry("", "needs " + condition.text);
   for (const Parameter& parameter : algorithm.parameters)
-    text += entry("", fmt::format("{}: {} (default {}): {}", parameter.name, parameter.type.description,
-                                  to_string(parameter.fallback), parameter.help));
+    text += catalogue_entry("", fmt::format("{}: {} (default {}): {}", parameter.name, parameter.type.description,
+                                            to_string(parameter.fallback), parameter.help));
   return text;
 }
 
@@ -49,7 +49,7 @@ std::string file_catalogue(const std::string& kind) {
   for (const std::string& name : builtin_names(kind)) {
     const Value file = load_named(Value::scalar(name), kind);
     // A file without a description is a part that others build on.
-    if (const Value* description = file.find("description")) text += entry(name, description->text);
+    if (const Value* description = file.find("description")) text += catalogue_entry(name, description->text);
   }
   return text + "\n";
 }

@@ -10,10 +10,10 @@
 namespace collsim {
 namespace {
 
-constexpr size_t indent = 11;
+constexpr size_t label_width = 11;
 
 std::string entry(const std::string& name, const std::string& text) {
-  return wrapped(fmt::format("{:<{}}{}", name, indent, text), indent);
+  return wrapped(fmt::format("{:<{}}{}", name, label_width, text), label_width);
 }
 
 std::string counted(int64_t count, const std::string& noun) {

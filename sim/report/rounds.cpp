@@ -8,7 +8,7 @@
 namespace collsim {
 namespace {
 
-constexpr size_t most_operations = 1'000'000;
+constexpr size_t most_operations_listed = 1'000'000;
 
 std::string place(const Span& span) { return name_of(span.buffer) + to_string(span.range()); }
 
@@ -32,7 +32,7 @@ std::string effect(const Schedule& schedule, const Operation& op) {
 }  // namespace
 
 std::string rounds_table(const Schedule& schedule) {
-  if (schedule.operations.size() > most_operations)
+  if (schedule.operations.size() > most_operations_listed)
     throw InputError(fmt::format("{} operations are too many to print; use fewer ranks or a smaller size",
                                  schedule.operations.size()));
   std::vector<Operation> shown = schedule.operations;

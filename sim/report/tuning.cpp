@@ -24,7 +24,7 @@ std::string percent(const Json& share) {
 }
 
 // With those of its settings that tell it from its rivals.
-std::string winner_of(const Json& range, const Json& table) {
+std::string winner_in_table(const Json& range, const Json& table) {
   if (range["algorithm"].is_null()) return "(none applies)";
   std::string text = range["algorithm"];
   for (const auto& setting : range["settings"].items()) {
@@ -63,7 +63,7 @@ std::string ranges_text(const Json& table) {
     const std::array cells{
         readable("bytes", range["from_bytes"]),
         band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
-        winner_of(range, table),
+        winner_in_table(range, table),
         percent(range["gain"]),
         gains ? percent(range["worst_gain"]) : "",
         gains ? readable("bytes", range["worst_size_bytes"]) : "",

@@ -12,13 +12,13 @@
 namespace collsim {
 namespace {
 
-constexpr Count max_position = Count{1} << 56;
+constexpr Count max_written_position = Count{1} << 56;
 constexpr Bytes max_payload = 16 * 1024_GiB;
 constexpr int max_lane = 4095;
 
 Count parse_position(const Value& value) {
   const Count position = as::count().parse(value);
-  if (position > max_position) value.fail("the position is too large");
+  if (position > max_written_position) value.fail("the position is too large");
   return position;
 }
 
@@ -98,7 +98,7 @@ struct Entry {
     if (is_switched == traits.group.empty())
       written.fail("'group' goes with multicast and switch-reduce, which need it");
     Count in_pieces = 0;
-    for (const Piece& piece : traits.pieces) in_pieces = std::min(in_pieces + piece.count, max_position);
+    for (const Piece& piece : traits.pieces) in_pieces = std::min(in_pieces + piece.count, max_written_position);
     if (!traits.pieces.empty() && in_pieces != source.count)
       written.fail("the pieces must add up to the source's length");
     Operation made = Operation::reduce(on(*from, source), addend.value_or(there), there);
@@ -107,9 +107,9 @@ struct Entry {
   }
 };
 
-class Reader {
+class RoundReader {
  public:
-  Reader(Schedule& schedule, Ordering ordering) : schedule_(schedule), ordering_(ordering), sequencer_(schedule) {
+  RoundReader(Schedule& schedule, Ordering ordering) : schedule_(schedule), ordering_(ordering), sequencer_(schedule) {
     entry_.declare(entry_keys_, schedule.call.ranks);
   }
 
@@ -204,7 +204,7 @@ ScheduleFile read_schedule_yaml(const std::string& text, const std::string& path
   if (in_place) call.layout.mode = Layout::Mode::in_place;
   if (call.collective == Collective::summa) call = product.call(call.ranks, call.element, seed);
 
-  Reader reader(file.schedule, ordering);
+  RoundReader reader(file.schedule, ordering);
   for (const Value& round : rounds) reader.read_round(round);
   reader.finish();
   return file;

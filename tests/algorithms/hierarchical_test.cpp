@@ -9,11 +9,11 @@
 
 using namespace collsim;
 using namespace collsim::test;
-using enum Collective;
 
 namespace {
 
-constexpr std::array layered_collectives{allreduce, allgather, reduce_scatter, reduce, broadcast};
+constexpr std::array layered_collectives{Collective::allreduce, Collective::allgather, Collective::reduce_scatter,
+                                         Collective::reduce, Collective::broadcast};
 
 Schedule checked_schedule(const std::string& name, Call call, const Machine& machine, const Settings& settings = {}) {
   call.ranks = static_cast<int>(machine.seats.size());
@@ -35,7 +35,9 @@ std::vector<Bytes> bytes_between(int Seat::*units, const Schedule& schedule, con
 
 void check_every_call(const std::string& name, const Machine& machine, Collective collective,
                       const Settings& settings = {}) {
-  const int roots = collective == reduce || collective == broadcast ? static_cast<int>(machine.seats.size()) : 1;
+  const int roots = collective == Collective::reduce || collective == Collective::broadcast
+                        ? static_cast<int>(machine.seats.size())
+                        : 1;
   for (Rank root = 0; root < roots; ++root)
     for (const Count count : {2, 24, 53})
       for (const auto mode : {Layout::Mode::out_of_place, Layout::Mode::in_place})
@@ -59,7 +61,7 @@ TEST_CASE("three levels verify, also when neighbouring ranks lie far apart") {
     for (const Collective collective : layered_collectives)
       for (const char* name : {"hierarchical", "torus"}) check_every_call(name, machine, collective);
     for (const char* name : {"hierarchical", "torus"})
-      check_every_call(name, machine, allreduce, {{"form", "leaders"}});
+      check_every_call(name, machine, Collective::allreduce, {{"form", "leaders"}});
   }
   for (const Collective collective : layered_collectives)
     CHECK(computes_its_collective(checked_schedule("torus", {collective, 0, 3, 4_B, 1}, torus_machine({2}, 2))));
@@ -76,7 +78,7 @@ TEST_CASE("any algorithm can serve a level") {
     INFO(algorithm.name);
     const std::string recipe = algorithm.name + "+default";
     const Settings settings{{"node", recipe}, {"fabric", recipe}, {"dcn", recipe}};
-    for (const Collective collective : {algorithm.collective, allreduce})
+    for (const Collective collective : {algorithm.collective, Collective::allreduce})
       for (const auto mode : {Layout::Mode::out_of_place, Layout::Mode::in_place})
         checked_schedule("hierarchical", {collective, 0, 66, 4_B, 5, {mode}}, machine, settings);
     ++served;
@@ -86,7 +88,7 @@ TEST_CASE("any algorithm can serve a level") {
 
 TEST_CASE("a chip sends only its shard over the DCN: 24 MiB of 1 GiB, with 4 slices of 64") {
   const Machine machine = torus_machine({4, 4, 4}, 4, 4);
-  const Call call{allreduce, 0, 1_GiB / 4_B};
+  const Call call{Collective::allreduce, 0, 1_GiB / 4_B};
   for (const Schedule& schedule :
        {checked_schedule("hierarchical", call, machine), checked_schedule("torus", call, machine),
         checked_schedule("hierarchical", call, machine, {{"node", "none"}, {"fabric", "torus"}, {"dcn", "ring"}})}) {
@@ -97,7 +99,7 @@ TEST_CASE("a chip sends only its shard over the DCN: 24 MiB of 1 GiB, with 4 sli
 
 TEST_CASE("allgather crosses the DCN first and reduce-scatter last, so each block crosses it once a pod") {
   const Machine machine = torus_machine({2, 4}, 3, 4);
-  for (const Collective collective : {allgather, reduce_scatter})
+  for (const Collective collective : {Collective::allgather, Collective::reduce_scatter})
     CHECK(bytes_between(&Seat::pod, checked_schedule("hierarchical", {collective, 0, 256}, machine, {{"dcn", "ring"}}),
                         machine) == std::vector(24, 2_KiB));
 }
@@ -121,7 +123,7 @@ TEST_CASE("on a torus every message goes to a neighbour along one axis") {
 TEST_CASE("unequal groups take the leader form, or are refused") {
   Machine machine = torus_machine({2, 4}, 2, 4);
   machine.seats.resize(13);
-  for (const Collective collective : {allreduce, reduce, broadcast})
+  for (const Collective collective : {Collective::allreduce, Collective::reduce, Collective::broadcast})
     for (const char* name : {"hierarchical", "torus"}) check_every_call(name, machine, collective);
 
   const std::string job = "platform=dgx-h100 ranks=13 algorithm=hierarchical count=1000 ";

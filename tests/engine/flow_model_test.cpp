@@ -19,14 +19,14 @@ struct Job {
 
 // When each ends, if all start at once over resources of 100, 100 and 10 bytes a second. Both engines must agree.
 std::string ends_of(const std::vector<Job>& jobs) {
-  struct Recorder : Engine::Listener {
+  struct EndRecorder : Engine::Listener {
     void ended(Engine::Token job) override { ends[job] = fmt::format("{:.10g} ", engine->now().value()); }
     std::unique_ptr<Engine> engine;
     std::map<Engine::Token, std::string> ends;
   };
   const auto simulate = [&](auto make_engine) {
     const std::vector capacities{Rate(100), Rate(100), Rate(10)};
-    Recorder recorder;
+    EndRecorder recorder;
     recorder.engine = make_engine(capacities);
     for (size_t i = 0; i < jobs.size(); ++i)
       recorder.engine->start({jobs[i].resources, jobs[i].bytes, jobs[i].cap, jobs[i].weight}, i);

@@ -42,7 +42,7 @@ const std::map<std::string, std::string>& algorithms() {
 bool mpich_available() { return program_available("mpicc.mpich") && program_available("mpiexec.mpich"); }
 
 // The shared library hides the functions to be watched, so this links the static one.
-const std::string& program() {
+const std::string& observer() {
   static const Folder folder;
   static const std::string path = [] {
     std::string list;
@@ -81,7 +81,7 @@ std::vector<Observation> observe(const std::vector<Call>& calls, const std::stri
   const Output run = run_shell(fmt::format(
       "cd '{}' && UCX_TLS=self,sm MPIR_CVAR_DEVICE_COLLECTIVES=none {} timeout 300 mpiexec.mpich -launcher fork "
       "-hosts 127.0.0.1 -iface lo -n {} '{}' {}",
-      folder.path(), environment, ranks, program(), words));
+      folder.path(), environment, ranks, observer(), words));
   REQUIRE_MESSAGE(run.status == 0, run.err);
 
   std::vector<Observation> seen(calls.size(), {.sends = std::vector<std::string>(ranks)});

@@ -1,5 +1,7 @@
 #include "platform/platform.hpp"
 
+#include <fmt/core.h>
+
 #include <numeric>
 #include <set>
 

@@ -18,7 +18,9 @@ Json cases_of(const std::string& arguments) {
   return Json::parse(output.out)["cases"];
 }
 
-Json explained(const std::string& arguments) { return cases_of("platform=ideal " + arguments)[0]["explanations"][0]; }
+Json explained_on_ideal(const std::string& arguments) {
+  return cases_of("platform=ideal " + arguments)[0]["explanations"][0];
+}
 
 // The terms that are not listed must be 0.
 void check_terms(const Json& subject, const std::map<std::string, double>& expected) {
@@ -37,7 +39,8 @@ double total_of(const Json& subject) {
 }  // namespace
 
 TEST_CASE("a ring's path is the textbook's, as a whole and by phase") {
-  const Json ring = explained("collective=allreduce algorithm=ring ranks=8 size=800kB platform.reduce_rate=10GB/s");
+  const Json ring =
+      explained_on_ideal("collective=allreduce algorithm=ring ranks=8 size=800kB platform.reduce_rate=10GB/s");
   check_terms(ring, {{"latency", 14 * alpha}, {"transfer", 14e5 * beta}, {"reduction", 7e5 / 10e9}});
   CHECK(ring["phases"][1]["name"] == "allgather");
   check_terms(ring["phases"][1], {{"latency", 7 * alpha}, {"transfer", 7e5 * beta}});
@@ -48,7 +51,7 @@ TEST_CASE("a ring's path is the textbook's, as a whole and by phase") {
 }
 
 TEST_CASE("sends that share the root's link are contention there") {
-  const Json linear = explained("collective=broadcast algorithm=linear ranks=5 count=25000 root=2");
+  const Json linear = explained_on_ideal("collective=broadcast algorithm=linear ranks=5 count=25000 root=2");
   check_terms(linear, {{"latency", alpha}, {"transfer", 1e5 * beta}, {"contention", 3e5 * beta}});
   CHECK(linear["most_loaded_rank"] == 2);
   CHECK(linear["bottleneck"]["bytes"] == 400'000);
@@ -62,12 +65,12 @@ TEST_CASE("overheads, handshakes and a late receiver are told apart") {
       "platform.software.mpi.send_overhead=3us platform.software.mpi.receive_overhead=5us "
       "platform.software.mpi.eager_limit=";
   const std::string late = " arrival.late_rank=1 arrival.by=1ms";
-  check_terms(explained(send + "1MB"), {{"latency", alpha}, {"transfer", 1e5 * beta}, {"overhead", 9e-6}});
-  check_terms(explained(send + "1kB"), {{"latency", 3 * alpha}, {"transfer", 1e5 * beta}, {"overhead", 9e-6}});
-  check_terms(explained(send + "1MB" + late), {{"waiting", 1e-3}, {"overhead", 6e-6}});
-  check_terms(explained(send + "1kB" + late),
+  check_terms(explained_on_ideal(send + "1MB"), {{"latency", alpha}, {"transfer", 1e5 * beta}, {"overhead", 9e-6}});
+  check_terms(explained_on_ideal(send + "1kB"), {{"latency", 3 * alpha}, {"transfer", 1e5 * beta}, {"overhead", 9e-6}});
+  check_terms(explained_on_ideal(send + "1MB" + late), {{"waiting", 1e-3}, {"overhead", 6e-6}});
+  check_terms(explained_on_ideal(send + "1kB" + late),
               {{"waiting", 1e-3}, {"latency", 2 * alpha}, {"transfer", 1e5 * beta}, {"overhead", 6e-6}});
-  check_terms(explained(send + "1MB timing=root"), {{"overhead", 4e-6}});
+  check_terms(explained_on_ideal(send + "1MB timing=root"), {{"overhead", 4e-6}});
 }
 
 TEST_CASE("NCCL's ring splits alike as one stream and chunk by chunk") {
@@ -105,7 +108,7 @@ TEST_CASE("the text names the deciding term, the selector's rule and the benchma
   CHECK_CONTAINS(run_cli(two + "64B").out, "The term that decides is latency");
   CHECK_CONTAINS(run_cli(two + "64MiB").out, "The term that decides is transfer");
   const std::string selector = "collective=allreduce ranks=16 algorithm=mpich size=64B";
-  CHECK_CONTAINS(explained(selector)["findings"]["selector"], result_of(selector)["rule"].get<std::string>());
+  CHECK_CONTAINS(explained_on_ideal(selector)["findings"]["selector"], result_of(selector)["rule"].get<std::string>());
   CHECK_CONTAINS(run_cli("explain " + selector + " iterations=3").out, "iterations 3");
   CHECK(run_cli("explain collective=allreduce ranks=4 algorithm=rabenseifner count=3").status == 2);
   CHECK(run_cli("explain collective=allreduce ranks=1 algorithm=all count=0").status == 0);

@@ -30,9 +30,9 @@ std::optional<Gpu> generation_of_chip(const std::string& device) {
   return std::nullopt;
 }
 
-class Reader {
+class TopologyReader {
  public:
-  Reader(const std::string& text, const std::string& path) : file_(text, path) {}
+  TopologyReader(const std::string& text, const std::string& path) : file_(text, path) {}
 
   Survey read() {
     const pugi::xml_node system = file_.root();
@@ -183,6 +183,6 @@ class Reader {
 
 }  // namespace
 
-Survey survey_nccl_xml(const std::string& text, const std::string& path) { return Reader(text, path).read(); }
+Survey survey_nccl_xml(const std::string& text, const std::string& path) { return TopologyReader(text, path).read(); }
 
 }  // namespace collsim

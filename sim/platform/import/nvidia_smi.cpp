@@ -31,9 +31,9 @@ Words words_of(std::string line) {
 
 bool is_gpu(const std::string& name) { return name.size() > 3 && name.starts_with("GPU"); }
 
-class Reader {
+class MatrixReader {
  public:
-  explicit Reader(const std::string& path) : where_{path} {}
+  explicit MatrixReader(const std::string& path) : where_{path} {}
 
   Survey read(const std::string& text) {
     std::istringstream lines(text);
@@ -155,6 +155,6 @@ class Reader {
 
 }  // namespace
 
-Survey survey_nvidia_smi(const std::string& text, const std::string& path) { return Reader(path).read(text); }
+Survey survey_nvidia_smi(const std::string& text, const std::string& path) { return MatrixReader(path).read(text); }
 
 }  // namespace collsim

@@ -1,0 +1,38 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# sim/collsim.hpp, and what it includes.
+set(public_headers collsim algorithms/algorithm algorithms/settings analysis/json core/error core/keys core/names
+  core/parse core/range core/units core/value platform/library platform/machine schedule/builder schedule/call
+  schedule/schedule schedule/sequencer)
+list(TRANSFORM public_headers REPLACE ".+" "sim/\\0.hpp")
+target_sources(collsim INTERFACE FILE_SET HEADERS BASE_DIRS sim FILES ${public_headers})
+
+install(TARGETS collsim-cli)
+install(TARGETS collsim EXPORT collsim-targets FILE_SET HEADERS DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/collsim)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/collsim)
+write_basic_package_version_file(collsim-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT collsim-targets NAMESPACE collsim:: DESTINATION ${package_folder})
+install(FILES cmake/collsim-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/collsim-config-version.cmake
+  DESTINATION ${package_folder})
+
+# The binary holds its platforms and scenarios; these copies are for users to read and to start from.
+set(data_folder ${CMAKE_INSTALL_DATADIR}/collsim)
+install(DIRECTORY examples platforms scenarios DESTINATION ${data_folder})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md TYPE DOC)
+foreach(kind scenario platform)
+  add_custom_command(TARGET collsim-cli POST_BUILD COMMAND collsim-cli schema ${kind} -o ${kind}.schema.json)
+  install(FILES ${PROJECT_BINARY_DIR}/${kind}.schema.json DESTINATION ${data_folder})
+endforeach()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The collsim developers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "pkg-config, libsimgrid-dev, libfmt-dev, nlohmann-json3-dev, libpugixml-dev, libyaml-cpp-dev, libnlopt-dev")
+include(CPack)

@@ -1,0 +1,15 @@
+# Compiles each folder of a target as one unit, since the same headers take most of every file's time.
+function(unite_folders target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  if(COLLSIM_UNITY_BUILD)
+    # GCC takes a source that a unit includes for a header, and so objects to its unnamed namespaces.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${COLLSIM_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
