@@ -54,8 +54,8 @@ class EvidenceReader {
   }
 
   Evidence finish() {
-    for (const auto& [name, error] : unused_parameters_)
-      if (!used_parameters_.contains(name)) throw InputError(error);
+    for (const auto& [name, error] : doubts_)
+      if (!settled_.contains(name)) throw InputError(error);
     if (evidence_.rows.empty()) throw InputError("no row can be used: " + join(evidence_.remarks(), "; "));
     return std::move(evidence_);
   }
@@ -77,8 +77,10 @@ class EvidenceReader {
     if (row.needs_one_pair && scenario.job.ranks > 2) return "several pairs ran at once, which is not modelled";
     if (row.size <= Bytes() && scenario.collective != Collective::barrier) return "the size is 0";
     if (row.time <= Seconds()) return "the time is 0";
-    if (!scenario.library && !library_implied_by(point.algorithm_name == "mpich" ? "" : point.algorithm_name))
+    const Value* name = scenario.algorithm.find("name");
+    if (!scenario.library && !scenario.schedule && !(name && library_implied_by(name->text)))
       warn("some rows do not say whose library ran, and are taken as MPICH's; if not, give library=NAME");
+    if (!scenario.written.find("platform")) evidence_.names_platform = false;
     evidence_.rows.push_back(std::move(measurement));
     return "";
   }
@@ -101,7 +103,6 @@ class EvidenceReader {
     if (job_keys_in(keys) < 2 && !is_meant)
       keys.fail(keys.find("ranks") ? "the log does not say on how many nodes it ran; give nodes=N"
                                    : "the log does not say how many ranks ran; give ranks=N");
-    if (!keys.find("platform")) evidence_.names_platform = false;
     if (keys.find("platform") && !keys.find("platform.base") && keys.find("platform")->where.on_command_line)
       keys.set("platform.base", Value::scalar("ideal", where));
     add_size(keys, row);
@@ -109,7 +110,10 @@ class EvidenceReader {
   }
 
   static void add_size(Value& keys, const logs::Row& row) {
-    if (keys.find("count") || as::collective().parse(*keys.find("collective")) == Collective::barrier) return;
+    const Collective collective = as::collective().parse(*keys.find("collective"));
+    if (keys.find("count") || collective == Collective::barrier) return;
+    const bool is_block =
+        row.size_is_block && blocks_in_size(collective, 2) > 1 && collective != Collective::reduce_scatter;
     Scenario typed;
     if (const Value* dtype = keys.find("dtype")) typed.dtype = as::choice<DataType>("dtype").parse(*dtype);
     // A size below one element can only have been one of bytes.
@@ -117,8 +121,8 @@ class EvidenceReader {
       typed.dtype = DataType::int8;
       keys.set("dtype", Value::scalar("int8", keys.where));
     }
-    const int64_t amount = row.size_is_block ? row.size / typed.element() : row.size.value();
-    keys.set(row.size_is_block ? "count" : "size", Value::scalar(std::to_string(amount), keys.where));
+    const int64_t amount = is_block ? row.size / typed.element() : row.size.value();
+    keys.set(is_block ? "count" : "size", Value::scalar(std::to_string(amount), keys.where));
   }
 
   void warn_of_overruled(const logs::Row& row, const LogSource& source) {
@@ -172,19 +176,18 @@ class EvidenceReader {
     point.algorithm = algorithm_named(name, collective, point.library);
     point.algorithm_name = point.algorithm ? point.algorithm->name : name;
     if (!point.algorithm && written && written->where.file != source.path)
-      unused_parameters_.try_emplace("name " + name, written->where,
-                                     unknown_algorithm(name, collective, point.library));
+      doubts_.try_emplace("name " + name, written->where, unknown_algorithm(name, collective, point.library));
     if (!point.algorithm)
       return written ? fmt::format("unknown algorithm '{}' for {}", name, name_of(collective))
                      : fmt::format("{}'s {} is not modelled", name_of(point.library), name_of(collective));
-    used_parameters_.insert("name " + name);
+    settled_.insert("name " + name);
     for (const Value& item : scenario.algorithm.items) {
       if (same_name(item.key, "name")) continue;
       if (const Parameter* parameter = point.algorithm->parameter(item.key)) {
         point.settings[parameter->name] = parameter->type.parse(item);
-        used_parameters_.insert(item.key);
+        settled_.insert(item.key);
       } else {
-        unused_parameters_.try_emplace(item.key, item.key_where, unknown_parameter(item.key, *point.algorithm));
+        doubts_.try_emplace(item.key, item.key_where, unknown_parameter(item.key, *point.algorithm));
       }
     }
     return "";
@@ -199,8 +202,8 @@ class EvidenceReader {
   std::map<std::string, std::shared_ptr<const PlatformSpec>> platforms_;
   std::map<std::tuple<const PlatformSpec*, std::optional<int>, std::optional<int>>, JobSize> jobs_;
   // What the user gives need not suit every row, but it must suit one, or it is a slip.
-  std::set<std::string> used_parameters_;
-  std::map<std::string, InputError> unused_parameters_;
+  std::set<std::string> settled_;
+  std::map<std::string, InputError> doubts_;
 };
 
 }  // namespace

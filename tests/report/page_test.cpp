@@ -162,6 +162,31 @@ TEST_CASE("a tuning's report shows the thresholds of its table") {
   CHECK_CONTAINS(seen["text"], "Gain over the default");
 }
 
+TEST_CASE("a comparison's report plots each series, and lists the slow rows") {
+  if (!program_available("chromium")) return;
+  const Folder folder;
+  // On `ideal`, an exchange takes 2 us + size / 25 GB/s: 3, 12 and 102 us.
+  const std::string table = folder.write("<b>.csv",
+                                         "ranks,size_bytes,time_us\n2,25000,3\n2,250000,120\n2,2500000,102\n"
+                                         "4,25000,3\n4,250000,12\n4,0,1\n");
+  const Output output = run_cli("compare '" + table + "' platform=ideal collective=sendrecv library=mpich --report " +
+                                folder.path("c.html"));
+  REQUIRE_MESSAGE(output.status == 0, output.err);
+  const Json seen = drawn(read_file(folder.path("c.html")));
+  CHECK(seen["title"] == "Measurements against ideal");
+  for (const char* part : {"Over 5 rows, the median error is 0.0 %", "1 row left out: the size is 0", "<b>.csv"})
+    CHECK_CONTAINS(seen["text"], part);
+  CHECK(seen["dots"] == 5);
+  const std::vector<double> measured = seen["compared"][0][0], predicted = seen["compared"][0][1];
+  REQUIRE(measured.size() == 3);
+  CHECK(measured[0] == predicted[0]);
+  CHECK((predicted[1] - measured[1]) / (measured[0] - measured[2]) == close_to(std::log(10) / std::log(34), 0.01));
+  CHECK(seen["compared"][1][0].size() == 2);
+  REQUIRE(seen["slow"].size() == 1);
+  CHECK(seen["slow"][0][0] == "10.0");
+  CHECK(seen["slow"][0][2] == "3");
+}
+
 TEST_CASE("a huge sweep is thinned to under 5 MB, and says so") {
   Json curve{{"algorithm", std::string(300, 'a')}, {"settings", Json::object()}};
   for (int size = 1; size <= 8000; ++size) curve["points"].push_back({{"size_bytes", size}, {"time_s", size * 1e-9}});

@@ -21,6 +21,15 @@
     steps: [],
   };
 
+  const compared = () => all('#compared-time [data-curve]').map(curve => Array.from(curve.points, ({y}) => y));
+  if (element('comparison').offsetParent) {
+    seen.dots = all('[data-series]').length;
+    seen.compared = [compared()];
+    all('[data-series="1"]')[0].dispatchEvent(new MouseEvent('click', {bubbles: true}));
+    seen.compared.push(compared());
+    seen.slow = all('#slow tr').slice(1).map(row => [...row.cells].map(cell => cell.textContent));
+  }
+
   if (element('buttons').offsetParent) {
     for (let more = true; more; press('ArrowRight')) {
       seen.steps.push({messages: numbers('message'), blocks: numbers('block'), tiles: numbers('tiles').flat()});

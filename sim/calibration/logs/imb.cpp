@@ -9,7 +9,8 @@ Row imb_test_of(std::string_view name) {
   // Like OSU, IMB puts a barrier between the calls.
   Row row{.defaults = {{"benchmark", "osu"}}};
   name_mpi_test(row, name == "PingPong" || name == "PingPing" ? "sendrecv" : name);
-  if (name == "Reduce_scatter_block") row.size_is_block = true;
+  // The log does not tell whether such a size is a block or the whole vector.
+  if (name.starts_with("Reduce_scatter")) row.left_out = unmodelled(name);
   return row;
 }
 

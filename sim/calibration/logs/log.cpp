@@ -7,13 +7,21 @@
 
 namespace collsim::logs {
 
+namespace {
+
+bool forces_mpi_algorithm(const Line& line) {
+  return (line.has("coll_tuned_") && line.has("_algorithm")) || (line.has("MPIR_CVAR_") && line.has("_ALGORITHM"));
+}
+
+}  // namespace
+
 std::string unmodelled(std::string_view test) { return "the test '" + std::string(test) + "' is not modelled"; }
 
 void name_mpi_test(Row& row, std::string_view test) {
   try {
     const Collective collective = as::collective().parse(Value::scalar(std::string(test)));
     row.facts["collective"] = name_of(collective);
-    row.size_is_block = blocks_in_size(collective, 2) > 1 && collective != Collective::reduce_scatter;
+    row.size_is_block = true;
     const bool sums = collective == Collective::reduce || collective == Collective::allreduce ||
                       collective == Collective::reduce_scatter;
     row.defaults["dtype"] = sums ? "float32" : "int8";
@@ -33,6 +41,8 @@ Log read_log(std::string_view text, const std::string& file) {
                                  ? "this is not UTF-8 text; unpack it, or save it as that"
                                  : "found no rows of nccl-tests, OSU, IMB or NVSHMEM perftest, nor any under a CSV "
                                    "header with size_bytes and time_us");
+  if (std::ranges::any_of(lines, forces_mpi_algorithm))
+    log.warnings.emplace_back("the log sets an MPI algorithm in a way that is not read; say which with algorithm=NAME");
   std::ranges::stable_sort(log.rows, {}, &Row::line);
   return log;
 }

@@ -17,7 +17,7 @@ struct Row {
   Seconds time;
   Facts facts;
   Facts defaults;              ///< the benchmark's habits, which the user may overrule
-  bool size_is_block = false;  ///< what one rank gives another, and not a whole buffer
+  bool size_is_block = false;  ///< of a gather, scatter, allgather or alltoall: what one rank gives another
   bool needs_one_pair = false;
   std::string doubt;     ///< why the collective is not among the facts
   std::string left_out;  ///< why the row cannot be simulated, if so

@@ -87,10 +87,13 @@ std::optional<int64_t> count_ranks(const NcclRow& sample, std::optional<Collecti
 
 // Authors cut long lists of ranks short, and then the last rank's device tells how many share a node.
 void count_nodes(const NcclRun& run, int64_t ranks, Row& common, Log& log) {
-  std::set<std::string> hosts;
-  for (const auto& [rank, host] : run.hosts) hosts.insert(host);
-  if (std::ssize(run.hosts) == ranks && !hosts.contains("")) {
-    common.facts["nodes"] = std::to_string(hosts.size());
+  std::map<std::string, int64_t> loads;
+  for (const auto& [rank, host] : run.hosts) ++loads[host];
+  if (std::ssize(run.hosts) == ranks && !loads.contains("")) {
+    if (run.hosts_are_alike) return;
+    common.facts["nodes"] = std::to_string(loads.size());
+    if (std::ranges::any_of(loads, [&](const auto& load) { return load.second * std::ssize(loads) != ranks; }))
+      log.warnings.emplace_back("the nodes had unequal numbers of ranks, and are simulated as filled in order");
   } else if (run.hosts.contains(ranks - 1) && run.last_device > 0 && ranks % (run.last_device + 1) == 0 &&
              !common.facts.contains("nodes")) {
     common.defaults["nodes"] = std::to_string(ranks / (run.last_device + 1));
@@ -102,7 +105,8 @@ void count_nodes(const NcclRun& run, int64_t ranks, Row& common, Log& log) {
 void apply_variables(const Facts& variables, Row& row, Log& log) {
   const auto value_of = [&](const std::string& name) {
     const auto found = variables.find(name);
-    if (found == variables.end()) return std::string();
+    if (found == variables.end() || same_name(found->second, "default") || same_name(found->second, "auto"))
+      return std::string();
     if (found->second.find_first_of(",^:;$") == std::string::npos) return lower_case(found->second);
     log.warnings.push_back(
         fmt::format("NCCL_{}={} is not a single choice; the model chooses among all", name, found->second));

@@ -31,6 +31,7 @@ struct NcclRun {
   Facts facts;
   Facts variables;  ///< NCCL's, without "NCCL_"
   std::map<int64_t, std::string> hosts;
+  bool hosts_are_alike = false;  ///< several go by one name, as containers may
   int64_t last_device = -1;
   std::set<std::string> groups;
   std::vector<std::string> titles;

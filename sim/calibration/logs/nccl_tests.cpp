@@ -83,6 +83,7 @@ class NcclReader {
   void finish_run() {
     finish_row();
     run_.variables.insert(exported_.begin(), exported_.end());
+    seats_.clear();
     add_nccl_run(std::exchange(run_, {}), log_);
   }
 
@@ -102,11 +103,11 @@ class NcclReader {
 
   void read_message(const Line& line) {
     if (line.has(" set by environment to ") && line.has("INFO NCCL_")) {
-      if (has_rows()) finish_run();
       run_.variables[std::string(line.after("INFO NCCL_"))] = line.after(" set by environment to ");
     } else if (line.has(" Bytes -> Algo ") && !integer_in(line.after(" Algo "))) {
       const Words words = line.words();
-      if (const auto size = integer_in(*(std::ranges::find(words, "Bytes") - 1)))
+      const auto unit = std::find(words.begin() + 1, words.end(), "Bytes");
+      if (const auto size = integer_in(*(unit - 1)))
         run_.choices[Bytes(*size)] = {{"ALGO", std::string(line.after(" Algo "))},
                                       {"PROTO", std::string(line.after(" proto "))}};
     }
@@ -116,10 +117,10 @@ class NcclReader {
     if (line.has("Avg bus bandwidth")) return finish_run();
     if (line.has("Collective test concluded")) return;
     if (line.has("Collective test starting:")) {
-      if (has_rows() || !run_.program.empty()) finish_run();
+      if (has_begun() || !run_.program.empty()) finish_run();
       run_.program = program_in(line.after("starting:"));
     } else if (line.has("nThread ") && line.has("nGpus ")) {
-      if (has_rows() || !run_.hosts.empty()) finish_run();
+      if (has_begun()) finish_run();
       for (size_t i = 1; i + 1 < words.size(); ++i)
         if (words[i] == "iters:" && words[i - 1] != "warmup" && words[i - 1] != "agg")
           run_.facts["iterations"] = words[i + 1];
@@ -132,7 +133,8 @@ class NcclReader {
       finish_row();
       run_.titles.assign(words.begin(), words.end());
     } else {
-      read_shell(line, words);
+      read_command(line, words);
+      read_variables(line, words);
     }
   }
 
@@ -142,32 +144,38 @@ class NcclReader {
     run_.hosts[rank] = host;
     hosts_.insert(host.substr(0, host.find('.')));
     run_.groups.emplace(line.after(" Group "));
-    if (rank == run_.hosts.rbegin()->first) run_.last_device = integer_in(line.after(" device ")).value_or(-1) % 1024;
+    const int64_t device = integer_in(line.after(" device ")).value_or(-1) % 1024;
+    if (rank == run_.hosts.rbegin()->first) run_.last_device = device;
+    // A launcher may show each rank its GPU as device 0, but no other number can be a host's twice.
+    if (device > 0 && seats_.try_emplace({host, device}, rank).first->second != rank) run_.hosts_are_alike = true;
   }
 
-  // An export or a heading holds until the next; a variable on a command line, for that run.
-  void read_shell(const Line& line, const Words& words) {
-    const bool lasts = line.has("export ") || line.has("unset ") || line.text.starts_with('#');
+  void read_command(const Line& line, const Words& words) {
+    const auto program = std::ranges::find_if(words, [](std::string_view word) { return word.ends_with("_perf"); });
+    if (program == words.end()) return;
+    const std::optional<Facts> job = launched_job(line);
+    if (job ? has_begun() : has_rows()) finish_run();
+    run_.command = program_in(*program);
+    if (job && job->contains("nodes")) run_.facts["nodes"] = job->at("nodes");
+  }
+
+  // An export, a heading or a line of `env` holds until the next; a variable on a command line, for that run.
+  void read_variables(const Line& line, const Words& words) {
+    const bool is_comment = line.text.starts_with('#');
+    const bool unsets = line.has("unset ");
+    const bool exports = line.has("export ") || unsets;
+    if (is_comment && exports) return;
     for (std::string_view word : words) {
-      const bool is_nccls = word.starts_with("NCCL_");
-      if (is_nccls) word.remove_prefix(5);
+      if (word.starts_with("NCCL_"))
+        word.remove_prefix(5);
+      else if (!is_comment)
+        continue;
       const std::string name(word.substr(0, word.find('=')));
-      const bool is_heading = line.text.starts_with('#') && (name == "ALGO" || name == "PROTO");
-      if (!(is_nccls || is_heading) && !word.ends_with("_perf")) continue;
-      if (word.ends_with("_perf")) {
-        if (has_rows()) finish_run();
-        run_.command = program_in(word);
-        if (const auto job = launched_job(line); job && job->contains("nodes")) run_.facts["nodes"] = job->at("nodes");
-      } else if (name.size() < word.size() && is_choice(name)) {
-        if (has_rows()) finish_run();
-        std::string value(word.substr(name.size() + 1));
-        std::erase_if(value, [](char c) { return c == '"' || c == '\''; });
-        // `set -x` echoes an export a second time, as a plain assignment.
-        if (lasts || exported_[name] != value) (lasts ? exported_ : run_.variables)[name] = value;
-      } else if (line.has("unset ") && is_choice(name)) {
-        if (has_rows()) finish_run();
-        exported_.erase(name);
-      }
+      if (!is_choice(name) || (name == word && !unsets)) continue;
+      if (has_begun()) finish_run();
+      std::string value(word.substr(std::min(word.size(), name.size() + 1)));
+      std::erase_if(value, [](char c) { return c == '"' || c == '\''; });
+      (exports || is_comment || words.size() == 1 ? exported_ : run_.variables)[name] = value;
     }
   }
 
@@ -181,6 +189,7 @@ class NcclReader {
   }
 
   bool has_rows() const { return row_ || !run_.rows.empty(); }
+  bool has_begun() const { return has_rows() || !run_.hosts.empty(); }
 
   void finish_row() {
     if (row_) run_.rows.push_back(parse_nccl_row(*row_, run_.titles));
@@ -192,6 +201,7 @@ class NcclReader {
   std::optional<Line> row_;  // which later lines may go on with
   Facts exported_;
   std::set<std::string> hosts_;
+  std::map<std::pair<std::string, int64_t>, int64_t> seats_;
 };
 
 }  // namespace

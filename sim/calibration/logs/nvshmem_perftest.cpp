@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "calibration/logs/readers.hpp"
 
@@ -16,6 +17,7 @@ Row perftest_of(std::string_view name, const Facts& run) {
     row.facts["collective"] = known->second;
   else
     row.left_out = name.find("_bw") != name.npos ? bandwidth_test : unmodelled(name);
+  if (name != "bcast_device") row.facts.erase("algorithm.force");
   if (name.starts_with("shmem_")) {
     row.facts["ranks"] = "2";
     row.defaults["algorithm.name"] = "nvshmem-put";
@@ -77,14 +79,22 @@ Words perftest_titles(const Line& line) {
 
 void read_nvshmem_perftest(const std::vector<Line>& lines, Log& log) {
   Facts run;
+  Facts exported;
+  Facts forced;  // for the next command alone
   std::optional<Row> test;
   Words titles;
   const Line* heading = nullptr;
   for (const Line& line : lines) {
     const Words words = line.words();
     if (words.empty() || line.text.starts_with("+-")) continue;
+    if (line.has("NVSHMEM_BCAST_ALGO=") && !line.text.starts_with('#')) {
+      (line.has("export ") ? exported : forced)["algorithm.force"] = line.after("NVSHMEM_BCAST_ALGO=");
+      run["algorithm.force"] = line.after("NVSHMEM_BCAST_ALGO=");
+    }
     if (auto launched = launched_job(line)) {
       run = std::move(*launched);
+      run.merge(std::exchange(forced, {}));
+      run.insert(exported.begin(), exported.end());
     } else if (line.has("min_size:") && integer_in(line.after(", iterations:"))) {
       run["iterations"] = line.after(", iterations:");
     } else if (line.has("&&&& PERF ")) {

@@ -1,0 +1,107 @@
+#include <cmath>
+
+#include "support/environment.hpp"
+#include "support/simulate.hpp"
+#include "tuning/score.hpp"
+
+using namespace collsim;
+using namespace collsim::test;
+
+namespace {
+
+// The two cross at 200,000 B, half-way between 100,000 and 400,000 on logarithmic axes. On `ideal` they cross at
+// 400,000 B, where 6 alpha + 1.5 n beta = 2 alpha + 2 n beta.
+const std::string rivals = R"(algorithm,size_bytes,time_us
+recursive-doubling,1024,10
+recursive-doubling,100000,20
+recursive-doubling,400000,80
+recursive-doubling,4000000,900
+ring,1024,30
+ring,100000,40
+ring,400000,40
+ring,400000,39
+ring,400000,5000
+ring,4000000,1000
+ring,8000000,2000
+)";
+const std::string defaults = "default,1024,9\ndefault,100000,40\ndefault,400000,40\ndefault,4000000,1000\n";
+const std::string job = " collective=allreduce ranks=4 library=openmpi ";
+
+Json measured_tables(const std::string& text, const std::string& arguments) {
+  const Folder folder;
+  const Output output = run_cli("tune --format json " + folder.write("t.csv", text) + arguments);
+  REQUIRE_MESSAGE(output.status == 0, output.err);
+  return Json::parse(output.out)["tables"];
+}
+
+std::vector<std::string> winners_in(const Json& table) {
+  std::vector<std::string> winners;
+  for (const Json& range : table["ranges"]) winners.push_back(range["algorithm"]);
+  return winners;
+}
+
+}  // namespace
+
+TEST_CASE("a measured table gives thresholds without a platform") {
+  const Json table = measured_tables(rivals + defaults, job)[0];
+  CHECK(table["platform"].is_null());
+  CHECK(!table.contains("score"));
+  REQUIRE(winners_in(table) == std::vector<std::string>{"recursive-doubling", "ring", "recursive-doubling", "ring"});
+  const Json& ranges = table["ranges"];
+  CHECK(ranges[0]["from_bytes"] == 1024);
+  CHECK(ranges[1]["from_bytes"] == close_to(200'000, 0.006));
+  CHECK(ranges[1]["band"] == Json{{"from_bytes", 100'000}, {"to_bytes", 400'000}});
+  CHECK(ranges[3]["to_bytes"] == 8'000'000);
+  for (size_t i = 1; i < ranges.size(); ++i) CHECK(ranges[i]["from_bytes"] == ranges[i - 1]["to_bytes"].get<int>() + 1);
+  CHECK(ranges[0]["gain"] == close_to(std::sqrt(0.9 * 2) - 1));
+  CHECK(ranges[1]["keeps_default"] == true);
+  CHECK(winners_in(measured_tables(rivals, job + "--tolerance 15%")[0]) ==
+        std::vector<std::string>{"recursive-doubling", "ring"});
+}
+
+TEST_CASE("rows compete only on the same job and type") {
+  const Json tables = measured_tables(
+      "ranks,dtype,algorithm,size_bytes,time_us\n4,int8,ring,64,1\n4,int8,rabenseifner,64,2\n4,int32,ring,64,4\n"
+      "4,int32,rabenseifner,64,3\n8,int8,ring,64,9\n16,int8,default,64,1\n",
+      " collective=allreduce");
+  REQUIRE(tables.size() == 3);
+  CHECK(tables[0]["swept"] == Json{{"dtype", "int32"}});
+  CHECK(winners_in(tables[0])[0] == "rabenseifner");
+  CHECK(winners_in(tables[1])[0] == "ring");
+  CHECK(tables[2]["ranks"] == 8);
+}
+
+TEST_CASE("simulated choices are scored by their measured times") {
+  // With this latency the model crosses at 2 MB, and so errs at the last two sizes.
+  const std::string platform = "platform=ideal platform.latency=10us";
+  const Json score = measured_tables(rivals + defaults, job + platform)[0]["score"];
+  REQUIRE(score["sizes"].size() == 4);
+  CHECK(score["sizes"][2]["chosen"] == "recursive-doubling");
+  CHECK(score["sizes"][2]["best"] == "ring");
+  CHECK(score["ours"] == close_to((0 + 0 + 1 + 1.0 / 9) / 4));
+  CHECK(score["library"] == close_to((-0.1 + 1 + 0 + 1.0 / 9) / 4));
+  CHECK(score["ours_against_all"] == close_to((1.0 / 9 + 0 + 1 + 1.0 / 9) / 4));
+
+  // Without its rows, the library is its selector: MPICH doubles up to 2,048 B, and then takes what was not measured.
+  const Folder folder;
+  const Score selected =
+      score_choices(read_evidence({folder.write("t.csv", rivals + "recursive-doubling,512,3\nring,512,2\n"),
+                                   "collective=allreduce", "ranks=4", "platform=ideal"}),
+                    {.jobs = 1});
+  CHECK(selected.sizes == 5);
+  CHECK(selected.library.value_or(0) == close_to((0.5 + 0) / 2));
+}
+
+TEST_CASE("measured thresholds are exported") {
+  const Folder folder;
+  const Output rules = run_cli("tune " + folder.write("t.csv", rivals) + job + "--tolerance 15% --export openmpi");
+  CHECK_CONTAINS(rules.out, "1024 3 0 0  # recursive-doubling");
+  CHECK_CONTAINS(rules.out, " 4 0 0  # ring");
+
+  const std::string nccl = "tune --export nccl collective=allreduce nodes=2 ranks=16 " +
+                           folder.write("n.csv", "algorithm,size,time_us\nnccl-tree,64,1\nnccl-tree,1GiB,9000\n");
+  CHECK_CONTAINS(run_cli(nccl).err, "give platform=NAME");
+  const std::string plugin = run_cli(nccl + " platform=dgx-a100").out;
+  CHECK_CONTAINS(plugin, "# Tuned\nallreduce,64,");
+  CHECK_CONTAINS(plugin, ",1073741824,tree,simple,0,2,16\n");
+}
