@@ -80,6 +80,8 @@ class EvidenceReader {
     const Value* name = scenario.algorithm.find("name");
     if (!scenario.library && !scenario.schedule && !(name && library_implied_by(name->text)))
       warn("some rows do not say whose library ran, and are taken as MPICH's; if not, give library=NAME");
+    if (row.is_from_table() && !name && !scenario.schedule)
+      warn(source.path + ": rows that name no algorithm are taken as the library's own choice");
     if (!scenario.written.find("platform")) evidence_.names_platform = false;
     evidence_.rows.push_back(std::move(measurement));
     return "";
@@ -97,7 +99,7 @@ class EvidenceReader {
       keys.fail(fmt::format("the log does not say which collective ran{}; give collective=NAME",
                             row.doubt.empty() ? "" : " (" + row.doubt + ")"));
     // Whoever writes one of the job's keys means it as in a scenario, but a benchmark's ranks may have run anywhere.
-    const bool is_meant = job_keys_in(source.overrides) + job_keys_in(source.fallbacks) > 0 || row.defaults.empty();
+    const bool is_meant = job_keys_in(source.overrides) + job_keys_in(source.fallbacks) > 0 || row.is_from_table();
     if (!keys.find("nodes") && !keys.find("ranks"))
       keys.fail("the log does not say how large the job was; give nodes=N and ranks=N");
     if (job_keys_in(keys) < 2 && !is_meant)

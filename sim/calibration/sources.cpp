@@ -11,7 +11,11 @@
 namespace collsim {
 namespace {
 
-bool is_yaml_file(const std::string& path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
+bool has_extension(const std::string& path, std::string_view extension) {
+  return same_name(std::filesystem::path(path).extension().string(), extension);
+}
+
+bool is_yaml_file(const std::string& path) { return has_extension(path, ".yaml") || has_extension(path, ".yml"); }
 
 // As in a scenario, `platform: X` and `algorithm: X` are short for a map.
 Value spelled_out(Value map) {
@@ -56,7 +60,8 @@ void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
 
 bool names_logs(const std::vector<std::string>& arguments) {
   return std::ranges::any_of(arguments, [](const std::string& path) {
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error) || path.ends_with(".json")) return false;
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error) || has_extension(path, ".json"))
+      return false;
     return !is_yaml_file(path) || parse_yaml(read_file(path), {path}).find("logs") != nullptr;
   });
 }

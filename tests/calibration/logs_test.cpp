@@ -278,6 +278,7 @@ TEST_CASE("CSV: faults are named with their line, and unknown algorithms counted
   CHECK_CONTAINS(complaint_about(replaced(csv_log, "nodes", "ranks")), "log:1: the column 'ranks' is repeated");
   CHECK_CONTAINS(complaint_about(replaced(csv_log, "time_us", "took")), "found no rows");
   CHECK(remarks_on(replaced(csv_log, "ring", "spiral")) == "1 row left out: unknown algorithm 'spiral' for allreduce");
+  CHECK_CONTAINS(remarks_on(replaced(csv_log, "ring", "")), "name no algorithm");
   CHECK_CONTAINS(remarks_on(replaced(csv_log, "library", "libary")), "not used: libary");
 }
 
@@ -355,7 +356,9 @@ TEST_CASE("every published log gives what its index says, and all of its rows") 
     CHECK(rows.size() == std::stoul(run_shell("grep -cE '" + row_patterns.at(tool) + "' " + path).out));
 
     const bool is_pairwise = collectives.starts_with("p2p") || collectives.starts_with("put");
-    const Facts listed{{"collective", is_pairwise ? "sendrecv" : collectives}, {"nodes", nodes}, {"ranks", ranks}};
+    const Facts listed{{"collective", is_pairwise ? "sendrecv" : collectives},
+                       {"nodes", nodes},
+                       {"ranks", replaced(ranks, "2-8", "2;3;4;5;6;7;8")}};
     std::map<std::string, std::set<std::string>> found;
     for (const logs::Row& row : rows) {
       CHECK(row.left_out.find("garbled") == std::string::npos);

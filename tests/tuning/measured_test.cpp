@@ -82,14 +82,14 @@ TEST_CASE("simulated choices are scored by their measured times") {
   CHECK(score["library"] == close_to((-0.1 + 1 + 0 + 1.0 / 9) / 4));
   CHECK(score["ours_against_all"] == close_to((1.0 / 9 + 0 + 1 + 1.0 / 9) / 4));
 
-  // Without its rows, the library is its selector: MPICH doubles up to 2,048 B, and then takes what was not measured.
+  // Without its rows, the library is its selector: MPICH doubles up to 8 B, and then takes what was not measured.
   const Folder folder;
   const Score selected =
-      score_choices(read_evidence({folder.write("t.csv", rivals + "recursive-doubling,512,3\nring,512,2\n"),
+      score_choices(read_evidence({folder.write("t.csv", rivals + "recursive-doubling,8,3\nring,8,2\n"),
                                    "collective=allreduce", "ranks=4", "platform=ideal"}),
                     {.jobs = 1});
   CHECK(selected.sizes == 5);
-  CHECK(selected.library.value_or(0) == close_to((0.5 + 0) / 2));
+  CHECK(selected.library.value_or(0) == close_to(0.5));
 }
 
 TEST_CASE("measured thresholds are exported") {

@@ -21,6 +21,9 @@ struct Row {
   bool needs_one_pair = false;
   std::string doubt;     ///< why the collective is not among the facts
   std::string left_out;  ///< why the row cannot be simulated, if so
+
+  /// Written by the user, and not by a benchmark.
+  bool is_from_table() const { return !defaults.contains("benchmark"); }
 };
 
 struct Log {
