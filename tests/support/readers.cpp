@@ -1,7 +1,9 @@
 #include "support/readers.hpp"
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "calibration/measurement.hpp"
 #include "core/files.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
@@ -38,15 +40,22 @@ void run_on_imported(const std::string& path) {
   run_on(platform);
 }
 
+void read_log(const std::string& path) {
+  static const std::string table = "collective,algorithm,ranks,size_bytes,time_us\nallreduce,nccl-ring,2,8,5\n";
+  write_file(std::filesystem::path(path).replace_filename("one.csv"), table);  // for a manifest to name
+  read_evidence({path, "nodes=2", "ranks=2"});
+}
+
 void read_with(const std::string& reader, const std::string& path) {
   if (reader == "scenario") return run_first({path});
   if (reader == "platform") return run_on(path);
-  if (reader == "topology" || reader == "nvidia-smi") return run_on_imported(path);
+  if (reader == "topology") return run_on_imported(path);
   if (reader == "schedule" || reader == "msccl" || reader == "goal")
     return run_first({.assignments = {"schedule=" + path, reader == "msccl" ? "size=4KiB" : "seed=0"}});
   if (reader == "matrix")
     return run_first(
         {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
+  if (reader == "log" || reader == "table" || reader == "manifest") return read_log(path);
   if (reader != "shard") throw std::logic_error("there is no reader " + reader);
   const Json results = merge_shards({path});
   for (const Format format : all_values<Format>()) render(results, format);
