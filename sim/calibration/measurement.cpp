@@ -69,7 +69,7 @@ class EvidenceReader {
     Scenario& scenario = point.scenario;
     point.platform = platform_of(scenario.platform);
     complete_job(point);
-    const std::string unknown = find_algorithm_of(point, source);
+    std::string unknown = find_algorithm_of(point, source);
     if (!std::ranges::all_of(source.picks, [&](const Value& only) { return is_picked(measurement, only); }))
       return "not picked by 'only'";
     if (!unknown.empty()) return unknown;

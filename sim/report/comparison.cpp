@@ -49,7 +49,7 @@ std::string summary_table(const Json& comparison) {
                               {"slow", {}, true},          {"of"}};
   // The overall figures come last, where a long output leaves the eye.
   auto parts = parts_of(comparison);
-  std::ranges::rotate(parts, parts.begin() + 1);
+  std::rotate(parts.begin(), parts.begin() + 1, parts.end());
   for (const auto& [name, part] : parts)
     add_cells(columns,
               {part->at("rows").dump(), error_text(part->at("median_error")), error_text(part->at("p90_error")),

@@ -68,7 +68,7 @@ Json default_tree(const std::string& path) {
   const std::string bytes = read_file(path);
   for (size_t at = 0; (at = bytes.find("algorithm=MPIR_Bcast_intra_binomial", at)) != bytes.npos; ++at) {
     const size_t begin = bytes.rfind('\0', at) + 1;
-    const Json tree = Json::parse(bytes.substr(begin, bytes.find('\0', at) - begin), nullptr, false);
+    Json tree = Json::parse(bytes.substr(begin, bytes.find('\0', at) - begin), nullptr, false);
     if (tree.is_object()) return tree;
   }
   throw InputError({path}, "this holds no selection tree of MPICH 4 or later");

@@ -1,4 +1,5 @@
 #include "core/files.hpp"
+#include "core/names.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 
@@ -67,8 +68,8 @@ TEST_CASE("compare's exit status tells unusable input from rows that failed") {
   const Output bare = run_cli("compare " + table);
   CHECK(bare.status == 2);
   CHECK_CONTAINS(bare.err, "platform=");
-  for (const char* flag : {" -o ", " --report "})
-    CHECK(run_cli("compare " + table + " platform=ideal" + flag + table).status == 2);
+  for (const char* flag : {"-o", "--report"})
+    CHECK(run_cli(join({"compare", table, "platform=ideal", flag, table}, " ")).status == 2);
   CHECK(read_file(table) == measured_rings);
 
   const std::string mixed =

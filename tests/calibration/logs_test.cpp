@@ -372,7 +372,8 @@ TEST_CASE("every published log gives what its index says, and all of its rows") 
       expected.erase("hypercube");
       const bool must_tell =
           key == "collective" ? collectives != "put_bw" : key == "ranks" && (tool == "nccl-tests" || tool == "imb");
-      if (must_tell || found.contains(key)) CHECK_MESSAGE(found[key] == expected, "for ", key);
+      if (must_tell || found.contains(key))
+        CHECK(join({found[key].begin(), found[key].end()}, ";") == join({expected.begin(), expected.end()}, ";"));
     }
 
     std::vector<std::string> arguments{path, "nodes=" + nodes};
