@@ -12,6 +12,8 @@ std::vector<FitParameter> mpi_parameters(const PlatformSpec& spec) {
       {"software.mpi.eager_limit", threshold, "256B", "256KiB"},
       {"software.mpi.eager_rate", rate, "0.1GB/s", "200GB/s", "8GB/s"},
       {"software.mpi.rendezvous_overhead", delay, "50ns", "100us", "1us"},
+      {"software.mpi.exchange_efficiency", share, "0.5", "1", "0.7"},
+      {"software.mpi.exchange_window", threshold, "256KiB", "16MiB", "2MiB"},
       {"software.mpi.cache_size", threshold, "1MiB", "512MiB", "32MiB"},
       {"software.mpi.cache_speedup", share, "1", "8", "1.5"},
       {"software.mpi.touch_rate", rate, "0.2GB/s", "200GB/s", "5GB/s"},

@@ -1,6 +1,5 @@
 #include "engine/mpi_costs.hpp"
 
-#include "platform/pinned.hpp"
 #include "platform/software_stack.hpp"
 #include "schedule/postcondition.hpp"
 
@@ -13,6 +12,20 @@ MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform, const Mpi
   copy_rate_ = software.copy_rate.value_or(platform.spec().device.copy_rate) / factor;
   reduce_rate_ = software.reduce_rate.value_or(platform.spec().device.reduce_rate) / factor;
   if (software.touch_rate < unlimited) find_first_touches();
+  if (software.exchange_efficiency < 1) find_exchanges();
+}
+
+// Only ranks with one such message a round are looked at; with more, the others keep the link busy.
+void MpiCosts::find_exchanges() {
+  std::vector<const Operation*> latest(schedule_.call.ranks);
+  for (const Operation& op : schedule_.operations) {
+    if (schedule_.payload(op) <= software_.exchange_window || !schedule_.is_two_sided(op) || stays_in_node(op))
+      continue;
+    const Operation* other = latest[op.to];
+    if (other && other->to == op.from && schedule_.traits_of(*other).round == schedule_.traits_of(op).round)
+      exchanges_.insert({&op, other});
+    latest[op.from] = &op;
+  }
 }
 
 // A rank allocates its scratch, and room for what it must add: for two of the largest such messages, or for the vector.
@@ -47,9 +60,15 @@ bool MpiCosts::is_eager(const Operation& op) const {
   return software_.eager_limit && schedule_.payload(op) <= *software_.eager_limit;
 }
 
-Seconds MpiCosts::buffering(const Operation& op) const {
-  if (is_eager(op)) return schedule_.payload(op) / software_.eager_rate;
-  return schedule_.traits_of(op).pieces.empty() ? Seconds() : schedule_.payload(op) / copy_rate_;
+// Between nodes the NIC takes over after the first fragment. Within one, the sender must write them all.
+Seconds MpiCosts::sending(const Operation& op) const {
+  return is_eager(op) && stays_in_node(op) ? schedule_.payload(op) / software_.eager_rate : receiving(op);
+}
+
+Seconds MpiCosts::receiving(const Operation& op) const {
+  const Bytes payload = schedule_.payload(op);
+  const Seconds packing = schedule_.traits_of(op).pieces.empty() ? Seconds() : payload / copy_rate_;
+  return is_eager(op) ? packing + std::min(payload, software_.fragment) / software_.eager_rate : packing;
 }
 
 bool MpiCosts::stays_in_node(const Operation& op) const {
@@ -70,22 +89,31 @@ Seconds MpiCosts::latency(const Operation& op, const Route& route) const {
 
 Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
   const Traits& traits = schedule_.traits_of(op);
-  const NodeOutline& node = platform_.machine().node;
-  const bool is_near = stays_in_node(op);
-  Flow flow{crossing.route.resources, crossing.bytes, is_near ? software_.node_rate : software_.network_rate,
-            static_cast<double>(traits.channels)};
-  const int stripes = is_near || is_eager(op) || traits.rail != any_rail ? 1 : std::min(software_.rails, node.nics);
-  if (stripes == 1 && (is_near || !software_.pinned)) return flow;
+  Flow flow{crossing.route.resources, crossing.bytes, software_.node_rate, static_cast<double>(traits.channels)};
+  if (stays_in_node(op)) return flow;
+  flow.cap = software_.network_rate;
+  if (software_.rails > 1 && !is_eager(op) && traits.rail == any_rail) stripe(op, flow);
+  if (!exchanges_.empty() && exchanges_.contains(&op)) {
+    for (const ResourceId link : flow.resources)
+      flow.cap = std::min(flow.cap,
+                          platform_.capacities()[link] / static_cast<double>(std::ranges::count(flow.resources, link)));
+    const double free = static_cast<double>(software_.exchange_window.value()) / crossing.bytes;
+    flow.cap = flow.cap / (free + (1 - free) / software_.exchange_efficiency);
+  }
+  return flow;
+}
 
+// One stripe's bytes, over the routes of all.
+void MpiCosts::stripe(const Operation& op, Flow& flow) {
+  const NodeOutline& node = platform_.machine().node;
+  const int stripes = std::min(software_.rails, node.nics);
   const int first_nic = platform_.machine().seats[op.from].device * node.nics / node.devices;
   stripes_.clear();
   for (int stripe = 0; stripe < stripes; ++stripe) {
-    platform_.network().draw_route(platform_.device(op.from), platform_.device(op.to),
-                                   stripes == 1 ? traits.rail : (first_nic + stripe) % node.nics,
-                                   software_.pinned ? pinned_draw : 0, stripe_);
+    platform_.route(op.from, op.to, (first_nic + stripe) % node.nics, stripe_);
     stripes_.insert(stripes_.end(), stripe_.resources.begin(), stripe_.resources.end());
   }
-  return {stripes_, flow.bytes / stripes, flow.cap / stripes, flow.weight};
+  flow = {stripes_, flow.bytes / stripes, flow.cap / stripes, flow.weight};
 }
 
 Seconds MpiCosts::work(const Operation& op) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/wire.hpp"
 #include "platform/software.hpp"
@@ -8,6 +9,7 @@
 namespace collsim {
 
 /// What MPI's messages and local work cost beyond the overheads and the route (docs/model.md).
+/// It knows operations by their address, so they must be the schedule's own, not copies.
 class MpiCosts {
  public:
   MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software);
@@ -15,18 +17,21 @@ class MpiCosts {
   /// Moving a reduction's buffers to the host and back.
   Seconds staging() const;
   /// What the sender and the receiver each spend on a message's bytes.
-  Seconds buffering(const Operation& op) const;
+  Seconds sending(const Operation& op) const;
+  Seconds receiving(const Operation& op) const;
   Seconds rendezvous_overhead() const { return software_.rendezvous_overhead; }
   Seconds latency(const Operation& op, const Route& route) const;
-  /// Its resources last until the next call. A striped message is one stripe's bytes, over the routes of all.
+  /// Its resources last until the next call.
   Flow flow(const Operation& op, const Crossing& crossing);
-  /// The target's work on it. `op` must be the schedule's own, not a copy.
+  /// The target's work on it.
   Seconds work(const Operation& op) const;
   Rate reduce_rate() const { return reduce_rate_; }
 
  private:
   bool is_eager(const Operation& op) const;
   bool stays_in_node(const Operation& op) const;
+  void stripe(const Operation& op, Flow& flow);
+  void find_exchanges();
   void find_first_touches();
 
   const Schedule& schedule_;
@@ -35,6 +40,7 @@ class MpiCosts {
   Rate copy_rate_;
   Rate reduce_rate_;
   std::unordered_map<const Operation*, Bytes> first_touches_;
+  std::unordered_set<const Operation*> exchanges_;
   Route stripe_;
   std::vector<ResourceId> stripes_;
 };

@@ -205,7 +205,7 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
     const int first_node = pod * nodes_per_pod_;
     cross_fabric(pod, fabric_->leaf_of(source.node - first_node, out_nic).number,
                  fabric_->leaf_of(target.node - first_node, in_nic).number,
-                 hashes_ || draw < 0 ? flow_hash(seed_, from, to, rail, draw) : 0, route);
+                 hashes_ ? flow_hash(seed_, from, to, rail, draw) : 0, route);
   }
   route.resources.push_back(cable(target.node, in_nic) + 1);
   come_in(target.node, node_.to_nic(target.device, in_nic), route);

@@ -34,9 +34,12 @@ void MpiSoftware::declare(Keys& keys) {
   keys.add(mpi + "fetch_latency", fetch_latency, as::time(), "For the NIC to fetch a larger eager one");
   keys.add(mpi + "eager_limit", eager_limit, as::size(), "The largest message that leaves without a handshake");
   keys.add(mpi + "eager_rate", eager_rate, rate, "How fast each side copies such a message through a buffer");
+  keys.add(mpi + "fragment", fragment, as::size(), "Beyond this much of it, copying overlaps the transfer");
   keys.add(mpi + "rendezvous_overhead", rendezvous_overhead, as::time(), "Occupies the sender of a larger one");
   keys.add(mpi + "rails", rails, as::integer(1, 64), "The NICs that a larger one is striped over");
-  keys.add(mpi + "pinned", pinned, as::flag(), "Whether each pair keeps to one path of a fat tree that spreads");
+  keys.add(mpi + "exchange_efficiency", exchange_efficiency, as::fraction(),
+           "The share of the network's rate that two messages get if they cross between one pair");
+  keys.add(mpi + "exchange_window", exchange_window, as::size(), "The part of each that is not slowed");
   keys.add(mpi + "node_rate", node_rate, rate, "A limit on each message within a node");
   keys.add(mpi + "network_rate", network_rate, rate, "A limit on each message between nodes");
   keys.add(mpi + "latency", latency, as::time(), "For MPI's buffers, in place of `latency`");

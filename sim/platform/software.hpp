@@ -31,9 +31,11 @@ struct MpiSoftware : Software {
   Bytes inline_limit = 128_B;
   Seconds fetch_latency;
   Rate eager_rate = unlimited;
+  Bytes fragment = 8_KiB;
   Seconds rendezvous_overhead;
   int rails = 1;
-  bool pinned = false;
+  double exchange_efficiency = 1;
+  Bytes exchange_window = 2_MiB;
   Rate node_rate = unlimited;
   Rate network_rate = unlimited;
 

@@ -46,15 +46,14 @@ class FatTree : public Fabric {
   void route(int from, int to, uint64_t hash, Route& route) const override {
     const int from_group = from / leaves_per_group_;
     const int to_group = to / leaves_per_group_;
-    const bool spreads = spreads_ && hash == 0;
-    const auto spine = static_cast<int>(spreads ? 0 : hash % spines_);
+    const auto spine = static_cast<int>(spreads_ ? 0 : hash % spines_);
     const auto cross_leaf = [&](int leaf, int down) {
-      spreads ? leaf_pools_.cross(2 * leaf + down, route)
-              : leaf_links_.cross(2 * (leaf * spines_ + spine) + down, route);
+      spreads_ ? leaf_pools_.cross(2 * leaf + down, route)
+               : leaf_links_.cross(2 * (leaf * spines_ + spine) + down, route);
     };
     const auto cross_core = [&](int group, int down) {
-      spreads ? core_pools_.cross(2 * group + down, route)
-              : core_links_.cross(2 * ((group * spines_ + spine) * cores_ + (hash >> 32) % cores_) + down, route);
+      spreads_ ? core_pools_.cross(2 * group + down, route)
+               : core_links_.cross(2 * ((group * spines_ + spine) * cores_ + (hash >> 32) % cores_) + down, route);
     };
     cross_leaf(from, 0);
     if (from_group != to_group) {
