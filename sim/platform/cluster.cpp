@@ -91,7 +91,7 @@ int Cluster::domain_of(int node) const {
   return static_cast<int>(pod_of(node) * ceil_div(nodes_per_pod_, size)) + node % nodes_per_pod_ / size;
 }
 
-int Cluster::point_of(End end) const {
+int Cluster::point_of(const End& end) const {
   const int node = end.node % nodes_per_pod_;
   return joins_devices_ ? node * node_.spec().devices + end.device : node;
 }
@@ -192,7 +192,7 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
   if (domain_of(source.node) == domain_of(target.node)) return cross_domain(source, target, route);
 
   const unsigned turn = source.node + source.device + target.node + target.device;
-  const auto nic_at = [&](End end) {
+  const auto nic_at = [&](const End& end) {
     if (fabric_ports_ < 2) return 0;
     return rail == any_rail ? node_.own_nic(end.device, turn) : rail % fabric_ports_;
   };
@@ -221,7 +221,7 @@ inline void Cluster::come_in(int node, const Node::Way& way, Route& route) const
   route.latency += way.latency;
 }
 
-void Cluster::cross_domain(End from, End to, Route& route) const {
+void Cluster::cross_domain(const End& from, const End& to, Route& route) const {
   const NodeSpec& node = node_.spec();
   route.tier = 0;
   if (node.wiring != NodeWiring::hub) {
@@ -244,7 +244,7 @@ void Cluster::cross_fabric(int pod, int from_leaf, int to_leaf, uint64_t hash, R
   for (size_t i = first; i < route.resources.size(); ++i) route.resources[i] += first_of_pod(pod);
 }
 
-void Cluster::cross_dcn(End from, End to, Route& route) const {
+void Cluster::cross_dcn(const End& from, const End& to, Route& route) const {
   const auto way_out_of = [&](int node) { return first_of_pod(pod_of(node)) + fabric_->size(); };
   go_out(from.node, node_.to_host(from.device), route);
   route.resources.insert(route.resources.end(), {cable(from.node, fabric_ports_), way_out_of(from.node),

@@ -38,7 +38,7 @@ class Cluster : public Network {
   ResourceId cable(int node, int port) const { return first_of_node(node) + first_cable_ + 2 * port; }
   int pod_of(int node) const { return pods_ == 1 ? 0 : node / nodes_per_pod_; }
   int domain_of(int node) const;
-  int point_of(End end) const;
+  int point_of(const End& end) const;
   Rate pod_rate() const { return dcn_.link.usable() * nodes_per_pod_ / dcn_.oversubscription; }
 
   Link node_link(int node, int wire) const;
@@ -48,9 +48,9 @@ class Cluster : public Network {
 
   void go_out(int node, const Node::Way& way, Route& route) const;
   void come_in(int node, const Node::Way& way, Route& route) const;
-  void cross_domain(End from, End to, Route& route) const;
+  void cross_domain(const End& from, const End& to, Route& route) const;
   void cross_fabric(int pod, int from_leaf, int to_leaf, uint64_t hash, Route& route) const;
-  void cross_dcn(End from, End to, Route& route) const;
+  void cross_dcn(const End& from, const End& to, Route& route) const;
 
   Node node_;
   LinkSpec network_;

@@ -32,10 +32,11 @@ Vector Builder::scratch(Count count) {
 
 void Builder::work_on_copy_of_input() {
   const Count length = call_.input_count(root());
-  work_ = [output = output_, spare = scratch(length), length](Rank rank) {
-    const Span own = output(rank);
-    return own.count < length ? spare(rank) : own;
-  };
+  const Vector spare = scratch(length);
+  const auto fits = [output = output_, length](Rank rank) { return output(rank).count >= length; };
+  work_ = output_;
+  if (!std::ranges::all_of(ranks_, fits))
+    work_ = [output = output_, spare, fits](Rank rank) { return fits(rank) ? output(rank) : spare(rank); };
   round("copy");
   for (const Rank rank : ranks_) copy(input(rank), work(rank));
 }

@@ -35,10 +35,11 @@ std::vector<Case> all_cases() {
       {"rabenseifner 65,536, checked", rabenseifner + checked + "ranks=65536 size=64MiB", 3, {}, "rabenseifner 65,536"},
       {"alltoall 1,024, checked", alltoall + checked + "ranks=1024 count=1024", 3, {}, "alltoall 1,024"},
 
-      {"ring 3,238", ring + bare + "ranks=3238 size=64MiB", 15, {}, "ring 1,024"},
+      {"ring 3,238, uneven blocks", ring + bare + "ranks=3238 size=64MiB", 15, {}, "ring 1,024, uneven blocks"},
       {"rabenseifner 524,288", rabenseifner + bare + "ranks=524288 size=64MiB", 14.25, {}, "rabenseifner 65,536"},
       {"alltoall 3,238", alltoall + bare + "ranks=3238 count=1024", 15, {}, "alltoall 1,024"},
 
+      {"ring 1,024, uneven blocks", ring + bare + "ranks=1024 size=67MB", 8, 300_MiB},
       {"ring 1,024, jitter", ring + jitter + "ranks=1024 size=64MiB", 8, 300_MiB},
       {"rabenseifner 65,536, jitter", rabenseifner + jitter + "ranks=65536 size=64MiB", 14, 400_MiB},
       {"ring 1,024, fat tree, jitter", ring + jitter + tree + "ranks=1024 size=64MiB", 8, 300_MiB},
