@@ -270,8 +270,10 @@ class Executor : Engine::Listener {
 
   void announce(uint32_t call, Event event) {
     static constexpr std::array opened{Stage::issue, Stage::match, Stage::apply};
+    const std::span missing = calls_[call].missing;
     for (const Gate gate : waiters_[event])
-      if (opens(call, gate)) immediate_.push_back({gate.op(), call, opened[static_cast<size_t>(gate.stage())]});
+      if (--missing[gate.index()] == 0)
+        immediate_.push_back({gate.op(), call, opened[static_cast<size_t>(gate.stage())]});
   }
 
   // Counts one of the things that the gate waits for.

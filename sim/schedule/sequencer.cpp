@@ -25,10 +25,11 @@ OpId Sequencer::add(const Operation& operation, bool staged) {
   make_room(schedule_.dependencies);
   const OpId op = schedule_.add(operation);
   begin_with_step(operation.from, {op, Step::send});
-  if (!operation.is_local()) end_step_after(operation.from, released(op));
+  if (!operation.is_local()) ranks_[operation.from].current.push_back(released(op));
   if (schedule_.is_two_sided(operation)) begin_with_step(operation.to, {op, Step::receive});
-  end_step_after(operation.to, delivered(op));
-  if (staged) steps_now(operation.to).staged.push_back(op);
+  Steps& receiver = steps_now(operation.to);
+  receiver.current.push_back(delivered(op));
+  if (staged) receiver.staged.push_back(op);
   return op;
 }
 
