@@ -21,12 +21,11 @@ std::string error_text(const std::vector<double>& ratios, double share) {
 }
 
 std::string fit_summary(const Fit& fit, const std::string& output) {
-  std::vector<Column> columns{{"parameter"}, {"base", {}, true}, {"fitted", {}, true}, {""}};
+  std::vector<Column> columns{{"parameter"}, {"base", {}, true}, {"fitted", {}, true}};
   for (const FittedValue& value : fit.values) {
     columns[0].cells.push_back(value.key);
     columns[1].cells.push_back(value.before.empty() ? "-" : value.before);
     columns[2].cells.push_back(value.text);
-    columns[3].cells.emplace_back(value.is_at_bound ? "at its bound" : "");
   }
   std::string text = fit.values.empty() ? "No change improves on the base.\n" : text_table(columns);
   const auto say = [&](const std::string& paragraph) { text += "\n" + wrapped(paragraph, 0); };
@@ -51,6 +50,9 @@ Exit calibrate(const CalibrateArguments& arguments) {
   };
   const Fit fit = fit_platform(evidence, {arguments.jobs, progress});
   for (const auto& [reason, rows] : fit.left_out) fmt::print(stderr, "warning: left out {} rows: {}\n", rows, reason);
+  if (!fit.held_back.empty())
+    fmt::print(stderr, "warning: the logs would take {} out of bounds; check the base's bandwidths and wiring\n",
+               join(fit.held_back, ", "));
   emit(fitted_file(fit, arguments.output), arguments.output);
   emit(fit_summary(fit, arguments.output));
   return Exit::done;

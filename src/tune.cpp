@@ -4,6 +4,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "calibration/caveats.hpp"
 #include "calibration/sources.hpp"
 #include "progress.hpp"
 #include "report/page.hpp"
@@ -52,6 +53,8 @@ Tuning by_simulation(const TuneArguments& arguments, const TuneOptions& options,
   Tuning tuning{read_contests(ScenarioSource::from_arguments(arguments.scenario), library)};
   protect_from_outputs(arguments);
   tuning.tables = collsim::tune(tuning.contests, options);
+  for (const std::string& caveat : calibration_caveats(winning_points(tuning.contests, tuning.tables)))
+    fmt::print(stderr, "warning: {}\n", caveat);
   return tuning;
 }
 

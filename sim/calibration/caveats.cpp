@@ -80,22 +80,24 @@ class CaveatFinder {
     const bool is_fitted = std::ranges::any_of(record_->libraries, shares_costs);
     if (!is_fitted) other_libraries_.insert(name_of(point.library));
     if (!is_fitted || note_links(point, reach)) return;
-    if (!point.algorithm || !(point.scenario.size || point.scenario.count)) return;
-    const auto label = std::tuple(point.algorithm, point.library, reach.network);
-    auto& [smallest, largest] = probes_.try_emplace(label, &point, &point).first->second;
-    const auto size = [](const Point* sized) { return std::pair(sized->scenario.size, sized->scenario.count); };
-    if (size(&point) < size(smallest)) smallest = &point;
-    if (size(&point) >= size(largest)) largest = &point;
+    if (point.algorithm && (point.scenario.size || point.scenario.count))
+      kinds_[{point.algorithm, point.settings, point.library, reach.network}].push_back(&point);
   }
 
+  // The smallest point of each kind, the largest, and one between.
   void probe() {
-    std::set<const Point*> points;
-    for (const auto& probe : probes_) points.insert({probe.second.first, probe.second.second});
-    for (const Point* point : points) try {
-        felt_.merge(keys_felt_by(*point, cached_reach(*point)));
-      } catch (const std::exception&) {
-        // The run itself reports what cannot run.
+    for (auto& kind : kinds_) {
+      std::vector<const Point*>& points = kind.second;
+      std::ranges::stable_sort(points, {},
+                               [](const Point* one) { return std::pair(one->scenario.size, one->scenario.count); });
+      for (const Point* point : std::set{points.front(), points[points.size() / 2], points.back()}) {
+        try {
+          felt_.merge(keys_felt_by(*point, cached_reach(*point)));
+        } catch (const std::exception&) {
+          // The run itself reports what cannot run.
+        }
       }
+    }
     for (const std::string& key : link_keys_) felt_.erase(key);
   }
 
@@ -131,7 +133,7 @@ class CaveatFinder {
     const bool is_new_network = reach.network && fitted <= point.platform->node.domain;
     // Within the fitted range, only an alltoall can load the fabric more than the logs did.
     const bool asks_more = reach.nodes > fitted || point.scenario.collective == Collective::alltoall;
-    note(is_new_network, {"latency", "efficiency"});
+    note(is_new_network, {"latency", "efficiency", "bandwidth"});
     note(reach.leaves && asks_more, {"fabric.hop_latency", "fabric.oversubscription"});
     note(reach.groups && asks_more, {"fabric.core_oversubscription"});
     note(reach.pods, {"dcn.latency", "dcn.efficiency"});
@@ -147,8 +149,7 @@ class CaveatFinder {
   using Given = std::optional<int>;
   const CalibrationRecord* record_ = nullptr;
   std::map<std::tuple<const PlatformSpec*, Given, Given, Given>, Reach> reaches_;
-  /// The smallest point and the largest of each kind.
-  std::map<std::tuple<const Algorithm*, Library, bool>, std::pair<const Point*, const Point*>> probes_;
+  std::map<std::tuple<const Algorithm*, Settings, Library, bool>, std::vector<const Point*>> kinds_;
   std::set<std::string> other_libraries_;
   std::set<std::string> link_keys_;
   std::set<std::string> felt_;
@@ -158,11 +159,13 @@ class CaveatFinder {
 
 std::vector<std::string> calibration_caveats(const std::vector<Point>& points) {
   std::map<std::string, CaveatFinder> finders;
-  for (const Point& point : points) try {
+  for (const Point& point : points) {
+    try {
       if (!point.platform->calibration->libraries.empty()) finders[point.platform->name].add(point);
     } catch (const InputError&) {
       // The run itself reports a job that does not fit.
     }
+  }
   std::vector<std::string> caveats;
   for (auto& entry : finders) {
     entry.second.probe();

@@ -32,13 +32,25 @@ Value shared_platform(const std::vector<Measurement>& rows) {
   return shared;
 }
 
+// A platform that states no efficiency, as `ideal`, means its bandwidth as the usable one, which may well be higher.
+bool frees_bandwidth(const Trials::Row& row) {
+  const Point& point = row.measured->point;
+  return point.library != Library::nccl && point.platform->node.gpu == Gpu::none &&
+         !point.platform->written->find("efficiency") && !point.scenario.platform.find("bandwidth");
+}
+
 // A key that the overrides state is the user's, and stays as it is.
 std::vector<Dial> dials_for(const std::vector<Trials::Row>& rows) {
   std::vector<Dial> dials;
   std::set<std::string> keys;
+  const bool fits_bandwidth = std::ranges::all_of(rows, frees_bandwidth);
   for (const Trials::Row& row : rows) {
     const Point& point = row.measured->point;
-    for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
+    std::vector<FitParameter> parameters = fit_parameters(*point.platform, point.library);
+    if (fits_bandwidth)
+      std::ranges::replace(parameters, "efficiency", FitParameter{"bandwidth", Effect::rate, "1MB/s", "10TB/s"},
+                           &FitParameter::key);
+    for (const FitParameter& parameter : parameters)
       if (!point.scenario.platform.find(parameter.key) && keys.insert(parameter.key).second)
         if (std::optional<Dial> dial = make_dial(parameter, *point.platform)) dials.push_back(std::move(*dial));
   }
@@ -60,13 +72,6 @@ CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
           {libraries.begin(), libraries.end()},
           {*nodes.begin(), *nodes.rbegin()},
           {*sizes.begin(), *sizes.rbegin()}};
-}
-
-// A share of 1 or a ratio of 1 is an ordinary value, not one that the fit was kept from passing.
-bool is_at_bound(const Dial& dial, double position) {
-  constexpr double near = 1e-3;
-  const bool ends_naturally = dial.effect == Effect::share || dial.effect == Effect::factor;
-  return position > dial.slowest - near || (!ends_naturally && position < dial.fastest + near);
 }
 
 }  // namespace
@@ -99,9 +104,9 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
   for (size_t i = 0; i < search.dials().size(); ++i) {
     const Dial& dial = search.dials()[i];
     if (!search.is_determined(i)) fit.record.undetermined.push_back(dial.key);
+    if (search.is_held_back(i)) fit.held_back.push_back(dial.key);
     for (const auto& [key, text] : values)
-      if (key == dial.key)
-        fit.values.push_back({key, text, dial.written, is_at_bound(dial, search.state().positions[i])});
+      if (key == dial.key) fit.values.push_back({key, text, dial.written});
   }
   return fit;
 }

@@ -12,13 +12,13 @@ struct FittedValue {
   std::string key;
   std::string text;
   std::string before;  ///< empty if the base has no value
-  bool is_at_bound = false;
 };
 
 /// A platform's physical parameters, fitted to measured rows.
 struct Fit {
   Value platform;  ///< the base, and the overrides that all the rows share
   std::vector<FittedValue> values;
+  std::vector<std::string> held_back;  ///< keys that the rows would take beyond their bounds
   CalibrationRecord record;
   std::vector<double> ratios_before;  ///< predicted over measured, for each row that could run
   std::vector<double> ratios_after;

@@ -141,7 +141,7 @@ void DialSearch::scan(size_t dial) {
 void DialSearch::release_idle_dials() {
   for (size_t dial = 0; dial < dials_.size(); ++dial) {
     const bool has_moved = state_.positions[dial] != dials_[dial].start;
-    if (has_moved && is_determined(dial)) continue;
+    if (has_moved && dials_[dial].has_value && is_determined(dial)) continue;
     is_released_[dial] = true;
     FitState next = state_moving(dial, dials_[dial].start);
     is_released_[dial] = fit_loss(dials_, next) < loss() + 2e-4;
@@ -155,6 +155,15 @@ bool DialSearch::is_determined(size_t dial) const {
   double squares = 0;
   for (const size_t row : dependents_[dial]) squares += std::pow(elasticity(dial, row), 2);
   return std::sqrt(squares) > 0.1;
+}
+
+bool DialSearch::is_held_back(size_t dial) const {
+  constexpr double near = 1e-3;
+  const double position = state_.positions[dial];
+  const int outward = position > dials_[dial].slowest - near ? 1 : position < dials_[dial].fastest + near ? -1 : 0;
+  FitState beyond = state_;
+  for (const size_t row : dependents_[dial]) beyond.ratios[row] *= 1 + 0.1 * outward * elasticity(dial, row);
+  return fit_loss(dials_, beyond) < loss() - 0.005;
 }
 
 double DialSearch::elasticity(size_t dial, size_t row) const {

@@ -23,6 +23,8 @@ class DialSearch {
   KeyValues values() const { return values_at(state_.positions); }
   /// Whether the rows feel the dial enough, where it stands, to fix its value.
   bool is_determined(size_t dial) const;
+  /// Whether the dial is at a bound, and much would be gained beyond it.
+  bool is_held_back(size_t dial) const;
   std::vector<double> ratios_with(const KeyValues& values) const;
 
  private:

@@ -9,8 +9,7 @@
 namespace collsim {
 namespace {
 
-// Only what was given or tried: the other settings are the library's own.
-Settings given_settings(const Json& range, const Contest& contest) {
+const Point* winner_of(const Json& range, const Contest& contest) {
   const auto describes = [&](const Point& candidate) {
     return range["algorithm"] == candidate.algorithm_name &&
            std::ranges::all_of(candidate.settings, [&](const auto& entry) {
@@ -19,7 +18,13 @@ Settings given_settings(const Json& range, const Contest& contest) {
            });
   };
   const auto winner = std::ranges::find_if(contest.candidates, describes);
-  return winner == contest.candidates.end() ? Settings() : winner->settings;
+  return winner == contest.candidates.end() ? nullptr : &*winner;
+}
+
+// Only what was given or tried: the other settings are the library's own.
+Settings given_settings(const Json& range, const Contest& contest) {
+  const Point* winner = winner_of(range, contest);
+  return winner ? winner->settings : Settings();
 }
 
 std::vector<RuleSet> rule_sets(Library library, const std::vector<Contest>& contests, const Json& tables) {
@@ -66,6 +71,16 @@ bool can_export(Library library, const Point& candidate) {
     case Library::nccl: return nccl_name(collective, name).has_value();
     default: return nvshmem_number(name).has_value();
   }
+}
+
+std::vector<Point> winning_points(const std::vector<Contest>& contests, const Json& tables) {
+  std::vector<Point> points;
+  for (size_t i = 0; i < contests.size(); ++i)
+    for (const Json& range : tables[i]["ranges"])
+      if (const Point* winner = winner_of(range, contests[i]))
+        for (const char* end : {"from_bytes", "to_bytes"})
+          points.emplace_back(*winner).scenario.size = Bytes(range[end]);
+  return points;
 }
 
 RuleFile export_rules(Library library, const std::vector<Contest>& contests, const Json& tables,

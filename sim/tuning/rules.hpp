@@ -38,6 +38,9 @@ struct ExportOptions {
 /// Whether the library has that algorithm, and its rules can name it with those settings.
 bool can_export(Library library, const Point& candidate);
 
+/// Each range's winner, at both of its ends.
+std::vector<Point> winning_points(const std::vector<Contest>& contests, const Json& tables);
+
 /// `tables` are those that tune() made of `contests`. Throws InputError.
 RuleFile export_rules(Library library, const std::vector<Contest>& contests, const Json& tables,
                       const ExportOptions& options);

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "calibration/fit.hpp"
 #include "calibration/picks.hpp"
+#include "tuning/score.hpp"
 
 namespace collsim::validation {
 namespace {
@@ -36,24 +35,33 @@ void measure_error(const Samples& samples, Figure& figure) {
   figure.remark = fmt::format("90th percentile {:.0f} %", error(&Sample::after, 0.9));
 }
 
-void measure_choice(const Samples& samples, Figure& figure) {
+// As `tune` scores a table, but from the predictions that are at hand.
+Score score_by(const Samples& samples, Prediction prediction) {
   std::map<std::pair<std::string, Bytes>, Samples> contests;
   for (const Sample& sample : samples) contests[{sample.row.where.file, sample.row.size}].push_back(sample);
-  double library = 0;
+  std::vector<Pick> picks;
   for (auto& entry : contests) {
     Samples& rivals = entry.second;
-    const auto is_default = [](const Sample& sample) { return bool(sample.row.point.algorithm->select); };
+    const auto is_standard = [](const Sample& sample) { return sample.row.point.algorithm->select != nullptr; };
     const Seconds best = std::ranges::min(rivals, {}, [](const Sample& sample) { return sample.row.time; }).row.time;
-    const auto standard = std::ranges::find_if(rivals, is_default);
-    if (standard == rivals.end() || rivals.size() < 3) continue;
-    library += standard->row.time / best - 1;
-    rivals.erase(standard);
-    figure.before += std::ranges::min(rivals, {}, &Sample::before).row.time / best - 1;
-    figure.value += std::ranges::min(rivals, {}, &Sample::after).row.time / best - 1;
-    ++figure.rows;
+    Pick pick{.size = entry.first.second, .best_time = best};
+    if (const auto standard = std::ranges::find_if(rivals, is_standard); standard != rivals.end())
+      pick.library_time = standard->row.time;
+    std::erase_if(rivals, is_standard);
+    if (rivals.size() < 2) continue;
+    pick.chosen_time = std::ranges::min(rivals, {}, prediction).row.time;
+    picks.push_back(pick);
   }
-  for (double* sum : {&library, &figure.before, &figure.value}) *sum *= 100 / static_cast<double>(figure.rows);
-  figure.remark = fmt::format("the library's own choice: {:.1f} %", library);
+  return score_of(picks);
+}
+
+void measure_choice(const Samples& samples, Figure& figure) {
+  const Score score = score_by(samples, &Sample::after);
+  if (!score.library) throw InputError("'" + figure.name + "' needs tables with rival algorithms and the default");
+  figure.rows = score.sizes;
+  figure.before = 100 * score_by(samples, &Sample::before).ours;
+  figure.value = 100 * score.ours;
+  figure.remark = fmt::format("the library's own choice: {:.1f} %", 100 * *score.library);
 }
 
 // The last two sizes between which the faster of two logs changes; zeros if it never does.

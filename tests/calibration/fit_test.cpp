@@ -1,0 +1,191 @@
+#include "calibration/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "calibration/caveats.hpp"
+#include "calibration/dial.hpp"
+#include "calibration/fitted_file.hpp"
+#include "core/files.hpp"
+#include "scenario/pipeline.hpp"
+#include "support/environment.hpp"
+#include "support/simulate.hpp"
+
+using namespace collsim;
+using namespace collsim::test;
+
+namespace {
+
+// Ring allgather and ring allreduce, by the textbook.
+struct TextbookMachine {
+  double latency = 7e-6;
+  double bandwidth = 40e9;
+  double reduce_rate = 9e9;
+
+  double allgather(double p, double bytes) const { return (p - 1) * (latency + bytes / p / bandwidth); }
+  double allreduce(double p, double bytes) const { return 2 * allgather(p, bytes) + (p - 1) * bytes / p / reduce_rate; }
+
+  // Every seventh row takes `spike` times as long.
+  std::string table(double spike = 1) const {
+    std::string text = "collective,algorithm,nodes,ranks,size_bytes,time_us,library\n";
+    int row = 0;
+    for (const int p : {2, 4, 8})
+      for (int bytes = 64; bytes <= 1 << 26; bytes *= 4)
+        for (const bool reduces : {false, true})
+          text += fmt::format("{},ring,{},{},{},{},mpich\n", reduces ? "allreduce" : "allgather", p, p, bytes,
+                              1e6 * (reduces ? allreduce(p, bytes) : allgather(p, bytes)) * (++row % 7 ? 1 : spike));
+    return text;
+  }
+};
+
+bool is_open(const Fit& fit, const std::string& key) { return std::ranges::count(fit.record.undetermined, key) > 0; }
+
+std::string caveats_of(const std::vector<std::string>& arguments) {
+  return join(calibration_caveats(read_points(ScenarioSource::from_arguments(arguments))), "\n");
+}
+
+// An NCCL machine with 4 nodes to a leaf, and a record that leaves those keys open.
+std::string recorded(const Folder& folder, const std::string& nodes, const std::string& open) {
+  return "platform=" + folder.write("ours.yaml", fmt::format("base: dgx-a100\nfabric.nodes_per_leaf: 4\n"
+                                                             "calibration: {{libraries: [nccl], nodes: {}, "
+                                                             "undetermined: [{}]}}\n",
+                                                             nodes, open));
+}
+
+}  // namespace
+
+TEST_CASE("a fit recovers a textbook machine, spikes or not, and extrapolates") {
+  const Folder folder;
+  const TextbookMachine truth;
+  for (const double spike : {1.0, 8.0}) {
+    INFO("spikes of ", spike);
+    const Fit fit = fit_platform(read_evidence({folder.write("times.csv", truth.table(spike)), "platform=ideal"}), {});
+    const std::string path = folder.write("ours.yaml", fitted_file(fit, folder.path("ours.yaml")));
+    INFO(read_file(path));
+    CHECK(error_within(fit.ratios_before, 0.5) > 0.5);
+    CHECK(error_within(fit.ratios_after, 0.8) < 0.015);
+    const PlatformSpec spec = read_platform(Value::scalar(path));
+    CHECK(spec.network.usable().value() == close_to(truth.bandwidth, 0.05));
+    CHECK(spec.network.latency.value() == close_to(truth.latency, 0.05));
+    CHECK(spec.device.reduce_rate.value() == close_to(truth.reduce_rate, 0.05));
+    for (const int bytes : {1 << 10, 1 << 28})
+      CHECK(time_of(fmt::format("platform={} nodes=64 collective=allreduce algorithm=ring size={}", path, bytes)) ==
+            close_to(truth.allreduce(64, bytes), 0.025));
+  }
+}
+
+TEST_CASE("what the rows never touch is recorded, and keeps its value") {
+  const Folder folder;
+  const std::string log = folder.write("times.csv", TextbookMachine{.bandwidth = 12e9}.table());
+  const Fit fit = fit_platform(read_evidence({log, "platform=cpu-infiniband", "only.collective=allgather"}), {});
+  for (const char* key : {"fabric.oversubscription", "fabric.hop_latency", "node.efficiency", "reduce_rate"}) {
+    INFO(key);
+    CHECK(is_open(fit, key));
+    CHECK(std::ranges::count(fit.values, key, &FittedValue::key) == 0);
+  }
+  for (const char* key : {"latency", "efficiency"}) CHECK_FALSE(is_open(fit, key));
+  CHECK(fit.record.nodes == std::vector{2, 8});
+  CHECK(fit.record.sizes == std::vector{64_B, 64_MiB});
+  CHECK(fit.record.libraries == std::vector{Library::mpich});
+}
+
+TEST_CASE("a limit that does not bind on the base is found") {
+  // Two ranks exchange at 3 GB/s each way, on a link that is stated to carry 25.
+  const Folder folder;
+  std::string table = "collective,algorithm,nodes,ranks,size_bytes,time_us,library\n";
+  for (int bytes = 1 << 20; bytes <= 1 << 28; bytes *= 2)
+    table += fmt::format("allgather,ring,2,2,{},{},mpich\n", bytes, 2 + bytes / 2 / 3e3);
+  const std::string base = folder.write("base.yaml", "base: ideal\nsoftware.mpi.network_rate: 100GB/s\n");
+  const Fit fit = fit_platform(read_evidence({folder.write("times.csv", table), "platform=" + base,
+                                              "platform.efficiency=1", "platform.copy_rate=unlimited"}),
+                               {});
+  const auto cap = std::ranges::find(fit.values, "software.mpi.network_rate", &FittedValue::key);
+  REQUIRE(cap != fit.values.end());
+  CHECK(parse_rate(Value::scalar(cap->text)).value() == close_to(3e9, 0.03));
+}
+
+TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is") {
+  const Folder folder;
+  folder.write("a: b, #c.csv", TextbookMachine().table());
+  folder.write("machines/base.yaml", "base: ideal\n");
+  folder.write("out/placeholder", "");
+  const auto collsim = [&](const std::string& arguments) {
+    return run_shell(fmt::format("cd {} && {} {}", folder.path(), binary(), arguments));
+  };
+  const std::string command =
+      "calibrate 'a: b, #c.csv' platform=machines/base.yaml platform.latency=5us 'platform.description=\"no: #1\"' ";
+  const Output one = collsim(command + "-j 1 -o out/one.yaml");
+  REQUIRE_MESSAGE(one.status == 0, one.err);
+  CHECK_CONTAINS(one.out, "On the 66 fitted rows");
+  CHECK_CONTAINS(one.err, "round 1");
+  CHECK(collsim(command + "-j 3 -o out/three.yaml").status == 0);
+  const std::string text = read_file(folder.path("out/one.yaml"));
+  CHECK(text == read_file(folder.path("out/three.yaml")));
+  CHECK_CONTAINS(text, "format: 1\nbase: ../machines/base.yaml\nlatency: 5us\n");
+
+  const PlatformSpec spec = read_platform(Value::scalar(folder.path("out/one.yaml")));
+  CHECK(spec.description == "no: #1");
+  CHECK(spec.calibration->logs == std::vector<std::string>{"a: b, #c.csv"});
+
+  CHECK_CONTAINS(collsim(command + "-o machines/base.yaml").err, "would overwrite an input");
+  CHECK_CONTAINS(collsim(command).err, "needs -o FILE");
+  CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' -o x.yaml").err, "needs platform=BASE");
+  CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' platform=ideal platform.bandwidth=10GB/s -o x.yaml").err,
+                 "would take efficiency out of bounds");
+}
+
+TEST_CASE("no fitted key changes a choice or a schedule") {
+  for (const char* library : {"nccl", "openmpi", "mpich", "nvshmem"})
+    for (const Point& point :
+         read_points({.assignments = {"platform=dgx-h100", "nodes=[1, 2]", "size=[1KiB, 1MiB, 64MiB]",
+                                      "collective=broadcast", std::string("library=") + library}})) {
+      const auto outline = [&](double Dial::*bound) {
+        KeyValues values;
+        for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
+          if (const std::optional<Dial> dial = make_dial(parameter, *point.platform))
+            values.emplace_back(dial->key, dial->text_at((*dial).*bound));
+        Point changed = point;
+        changed.platform = std::make_shared<PlatformSpec>(with_values(*point.platform, values));
+        const Json result = run_point(changed, {.check = false});
+        return Json{result.at("selected"), result.at("settings"), result.at("messages"), result.at("bytes_sent")};
+      };
+      CHECK(outline(&Dial::fastest) == outline(&Dial::slowest));
+    }
+}
+
+TEST_CASE("a warning comes where a result rests on an open key, and only there") {
+  const Folder folder;
+  const auto warned = [&](const std::string& platform, std::vector<std::string> more) {
+    more.insert(more.end(), {platform, "collective=allreduce"});
+    return caveats_of(more);
+  };
+  std::string platform = recorded(folder, "[1, 4]", "fabric.oversubscription, reduce_rate");
+  CHECK(warned(platform, {"library=nccl", "nodes=[1, 4]", "size=[8B, 1GiB]"}).empty());
+  const std::string spines = warned(platform, {"library=nccl", "nodes=[5, 8]", "size=[8B, 1KiB]"});
+  CHECK_CONTAINS(spines, "up to 4 nodes, which left fabric.oversubscription undetermined");
+  CHECK(spines.find('\n') == spines.npos);
+  CHECK(warned(platform, {"library=nccl", "nodes=8", "size=8B", "platform.fabric.oversubscription=2"}).empty());
+  CHECK_CONTAINS(warned(platform, {"library=mpich", "nodes=2", "size=8B"}), "no log of mpich");
+
+  platform = recorded(folder, "[1, 1]", "latency, efficiency");
+  CHECK(warned(platform, {"library=nccl", "nodes=1", "size=8B"}).empty());
+  CHECK_CONTAINS(warned(platform, {"library=nccl", "nodes=2", "size=8B"}), "one node, which left efficiency, latency");
+
+  platform = recorded(folder, "[1, 2]", "software.nccl.call_overhead");
+  CHECK(warned(platform, {"library=nccl", "nodes=1", "size=1GiB"}).empty());
+  CHECK_CONTAINS(warned(platform, {"library=nccl", "nodes=1", "size=8B"}), "software.nccl.call_overhead undetermined");
+}
+
+TEST_CASE("run and tune warn on standard error") {
+  const Folder folder;
+  const std::string job = recorded(folder, "[1, 1]", "latency") + " nodes=2 library=nccl collective=broadcast ";
+  for (const std::string& command :
+       {"run " + job + "'size=[8B, 1KiB]'", "tune " + job + "'size={from: 8B, to: 1KiB}'"}) {
+    const Output output = run_cli(command);
+    CHECK(output.status == 0);
+    CHECK_CONTAINS(output.err, "left latency undetermined");
+    CHECK(std::ranges::count(output.err, '\n') == 1);
+    CHECK(output.out.find("undetermined") == output.out.npos);
+  }
+}
