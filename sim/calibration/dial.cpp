@@ -20,12 +20,17 @@ double position_of(const Value& value, Effect effect) {
   return 0;
 }
 
-// How far off a good guess may be, in its logarithm. A link's efficiency is better known than a latency.
-double doubt_about(Effect effect) {
-  if (effect == Effect::share) return 0.4;
-  if (effect == Effect::factor) return 0.5;
-  return effect == Effect::threshold ? 2 : 1;
+// How far off the start may well be, in its logarithm. A link's efficiency is better known than a latency, and a base's
+// value better than a table's stand-in.
+double doubt_about(const Dial& dial) {
+  if (dial.effect == Effect::share) return 0.4;
+  if (dial.effect == Effect::factor) return 0.5;
+  return dial.effect == Effect::threshold || !dial.has_value ? 2 : 1;
 }
+
+// The pull grows as a square at first, by which a move of one doubt costs a tenth of a point; and then as a line.
+constexpr double pull_strength = 0.004;
+constexpr double pull_knee = 2;
 
 }  // namespace
 
@@ -40,8 +45,14 @@ std::string Dial::text_at(double position) const {
   return text;
 }
 
-// A move by one doubt must lower the mean error by a tenth of a point.
-double Dial::pull_slope(double position) const { return 0.002 * (position - start) / std::pow(doubt_about(effect), 2); }
+double Dial::pull(double position) const {
+  return pull_strength * (std::hypot((position - start) / doubt_about(*this), pull_knee) - pull_knee);
+}
+
+double Dial::pull_slope(double position) const {
+  const double doubts = (position - start) / doubt_about(*this);
+  return pull_strength * doubts / std::hypot(doubts, pull_knee) / doubt_about(*this);
+}
 
 std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec& spec) {
   const auto position = [&](const std::string& text) {

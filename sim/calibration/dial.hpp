@@ -20,7 +20,7 @@ struct Dial {
   /// The value at a position, to four digits, as a platform file holds it.
   std::string text_at(double position) const;
   /// What it costs to stand there, in the units of the mean logarithmic error; and the derivative of that.
-  double pull(double position) const { return pull_slope(position) * (position - start) / 2; }
+  double pull(double position) const;
   double pull_slope(double position) const;
 };
 

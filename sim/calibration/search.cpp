@@ -116,7 +116,7 @@ void DialSearch::descend() {
     const double kept = (loss() - fit_loss(dials_, next)) / promised;
     double length = 0;
     for (size_t dial = 0; dial < dials_.size(); ++dial)
-      length = std::max(length, std::abs(next.positions[dial] - state_.positions[dial]));
+      length = std::max(length, std::min(radius_, std::abs(next.positions[dial] - state_.positions[dial])));
     if (kept < 0.25) radius_ = length / 3;
     if (kept > 0.75) radius_ = std::max(radius_, std::min(2 * length, 2.0));
     if (kept > 0) state_ = std::move(next);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <span>
 
 namespace collsim {
@@ -14,6 +15,8 @@ namespace {
 constexpr double repeat_noise = 0.03;
 // Keeps the logarithm finite where a straight line overshoots.
 constexpr double least_ratio = 1e-6;
+// A dial with less than this share of every row may move the further for it.
+constexpr double faint_share = 0.2;
 
 double log_error(double ratio) { return std::log(std::max(ratio, least_ratio)); }
 
@@ -29,6 +32,14 @@ struct LinearModel {
       for (size_t row = 0; row < state.ratios.size(); ++row) state.ratios[row] += slopes[dial][row] * change;
     }
     return state;
+  }
+
+  // The most of any row's time that the dial accounts for.
+  double largest_share(size_t dial) const {
+    double share = 0;
+    for (size_t row = 0; row < from.ratios.size(); ++row)
+      share = std::max(share, std::abs(slopes[dial][row]) * std::exp(from.positions[dial]) / from.ratios[row]);
+    return share;
   }
 
   void differentiate(const FitState& state, double* gradient) const {
@@ -64,23 +75,41 @@ double fit_loss(const std::vector<Dial>& dials, const FitState& state) {
 
 FitState best_if_linear(const std::vector<Dial>& dials, const FitState& from, const Slopes& slopes, double radius) {
   LinearModel model{dials, from, slopes};
+  std::vector<double> lower = from.positions;
+  std::vector<double> upper = from.positions;
+  std::vector<size_t> faint;
+  for (size_t dial = 0; dial < dials.size(); ++dial) {
+    // A dial that no row feels may be just clear of a limit that would bind, so its pull must not draw it back.
+    const double share = model.largest_share(dial);
+    if (share == 0) continue;
+    lower[dial] = std::max(dials[dial].fastest, lower[dial] - radius);
+    upper[dial] = std::min(dials[dial].slowest,
+                           upper[dial] + std::log1p(std::expm1(radius) / std::min(1.0, share / faint_share)));
+    if (share < faint_share) faint.push_back(dial);
+  }
+
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(nlopt_create(NLOPT_LD_SLSQP, dials.size()),
                                                                          nlopt_destroy);
-  std::vector<double> positions = from.positions;
-  for (int dial = 0; dial < std::ssize(dials); ++dial) {
-    // A dial that no row feels may be just clear of a limit that would bind, so its pull must not draw it back.
-    const bool is_felt = std::ranges::any_of(slopes[dial], [](double slope) { return slope != 0; });
-    const double reach = is_felt ? radius : 0;
-    nlopt_set_lower_bound(optimiser.get(), dial, std::max(dials[dial].fastest, positions[dial] - reach));
-    nlopt_set_upper_bound(optimiser.get(), dial, std::min(dials[dial].slowest, positions[dial] + reach));
-  }
+  nlopt_set_lower_bounds(optimiser.get(), lower.data());
+  nlopt_set_upper_bounds(optimiser.get(), upper.data());
   nlopt_set_min_objective(optimiser.get(), linear_loss, &model);
-  nlopt_set_ftol_abs(optimiser.get(), 1e-10);
-  nlopt_set_maxeval(optimiser.get(), 1000);
+  nlopt_set_ftol_abs(optimiser.get(), 1e-8);
+  nlopt_set_maxeval(optimiser.get(), 300);
   // However it ends, NLopt leaves the best point that it has seen, and the caller tests that by replay.
-  double loss = 0;
-  nlopt_optimize(optimiser.get(), positions.data(), &loss);
-  return model.at(positions);
+  const auto minimum_near = [&](std::vector<double> positions) {
+    double loss = 0;
+    nlopt_optimize(optimiser.get(), positions.data(), &loss);
+    return model.at(positions);
+  };
+  FitState best = minimum_near(from.positions);
+  // A cost that starts far too small lies on a plateau, where its pull holds it. So each is also tried from above.
+  for (const size_t dial : faint) {
+    std::vector<double> positions = best.positions;
+    positions[dial] = upper[dial];
+    if (FitState other = minimum_near(positions); fit_loss(dials, other) < fit_loss(dials, best) - 1e-5)
+      best = std::move(other);
+  }
+  return best;
 }
 
 }  // namespace collsim
