@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "calibration/dial.hpp"
 #include "core/files.hpp"
 
 namespace collsim {
@@ -46,15 +47,6 @@ void emit_dotted(YAML::Emitter& out, const Value& map, const std::string& prefix
     else
       emit_value(out << prefix + item.key, is_file ? Value::scalar(path_seen_from(folder, item)) : item);
   }
-}
-
-// In the largest unit that loses nothing.
-std::string exact_size(Bytes size) {
-  int64_t amount = size.value();
-  const std::array units{"B", "KiB", "MiB", "GiB"};
-  size_t unit = 0;
-  for (; amount > 0 && amount % 1024 == 0 && unit + 1 < units.size(); ++unit) amount /= 1024;
-  return std::to_string(amount) + units[unit];
 }
 
 void emit_record(YAML::Emitter& out, const CalibrationRecord& record) {

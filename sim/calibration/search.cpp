@@ -109,7 +109,7 @@ void DialSearch::measure_slopes() {
 void DialSearch::descend() {
   radius_ = std::max(radius_, 0.2);
   for (int step = 0; step < steps_per_round; ++step) {
-    FitState next = best_if_linear(dials_, state_, slopes_, radius_);
+    FitState next = proposal();
     const double promised = loss() - fit_loss(dials_, next);
     if (promised < 5e-5) return;
     next.ratios = ratios_with(values_at(next.positions));
@@ -139,14 +139,35 @@ void DialSearch::scan(size_t dial) {
 }
 
 void DialSearch::release_idle_dials() {
-  for (size_t dial = 0; dial < dials_.size(); ++dial) {
-    const bool has_moved = state_.positions[dial] != dials_[dial].start;
-    if (has_moved && dials_[dial].has_value && is_determined(dial)) continue;
-    is_released_[dial] = true;
-    FitState next = state_moving(dial, dials_[dial].start);
-    is_released_[dial] = fit_loss(dials_, next) < loss() + 2e-4;
-    if (is_released_[dial]) state_ = std::move(next);
-  }
+  // Thresholds go last, since one is idle when the cost that it switches is gone.
+  for (const bool thresholds : {false, true})
+    for (size_t dial = 0; dial < dials_.size(); ++dial) {
+      const bool is_settled =
+          dials_[dial].has_value && state_.positions[dial] != dials_[dial].start && is_determined(dial);
+      if (!is_settled && thresholds == (dials_[dial].effect == Effect::threshold)) try_without(dial);
+    }
+}
+
+// A cost that the base does without must earn a tenth of a point, beyond what the other dials can make up for.
+void DialSearch::try_without(size_t dial) {
+  const bool is_new = !dials_[dial].has_value;
+  const double allowed = loss() + (is_new ? 1e-3 : 2e-4);
+  const FitState kept = state_;
+  is_released_[dial] = true;
+  if (!is_new && state_.positions[dial] == dials_[dial].start) return;
+  state_ = state_moving(dial, dials_[dial].start);
+  radius_ = 1;
+  if (is_new && loss() > allowed && fit_loss(dials_, proposal()) < allowed + 0.005) descend();
+  if (loss() <= allowed) return;
+  is_released_[dial] = false;
+  state_ = kept;
+}
+
+FitState DialSearch::proposal() const {
+  Slopes slopes = slopes_;
+  for (size_t dial = 0; dial < dials_.size(); ++dial)
+    if (is_released_[dial]) std::ranges::fill(slopes[dial], 0);
+  return best_if_linear(dials_, state_, slopes, radius_);
 }
 
 // With errors of a few percent in each row, this much fixes a value to within about a third.

@@ -32,6 +32,8 @@ class DialSearch {
   void measure_slopes();
   void descend();
   void scan(size_t dial);
+  void try_without(size_t dial);
+  FitState proposal() const;
   KeyValues values_at(const std::vector<double>& positions) const;
   Trial trial_moving(size_t dial, double position, std::vector<size_t> rows) const;
   FitState state_moving(size_t dial, double position) const;

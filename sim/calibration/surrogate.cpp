@@ -13,12 +13,23 @@ namespace {
 
 // Repeated runs of a benchmark differ by about this much.
 constexpr double repeat_noise = 0.03;
+// A row that is off by this much, in its logarithm, pulls half as hard as one that is nearly right.
+constexpr double far_off = 0.5;
 // Keeps the logarithm finite where a straight line overshoots.
 constexpr double least_ratio = 1e-6;
 // A dial with less than this share of every row may move the further for it.
 constexpr double faint_share = 0.2;
 
 double log_error(double ratio) { return std::log(std::max(ratio, least_ratio)); }
+
+double row_loss(double ratio) {
+  return far_off * std::log1p((std::hypot(log_error(ratio), repeat_noise) - repeat_noise) / far_off);
+}
+
+double row_loss_slope(double ratio) {
+  const double distance = std::hypot(log_error(ratio), repeat_noise);
+  return log_error(ratio) / distance / (1 + (distance - repeat_noise) / far_off) / std::max(ratio, least_ratio);
+}
 
 struct LinearModel {
   const std::vector<Dial>& dials;
@@ -45,8 +56,7 @@ struct LinearModel {
   void differentiate(const FitState& state, double* gradient) const {
     std::vector<double> by_ratio;
     by_ratio.reserve(state.ratios.size());
-    for (const double ratio : state.ratios)
-      by_ratio.push_back(log_error(ratio) / std::hypot(log_error(ratio), repeat_noise) / std::max(ratio, least_ratio));
+    for (const double ratio : state.ratios) by_ratio.push_back(row_loss_slope(ratio));
     for (size_t dial = 0; dial < dials.size(); ++dial) {
       const double position = state.positions[dial];
       const double sum = std::inner_product(by_ratio.begin(), by_ratio.end(), slopes[dial].begin(), 0.0);
@@ -67,7 +77,7 @@ double linear_loss(unsigned count, const double* positions, double* gradient, vo
 
 double fit_loss(const std::vector<Dial>& dials, const FitState& state) {
   double loss = 0;
-  for (const double ratio : state.ratios) loss += std::hypot(log_error(ratio), repeat_noise) - repeat_noise;
+  for (const double ratio : state.ratios) loss += row_loss(ratio);
   loss /= static_cast<double>(state.ratios.size());
   for (size_t dial = 0; dial < dials.size(); ++dial) loss += dials[dial].pull(state.positions[dial]);
   return loss;

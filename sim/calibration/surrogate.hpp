@@ -10,8 +10,8 @@ struct FitState {
   std::vector<double> ratios;
 };
 
-/// What a fit minimises: the mean of |log ratio|, rounded off near zero, and the dials' pulls.
-/// Like a median, it heeds which side of the model a spike is on, but not how far.
+/// What a fit minimises: the mean of |log ratio|, rounded off near zero and flattened far from it, so that a spike
+/// sways it less than a sound row; and the dials' pulls.
 double fit_loss(const std::vector<Dial>& dials, const FitState& state);
 
 /// By dial and by row: how much the ratio grows for each unit of slowness.
