@@ -40,7 +40,7 @@ Seconds Costs::issue(const Operation& op) const {
   if (op.is_local()) return Seconds();
   if (traits.transport == Transport::put) return software_.send_overhead * delay_scale_;
   const Seconds asking = handshake(op) == Handshake::rendezvous ? mpi_.rendezvous_overhead() : Seconds();
-  return (software_.send_overhead + asking) * delay_scale_ + mpi_.sending(op);
+  return (software_.send_overhead + asking) * delay_scale_ + mpi_.buffering(op);
 }
 
 Costs::Passage Costs::passage(const Operation& op) {
@@ -58,7 +58,7 @@ Costs::Passage Costs::passage(const Operation& op) {
 }
 
 Seconds Costs::reception(const Operation& op) const {
-  return schedule_.is_two_sided(op) ? software_.receive_overhead * delay_scale_ + mpi_.receiving(op) : Seconds();
+  return schedule_.is_two_sided(op) ? software_.receive_overhead * delay_scale_ + mpi_.buffering(op) : Seconds();
 }
 
 Seconds Costs::landing(const Operation& op) const {

@@ -35,6 +35,8 @@ class Costs {
   Handshake handshake(const Operation& op) const;
   /// Occupies the sender's lane.
   Seconds issue(const Operation& op) const;
+  /// Occupies it further, while an eager message is on its way.
+  Seconds tail(const Operation& op) const { return mpi_.later_fragments(op); }
   /// From one rank to another; without bytes for a local operation.
   Passage passage(const Operation& op);
   /// Occupies the receiver's lane.

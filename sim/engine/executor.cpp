@@ -167,7 +167,10 @@ class Executor : Engine::Listener {
   void issue(Task task, const Operation& op) {
     if (must_park(task, Stage::issue, op.from)) return;
     note(task, &OperationTimes::ready);
-    if (!waits(task, Stage::start, occupy(op.from, op, &Traits::source_lane, costs_.issue(op)))) start(task, op);
+    const Seconds wait = occupy(op.from, op, &Traits::source_lane, costs_.issue(op));
+    if (manners_[task.subject].handshake == Handshake::eager)
+      occupy(op.from, op, &Traits::source_lane, costs_.tail(op));
+    if (!waits(task, Stage::start, wait)) start(task, op);
   }
 
   void start(Task task, const Operation& op) {
@@ -192,7 +195,10 @@ class Executor : Engine::Listener {
     if (manner.is_two_sided && must_park(task, Stage::match, op.to)) return;
     if (!manner.waits_for_receiver()) return receive(task, op);
     const Costs::Passage passage = costs_.passage(op);
-    set_off(task, op, passage, passage.latency * (manner.handshake == Handshake::rendezvous ? 2 : 1));
+    if (manner.handshake != Handshake::rendezvous) return set_off(task, op, passage, passage.latency);
+    // The receiver answers only when it has done what is queued on its lane.
+    const Seconds busy = std::max(Seconds(), lane_free_at(op.to, op, &Traits::target_lane) - engine_.now());
+    set_off(task, op, passage, busy + 2 * passage.latency);
   }
 
   void set_off(Task task, const Operation& op, const Costs::Passage& passage, Seconds delay) {
@@ -279,10 +285,14 @@ class Executor : Engine::Listener {
   // Counts one of the things that the gate waits for.
   bool opens(uint32_t call, Gate gate) { return --calls_[call].missing[gate.index()] == 0; }
 
+  Seconds& lane_free_at(Rank rank, const Operation& op, int Traits::*lane) {
+    return lane_free_at_[static_cast<size_t>(rank) * lanes_per_rank_ + schedule_.traits_of(op).*lane];
+  }
+
   // How long from now until the lane has done this work, after what is queued on it.
   Seconds occupy(Rank rank, const Operation& op, int Traits::*lane, Seconds work) {
     if (work == Seconds()) return work;
-    Seconds& free_at = lane_free_at_[static_cast<size_t>(rank) * lanes_per_rank_ + schedule_.traits_of(op).*lane];
+    Seconds& free_at = lane_free_at(rank, op, lane);
     free_at = std::max(free_at, engine_.now()) + work;
     return free_at - engine_.now();
   }

@@ -60,12 +60,11 @@ bool MpiCosts::is_eager(const Operation& op) const {
   return software_.eager_limit && schedule_.payload(op) <= *software_.eager_limit;
 }
 
-// Between nodes the NIC takes over after the first fragment. Within one, the sender must write them all.
-Seconds MpiCosts::sending(const Operation& op) const {
-  return is_eager(op) && stays_in_node(op) ? schedule_.payload(op) / software_.eager_rate : receiving(op);
+Seconds MpiCosts::later_fragments(const Operation& op) const {
+  return std::max(Bytes(), schedule_.payload(op) - software_.fragment) / software_.eager_rate;
 }
 
-Seconds MpiCosts::receiving(const Operation& op) const {
+Seconds MpiCosts::buffering(const Operation& op) const {
   const Bytes payload = schedule_.payload(op);
   const Seconds packing = schedule_.traits_of(op).pieces.empty() ? Seconds() : payload / copy_rate_;
   return is_eager(op) ? packing + std::min(payload, software_.fragment) / software_.eager_rate : packing;

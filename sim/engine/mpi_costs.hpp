@@ -17,8 +17,9 @@ class MpiCosts {
   /// Moving a reduction's buffers to the host and back.
   Seconds staging() const;
   /// What the sender and the receiver each spend on a message's bytes.
-  Seconds sending(const Operation& op) const;
-  Seconds receiving(const Operation& op) const;
+  Seconds buffering(const Operation& op) const;
+  /// What the sender of an eager message spends on the rest, while the first fragment travels.
+  Seconds later_fragments(const Operation& op) const;
   Seconds rendezvous_overhead() const { return software_.rendezvous_overhead; }
   Seconds latency(const Operation& op, const Route& route) const;
   /// Its resources last until the next call.
