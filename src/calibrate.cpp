@@ -4,8 +4,8 @@
 
 #include "calibration/fitted_file.hpp"
 #include "command.hpp"
+#include "core/resources.hpp"
 #include "report/text_table.hpp"
-#include "scenario/resources.hpp"
 
 namespace collsim::cli {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "calibration/caveats.hpp"
 #include "calibration/sources.hpp"
+#include "core/resources.hpp"
 #include "progress.hpp"
 #include "report/page.hpp"
 #include "report/tuning.hpp"
 #include "results.hpp"
-#include "scenario/resources.hpp"
 #include "tuning/rules.hpp"
 #include "tuning/score.hpp"
 #include "tuning/tuner.hpp"

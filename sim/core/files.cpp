@@ -17,7 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Bytes max_file_size = 1_GiB;
+// Traces and logs may be long. A pipe's length shows only by reading it, and YAML's values have a limit of their own.
+Bytes size_limit(const std::string& path) {
+  return is_special_file(path) || path.ends_with(".yaml") || path.ends_with(".yml") ? 32_MiB : 1_GiB;
+}
 
 // Its path below the folder of its kind, without the extension; empty for a file of another kind.
 std::string builtin_name(const BuiltinFile& file, const std::string& kind) {
@@ -54,13 +57,18 @@ bool is_special_file(const std::string& path) {
 }
 
 std::string read_file(const std::string& path, const Location& named_at) {
+  const auto require_at_most_limit = [&, limit = size_limit(path)](uintmax_t size) {
+    if (Bytes(static_cast<int64_t>(size)) > limit)
+      throw InputError(named_at,
+                       fmt::format("'{}' is larger than {}; split it, or name another", path, to_string(limit)));
+  };
+  if (std::error_code error; fs::is_regular_file(path, error)) require_at_most_limit(fs::file_size(path, error));
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::string block(1 << 16, '\0');
   while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
     text.append(block, 0, file.gcount());
-    if (Bytes(std::ssize(text)) > max_file_size)
-      throw InputError(named_at, fmt::format("'{}' is larger than {}", path, to_string(max_file_size)));
+    require_at_most_limit(text.size());
   }
   if (!file.eof()) throw InputError(named_at, fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
   record_of_reading()[path] = digest(text);

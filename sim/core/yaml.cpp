@@ -69,6 +69,9 @@ class Converter {
 }  // namespace
 
 Value parse_yaml(const std::string& text, const Location& source) {
+  // The parser builds every value before it can be counted, at hundreds of bytes each.
+  if (std::ranges::count(text, ',') + std::ranges::count(text, '\n') > max_values)
+    throw InputError(source, fmt::format("the file holds more than {} values or lines; split it", max_values));
   Converter converter(source);
   try {
     std::vector<YAML::Node> documents = YAML::LoadAll(text);

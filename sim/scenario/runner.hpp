@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "core/resources.hpp"
 #include "scenario/pipeline.hpp"
-#include "scenario/resources.hpp"
 #include "scenario/shard.hpp"
 
 namespace collsim {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scenario/resources.hpp"
+#include "core/resources.hpp"
 
 namespace collsim {
 

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "core/resources.hpp"
 #include "figures.hpp"
 #include "plot.hpp"
-#include "scenario/resources.hpp"
 
 namespace collsim::validation {
 namespace {

@@ -1,5 +1,8 @@
 #include "algorithms/mpi/mpi.hpp"
 
+#include "algorithms/mpi/forecast.hpp"
+#include "schedule/room.hpp"
+
 namespace collsim {
 namespace mpi {
 namespace {
@@ -29,6 +32,15 @@ void skip_empty_calls(Algorithm& algorithm) {
     return;
   algorithm.build = [build = algorithm.build](Builder& b, const Problem& problem) {
     if (problem.library != Library::openmpi || b.count() > 0 || b.call().uneven) build(b, problem);
+  };
+}
+
+void refuse_huge_schedules(Algorithm& algorithm) {
+  constexpr int most_ranks_unasked = 2048;
+  if (!algorithm.build) return;
+  algorithm.build = [build = algorithm.build](Builder& b, const Problem& problem) {
+    if (b.size() > most_ranks_unasked) require_room_for(forecast_operations(build, problem));
+    build(b, problem);
   };
 }
 
@@ -65,7 +77,11 @@ std::vector<Algorithm> mpi_algorithms() {
   for (const auto family : {reduce_algorithms, allreduce_algorithms, rabenseifner_algorithms, broadcast_algorithms,
                             allgather_algorithms, reduce_scatter_algorithms, alltoall_algorithms, gather_algorithms,
                             scatter_algorithms, barrier_algorithms, pair_algorithms, selectors})
-    for (Algorithm& algorithm : family()) skip_empty_calls(all.emplace_back(std::move(algorithm)));
+    for (Algorithm& algorithm : family()) {
+      skip_empty_calls(algorithm);
+      refuse_huge_schedules(algorithm);
+      all.push_back(std::move(algorithm));
+    }
   return all;
 }
 

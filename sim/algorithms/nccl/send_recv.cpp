@@ -6,6 +6,7 @@
 #include "algorithms/nccl/kernel.hpp"
 #include "algorithms/nccl/schedules.hpp"
 #include "platform/network.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim::nccl {
 namespace {
@@ -70,6 +71,7 @@ int channels_per_peer(const Problem& problem, const Search& search) {
 }
 
 void send_recv(Builder& b, const Problem& problem) {
+  if (b.call().collective == Collective::alltoall) require_room_for(1.0 * b.size() * b.size());
   const Machine& machine = problem.machine;
   const Search search(machine);
   const PeerOrder order(search);

@@ -1,6 +1,7 @@
-#include "scenario/resources.hpp"
+#include "core/resources.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -33,14 +34,25 @@ constexpr std::array controllers{
     Controller{":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"}};
 
 // A limit may stand at any level above the process's own group.
-Bytes room_in(const Controller& controller, fs::path group) {
+Bytes room_in(const Controller& controller, fs::path group, bool less_use) {
   Bytes room{std::numeric_limits<int64_t>::max()};
   for (;; group = group.parent_path()) {
     const fs::path folder = controller.root / group;
     if (const auto limit = number_in(folder / controller.limit))
-      room = std::min(room, Bytes(*limit - number_in(folder / "memory.stat", controller.in_use).value_or(0)));
+      room = std::min(
+          room, Bytes(*limit - (less_use ? number_in(folder / "memory.stat", controller.in_use).value_or(0) : 0)));
     if (!group.has_relative_path()) return room;
   }
+}
+
+Bytes memory_within_groups(const char* meminfo_field, bool less_use) {
+  Bytes room = 1_KiB * number_in("/proc/meminfo", meminfo_field).value_or(int64_t{1} << 40);
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);)
+    for (const Controller& controller : controllers)
+      if (const size_t at = line.find(controller.marker); at != line.npos)
+        room = std::min(room, room_in(controller, line.substr(line.find('/', at) + 1), less_use));
+  return room;
 }
 
 }  // namespace
@@ -50,14 +62,13 @@ int available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-Bytes available_memory() {
-  Bytes room = 1_KiB * number_in("/proc/meminfo", "MemAvailable:").value_or(int64_t{1} << 40);
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);)
-    for (const Controller& controller : controllers)
-      if (const size_t at = line.find(controller.marker); at != line.npos)
-        room = std::min(room, room_in(controller, line.substr(line.find('/', at) + 1)));
-  return room;
+Bytes available_memory() { return memory_within_groups("MemAvailable:", true); }
+
+Bytes total_memory() {
+  const Bytes total = memory_within_groups("MemTotal:", false);
+  rlimit addresses{RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return Bytes(static_cast<int64_t>(std::min<rlim_t>(total.value(), addresses.rlim_cur)));
 }
 
 void volunteer_for_oom_killer() { std::ofstream("/proc/self/oom_score_adj") << 1000; }
