@@ -44,12 +44,13 @@ Exit check(const std::vector<std::string>& scenario) {
 
 Command check_command() {
   const auto scenario = std::make_shared<std::vector<std::string>>();
-  return {"check",
-          "Prove a scenario's schedules and buffers correct, without timing them",
-          "  collsim check collective=allreduce algorithm=all ranks=13 count=1000\n"
-          "  collsim check collective=allreduce algorithm=ring ranks=4 count=1024 buffers.recv_offset=512",
-          {{"scenario", scenario.get(), "A file or a built-in name, and any KEY=VALUE"}},
-          [scenario] { return check(*scenario); }};
+  return {
+      "check",
+      "Prove a scenario's schedules and buffers correct, without timing them",
+      "  collsim check collective=allreduce algorithm=all ranks=13 count=1000\n"
+      "  collsim check collective=allreduce algorithm=ring ranks=4 count=1024 buffers.recv_offset=512  # exit status 1",
+      {{"scenario", scenario.get(), "A file or a built-in name, and any KEY=VALUE"}},
+      [scenario] { return check(*scenario); }};
 }
 
 }  // namespace collsim::cli
