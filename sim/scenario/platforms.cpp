@@ -23,7 +23,11 @@ PlatformSpec load_platform(const Value& value) {
 Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments) {
   Value written = Value::map();
   for (const Draft& draft : read_drafts({.assignments = assignments})) written.merge(draft.keys);
-  if (const Value* base = written.find("platform.base")) base->fail("the platform is already '" + name + "'");
+  for (const std::string& assignment : assignments)
+    if (const Value entry = parse_assignment(assignment); same_name(entry.key, "platform")
+                                                              ? !entry.is_map() || entry.find("base")
+                                                              : same_name(entry.key, "platform.base"))
+      entry.fail("the platform is already '" + name + "'");
   written.set("platform.base", Value::scalar(name, {.on_command_line = true}));
 
   Value platform;

@@ -79,6 +79,7 @@ TEST_CASE("the manual's commands work, and its links lead somewhere") {
     commands += run_commands_in(text);
     for (size_t at = 0; (at = text.find("](", at)) != text.npos;) {
       at += 2;
+      if (text[at - 3] == '[') continue;  // a lambda
       const std::string target = text.substr(at, text.find_first_of("#)", at) - at);
       if (!target.starts_with("https:")) CHECK_MESSAGE(exists(page.parent_path() / target), target);
     }
