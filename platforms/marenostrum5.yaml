@@ -24,3 +24,14 @@ fabric:
   nodes_per_group: 160      # an island
   core_oversubscription: 2  # a guess
   hop_latency: 0.2us        # a guess
+software:
+  mpi:                      # with buffers in host memory; all guesses, as on cpu-infiniband
+    call_overhead: 0.5us
+    send_overhead: 0.25us
+    receive_overhead: 0.25us
+    eager_limit: 16KiB
+    latency: 1.1us
+    node_latency: 0.2us
+    node_rate: 12GB/s
+    copy_rate: 12GB/s
+    reduce_rate: 8GB/s

@@ -23,5 +23,15 @@ fabric:
   oversubscription: 40:36   # 40 ports of 100 Gb/s down, and 18 of 200 up
   hop_latency: 0.2us        # a guess
 software:
-  mpi:
+  mpi:                      # with buffers in host memory; all guesses, as on cpu-infiniband
+    call_overhead: 0.5us
+    send_overhead: 0.25us
+    receive_overhead: 0.25us
+    eager_limit: 16KiB
+    latency: 1.1us
+    node_latency: 0.2us
+    node_rate: 12GB/s
+    copy_rate: 12GB/s
+    reduce_rate: 8GB/s
     rails: 2                # UCX's default
+    exchange_window: 8MiB   # as fitted on MareNostrum 5, which has the same library

@@ -1,4 +1,5 @@
 #include "calibration/fit_parameters.hpp"
+#include "platform/software_stack.hpp"
 
 namespace collsim {
 
@@ -9,17 +10,14 @@ std::vector<FitParameter> mpi_parameters(const PlatformSpec& spec) {
       {"software.mpi.send_overhead", delay, "10ns", "50us", "0.1us"},
       {"software.mpi.receive_overhead", delay, "10ns", "50us", "0.1us"},
       {"software.mpi.fetch_latency", delay, "20ns", "10us", "0.6us"},
-      {"software.mpi.eager_limit", threshold, "256B", "256KiB"},
+      {"software.mpi.eager_limit", threshold, "2KiB", "256KiB"},
       {"software.mpi.eager_rate", rate, "0.1GB/s", "200GB/s", "8GB/s"},
       {"software.mpi.rendezvous_overhead", delay, "50ns", "100us", "1us"},
-      {"software.mpi.exchange_efficiency", share, "0.5", "1", "0.7"},
-      {"software.mpi.exchange_window", threshold, "256KiB", "16MiB", "2MiB"},
+      {"software.mpi.exchange_window", threshold, "512KiB", "1GiB", "8MiB"},
       {"software.mpi.cache_size", threshold, "1MiB", "512MiB", "32MiB"},
       {"software.mpi.cache_speedup", share, "1", "8", "1.5"},
       {"software.mpi.touch_rate", rate, "0.2GB/s", "200GB/s", "5GB/s"},
       {"software.mpi.network_rate", rate, "0.1GB/s", "500GB/s"},
-      {"software.mpi.staging_overhead", delay, "1us", "1ms"},
-      {"software.mpi.staging_rate", rate, "0.2GB/s", "500GB/s"},
   };
   // A GPU's own figures say nothing of a library whose work one CPU core does, and are not for its logs to change.
   const auto start_on_gpu = [&](const char* start) { return spec.node.gpu == Gpu::none ? "" : start; };
@@ -28,6 +26,9 @@ std::vector<FitParameter> mpi_parameters(const PlatformSpec& spec) {
                                        {"software.mpi.node_rate", rate, "0.2GB/s", "1TB/s", start_on_gpu("10GB/s")},
                                        {"software.mpi.copy_rate", rate, "0.2GB/s", "10TB/s", start_on_gpu("10GB/s")},
                                        {"software.mpi.reduce_rate", rate, "0.1GB/s", "10TB/s", start_on_gpu("8GB/s")}});
+  if (spec.software->mpi.gpu_buffers)
+    parameters.insert(parameters.end(), {{"software.mpi.staging_overhead", delay, "1us", "1ms", "10us"},
+                                         {"software.mpi.staging_rate", rate, "0.2GB/s", "500GB/s", "10GB/s"}});
   return parameters;
 }
 

@@ -1,18 +1,17 @@
 #include "engine/mpi_costs.hpp"
 
 #include "platform/software_stack.hpp"
-#include "schedule/postcondition.hpp"
 
 namespace collsim {
 
 MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software)
-    : schedule_(schedule), platform_(platform), software_(software) {
+    : schedule_(schedule), platform_(platform), software_(software.applied_to(schedule.call.collective)) {
   const double factor =
-      software.cache.time_factor(schedule.call, static_cast<double>(platform.ranks()) / platform.nodes());
-  copy_rate_ = software.copy_rate.value_or(platform.spec().device.copy_rate) / factor;
-  reduce_rate_ = software.reduce_rate.value_or(platform.spec().device.reduce_rate) / factor;
-  if (software.touch_rate < unlimited) find_first_touches();
-  if (software.exchange_efficiency < 1) find_exchanges();
+      software_.cache.time_factor(schedule.call, static_cast<double>(platform.ranks()) / platform.nodes());
+  copy_rate_ = software_.copy_rate.value_or(platform.spec().device.copy_rate) / factor;
+  reduce_rate_ = software_.reduce_rate.value_or(platform.spec().device.reduce_rate) / factor;
+  if (software_.touch_rate < unlimited) find_first_touches();
+  if (software_.exchange_window) find_exchanges();
 }
 
 // Only ranks with one such message a round are looked at; with more, the others keep the link busy.
@@ -51,9 +50,8 @@ void MpiCosts::find_first_touches() {
 }
 
 Seconds MpiCosts::staging() const {
-  const Call& call = schedule_.call;
-  if (!is_reduction(call.collective)) return {};
-  return software_.staging_overhead * platform_.spec().software->delay_scale + 2 * call.size() / software_.staging_rate;
+  return software_.staging_overhead * platform_.spec().software->delay_scale +
+         2 * schedule_.call.size() / software_.staging_rate;
 }
 
 bool MpiCosts::is_eager(const Operation& op) const {
@@ -96,8 +94,8 @@ Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
     for (const ResourceId link : flow.resources)
       flow.cap = std::min(flow.cap,
                           platform_.capacities()[link] / static_cast<double>(std::ranges::count(flow.resources, link)));
-    const double free = static_cast<double>(software_.exchange_window.value()) / crossing.bytes;
-    flow.cap = flow.cap / (free + (1 - free) / software_.exchange_efficiency);
+    const auto window = static_cast<double>(software_.exchange_window.value_or(Bytes()).value());
+    flow.cap = flow.cap / (2 - window / crossing.bytes);
   }
   return flow;
 }

@@ -37,7 +37,7 @@ class MpiCosts {
 
   const Schedule& schedule_;
   const Platform& platform_;
-  const MpiSoftware& software_;
+  const MpiSoftware software_;
   Rate copy_rate_;
   Rate reduce_rate_;
   std::unordered_map<const Operation*, Bytes> first_touches_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schedule/postcondition.hpp"
+
 namespace collsim {
 namespace {
 
@@ -26,6 +28,19 @@ double Cache::time_factor(const Call& call, double sharers) const {
   return hits / speedup + (1 - hits);
 }
 
+MpiSoftware MpiSoftware::applied_to(Collective collective) const {
+  MpiSoftware applied = *this;
+  if (gpu_buffers && is_reduction(collective)) return applied;
+  applied.staging_overhead = {};
+  applied.staging_rate = unlimited;
+  if (!gpu_buffers) return applied;
+  applied.latency = applied.node_latency = std::nullopt;
+  applied.copy_rate = std::nullopt;
+  applied.node_rate = applied.touch_rate = unlimited;
+  applied.cache = {};
+  return applied;
+}
+
 void MpiSoftware::declare(Keys& keys) {
   const std::string mpi = "software.mpi.";
   const Type<Rate> rate = as::rate_or_unlimited();
@@ -37,18 +52,17 @@ void MpiSoftware::declare(Keys& keys) {
   keys.add(mpi + "fragment", fragment, as::size(), "Beyond this much of it, copying overlaps the transfer");
   keys.add(mpi + "rendezvous_overhead", rendezvous_overhead, as::time(), "Occupies the sender of a larger one");
   keys.add(mpi + "rails", rails, as::integer(1, 64), "The NICs that a larger one is striped over");
-  keys.add(mpi + "exchange_efficiency", exchange_efficiency, as::fraction(),
-           "The share of the network's rate that two messages get if they cross between one pair");
-  keys.add(mpi + "exchange_window", exchange_window, as::size(), "The part of each that is not slowed");
+  keys.add(mpi + "exchange_window", exchange_window, as::size(), "Beyond this, two messages that cross take turns");
   keys.add(mpi + "node_rate", node_rate, rate, "A limit on each message within a node");
   keys.add(mpi + "network_rate", network_rate, rate, "A limit on each message between nodes");
-  keys.add(mpi + "latency", latency, as::time(), "For MPI's buffers, in place of `latency`");
-  keys.add(mpi + "node_latency", node_latency, as::time(), "For MPI's buffers, in place of `node.latency`");
-  keys.add(mpi + "copy_rate", copy_rate, rate, "For MPI's buffers, in place of `copy_rate`");
-  keys.add(mpi + "reduce_rate", reduce_rate, rate, "For MPI's buffers, in place of `reduce_rate`");
+  keys.add(mpi + "latency", latency, as::time(), "For host buffers, in place of `latency`");
+  keys.add(mpi + "node_latency", node_latency, as::time(), "For host buffers, in place of `node.latency`");
+  keys.add(mpi + "copy_rate", copy_rate, rate, "For host buffers, in place of `copy_rate`");
+  keys.add(mpi + "reduce_rate", reduce_rate, rate, "For host buffers, in place of `reduce_rate`");
   declare_cache(keys, mpi, cache, "a node");
   keys.add(mpi + "mmap_threshold", mmap_threshold, as::size(), "From this size a temporary buffer is new in each call");
   keys.add(mpi + "touch_rate", touch_rate, rate, "How fast the pages of a new buffer are mapped and registered");
+  keys.add(mpi + "gpu_buffers", gpu_buffers, as::flag(), "Whether calls pass GPU memory, which reductions stage");
   keys.add(mpi + "staging_overhead", staging_overhead, as::time(), "For a reduction to move to the host and back");
   keys.add(mpi + "staging_rate", staging_rate, rate, "How fast its data moves, each way");
 }

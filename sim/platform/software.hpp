@@ -34,23 +34,25 @@ struct MpiSoftware : Software {
   Bytes fragment = 8_KiB;
   Seconds rendezvous_overhead;
   int rails = 1;
-  double exchange_efficiency = 1;
-  Bytes exchange_window = 2_MiB;
-  Rate node_rate = unlimited;
+  std::optional<Bytes> exchange_window;
   Rate network_rate = unlimited;
 
-  // In place of the platform's figures, which on a GPU machine are those of device memory.
+  // For buffers in host memory. A GPU machine's own figures are those of device memory.
   std::optional<Seconds> latency;
   std::optional<Seconds> node_latency;
+  Rate node_rate = unlimited;
   std::optional<Rate> copy_rate;
   std::optional<Rate> reduce_rate;
-
   Cache cache;  ///< of a node
   Bytes mmap_threshold = 32_MiB;
   Rate touch_rate = unlimited;
+
+  bool gpu_buffers = false;
   Seconds staging_overhead;
   Rate staging_rate = unlimited;
 
+  /// What holds for a call of that collective: with GPU buffers, only a reduction goes through the host.
+  MpiSoftware applied_to(Collective collective) const;
   void declare(Keys& keys);
 };
 

@@ -51,11 +51,13 @@ void pairwise(Builder& b, const Problem& problem) {
   }
 }
 
-// Block j of a rank has j ranks to go, and moves once for each bit of j.
-void bruck(Builder& b) {
+// Block j of a rank has j ranks to go, and moves once for each bit of j. Open MPI receives elsewhere, and copies back.
+void bruck(Builder& b, const Problem& problem) {
   const Count n = b.count();
   const Vector held = b.scratch(n * b.size());
   const Vector reversed = b.scratch(n * b.size());
+  const bool copies_back = problem.library == Library::openmpi;
+  const Vector& landing = copies_back ? reversed : held;
   b.round("rotate");
   for (const Rank r : b.ranks()) copy_rotated(b, b.input(r), held(r), r * n);
   for (int distance = 1; distance < b.size(); distance *= 2) {
@@ -64,7 +66,11 @@ void bruck(Builder& b) {
       pieces.push_back({j * n, j * n, std::min(distance, b.size() - j) * n});
     b.round("exchange");
     const Packing moving = b.pack(pieces);
-    for (const Rank r : b.ranks()) b.copy(held(r), held(b.next(r, distance)), moving);
+    for (const Rank r : b.ranks()) b.copy(held(r), landing(b.next(r, distance)), moving);
+    if (!copies_back) continue;
+    b.round("exchange");
+    const Packing returning = b.pack(pieces);
+    for (const Rank r : b.ranks()) b.copy(landing(r), held(r), returning);
   }
   b.round("reorder");
   for (const Rank r : b.ranks()) copy_rotated(b, held(r), reversed(r), b.next(r) * n);
@@ -148,7 +154,7 @@ std::vector<Algorithm> alltoall_algorithms() {
         .conditions = {even_blocks},
         .cost = {"log2(p) (alpha + n/2 beta)",
                  [](const CostTerms& t) { return log_p(t) * (t.alpha + t.n / 2 * t.beta); }},
-        .build = plain(bruck)},
+        .build = bruck},
        {.name = "pairwise-replace",
         .libraries = both_libraries(),
         .description = "Pairs of ranks swap their blocks, which also works in place",

@@ -17,6 +17,7 @@ Row osu_test_of(const Line& title, Facts job) {
 
   Row row{.facts = std::move(job), .defaults = {{"benchmark", "osu"}}};
   const auto has = [&](std::string_view part) { return test.find(part) != std::string::npos; };
+  if (model == "MPI-CUDA" || model == "MPI-ROCM") row.defaults["platform.software.mpi.gpu_buffers"] = "true";
   if (model.find("CCL") != std::string::npos) row.facts["library"] = "nccl";
   if (!model.starts_with("MPI") && !row.facts.contains("library")) {
     row.left_out = unmodelled(model + " " + test);
