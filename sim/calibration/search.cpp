@@ -27,22 +27,17 @@ std::vector<size_t> representatives(const std::vector<Trials::Row>& rows) {
   return {chosen.begin(), chosen.end()};
 }
 
-std::vector<size_t> every_row(const Trials& trials) {
-  std::vector<size_t> rows(trials.rows().size());
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
 }  // namespace
 
 DialSearch::DialSearch(const Trials& trials, std::vector<Dial> dials)
     : trials_(trials),
+      estimator_(trials),
       dials_(std::move(dials)),
       is_released_(dials_.size()),
       dependents_(dials_.size()),
       slopes_(dials_.size(), std::vector<double>(trials.rows().size())) {
   for (const Dial& dial : dials_) state_.positions.push_back(dial.start);
-  state_.ratios = ratios_with(values());
+  state_.ratios = ratios_of(estimator_.anchor(values()));
   survey();
 }
 
@@ -53,12 +48,12 @@ void DialSearch::survey() {
   for (size_t dial = 0; dial < dials_.size(); ++dial) {
     const bool is_threshold = dials_[dial].effect == Effect::threshold;
     const bool is_at_slowest = dials_[dial].start == dials_[dial].slowest;
-    const std::vector<size_t> asked = is_threshold ? every_row(trials_) : representatives(rows);
+    const std::vector<size_t> asked = is_threshold ? trials_.every_row() : representatives(rows);
     probes.push_back(trial_moving(dial, dials_[dial].slowest, asked));
     probes.push_back(
         trial_moving(dial, dials_[dial].fastest, is_threshold || is_at_slowest ? asked : std::vector<size_t>()));
   }
-  const std::vector<std::vector<Seconds>> times = trials_.run(probes);
+  const std::vector<std::vector<Seconds>> times = estimator_.run(probes);
   for (size_t dial = 0; dial < dials_.size(); ++dial) {
     const auto kin = [&](size_t row) { return dials_[dial].effect == Effect::threshold ? row : rows[row].family; };
     std::set<size_t> feeling;
@@ -78,7 +73,8 @@ bool DialSearch::run_round() {
   descend();
   if (round_ == 0 || !has_gained())
     for (size_t dial = 0; dial < dials_.size(); ++dial)
-      if (dials_[dial].effect == Effect::threshold || !is_determined(dial)) scan(dial);
+      if (std::ranges::all_of(slopes_[dial], [](double slope) { return slope == 0; })) scan(dial);
+  if (!estimator_.is_exact()) state_.ratios = ratios_of(estimator_.anchor(values()));
   return ++round_ < most_rounds && (has_gained() || round_ == 1);
 }
 
@@ -96,7 +92,7 @@ void DialSearch::measure_slopes() {
     });
     probes.push_back(trial_moving(dial, state_.positions[dial] + step, std::move(rows)));
   }
-  const std::vector<std::vector<Seconds>> times = trials_.run(probes);
+  const std::vector<std::vector<Seconds>> times = estimator_.run(probes);
   for (size_t dial = 0; dial < dials_.size(); ++dial)
     for (size_t i = 0; i < times[dial].size(); ++i) {
       const size_t row = probes[dial].rows[i];
@@ -112,7 +108,7 @@ void DialSearch::descend() {
     FitState next = proposal();
     const double promised = loss() - fit_loss(dials_, next);
     if (promised < 5e-5) return;
-    next.ratios = ratios_with(values_at(next.positions));
+    next.ratios = ratios_of(estimator_.run({{values_at(next.positions), trials_.every_row()}})[0]);
     const double kept = (loss() - fit_loss(dials_, next)) / promised;
     double length = 0;
     for (size_t dial = 0; dial < dials_.size(); ++dial)
@@ -134,7 +130,7 @@ void DialSearch::scan(size_t dial) {
     FitState next = state_moving(dial, std::min(first + step * stride, scanned.slowest));
     const double harm = fit_loss(dials_, next) - loss();
     if (harm < 0) state_ = std::move(next);
-    if (harm > 0.01 && !is_threshold) return;
+    if (harm > 0.003 && !is_threshold) return;
   }
 }
 
@@ -206,7 +202,7 @@ Trial DialSearch::trial_moving(size_t dial, double position, std::vector<size_t>
 
 FitState DialSearch::state_moving(size_t dial, double position) const {
   const std::vector<size_t>& rows = dependents_[dial];
-  const std::vector<Seconds> times = trials_.run({trial_moving(dial, position, rows)})[0];
+  const std::vector<Seconds> times = estimator_.run({trial_moving(dial, position, rows)})[0];
   FitState state = state_;
   state.positions[dial] = position;
   for (size_t i = 0; i < rows.size(); ++i) state.ratios[rows[i]] = ratio_of(rows[i], times[i]);
@@ -214,7 +210,10 @@ FitState DialSearch::state_moving(size_t dial, double position) const {
 }
 
 std::vector<double> DialSearch::ratios_with(const KeyValues& values) const {
-  const std::vector<Seconds> times = trials_.run({{values, every_row(trials_)}})[0];
+  return ratios_of(trials_.run({{values, trials_.every_row()}})[0]);
+}
+
+std::vector<double> DialSearch::ratios_of(const std::vector<Seconds>& times) const {
   std::vector<double> ratios(times.size());
   for (size_t row = 0; row < times.size(); ++row) ratios[row] = ratio_of(row, times[row]);
   return ratios;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "calibration/estimator.hpp"
 #include "calibration/surrogate.hpp"
-#include "calibration/trials.hpp"
 
 namespace collsim {
 
@@ -25,6 +25,7 @@ class DialSearch {
   bool is_determined(size_t dial) const;
   /// Whether the dial is at a bound, and much would be gained beyond it.
   bool is_held_back(size_t dial) const;
+  /// By replay, not by estimate.
   std::vector<double> ratios_with(const KeyValues& values) const;
 
  private:
@@ -38,10 +39,12 @@ class DialSearch {
   Trial trial_moving(size_t dial, double position, std::vector<size_t> rows) const;
   FitState state_moving(size_t dial, double position) const;
   double ratio_of(size_t row, Seconds time) const { return time / trials_.rows()[row].measured->time; }
+  std::vector<double> ratios_of(const std::vector<Seconds>& times) const;
   double elasticity(size_t dial, size_t row) const;
   double loss() const { return fit_loss(dials_, state_); }
 
   const Trials& trials_;
+  Estimator estimator_;
   std::vector<Dial> dials_;
   std::vector<bool> is_released_;                ///< by dial
   std::vector<std::vector<size_t>> dependents_;  ///< the rows that may feel each dial

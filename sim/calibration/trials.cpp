@@ -10,6 +10,13 @@
 namespace collsim {
 namespace {
 
+// In the units of work_per_call(), each of about half a microsecond.
+constexpr int64_t work_per_replay = 200'000;
+constexpr int64_t work_per_brief_replay = 10'000;
+constexpr int64_t work_per_job = 150'000;
+constexpr int64_t work_per_batch = 50'000;
+constexpr int64_t longest_stride = 8;
+
 std::string job_label(const Point& point, const Platform& platform) {
   const Scenario& scenario = point.scenario;
   return fmt::format("{} {} {} {} {}", to_string(scenario.platform), platform.nodes(), platform.ranks(),
@@ -25,6 +32,21 @@ std::string family_label(const Point& point, const Work& work) {
                      join({ways.begin(), ways.end()}, " "));
 }
 
+// A rough count of what a replay costs. An alltoall's flows are all in flight together, and so each is dearer.
+int64_t work_per_call(const Schedule& schedule) {
+  return std::ssize(schedule.operations) * (schedule.call.collective == Collective::alltoall ? 5 : 1) + 1;
+}
+
+// Where each rank waits for all the others, calls barely overlap, and a few take as long each as many.
+Conditions within(int64_t work, const Trials::Row& row) {
+  using enum Collective;
+  Conditions conditions = row.conditions;
+  if (std::ranges::count(std::array{allreduce, allgather, reduce_scatter, alltoall}, row.schedule.call.collective) > 0)
+    conditions.iterations =
+        static_cast<int>(std::clamp<int64_t>(work / work_per_call(row.schedule), 1, conditions.iterations));
+  return conditions;
+}
+
 size_t number_in(std::map<std::string, size_t>& numbers, const std::string& label) {
   return numbers.try_emplace(label, numbers.size()).first->second;
 }
@@ -33,8 +55,10 @@ size_t number_in(std::map<std::string, size_t>& numbers, const std::string& labe
 
 Seconds quick_time(const Point& point, const Schedule& schedule, const Platform& platform,
                    const Conditions& conditions) {
-  return time_per_call(replay(schedule, platform, conditions, EngineKind::fast).timeline,
-                       point.scenario.effective_timing(), schedule.call.root, conditions.iterations);
+  const Timeline timeline = replay(schedule, platform, conditions, EngineKind::fast).timeline;
+  const Seconds time =
+      time_per_call(timeline, point.scenario.effective_timing(), schedule.call.root, conditions.iterations);
+  return std::max(time, Seconds(1e-12));  // so that it has a logarithm, even where everything is free
 }
 
 Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::string, int>& left_out, int jobs)
@@ -52,6 +76,18 @@ Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::strin
       ++left_out[error.what()];
     }
   }
+  std::vector<int64_t> work(job_numbers.size());
+  for (Row& row : rows_) {
+    row.conditions = within(work_per_replay, row);
+    work[row.job] += work_per_call(row.schedule) * row.conditions.iterations;
+  }
+  for (Row& row : rows_) row.stride = std::min(longest_stride, 1 + work[row.job] / work_per_job);
+}
+
+std::vector<size_t> Trials::every_row() const {
+  std::vector<size_t> rows(rows_.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 Platform Trials::platform_for(const Row& row, KeyValues values) const {
@@ -62,9 +98,9 @@ Platform Trials::platform_for(const Row& row, KeyValues values) const {
 
 std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) const {
   // Enough rows to be worth growing a platform for, and few enough to keep the workers evenly busy.
-  constexpr size_t batch_size = 8;
   struct Batch {
     size_t trial, first, count;
+    int64_t work = 0;
   };
   std::vector<Batch> batches;
   std::vector<std::vector<Seconds>> times(trials.size());
@@ -72,9 +108,10 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
     const std::vector<size_t>& rows = trials[trial].rows;
     times[trial].resize(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (i == 0 || rows_[rows[i]].job != rows_[rows[i - 1]].job || batches.back().count == batch_size)
+      if (i == 0 || rows_[rows[i]].job != rows_[rows[i - 1]].job || batches.back().work > work_per_batch)
         batches.push_back({trial, i, 0});
       ++batches.back().count;
+      batches.back().work += work_per_call(rows_[rows[i]].schedule) * rows_[rows[i]].conditions.iterations;
     }
   }
 
@@ -88,7 +125,9 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
     const Platform platform = platform_for(first_row(batch), trials[batch.trial].values);
     for (size_t i = batch.first; i < batch.first + batch.count; ++i) {
       const Row& row = rows_[trials[batch.trial].rows[i]];
-      times[batch.trial][i] = quick_time(row.measured->point, row.schedule, platform, row.conditions);
+      const bool is_brief = trials[batch.trial].is_brief && row.stride > 1;
+      times[batch.trial][i] = quick_time(row.measured->point, row.schedule, platform,
+                                         is_brief ? within(work_per_brief_replay, row) : row.conditions);
     }
     return std::string(place_of(batch), batch.count * sizeof(Seconds));
   };

@@ -10,6 +10,7 @@ namespace collsim {
 struct Trial {
   KeyValues values;
   std::vector<size_t> rows;
+  bool is_brief = false;  ///< whether rows with a stride may run fewer iterations
 };
 
 /// Measured rows whose schedules are built once, to be replayed on many variants of their platform.
@@ -22,12 +23,14 @@ class Trials {
     size_t family = 0;  ///< rows of one family share a job, an algorithm and its protocols
     Conditions conditions;
     Schedule schedule;
+    size_t stride = 1;  ///< its job is so dear that one row in this many is all that a search can afford
   };
 
   /// Rows that their algorithm cannot run are counted in `left_out`. Throws InputError.
   Trials(const std::vector<Measurement>& measurements, std::map<std::string, int>& left_out, int jobs);
 
   const std::vector<Row>& rows() const { return rows_; }
+  std::vector<size_t> every_row() const;
 
   /// For each trial, the times of its rows. A key that a row's own overrides state keeps that value.
   std::vector<std::vector<Seconds>> run(const std::vector<Trial>& trials) const;
