@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "calibration/caveats.hpp"
-#include "calibration/dial.hpp"
+#include "calibration/estimator.hpp"
 #include "calibration/fitted_file.hpp"
 #include "core/files.hpp"
 #include "scenario/pipeline.hpp"
@@ -103,6 +103,21 @@ TEST_CASE("a limit that does not bind on the base is found") {
   const auto cap = std::ranges::find(fit.values, "software.mpi.network_rate", &FittedValue::key);
   REQUIRE(cap != fit.values.end());
   CHECK(parse_rate(Value::scalar(cap->text)).value() == close_to(3e9, 0.03));
+}
+
+TEST_CASE("in a large job, sizes that are not replayed follow their neighbours") {
+  const Folder folder;
+  std::string table = "collective,algorithm,nodes,ranks,size_bytes,time_us,iterations\n";
+  for (int power = 10; power <= 30; ++power) table += fmt::format("allgather,ring,128,128,{},1,20\n", 1 << power);
+  Evidence evidence = read_evidence({folder.write("times.csv", table), "platform=ideal"});
+  const Trials trials(evidence.rows, evidence.left_out, 1);
+  Estimator estimator(trials);
+  REQUIRE_FALSE(estimator.is_exact());
+  estimator.anchor({});
+  const std::vector<Seconds> times = estimator.run({{{{"latency", "3us"}}, trials.every_row()}})[0];
+  REQUIRE(times.size() == 21);
+  for (size_t row = 0; row < times.size(); ++row)
+    CHECK(times[row].value() == close_to(TextbookMachine{3e-6, 25e9}.allgather(128, 1 << (10 + row)), 0.12));
 }
 
 TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is") {
