@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <memory>
 
 #include "calibration/fitted_file.hpp"
@@ -42,6 +43,8 @@ Exit calibrate(const CalibrateArguments& arguments) {
   const Evidence evidence = read_evidence(arguments.logs);
   if (!evidence.names_platform) throw InputError("calibrate needs platform=BASE, such as platform=dgx-h100");
   protect_inputs(arguments.output);
+  if (!std::filesystem::is_directory(std::filesystem::absolute(arguments.output).parent_path()))
+    throw InputError({arguments.output}, "cannot write: there is no such folder");
   for (const std::string& remark : evidence.remarks()) fmt::print(stderr, "warning: {}\n", remark);
   fmt::print(stderr, "fitting {} rows\n", evidence.rows.size());
   const auto progress = [](int round, const std::vector<double>& ratios) {

@@ -4,16 +4,18 @@
 
 #include <set>
 
-#include "calibration/trials.hpp"
+#include "calibration/dial.hpp"
+#include "calibration/quick_replay.hpp"
 #include "platform/calibration_record.hpp"
 #include "platform/placement.hpp"
 #include "platform/software_stack.hpp"
+#include "scenario/pipeline.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr int most_probed_ranks = 64;
-constexpr int64_t most_probed_operations = 100'000;
+constexpr int64_t most_probed_work = 50'000;
 
 // How far a job spreads over its machine.
 struct Reach {
@@ -56,11 +58,12 @@ std::set<std::string> keys_felt_by(Point point, const Reach& reach) {
 
   const Prepared prepared = prepare(point);
   const Schedule& schedule = prepared.work.schedule;
-  if (std::ssize(schedule.operations) * prepared.conditions.iterations > most_probed_operations) return {};
-  const Seconds time = quick_time(point, schedule, prepared.platform, prepared.conditions);
+  const Conditions conditions = shortened(schedule, prepared.conditions, most_probed_work / 10);
+  if (replay_work(schedule, conditions) > most_probed_work) return {};
+  const Seconds time = quick_time(point, schedule, prepared.platform, conditions);
   const auto share_of = [&](const KeyValues& values) {
     const Platform slower(with_values(*point.platform, values), point.scenario.job, point.scenario.seed);
-    return (quick_time(point, schedule, slower, prepared.conditions) / time - 1) / nudge;
+    return (quick_time(point, schedule, slower, conditions) / time - 1) / nudge;
   };
   std::set<std::string> keys;
   if (share_of(nudged) < 0.25) return keys;

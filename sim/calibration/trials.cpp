@@ -5,12 +5,14 @@
 #include <numeric>
 #include <set>
 
+#include "calibration/quick_replay.hpp"
+#include "scenario/pipeline.hpp"
 #include "scenario/workers.hpp"
 
 namespace collsim {
 namespace {
 
-// In the units of work_per_call(), each of about half a microsecond.
+// In the units of replay_work().
 constexpr int64_t work_per_replay = 200'000;
 constexpr int64_t work_per_brief_replay = 10'000;
 constexpr int64_t work_per_job = 150'000;
@@ -32,34 +34,11 @@ std::string family_label(const Point& point, const Work& work) {
                      join({ways.begin(), ways.end()}, " "));
 }
 
-// A rough count of what a replay costs. An alltoall's flows are all in flight together, and so each is dearer.
-int64_t work_per_call(const Schedule& schedule) {
-  return std::ssize(schedule.operations) * (schedule.call.collective == Collective::alltoall ? 5 : 1) + 1;
-}
-
-// Where each rank waits for all the others, calls barely overlap, and a few take as long each as many.
-Conditions within(int64_t work, const Trials::Row& row) {
-  using enum Collective;
-  Conditions conditions = row.conditions;
-  if (std::ranges::count(std::array{allreduce, allgather, reduce_scatter, alltoall}, row.schedule.call.collective) > 0)
-    conditions.iterations =
-        static_cast<int>(std::clamp<int64_t>(work / work_per_call(row.schedule), 1, conditions.iterations));
-  return conditions;
-}
-
 size_t number_in(std::map<std::string, size_t>& numbers, const std::string& label) {
   return numbers.try_emplace(label, numbers.size()).first->second;
 }
 
 }  // namespace
-
-Seconds quick_time(const Point& point, const Schedule& schedule, const Platform& platform,
-                   const Conditions& conditions) {
-  const Timeline timeline = replay(schedule, platform, conditions, EngineKind::fast).timeline;
-  const Seconds time =
-      time_per_call(timeline, point.scenario.effective_timing(), schedule.call.root, conditions.iterations);
-  return std::max(time, Seconds(1e-12));  // so that it has a logarithm, even where everything is free
-}
 
 Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::string, int>& left_out, int jobs)
     : jobs_(jobs) {
@@ -78,8 +57,8 @@ Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::strin
   }
   std::vector<int64_t> work(job_numbers.size());
   for (Row& row : rows_) {
-    row.conditions = within(work_per_replay, row);
-    work[row.job] += work_per_call(row.schedule) * row.conditions.iterations;
+    row.conditions = shortened(row.schedule, row.conditions, work_per_replay);
+    work[row.job] += replay_work(row.schedule, row.conditions);
   }
   for (Row& row : rows_) row.stride = std::min(longest_stride, 1 + work[row.job] / work_per_job);
 }
@@ -111,7 +90,7 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
       if (i == 0 || rows_[rows[i]].job != rows_[rows[i - 1]].job || batches.back().work > work_per_batch)
         batches.push_back({trial, i, 0});
       ++batches.back().count;
-      batches.back().work += work_per_call(rows_[rows[i]].schedule) * rows_[rows[i]].conditions.iterations;
+      batches.back().work += replay_work(rows_[rows[i]].schedule, rows_[rows[i]].conditions);
     }
   }
 
@@ -126,8 +105,9 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
     for (size_t i = batch.first; i < batch.first + batch.count; ++i) {
       const Row& row = rows_[trials[batch.trial].rows[i]];
       const bool is_brief = trials[batch.trial].is_brief && row.stride > 1;
-      times[batch.trial][i] = quick_time(row.measured->point, row.schedule, platform,
-                                         is_brief ? within(work_per_brief_replay, row) : row.conditions);
+      times[batch.trial][i] =
+          quick_time(row.measured->point, row.schedule, platform,
+                     is_brief ? shortened(row.schedule, row.conditions, work_per_brief_replay) : row.conditions);
     }
     return std::string(place_of(batch), batch.count * sizeof(Seconds));
   };

@@ -2,7 +2,6 @@
 
 #include "calibration/dial.hpp"
 #include "calibration/measurement.hpp"
-#include "scenario/pipeline.hpp"
 
 namespace collsim {
 
@@ -41,9 +40,5 @@ class Trials {
   std::vector<Row> rows_;
   int jobs_;
 };
-
-/// The time of one call on the fast engine, as the point's scenario times it.
-Seconds quick_time(const Point& point, const Schedule& schedule, const Platform& platform,
-                   const Conditions& conditions);
 
 }  // namespace collsim

@@ -144,6 +144,7 @@ TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is")
   CHECK(spec.calibration->logs == std::vector<std::string>{"a: b, #c.csv"});
 
   CHECK_CONTAINS(collsim(command + "-o machines/base.yaml").err, "would overwrite an input");
+  CHECK_CONTAINS(collsim(command + "-o nowhere/x.yaml").err, "no such folder");
   CHECK_CONTAINS(collsim(command).err, "needs -o FILE");
   CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' -o x.yaml").err, "needs platform=BASE");
   CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' platform=ideal platform.bandwidth=10GB/s -o x.yaml").err,
@@ -181,6 +182,7 @@ TEST_CASE("a warning comes where a result rests on an open key, and only there")
   CHECK_CONTAINS(spines, "up to 4 nodes, which left fabric.oversubscription undetermined");
   CHECK(spines.find('\n') == spines.npos);
   CHECK(warned(platform, {"library=nccl", "nodes=8", "size=8B", "platform.fabric.oversubscription=2"}).empty());
+  CHECK(warned(platform, {"library=mpich", "nodes=8", "size=8B", "platform.calibration={}"}).empty());
   CHECK_CONTAINS(warned(platform, {"library=mpich", "nodes=2", "size=8B"}), "no log of mpich");
 
   platform = recorded(folder, "[1, 1]", "latency, efficiency");
