@@ -142,6 +142,7 @@ void DialSearch::release_idle_dials() {
           dials_[dial].has_value && state_.positions[dial] != dials_[dial].start && is_determined(dial);
       if (!is_settled && thresholds == (dials_[dial].effect == Effect::threshold)) try_without(dial);
     }
+  descend();
 }
 
 // A cost that the base does without must earn a tenth of a point, beyond what the other dials can make up for.

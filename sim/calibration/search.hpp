@@ -14,7 +14,7 @@ class DialSearch {
 
   /// Whether another round is worth its replays.
   bool run_round();
-  /// Gives their bases' values back to the dials whose moves have gained nothing.
+  /// Gives their bases' values back to the dials whose moves have gained nothing, and adjusts the others.
   void release_idle_dials();
 
   const std::vector<Dial>& dials() const { return dials_; }

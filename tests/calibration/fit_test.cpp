@@ -91,11 +91,11 @@ TEST_CASE("what the rows never touch is recorded, and keeps its value") {
 }
 
 TEST_CASE("a limit that does not bind on the base is found") {
-  // Two ranks exchange at 3 GB/s each way, on a link that is stated to carry 25.
+  // One rank sends to another at 3 GB/s, on a link that is stated to carry 25.
   const Folder folder;
   std::string table = "collective,algorithm,nodes,ranks,size_bytes,time_us,library\n";
   for (int bytes = 1 << 20; bytes <= 1 << 28; bytes *= 2)
-    table += fmt::format("allgather,ring,2,2,{},{},mpich\n", bytes, 2 + bytes / 2 / 3e3);
+    table += fmt::format("broadcast,linear,2,2,{},{},mpich\n", bytes, 2 + bytes / 3e3);
   const std::string base = folder.write("base.yaml", "base: ideal\nsoftware.mpi.network_rate: 100GB/s\n");
   const Fit fit = fit_platform(read_evidence({folder.write("times.csv", table), "platform=" + base,
                                               "platform.efficiency=1", "platform.copy_rate=unlimited"}),
