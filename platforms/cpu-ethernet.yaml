@@ -1,6 +1,6 @@
 format: 1
 description: 128-core CPU nodes with 25 Gb/s Ethernet and TCP; one rank a node by default
-base: cpu-infiniband
+base: parts/cpu-infiniband-hardware
 
 tier: ethernet
 bandwidth: 25Gb/s

@@ -1,23 +1,26 @@
+# Written by `collsim calibrate`.
 format: 1
 description: 128-core CPU nodes with one HDR InfiniBand port on a fat tree; one rank a node by default
-base: parts/cpu-software
-
-tier: infiniband
-bandwidth: 200Gb/s    # HDR
-efficiency: 0.94      # Microsoft's HBv2 results stream 23.5 GB/s
-latency: 1.1us        # their 1.6 us for 8 bytes, less the software's share
-copy_rate: 12GB/s     # one core; a guess
-reduce_rate: 8GB/s    # one core; a guess
-node:
-  devices: 128        # two EPYC 7742
-  default_ranks: 1
-  cpu: amd
-  tier: shared-memory
-  bandwidth: 12GB/s   # one core; a guess
-  latency: 0.2us      # a guess
-  bus_bandwidth: 142GB/s  # Azure's health checks ask 285 GB/s of STREAM; a message is read and written
-fabric:               # a non-blocking tree of 40-port switches
-  topology: fat-tree
-  nodes_per_leaf: 20
-  nodes_per_group: 400
-  hop_latency: 0.2us  # a guess: a switch and 10 m of cable
+base: parts/cpu-infiniband-hardware
+software.mpi.call_overhead: 0.1us
+latency: 1.1us
+efficiency: 0.94
+fabric.oversubscription: 1
+fabric.core_oversubscription: 1
+copy_rate: 9.864GB/s  # was 12GB/s
+reduce_rate: 9.289GB/s  # was 8GB/s
+fabric.hop_latency: 1us  # was 0.2us
+software.mpi.send_overhead: 638.1ns  # was 0.25us
+software.mpi.receive_overhead: 132.9ns  # was 0.25us
+software.mpi.eager_limit: 32KiB  # was 16KiB
+software.mpi.eager_rate: 5.233GB/s
+software.mpi.exchange_window: 8MiB
+software.mpi.cache_size: 32MiB
+software.mpi.cache_speedup: 1.528
+software.mpi.touch_rate: 10.36GB/s
+calibration:
+  logs: [marenostrum5-mpi/mpi_all_reduce_n32_r32_by_algorithm.csv, marenostrum5-mpi/mpi_broadcast_n32_r32_by_algorithm.csv]
+  libraries: [openmpi]
+  nodes: [32, 32]
+  sizes: [32B, 512MiB]
+  undetermined: [node.latency, node.efficiency, node.bus_bandwidth]

@@ -1,30 +1,24 @@
+# Written by `collsim calibrate`.
 format: 1
 description: NERSC's GPU nodes - 4 A100 in a full mesh, and 4 Slingshot ports on a dragonfly
-base: parts/a100
-
-tier: slingshot
-bandwidth: 200Gb/s          # NERSC's architecture page, as is all below that names no other source
-efficiency: 0.96            # CSCS measures 24.0 GB/s on the same NIC
-latency: 2us                # a guess
-copy_rate: 614GB/s          # the 80 GB part's rates, scaled to the 40 GB part's 1,555 GB/s
-reduce_rate: 432GB/s
-node:
-  devices: 4
-  nics: 4
-  cpu: amd
-  wiring: mesh
-  bandwidth: 100GB/s        # 4 NVLink 3 links a pair
-  pcie:
-    switches: 0
-    sockets: 4              # a guess: one GPU and one NIC in each NUMA domain
-    socket_bandwidth: 16GB/s  # NCCL's figure for AMD
-fabric:
-  topology: dragonfly
-  nodes_per_leaf: 4
-  nodes_per_group: 64
-  oversubscription: 16:30   # a guess: a switch has 16 NICs, and 2 links to each of 15 others
-  core_oversubscription: 1  # a guess
-  hop_latency: 0.35us       # a guess, from an unofficial figure for the switch
-software:
-  nvshmem:
-    ordered: false          # Slingshot's puts may overtake each other
+base: parts/perlmutter-hardware
+latency: 2us
+efficiency: 0.9436  # was 0.96
+node.latency: 418.8ns  # was 0.5us
+node.pcie.efficiency: 0.8596  # was 0.86
+software.nvshmem.call_overhead: 251.5ns  # was 0.4us
+software.nvshmem.send_overhead: 792ns  # was 0.75us
+software.nvshmem.fence_overhead: 1.162us  # was 1.1us
+software.nvshmem.thread_rate: 158.1MB/s  # was 0.16GB/s
+software.nvshmem.warp_rate: 3.124GB/s  # was 2.9GB/s
+software.nvshmem.block_rate: 32.47GB/s  # was 32GB/s
+software.nvshmem.pack_efficiency: 0.5861  # was 0.72
+software.nvshmem.cache_speedup: 2.658  # was 2.4
+software.nvshmem.proxy_overhead: 1.004us  # was 1us
+software.nvshmem.proxy_latency: 3.084us  # was 3us
+calibration:
+  logs: [perlmutter-a100/nvshmem_bcast_4pe_bug.txt, perlmutter-a100/nvshmem_bcast_4pe_fix.txt, perlmutter-a100/nvshmem_put_latency_inter.txt, perlmutter-a100/nvshmem_put_latency_inter_80gb.txt, perlmutter-a100/nvshmem_put_latency_intra.txt]
+  libraries: [nvshmem]
+  nodes: [1, 2]
+  sizes: [4B, 64MiB]
+  undetermined: [copy_rate, reduce_rate, node.efficiency, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription]

@@ -7,11 +7,15 @@ software:
     receive_overhead: 1us  # a guess
     eager_limit: 8KiB      # a guess
   nvshmem:
-    # The rates are those of perftest's put latency on Perlmutter, as published in osayamenja/DataCruncher.
-    thread_rate: 0.42GB/s
-    warp_rate: 2.75GB/s
+    # An A100's, rounded from a fit to the puts and the 4-PE broadcasts that osayamenja/DataCruncher ran on Perlmutter.
+    call_overhead: 0.4us
+    send_overhead: 0.75us
+    fence_overhead: 1.1us
+    thread_rate: 0.16GB/s
+    warp_rate: 2.9GB/s
     block_rate: 32GB/s
-    call_overhead: 1us     # a guess
-    send_overhead: 0.3us   # the same runs, for 8 bytes from one thread
-    proxy_overhead: 1us    # a guess
-    proxy_latency: 2.5us   # a guess, from 9.2 us there and back in those runs
+    pack_efficiency: 0.72
+    cache_size: 64KiB
+    cache_speedup: 2.4
+    proxy_overhead: 1us    # a guess: those runs give only its sum with the next
+    proxy_latency: 3us

@@ -93,7 +93,9 @@ class EvidenceReader {
     keys.where = where;
     lay_under(keys, keys_of(row.facts, where));
     lay_under(keys, source.fallbacks);
+    const bool names_platform = keys.find("platform") != nullptr;
     lay_under(keys, keys_of(row.defaults, where));
+    if (!names_platform) keys.erase("platform");  // what a log says of its machine is not one
     warn_of_overruled(row, source);
     if (!keys.find("collective"))
       keys.fail(fmt::format("the log does not say which collective ran{}; give collective=NAME",

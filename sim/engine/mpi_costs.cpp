@@ -10,7 +10,7 @@ MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform, const Mpi
       software_.cache.time_factor(schedule.call, static_cast<double>(platform.ranks()) / platform.nodes());
   copy_rate_ = software_.copy_rate.value_or(platform.spec().device.copy_rate) / factor;
   reduce_rate_ = software_.reduce_rate.value_or(platform.spec().device.reduce_rate) / factor;
-  if (software_.touch_rate < unlimited) find_first_touches();
+  if (software_.touch_rate < unlimited && !schedule.call.product) find_first_touches();
   if (software_.exchange_window) find_exchanges();
 }
 

@@ -98,3 +98,51 @@ TEST_CASE("a put takes its latency and its bytes") {
   CHECK(time_of("collective=sendrecv algorithm=nvshmem-put ranks=2 size=25kB benchmark=nvshmem-perftest") ==
         close_to(2e-6 + 1e-6));
 }
+
+namespace {
+
+// The root's microseconds, on links of 1 GB/s and 10 us between nodes, and of 1,000 GB/s and none within one.
+double root_us(const std::string& nvshmem, const std::string& call) {
+  return 1e6 * time_of(
+                   "platform={base: ideal, bandwidth: 1GB/s, latency: 10us, node: {devices: 4, bandwidth: 1000GB/s}, "
+                   "software.nvshmem: {" +
+                   nvshmem + "}} timing=root " + call);
+}
+
+}  // namespace
+
+TEST_CASE("each copy, signal and fence of the calling threads has its overhead") {
+  const std::string overheads = "send_overhead: 1us, fence_overhead: 10us";
+  const std::string call = broadcast + "ranks=4 count=2 algorithm=nvshmem-";
+  CHECK(root_us(overheads, call + "tree") == close_to(1 + 2 + 1, 1e-4));
+  CHECK(root_us(overheads, call + "flat") == close_to(3 * (1 + 10 + 1) + 1 + 10, 1e-4));
+}
+
+TEST_CASE("a block's time for a byte lies between a warp's and a full block's, by the inverse of its threads") {
+  // 1/32 + 1/warps ns a byte
+  const std::string rates = fmt::format("warp_rate: {}GB/s, block_rate: 16GB/s", 32.0 / 33);
+  const std::string put = "collective=sendrecv algorithm=nvshmem-put ranks=2 size=32kB";
+  CHECK(root_us(rates, put) == close_to(1 + 1));
+  CHECK(root_us(rates, put + " algorithm.scope=warp") == close_to(1 + 32));
+  CHECK(root_us(rates, broadcast + "ranks=1 size=32kB algorithm=nvshmem-flat") == close_to(1 + 4));
+}
+
+TEST_CASE("packing is slower than copying, and a call without fences runs from the cache") {
+  const std::string rates = "warp_rate: 1GB/s, pack_efficiency: 0.5, cache_size: 20kB, cache_speedup: 2";
+  const std::string call = broadcast + "ranks=4 algorithm.scope=warp algorithm=nvshmem-";
+  const double times_the_size = 2 / 0.5 + 2 * 2 + 1;
+  CHECK(root_us(rates, call + "tree size=20kB") == close_to(20 * times_the_size));
+  CHECK(root_us(rates, call + "tree size=10kB") == close_to(10 * times_the_size / 2));
+  CHECK(root_us(rates, call + "flat size=10kB") == close_to(4 * 10 + 3 * 0.008));
+}
+
+TEST_CASE("the proxy takes puts in turn, and on an unordered network a signal waits for a quiet") {
+  const std::string proxy = "proxy_overhead: 1us, proxy_latency: 3us";
+  const std::string call = broadcast + "nodes=4 ranks=4 size=8B algorithm=nvshmem-flat ";
+  const double trip = 10 + 3 + 0.008;
+  CHECK(root_us(proxy, call) == close_to(3 + trip + 0.008 + 3));
+  CHECK(root_us(proxy + ", ordered: false", call) == close_to(2 * (3 + trip + 3)));
+  CHECK(root_us(proxy + ", ordered: false", call + "algorithm.scope=thread") ==
+        close_to(3 * (1 + trip + 3 + 1) + trip + 3));
+  CHECK(result_of(broadcast + "platform=perlmutter nodes=2 size=8B algorithm=nvshmem-flat")["verified"] == true);
+}

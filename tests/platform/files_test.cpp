@@ -175,11 +175,11 @@ TEST_CASE("a SimGrid file that SimGrid would abort on is an error of input") {
 
 TEST_CASE("an exported platform reads back with the same routes") {
   const Folder folder;
-  const std::string job = " nodes=3 collective=alltoall algorithm=pairwise size=12MiB";
+  // MPI's costs depend on which ranks share a node, which the file does not say.
+  const std::string job = " collective=alltoall algorithm=pairwise library=nccl size=12MiB";
   REQUIRE(run_cli("platform export abci-v100 nodes=3 -o " + folder.path("abci.xml")).status == 0);
-  CHECK(time_of("platform={base: abci-v100, efficiency: 1, simgrid: " + folder.path("abci.xml") +
-                "} ranks=12 collective=alltoall algorithm=pairwise size=12MiB") ==
-        close_to(time_of("platform=abci-v100" + job), 1e-6));
+  CHECK(time_of("platform={base: abci-v100, efficiency: 1, simgrid: " + folder.path("abci.xml") + "} ranks=12" + job) ==
+        close_to(time_of("platform=abci-v100 nodes=3" + job), 1e-6));
 }
 
 TEST_CASE("show gives the summary, a route and the links") {

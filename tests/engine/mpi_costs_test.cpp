@@ -1,0 +1,103 @@
+#include "support/simulate.hpp"
+
+using namespace collsim;
+using namespace collsim::test;
+
+namespace {
+
+// Microseconds, on links of 1 GB/s and 10 us: a kilobyte takes 1 us.
+double us(const std::string& mpi, const std::string& call, const std::string& hardware = "") {
+  return 1e6 * time_of("platform={base: ideal, bandwidth: 1GB/s, latency: 10us, " + hardware + "software.mpi: {" + mpi +
+                       "}} " + call);
+}
+
+const std::string one_message = "collective=broadcast algorithm=linear ranks=2 ";
+const std::string one_node = "node: {devices: 2, bandwidth: 10GB/s, latency: 2us}, ";
+
+}  // namespace
+
+TEST_CASE("each side copies an eager message, and all but its first fragment overlaps the transfer") {
+  const std::string eager = "eager_limit: 1MB, eager_rate: 2GB/s, fragment: 8kB";
+  CHECK(us(eager, one_message + "size=4kB") == close_to(2 + 10 + 4 + 2));
+  CHECK(us(eager, one_message + "size=100kB") == close_to(4 + 10 + 100 + 4));
+  // The second message leaves when the first has been copied whole.
+  CHECK(us("eager_limit: 1MB, eager_rate: 0.5GB/s, fragment: 8kB",
+           "collective=broadcast algorithm=linear ranks=3 size=100kB") == close_to(200 + 16 + 10 + 100 + 16));
+}
+
+TEST_CASE("the NIC fetches an eager message that is too large to be inline") {
+  const std::string fetch = "eager_limit: 1kB, inline_limit: 100B, fetch_latency: 3us";
+  CHECK(us(fetch, one_message + "size=100B") == close_to(10 + 0.1));
+  CHECK(us(fetch, one_message + "size=104B") == close_to(3 + 10 + 0.104));
+  CHECK(us(fetch, one_message + "size=2kB") == close_to(3 * 10 + 2));
+}
+
+TEST_CASE("a rendezvous is answered when the receiver has posted all of its own sends") {
+  const std::string asking = "eager_limit: 0B, rendezvous_overhead: 50us";
+  CHECK(us(asking, one_message + "size=4kB") == close_to(50 + 3 * 10 + 4));
+  // The first request is answered at 100 us, not at 60, so that its data is still flowing when the second's starts.
+  CHECK(us(asking, "collective=alltoall algorithm=linear ranks=3 size=300kB") == close_to(100 + 2 * 10 + 2 * 100));
+}
+
+TEST_CASE("a rendezvous is striped over the rails that there are, and held to its limit") {
+  const std::string call = one_message + "size=600kB";
+  const std::string nics = "node.nics: 3, ";
+  CHECK(us("eager_limit: 0B, rails: 2", call, nics) == close_to(30 + 300));
+  CHECK(us("eager_limit: 0B, rails: 8", call, nics) == close_to(30 + 200));
+  CHECK(us("eager_limit: 0B, rails: 3, network_rate: 1.5GB/s", call, nics) == close_to(30 + 400));
+  CHECK(us("eager_limit: 1MB, rails: 2", call, nics) == close_to(10 + 600));
+}
+
+TEST_CASE("two messages that cross take turns beyond the window, and a ring's do not") {
+  const std::string window = "exchange_window: 100kB";
+  const std::string allgather = "collective=allgather ranks=4 size=400kB algorithm=";
+  CHECK(us(window, allgather + "recursive-doubling") == close_to(2 * 10 + 100 + (100 + 2 * 100)));
+  CHECK(us(window, "collective=allgather ranks=4 size=4MB algorithm=ring") == close_to(3 * (10 + 1000)));
+}
+
+TEST_CASE("work is faster while the buffers of a node's ranks fit its cache") {
+  const std::string cache = "copy_rate: 1GB/s, cache_size: 200kB, cache_speedup: 4";
+  const std::string copy = "collective=sendrecv algorithm=direct ranks=1 size=";
+  CHECK(us(cache, copy + "100kB") == close_to(100 / 4.0));
+  CHECK(us(cache, copy + "150kB") == close_to(75 / 4.0 + 75));
+  CHECK(us(cache, copy + "200kB") == close_to(200));
+  CHECK(us(cache, "collective=allreduce algorithm=recursive-doubling ranks=2 size=100kB", one_node) ==
+        close_to(100 + 2 + 10));
+}
+
+TEST_CASE("a large temporary buffer is touched once a call, and a ring needs none") {
+  const std::string touch = "mmap_threshold: 1MB, touch_rate: 2GB/s";
+  const auto added = [&](const std::string& call) { return us(touch, call) - us("", call); };
+  const std::string allreduce = "collective=allreduce ranks=8 algorithm=";
+  CHECK(added(allreduce + "recursive-doubling size=1MB") == close_to(500));
+  CHECK(added(allreduce + "rabenseifner size=1MB") == close_to(250));
+  CHECK(added(allreduce + "rabenseifner size=800kB") == 0);
+  CHECK(added(allreduce + "ring size=1MB") == 0);
+  CHECK(added("collective=allgather ranks=8 algorithm=bruck size=1MB") == close_to(500));
+}
+
+TEST_CASE("Bruck's blocks are packed and unpacked, and Open MPI copies them back") {
+  const std::string call = "collective=alltoall algorithm=bruck ranks=2 size=200kB";
+  const double reordering = 3 * 200;
+  CHECK(us("copy_rate: 1GB/s", call + " library=openmpi") == close_to(reordering + 10 + 100 + 3 * 100));
+  CHECK(us("copy_rate: 1GB/s", call + " library=mpich") == close_to(reordering + 10 + 100 + 2 * 100));
+}
+
+TEST_CASE("a broadcast's root copies nothing") {
+  CHECK(us("copy_rate: 1GB/s", one_message + "size=100kB") == close_to(10 + 100));
+}
+
+TEST_CASE("host buffers have paths of their own, which with GPU buffers only a staged reduction takes") {
+  const std::string host =
+      "latency: 4us, node_latency: 1us, node_rate: 2GB/s, reduce_rate: 4GB/s, staging_overhead: 30us, "
+      "staging_rate: 5GB/s";
+  const std::string gpu = host + ", gpu_buffers: true";
+  const std::string message = one_message + "size=100kB";
+  const std::string sum = "collective=allreduce algorithm=recursive-doubling ranks=2 size=100kB";
+  CHECK(us(host, message) == close_to(4 + 100));
+  CHECK(us(host, message, one_node) == close_to(1 + 50));
+  CHECK(us(host, sum, one_node) == close_to(1 + 50 + 25));
+  CHECK(us(gpu, message) == close_to(10 + 100));
+  CHECK(us(gpu, message, one_node) == close_to(2 + 10));
+  CHECK(us(gpu, sum, one_node) == close_to(30 + 2 * 20 + 1 + 50 + 25));
+}
