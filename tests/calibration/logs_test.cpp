@@ -299,7 +299,8 @@ TEST_CASE("the log beats the command line, and a manifest's entry beats the log"
                    "- {file: [b.txt], ranks: 8, library: openmpi, only.size: 2}\n");
   const Evidence evidence = read_evidence({manifest});
   CHECK(digest_of(evidence) == nccl_seen + "; allreduce nccl-tree 4/4 4000000 100; allgather openmpi 2/8 2 5.5");
-  CHECK(evidence.rows[0].point.platform == evidence.rows[2].point.platform);
+  CHECK(evidence.rows[0].point.platform == evidence.rows[1].point.platform);
+  CHECK(evidence.rows[2].point.scenario.platform.find("software.mpi.gpu_buffers") != nullptr);
   CHECK(read_evidence({manifest, "platform=dgx-a100"}).rows[0].point.platform->name == "dgx-a100");
   CHECK_CONTAINS(error_of([&] { read_evidence({folder.write("n.yaml", "logs:\n- gone.log")}); }), "n.yaml:2");
 }
