@@ -138,8 +138,8 @@ void DialSearch::release_idle_dials() {
   // Thresholds go last, since one is idle when the cost that it switches is gone.
   for (const bool thresholds : {false, true})
     for (size_t dial = 0; dial < dials_.size(); ++dial) {
-      const bool is_settled =
-          dials_[dial].has_value && state_.positions[dial] != dials_[dial].start && is_determined(dial);
+      const bool has_moved = std::abs(state_.positions[dial] - dials_[dial].start) > 0.03;
+      const bool is_settled = dials_[dial].has_value && has_moved && is_determined(dial);
       if (!is_settled && thresholds == (dials_[dial].effect == Effect::threshold)) try_without(dial);
     }
   descend();
