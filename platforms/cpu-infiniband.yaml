@@ -8,12 +8,12 @@ efficiency: 0.94
 fabric.oversubscription: 1
 fabric.core_oversubscription: 1
 copy_rate: 9.864GB/s  # was 12GB/s
-reduce_rate: 9.289GB/s  # was 8GB/s
-fabric.hop_latency: 1us  # was 0.2us
-software.mpi.send_overhead: 638.1ns  # was 0.25us
-software.mpi.receive_overhead: 132.9ns  # was 0.25us
+reduce_rate: 9.288GB/s  # was 8GB/s
+fabric.hop_latency: 1.001us  # was 0.2us
+software.mpi.send_overhead: 638ns  # was 0.25us
+software.mpi.receive_overhead: 132.8ns  # was 0.25us
 software.mpi.eager_limit: 32KiB  # was 16KiB
-software.mpi.eager_rate: 5.233GB/s
+software.mpi.eager_rate: 5.234GB/s
 software.mpi.exchange_window: 8MiB
 software.mpi.cache_size: 32MiB
 software.mpi.cache_speedup: 1.528

@@ -1,7 +1,7 @@
 title: Leonardo, Open MPI
 fitted_on: allgather on 32 nodes to predict allreduce on 128, and the reverse; and on both to predict alltoall on 256
 source: HLC-Lab/pico, MIT
-platform: {base: cpu-infiniband, bandwidth: 100Gb/s}
+platform: parts/leonardo-hardware
 folds:
   - fit: [leonardo/mpi_all_gather_n32_r32_by_algorithm.csv]
     predict: [leonardo/mpi_all_reduce_n128_r128_by_algorithm.csv]

@@ -1,7 +1,7 @@
 title: MareNostrum 5, Open MPI
 fitted_on: two of the tables for allgather, allreduce and broadcast on 32 nodes, to predict the third, each in turn
 source: HLC-Lab/pico, MIT
-platform: {base: cpu-infiniband}
+platform: parts/cpu-infiniband-hardware
 folds:
   - fit:
       - marenostrum5-mpi/mpi_all_reduce_n32_r32_by_algorithm.csv

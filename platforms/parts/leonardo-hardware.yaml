@@ -28,6 +28,7 @@ software:
     send_overhead: 0.25us
     receive_overhead: 0.25us
     eager_limit: 16KiB
+    eager_rate: 8GB/s
     latency: 1.1us
     node_latency: 0.2us
     node_rate: 12GB/s
