@@ -34,3 +34,5 @@ software:
     copy_rate: 12GB/s
     reduce_rate: 8GB/s
     rails: 2                # UCX's default
+  nccl:
+    version: 2.8            # as in the published runs

@@ -25,3 +25,11 @@ fabric:
   oversubscription: 16:27   # a guess: one link to each of the 27 other switches
   core_oversubscription: 1  # a guess
   hop_latency: 0.35us       # a guess, from an unofficial figure for the switch
+software:
+  nccl:                     # as in the published runs
+    version: 2.23
+    cross_nic: false
+    eager_limit: 4KiB       # where LL's time jumps on two nodes
+    rendezvous_latency: 4us # a guess: a round trip
+    rendezvous_gap: 2us     # a guess
+    far_nic_gap: 4us        # a guess

@@ -34,7 +34,8 @@ Handshake Costs::handshake(const Operation& op) const {
 Seconds Costs::issue(const Operation& op) const {
   const Traits& traits = schedule_.traits_of(op);
   if (op.action == Action::compute) return traits.duration;
-  if (op.action == Action::wait || is_nccl_protocol(traits.transport)) return Seconds();
+  if (is_nccl_protocol(traits.transport)) return wire_.kernel_time(op);
+  if (op.action == Action::wait) return Seconds();
   if (traits.threads > 0 || (traits.transport == Transport::proxy && !op.is_local()))
     return nvshmem_.issue(op) * delay_scale_;
   if (op.is_local()) return Seconds();
@@ -52,7 +53,7 @@ Costs::Passage Costs::passage(const Operation& op) {
     return {mpi_.latency(op, crossing.route), mpi_.flow(op, crossing), crossing.route.tier};
   Rate cap = traits.stream && traits.messages > traits.channels ? streams_.cap(op, crossing) : crossing.cap;
   if (traits.transport == Transport::put && traits.threads > 0) cap = nvshmem_.copy_rate(traits);
-  return {flows_first(op) ? Seconds() : crossing.route.latency,
+  return {flows_first(op) ? crossing.pause : crossing.route.latency,
           {crossing.route.resources, crossing.bytes, cap, static_cast<double>(traits.channels)},
           crossing.route.tier};
 }

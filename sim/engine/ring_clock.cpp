@@ -1,6 +1,6 @@
 #include "engine/ring_clock.hpp"
 
-#include <numeric>
+#include <algorithm>
 
 namespace collsim {
 namespace {
@@ -10,9 +10,9 @@ constexpr int64_t most_steps_followed = 256;
 
 class RingClock {
  public:
-  RingClock(const std::vector<RingHop>& hops, size_t window) : hops_(hops), window_(window), free_(hops.size()) {}
+  RingClock(size_t hops, size_t window) : window_(window), free_(hops) {}
 
-  void run(const Laps& laps) {
+  void run(const TimedLaps& laps) {
     if (laps.steps == 0) return;
     // Another size of slices starts when the last step is over.
     arrived_.assign(laps.slices.size(), arrived_.empty() ? free_ : arrived_.back());
@@ -27,29 +27,33 @@ class RingClock {
  private:
   using Times = std::vector<Seconds>;  // by hop
 
-  void send(Bytes size, Times& arrived) {
-    if (recent_.size() < window_) recent_.emplace_back(hops_.size());
+  void send(const std::vector<Transit>& hops, Times& arrived) {
+    if (recent_.size() < window_) recent_.emplace_back(hops.size());
     Times& slot = recent_[sent_++ % window_];
     Seconds fed = arrived.back();
-    for (size_t hop = 0; hop < hops_.size(); ++hop) {
-      free_[hop] = std::max({free_[hop], fed, slot[hop]}) + size / hops_[hop].rate;
+    for (size_t hop = 0; hop < hops.size(); ++hop) {
+      free_[hop] = std::max({free_[hop], fed, slot[hop]}) + hops[hop].sending;
       fed = arrived[hop];
-      slot[hop] = arrived[hop] = free_[hop] + hops_[hop].latency;
+      slot[hop] = arrived[hop] = free_[hop] + hops[hop].latency;
     }
   }
 
   // The slowest of three cycles sets it: a slice going round, one hop's own sending, and one hop's window.
-  Seconds period(const Laps& laps) const {
-    const Bytes step = std::accumulate(laps.slices.begin(), laps.slices.end(), Bytes());
-    const Bytes largest = std::ranges::max(laps.slices);
+  Seconds period(const TimedLaps& laps) const {
     const double windows = static_cast<double>(laps.slices.size()) / static_cast<double>(window_);
     Seconds round;
     Seconds one_hop;
-    for (const RingHop& hop : hops_) {
-      round += largest / hop.rate + hop.latency;
-      one_hop = std::max({one_hop, step / hop.rate, (largest / hop.rate + hop.latency) * windows});
+    for (size_t hop = 0; hop < free_.size(); ++hop) {
+      Seconds sending;
+      Seconds longest;
+      for (const std::vector<Transit>& slice : laps.slices) {
+        sending += slice[hop].sending;
+        longest = std::max(longest, slice[hop].sending + slice[hop].latency);
+      }
+      round += longest;
+      one_hop = std::max({one_hop, sending, longest * windows});
     }
-    return std::max(one_hop, round / static_cast<double>(hops_.size()));
+    return std::max(one_hop, round / static_cast<double>(free_.size()));
   }
 
   void skip(Seconds time) {
@@ -59,7 +63,6 @@ class RingClock {
         for (Seconds& moment : times) moment += time;
   }
 
-  const std::vector<RingHop>& hops_;
   size_t window_;
   Times free_;                  ///< when each has finished sending
   std::vector<Times> arrived_;  ///< each slice of the last step
@@ -69,9 +72,9 @@ class RingClock {
 
 }  // namespace
 
-std::vector<Seconds> ring_finishing_times(const std::vector<RingHop>& hops, const Stream& stream) {
-  RingClock clock(hops, stream.window);
-  for (const Laps& laps : stream.laps) clock.run(laps);
+std::vector<Seconds> ring_finishing_times(const std::vector<TimedLaps>& laps, int window) {
+  RingClock clock(laps[0].slices[0].size(), window);
+  for (const TimedLaps& alike : laps) clock.run(alike);
   return clock.last_arrivals();
 }
 

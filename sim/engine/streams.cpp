@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include "engine/slice_costs.hpp"
+#include "platform/software_stack.hpp"
+
 namespace collsim {
 
 Streams::Streams(const Schedule& schedule, const Platform& platform)
@@ -16,9 +19,8 @@ Streams::Streams(const Schedule& schedule, const Platform& platform)
     } else if (!traits.stream->laps.empty()) {
       paces_[traits.stream.get()].members.push_back(&op);
     } else if (traits.messages > traits.channels) {
-      const Crossing& crossing = wire_.crossing(op);
-      Rate& slowest = paces_[traits.stream.get()].slowest;
-      slowest = std::min(slowest, rate_alone(crossing) / crossing.expansion);
+      Seconds& slowest = paces_[traits.stream.get()].slowest;
+      slowest = std::max(slowest, time_alone(wire_.crossing(op)));
     }
   }
 
@@ -28,10 +30,10 @@ Streams::Streams(const Schedule& schedule, const Platform& platform)
     for (const Stream* ring : rings) {
       Pace& pace = paces_[ring];
       for (const Operation* hop : pace.members) {
-        if (pace.hops > 0 && hop->from == pace.members[0]->from) break;
-        const std::vector<ResourceId>& links = wire_.crossing(*hop).route.resources;
-        pace.resources.insert(pace.resources.end(), links.begin(), links.end());
-        ++pace.hops;
+        if (!pace.routes.empty() && hop->from == pace.members[0]->from) break;
+        Route& route = pace.routes.emplace_back();
+        platform.route(hop->from, hop->to, schedule.traits_of(*hop).rail, route);
+        pace.resources.insert(pace.resources.end(), route.resources.begin(), route.resources.end());
       }
       pace.flow.weight = schedule.traits_of(*pace.members[0]).channels;
       for (const ResourceId link : pace.resources) load[link] += pace.flow.weight;
@@ -42,55 +44,73 @@ Streams::Streams(const Schedule& schedule, const Platform& platform)
   }
 }
 
-Rate Streams::rate_alone(const Crossing& crossing) const {
+Seconds Streams::time_alone(const Crossing& crossing) const {
   Rate rate = crossing.cap;
   for (const ResourceId link : crossing.route.resources) rate = std::min(rate, platform_.capacities()[link]);
-  return rate;
+  return crossing.pause + Seconds(crossing.bytes / rate.value());
 }
 
-// `presence` is the share of the time for which another ring's hop is sending.
-std::vector<RingHop> Streams::ring_hops(const Pace& pace, const std::vector<double>& load, double presence) {
-  std::vector<RingHop> hops;
+// `presence` is, by hop, the share of the time for which another ring's is on the same links.
+std::vector<TimedLaps> Streams::time_laps(const Stream& stream, const Pace& pace, const std::vector<double>& load,
+                                          const std::vector<double>& presence) const {
+  const size_t hops = pace.routes.size();
   const double own = pace.flow.weight;
-  for (size_t hop = 0; hop < pace.hops; ++hop) {
-    const Crossing& crossing = wire_.crossing(*pace.members[hop]);
-    Rate rate = crossing.cap / own;
-    for (const ResourceId link : crossing.route.resources)
-      rate = std::min(rate, platform_.capacities()[link] / (own + (load[link] - own) * presence));
-    hops.push_back({crossing.route.latency, rate / crossing.expansion});
+  std::vector<Rate> rates(hops, unlimited);
+  for (size_t hop = 0; hop < hops; ++hop)
+    for (const ResourceId link : pace.routes[hop].resources)
+      rates[hop] = std::min(rates[hop], platform_.capacities()[link] / (own + (load[link] - own) * presence[hop]));
+
+  std::vector<TimedLaps> all;
+  for (const Laps& laps : stream.laps) {
+    if (laps.steps == 0) continue;
+    TimedLaps& timed = all.emplace_back(TimedLaps{laps.steps});
+    for (const Bytes slice : laps.slices) {
+      std::vector<Transit>& transits = timed.slices.emplace_back(hops);
+      for (size_t hop = 0; hop < hops; ++hop) {
+        const Operation& op = *pace.members[hop];
+        const SliceCosts costs = slice_costs(platform_, op, schedule_.traits_of(op), slice);
+        const Seconds flowing = std::max(costs.least_time, Seconds(costs.bytes / rates[hop].value()));
+        transits[hop] = {costs.pause + flowing,
+                         pace.routes[hop].latency * platform_.spec().software->delay_scale + costs.latency, flowing};
+      }
+    }
   }
-  return hops;
+  return all;
 }
 
 void Streams::pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load) {
-  std::vector<double> bytes(pace.hops);
+  const size_t hops = pace.routes.size();
+  std::vector<double> bytes(hops);
   for (size_t member = 0; member < pace.members.size(); ++member)
-    bytes[member % pace.hops] += wire_.crossing(*pace.members[member]).bytes;
-  std::vector<RingHop> hops = ring_hops(pace, load, 1);
-  std::vector<Seconds> ends = ring_finishing_times(hops, stream);
+    bytes[member % hops] += wire_.crossing(*pace.members[member]).bytes;
+  std::vector<TimedLaps> laps = time_laps(stream, pace, load, std::vector<double>(hops, 1));
+  std::vector<Seconds> ends = ring_finishing_times(laps, stream.window);
 
   // Rings of equal hops keep in step, and always meet. Unequal hops put them out of step, and then they meet only as
-  // often as the busiest hop sends.
-  if (std::ranges::any_of(hops, [&](const RingHop& hop) { return hop.latency != hops[0].latency; })) {
-    Bytes payload;
-    for (const Laps& laps : stream.laps)
-      for (const Bytes slice : laps.slices) payload += slice * laps.steps;
-    const Seconds busy = payload / std::ranges::min(hops, {}, &RingHop::rate).rate;
-    hops = ring_hops(pace, load, std::min(1.0, busy / std::ranges::max(ends)));
-    ends = ring_finishing_times(hops, stream);
+  // often as each hop is sending.
+  const std::vector<Transit> last = laps.back().slices.back();
+  if (std::ranges::any_of(last, [&](const Transit& hop) { return hop.latency != last[0].latency; })) {
+    const Seconds end = std::ranges::max(ends);
+    std::vector<double> presence(hops);
+    for (const TimedLaps& alike : laps)
+      for (const std::vector<Transit>& slice : alike.slices)
+        for (size_t hop = 0; hop < hops; ++hop)
+          presence[hop] += slice[hop].flowing / end * static_cast<double>(alike.steps);
+    laps = time_laps(stream, pace, load, presence);
+    ends = ring_finishing_times(laps, stream.window);
   }
 
   // The flow lasts until the first hop is done, unless the links are too slow for that.
   pace.flow.bytes = std::ranges::min(bytes);
-  Seconds duration = ends[0] - hops[0].latency;
-  for (size_t hop = 0; hop < hops.size(); ++hop) duration = std::min(duration, ends[hop] - hops[hop].latency);
+  Seconds duration = ends[0] - last[0].latency;
+  for (size_t hop = 0; hop < hops; ++hop) duration = std::min(duration, ends[hop] - last[hop].latency);
   for (const ResourceId link : pace.resources)
     duration = std::max(
         duration, Seconds(pace.flow.bytes * load[link] / pace.flow.weight / platform_.capacities()[link].value()));
   if (pace.flow.bytes == 0) duration = Seconds();
   if (pace.flow.bytes > 0) pace.flow.cap = Rate(pace.flow.bytes / duration.value());
   for (size_t member = 0; member < pace.members.size(); ++member)
-    drains_[pace.members[member]] = std::max(Seconds(), ends[member % pace.hops] - duration);
+    drains_[pace.members[member]] = std::max(Seconds(), ends[member % hops] - duration);
 }
 
 Flow Streams::circulation(const Operation& op) const {
@@ -103,13 +123,12 @@ Rate Streams::cap(const Operation& op, const Crossing& crossing) const {
   const Traits& traits = schedule_.traits_of(op);
   const Stream& stream = *traits.stream;
   const int64_t slices = traits.messages / traits.channels;
-  const Seconds slice_time = stream.slice * traits.channels / (rate_alone(crossing) / crossing.expansion);
+  const Seconds slice_time = time_alone(crossing) / static_cast<double>(slices);
   const int64_t next = slices + 1;
   const int64_t round_trips = next / stream.window;
   const Seconds by_window = (slice_time + crossing.route.latency) * static_cast<double>(round_trips) +
                             slice_time * static_cast<double>(next % stream.window - 1);
-  const Rate held = paces_.at(&stream).slowest * crossing.expansion;
-  return by_window > Seconds() ? std::min(held, Rate(crossing.bytes / by_window.value())) : held;
+  return Rate(crossing.bytes / (std::max(by_window, paces_.at(&stream).slowest) - crossing.pause).value());
 }
 
 }  // namespace collsim

@@ -22,14 +22,15 @@ class Streams {
  private:
   struct Pace {
     std::vector<const Operation*> members;  ///< of a ring: its transfers, hop by hop, once or twice round
-    size_t hops = 0;
     Flow flow;
     std::vector<ResourceId> resources;
-    Rate slowest = unlimited;  ///< of a chain or a tree: the payload rate of its slowest hop, alone
+    std::vector<Route> routes;  ///< of a ring, by hop
+    Seconds slowest;            ///< of a chain or a tree: what the middle slices take on its slowest hop, alone
   };
 
-  Rate rate_alone(const Crossing& crossing) const;
-  std::vector<RingHop> ring_hops(const Pace& pace, const std::vector<double>& load, double presence);
+  Seconds time_alone(const Crossing& crossing) const;
+  std::vector<TimedLaps> time_laps(const Stream& stream, const Pace& pace, const std::vector<double>& load,
+                                   const std::vector<double>& presence) const;
   void pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load);
 
   const Schedule& schedule_;

@@ -1,5 +1,6 @@
 #include "engine/wire.hpp"
 
+#include "engine/slice_costs.hpp"
 #include "platform/software_stack.hpp"
 
 namespace collsim {
@@ -13,22 +14,42 @@ const Crossing& Wire::crossing(const Operation& op) {
   crossing_.expansion = traits.wire_factor;
   crossing_.cap = unlimited;
   if (traits.transport == Transport::proxy) crossing_.route.latency += software_.nvshmem.proxy_latency;
-  if (is_nccl_protocol(traits.transport)) apply_protocol(op, traits);
   crossing_.route.latency = crossing_.route.latency * software_.delay_scale;
   crossing_.bytes = static_cast<double>(schedule_.payload(op).value()) * crossing_.expansion +
                     static_cast<double>(traits.signal.value());
+  crossing_.pause = Seconds();
+  if (is_nccl_protocol(traits.transport)) apply_protocol(op, traits);
   return crossing_;
 }
 
+Seconds Wire::kernel_time(const Operation& op) const {
+  if (op.action != Action::wait) return {};
+  const Traits& traits = schedule_.traits_of(op);
+  if (traits.threads == 0) return schedule_.payload(op) / software_.nccl.simple.channel_rate;
+  // The host queues the next kernel while this one runs, so only what the call's overhead does not cover is left.
+  const Seconds covered = software_.nccl.call_overhead * software_.delay_scale;
+  return std::max(Seconds(), launch_time(platform_, traits.channels) - covered);
+}
+
 void Wire::apply_protocol(const Operation& op, const Traits& traits) {
-  const NcclSoftware& nccl = software_.nccl;
-  const size_t protocol = static_cast<size_t>(traits.transport) - static_cast<size_t>(Transport::ll);
-  const ProtocolCosts& costs = *std::array{&nccl.ll, &nccl.ll128, &nccl.simple, &nccl.nvls}[protocol];
-  const double with_flags = std::array{2.0, 128.0 / 120, 1.0, 1.0}[protocol];
-  const std::vector<Seat>& seats = platform_.machine().seats;
-  crossing_.route.latency += seats[op.from].domain == seats[op.to].domain ? costs.node_latency : costs.network_latency;
-  crossing_.expansion *= with_flags / costs.efficiency;
-  crossing_.cap = costs.channel_rate * traits.channels * crossing_.expansion;
+  constexpr Bytes largest_slice = 1_MiB;
+  constexpr int window = 8;
+  const Bytes payload = schedule_.payload(op);
+  const int64_t share = ceil_div(payload.value(), traits.channels);
+  const int64_t slices = std::max(ceil_div(traits.messages, traits.channels), ceil_div(share, largest_slice.value()));
+  const Bytes slice(ceil_div(share, slices));
+  const SliceCosts costs = slice_costs(platform_, op, traits, slice);
+  // The slice was rounded up to whole bytes.
+  const double count = payload == Bytes() ? 1.0 * traits.channels
+                                          : static_cast<double>(payload.value()) / static_cast<double>(slice.value());
+  crossing_.route.latency += costs.latency;
+  crossing_.pause = costs.pause * static_cast<double>(slices);
+  crossing_.bytes = costs.bytes * count + static_cast<double>(traits.signal.value());
+  if (payload > Bytes()) crossing_.expansion = costs.bytes / static_cast<double>(slice.value());
+
+  Seconds each = costs.least_time;
+  if (!traits.stream && slices > window) each = std::max(each, (each + crossing_.route.latency) / window);
+  if (each > Seconds() && costs.bytes > 0) crossing_.cap = Rate(costs.bytes * traits.channels / each.value());
 }
 
 // The union of the branches. The rank's own share also goes through the switch, so both ways of its port are used.

@@ -12,6 +12,7 @@ struct Crossing {
   double expansion = 1;  ///< bytes on the wire for each byte of payload
   Rate cap = unlimited;  ///< on the wire, for all of its channels together
   double bytes = 0;      ///< on the wire
+  Seconds pause;         ///< before the flow: what its slices cost their channel, beside their bytes
 };
 
 /// Works out crossings from the platform's routes and a library's software.
@@ -21,6 +22,10 @@ class Wire {
 
   /// Valid until the next call.
   const Crossing& crossing(const Operation& op);
+
+  /// What an operation of NCCL's costs its rank before it starts. Only a wait can: one with threads stands for the
+  /// kernel's launch, and one with a count for the copy with which it ends.
+  Seconds kernel_time(const Operation& op) const;
 
  private:
   void route_through_switch(const Operation& op);

@@ -4,20 +4,41 @@
 
 namespace collsim {
 
-/// What a hop costs under one of NCCL's protocols, beyond the route's own latency and rates.
+/// A channel's rate is that of a block of this many threads.
+constexpr int nccl_block_threads = 512;
+/// What such a block handles at once under LL and under LL128, and so passes on without waiting for more.
+inline constexpr std::array nccl_batches{4_KiB, 38'400_B};
+
+/// What a slice costs under one of NCCL's protocols, beyond its route's own latency and rates.
 struct ProtocolCosts {
   Seconds node_latency;
   Seconds network_latency;
+  Seconds slice_overhead;
   Rate channel_rate = unlimited;  ///< of payload, through one thread block
-  double efficiency = 1;          ///< beyond the protocol's flags
+  Rate network_rate = unlimited;  ///< of payload, through one connection of the proxy
+  double efficiency = 1;          ///< of the links within a domain, beyond the protocol's flags
+};
+
+/// What sways NCCL's choices, as opposed to the time that they take.
+struct NcclSetup {
+  int release = 30;  ///< of NCCL 2
+  bool cross_nic = true;
+  Seconds declared_latency;
 };
 
 struct NcclSoftware : Software {
+  NcclSetup setup;
+  int gpus_per_thread = 1;
+  Seconds launch_time;
+  Seconds launch_time_per_channel;
+  Seconds message_overhead;
+  Seconds rendezvous_latency;
+  Seconds rendezvous_gap;
+  Seconds far_nic_gap;
   ProtocolCosts ll;
   ProtocolCosts ll128;
   ProtocolCosts simple;
   ProtocolCosts nvls;
-  Seconds declared_latency;
 
   void declare(Keys& keys);
 };

@@ -9,6 +9,16 @@ namespace {
 constexpr int64_t most_operations_in_proof = 20'000;
 constexpr int fifo_slots = 8;
 
+// Until 2.18, a deep tree took smaller chunks, to fill sooner.
+Bytes simple_tree_chunk(Bytes share, const Search& search) {
+  const int depth = search.gpus - 2 + static_cast<int>(std::bit_width(static_cast<unsigned>(search.node_count())));
+  Bytes chunk = 512_KiB;
+  if (search.setup.release > 18) return chunk;
+  for (const auto& [wanted, floor] : {std::pair(8, 128_KiB), std::pair(4, 64_KiB), std::pair(1, 32_KiB)})
+    while (share / chunk < wanted * depth && chunk > floor) chunk = chunk / 2;
+  return chunk;
+}
+
 Bytes ll128_tree_chunk(Bytes share, const Search& search) {
   const double depth =
       static_cast<double>(std::bit_width(static_cast<unsigned>(search.node_count()))) + 0.1 * search.gpus;
@@ -54,12 +64,12 @@ Transport transport_of(Protocol protocol) {
 
 Launch::Launch(const Problem& asked, Pattern pattern)
     : problem(asked),
-      search(asked.machine),
+      search(asked),
       method{pattern, as::choice<Protocol>("protocol").parse(Value::scalar(asked.settings.word("protocol")))},
-      streamed(!asked.for_proof && asked.settings.word("replay") == "stream") {}
+      streamed(!asked.for_proof && asked.settings.word("replay") == "stream"),
+      channels(static_cast<int>(asked.settings.number("channels"))) {}
 
 std::vector<Bundle> Launch::bundles(const std::vector<int>& routes, int64_t ops_per_slice) {
-  auto channels = static_cast<int>(problem.settings.number("channels"));
   std::vector<Range> shares = channel_shares(method.protocol, problem.call, channels);
   std::vector<int> chosen = routes;
   if (problem.for_proof) {
@@ -85,6 +95,21 @@ std::vector<Bundle> Launch::bundles(const std::vector<int>& routes, int64_t ops_
   return all;
 }
 
+// In the middle of a tree's chain, a block sends both up and down. In a ring, it spends one step of each loop on only
+// receiving.
+int Launch::threads_per_hop() const {
+  const Call& call = problem.call;
+  if (method.pattern == Pattern::tree) return nccl_block_threads / (search.gpus > 2 ? 2 : 1);
+  if (!circles()) return nccl_block_threads;
+  const int sends = (call.collective == Collective::allreduce ? 2 : 1) * (call.ranks - 1);
+  return nccl_block_threads - nccl_block_threads / (sends + 1);
+}
+
+bool Launch::circles() const {
+  const Collective collective = problem.call.collective;
+  return method.pattern == Pattern::ring && collective != Collective::broadcast && collective != Collective::reduce;
+}
+
 Chunking Launch::chunking(const Bundle& bundle) const {
   const Count whole = std::max<Count>(1, bundle.share.size());
   return one_chunk_ ? Chunking{whole, whole} : real_chunking(bundle.share.size());
@@ -93,17 +118,16 @@ Chunking Launch::chunking(const Bundle& bundle) const {
 Chunking Launch::real_chunking(Count share) const {
   const Call& call = problem.call;
   const Bytes load = call.element * share * blocks_in_size(call.collective, call.ranks);
-  const bool circles = method.pattern == Pattern::ring && call.collective != Collective::broadcast &&
-                       call.collective != Collective::reduce;
-  if (circles && method.protocol == Protocol::simple)
+  if (circles() && method.protocol == Protocol::simple)
     return {2_MiB / call.element, 1_MiB / call.element, fifo_slots / 2};
 
   Bytes chunk = std::array{32_KiB, 576'000_B, 512_KiB}[static_cast<size_t>(method.protocol)];
   if (method.pattern == Pattern::tree && method.protocol == Protocol::ll128) chunk = ll128_tree_chunk(load, search);
+  if (method.pattern == Pattern::tree && method.protocol == Protocol::simple) chunk = simple_tree_chunk(load, search);
   if (method.pattern == Pattern::nvls || method.pattern == Pattern::nvls_tree) chunk = nvls_chunk(load, search);
   // Within a node, LL and LL128 pass on each batch of lines that a thread block handles at once.
-  const Bytes batch = std::array{4_KiB, 38'400_B, chunk}[static_cast<size_t>(method.protocol)];
-  const Bytes slice = search.node_count() == 1 ? std::min(chunk, batch) : chunk;
+  const bool by_batches = search.node_count() == 1 && method.protocol != Protocol::simple;
+  const Bytes slice = by_batches ? std::min(chunk, nccl_batches[static_cast<size_t>(method.protocol)]) : chunk;
   return {chunk / call.element, slice / call.element, static_cast<int>(fifo_slots * (chunk / slice))};
 }
 

@@ -39,13 +39,17 @@ struct Launch {
   /// `routes` has one entry for each channel, or repeats. `ops_per_slice` is the price of a channel's first slice.
   std::vector<Bundle> bundles(const std::vector<int>& routes, int64_t ops_per_slice);
   Chunking chunking(const Bundle& bundle) const;
+  /// How many threads' worth of its block a channel has for each hop.
+  int threads_per_hop() const;
 
   const Problem& problem;
   const Search search;
   const Method method;
   const bool streamed;
+  const int channels;
 
  private:
+  bool circles() const;
   Chunking real_chunking(Count share) const;
 
   bool one_chunk_ = false;

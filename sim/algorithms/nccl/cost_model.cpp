@@ -1,7 +1,6 @@
 #include "algorithms/nccl/cost_model.hpp"
 
 #include <bit>
-#include "platform/software_stack.hpp"
 
 namespace collsim::nccl {
 namespace {
@@ -14,8 +13,21 @@ using ByProtocol = std::array<double, 3>;
 struct Latencies {
   ByProtocol base, nvlink, pcie, network;
 };
-constexpr Latencies tree_latencies{{6.8, 14, 8.4}, {0.6, 1.25, 4}, {1, 1.9, 4}, {5, 8.5, 14}};
-constexpr Latencies ring_latencies{{6.6, 14, 8.4}, {0.6, 1.9, 3.4}, {1, 2.5, 5.7}, {2.7, 4, 14}};
+
+// Before 2.18, the model also has no cost for the proxy, and expects less of LL on a ring.
+constexpr int first_modern_release = 18;
+
+Latencies tree_latencies_of(int release) {
+  if (release < first_modern_release) return {{4.4, 4.4, 0}, {0.52, 1.25, 28}, {1, 1.9, 28}, {5, 8.5, 28}};
+  if (release == 18) return {{6.8, 14, 0}, {0.6, 1.25, 4}, {1, 1.9, 4}, {5, 8.5, 14}};
+  if (release < 22) return {{6.8, 14, 0}, {0.6, 1.25, 28}, {1, 1.9, 28}, {5, 8.5, 28}};
+  return {{6.8, 14, 8.4}, {0.6, 1.25, 4}, {1, 1.9, 4}, {5, 8.5, 14}};
+}
+
+Latencies ring_latencies_of(int release) {
+  if (release < first_modern_release) return {{3.6, 10, 8.4}, {0.47, 1.9, 3.4}, {1, 2.5, 5.7}, {2.7, 4, 9.6}};
+  return {{6.6, 14, 8.4}, {0.6, 1.9, 3.4}, {1, 2.5, 5.7}, {2.7, 4, 14}};
+}
 
 using ByNodes = std::array<double, 3>;  // one, two, more
 
@@ -49,10 +61,11 @@ class Model {
     switch (method_.pattern) {
       case Pattern::ring: return ring_latency();
       case Pattern::tree:
-        return tree_latencies.base[protocol_] + 2 * ((search_.gpus - 1) * inside(tree_latencies) +
-                                                     floor_log2(nodes_) * across(tree_latencies.network[protocol_]));
+        return tree_.base[protocol_] +
+               2 * ((search_.gpus - 1) * inside(tree_) + floor_log2(nodes_) * across(tree_.network[protocol_]));
       case Pattern::nvls: return 25;
-      case Pattern::nvls_tree: return 25 + 2 * floor_log2(nodes_) * across(20.9);
+      case Pattern::nvls_tree:
+        return 25 + 2 * floor_log2(nodes_) * across(release_ == 18 ? 19 : release_ < 28 ? 14 : 20.9);
       default: return 8 + floor_log2(nodes_) * across(14) / 3.5 + 2.8 * call_.ranks;
     }
   }
@@ -74,35 +87,38 @@ class Model {
   }
   double inside(const Latencies& table) const { return (search_.has_nvlink ? table.nvlink : table.pcie)[protocol_]; }
   double across(double hop) const {
-    return hop + (is_simple() ? 2 : 1) * (problem_.software->nccl.declared_latency / microseconds(1));
+    return hop + (is_simple() ? 2 : 1) * (search_.setup.declared_latency / microseconds(1));
   }
   double total(const Packing& packing) const { return packing.paths * (nodes_ <= 2 ? packing.intra : packing.inter); }
 
   double ring_latency() const {
-    const double base = ring_latencies.base[protocol_];
+    const double base = ring_.base[protocol_];
     if (is_rooted()) {
       const bool one_order = nodes_ == 1 && problem_.machine.node.pair_rates.empty();
-      const Latencies& table = is_simple() && !one_order ? tree_latencies : ring_latencies;
+      const Latencies& table = is_simple() && !one_order ? tree_ : ring_;
       return base + (one_order ? 1 : steps()) * (nodes_ > 1 ? table.network[protocol_] : inside(table));
     }
     const int crossings = (call_.collective == allreduce ? 2 : 1) * (nodes_ - 1);
-    const double proxy = nodes_ == 1 ? 0 : (problem_.machine.node.cpu == Cpu::amd ? 2 : 1) * (is_simple() ? 3 : 1);
-    const double hop = across((search_.gpus == 1 ? tree_latencies : ring_latencies).network[protocol_]);
-    const double sum = base + (steps() - crossings) * std::max(inside(ring_latencies), proxy) + crossings * hop;
+    const double proxy = nodes_ == 1 || release_ < first_modern_release
+                             ? 0
+                             : (problem_.machine.node.cpu == Cpu::amd ? 2 : 1) * (is_simple() ? 3 : 1);
+    const double hop = across((search_.gpus == 1 ? tree_ : ring_).network[protocol_]);
+    const double sum = base + (steps() - crossings) * std::max(inside(ring_), proxy) + crossings * hop;
     const bool plateau = call_.collective == allreduce && is_simple() && nodes_ > 1 &&
                          call_.size() >= 64_B * search_.channels * call_.ranks;
     return sum * (!plateau ? 1 : search_.generation < Gpu::ampere ? 1.9 : 1.4);
   }
 
   double ll_cap() const {
-    if (nodes_ == 1) return caps_.ll;
+    if (nodes_ == 1) return release_ <= 18 ? std::min(caps_.ll, 87.7) : caps_.ll;
     return problem_.machine.node.cpu == Cpu::amd ? (nodes_ == 2 ? 22.5 : 19) : (nodes_ == 2 ? 39 : 20.4);
   }
 
   double ring_bandwidth() const {
     const double all = total(search_.ring);
-    return std::array{std::min(ll_cap(), all / 2), std::min(0.92 * all, search_.ring.paths * caps_.ring128),
-                      all}[protocol_];
+    const bool only_copies = nodes_ == 1 && call_.collective != allreduce && call_.collective != reduce;
+    const double ll = all / (release_ >= first_modern_release ? 2 : only_copies ? 3 : 4);
+    return std::array{std::min(ll_cap(), ll), std::min(0.92 * all, search_.ring.paths * caps_.ring128), all}[protocol_];
   }
 
   double tree_bandwidth() const {
@@ -132,6 +148,9 @@ class Model {
   const Search& search_;
   const Call& call_;
   size_t protocol_ = static_cast<size_t>(method_.protocol);
+  int release_ = search_.setup.release;
+  Latencies tree_ = tree_latencies_of(release_);
+  Latencies ring_ = ring_latencies_of(release_);
   int nodes_ = search_.node_count();
   size_t scale_ = std::min(nodes_, 3) - 1;
   const Caps& caps_ = caps_by_generation[static_cast<size_t>(search_.generation) - 1];
@@ -145,17 +164,18 @@ bool is_possible(Method method, const Problem& problem, const Search& search) {
   if (method.pattern == Pattern::ring) return true;
   if (method.pattern == Pattern::tree) return collective == allreduce;
   if (method.protocol != Protocol::simple) return false;
-  if (method.pattern == Pattern::pat) return by_blocks && search.gpus == 1;
+  if (method.pattern == Pattern::pat) return by_blocks && search.gpus == 1 && search.setup.release >= 23;
   if (search.nvls.paths < 2) return false;
   if (method.pattern == Pattern::nvls) return search.node_count() == 1 && (by_blocks || collective == allreduce);
   return search.node_count() > 1 && collective == allreduce;
 }
 
-// LL128 needs 128-byte stores to arrive whole, which a CPU on the way to the NIC does not promise, except Grace.
+// LL128 needs 128-byte stores to arrive whole, which a CPU on the way to the NIC does not promise. NCCL
+// trusts Grace with them since 2.27.
 bool is_enabled(Protocol protocol, const Problem& problem, const Search& search) {
   const NodeOutline& node = problem.machine.node;
-  return protocol != Protocol::ll128 ||
-         (search.has_nvlink && (search.node_count() == 1 || !node.nics_on_cpu || node.cpu == Cpu::arm));
+  return protocol != Protocol::ll128 || (search.has_nvlink && (search.node_count() == 1 || !node.nics_on_cpu ||
+                                                               (node.cpu == Cpu::arm && search.setup.release >= 27)));
 }
 
 Seconds estimate(Method method, const Problem& problem, const Search& search) {

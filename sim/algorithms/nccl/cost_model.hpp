@@ -12,7 +12,7 @@ bool is_possible(Method method, const Problem& problem, const Search& search);
 /// Whether NCCL considers the protocol when none is forced.
 bool is_enabled(Protocol protocol, const Problem& problem, const Search& search);
 
-/// The time by which NCCL 2.30 ranks its methods. It rests on nominal figures, and predicts nothing here.
+/// The time by which NCCL ranks its methods. It rests on nominal figures, and predicts nothing here.
 Seconds estimate(Method method, const Problem& problem, const Search& search);
 
 }  // namespace collsim::nccl

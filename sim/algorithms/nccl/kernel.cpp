@@ -1,16 +1,36 @@
 #include "algorithms/nccl/kernel.hpp"
 
+#include "platform/nccl_software.hpp"
+
 namespace collsim::nccl {
 
-Kernel::Kernel(Builder& builder, std::string_view phase) : builder_(builder) {
+Kernel::Kernel(Builder& builder, std::string_view phase, int channels) : builder_(builder) {
   builder.round(phase);
+  Traits grid = traits(Transport::simple);
+  grid.source_lane = 1;  // the host
+  grid.channels = channels;
+  grid.threads = nccl_block_threads;
+  const uint32_t launch_traits = schedule().add(std::move(grid));
   for (const Rank member : builder.ranks()) {
     const Rank rank = builder.job_rank(member);
     const OpId entry = builder.add(Operation::on(rank, Action::wait));
     const OpId exit = schedule().add(Operation(schedule().operations[entry]));
     marks_[rank] = entry;
-    before_exit(rank, delivered(entry));
+    Operation launching = Operation::on(rank, Action::wait);
+    launching.traits = launch_traits;
+    const OpId launch = schedule().add(launching);
+    after_entry(rank, {launch, Step::send});
+    builder.sequencer().end_step_after(rank, delivered(launch));
     builder.sequencer().end_step_after(rank, delivered(exit));
+  }
+}
+
+void Kernel::end_with_copy(Count count) const {
+  const uint32_t by_block = schedule().add(traits(Transport::simple));
+  for (const auto& [rank, entry] : marks_) {
+    Operation& exit = schedule().operations[entry + 1];
+    exit.traits = by_block;
+    exit.count = count;
   }
 }
 

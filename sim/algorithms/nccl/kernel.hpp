@@ -7,15 +7,19 @@
 namespace collsim::nccl {
 
 /// One round of a builder, within which operations are ordered by dependencies of their own. Each rank has an
-/// operation that marks its entry, and one that marks its exit.
+/// operation that marks its entry, and one that marks its exit. Beside the work, a third lasts as long as the host
+/// needs to launch a kernel of that many channels.
 class Kernel {
  public:
-  Kernel(Builder& builder, std::string_view phase);
+  Kernel(Builder& builder, std::string_view phase, int channels);
 
   Builder& builder() const { return builder_; }
   Schedule& schedule() const { return builder_.schedule(); }
   /// The builder's traits, to start from.
   Traits traits(Transport transport) const;
+
+  /// Has each rank's channels copy that many elements each out of their FIFOs, when all else is done.
+  void end_with_copy(Count count) const;
 
   /// These take the job's ranks, as operations have them.
   void after_entry(Rank rank, Gate gate) const { schedule().require(delivered(marks_.at(rank)), gate); }

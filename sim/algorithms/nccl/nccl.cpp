@@ -52,7 +52,7 @@ std::vector<Estimate> ranking(const std::vector<Pattern>& patterns, const Proble
 
 void resolve(Pattern pattern, Problem& problem) {
   problem.settings.insert({{"protocol", "auto"}, {"channels", 0}});
-  const Search search(problem.machine);
+  const Search search(problem);
   const std::vector<Estimate> ranked = ranking({pattern}, problem, search);
   if (ranked.empty()) return;  // a condition says why
   const Method method = ranked[0].method;
@@ -124,7 +124,7 @@ std::vector<Family> families() {
        pat,
        "Every block follows a binomial tree",
        "log2(p) alpha + (p-1)/p n beta",
-       "one GPU a node"},
+       "one GPU a node, and NCCL 2.23 or later"},
   };
 }
 
@@ -142,7 +142,7 @@ Algorithm entry_for(const Family& family, Collective collective) {
   algorithm.conditions = {
       {family.needs,
        [pattern](const Problem& p) {
-         return is_possible({pattern, Protocol::simple}, p, Search(p.machine));
+         return is_possible({pattern, Protocol::simple}, p, Search(p));
        }},
       {"the simple protocol", [](const Problem& p) { return p.settings.word("protocol") == "simple"; }}};
   if (pattern == Pattern::pat)
@@ -163,14 +163,14 @@ Algorithm send_recv_entry(Collective collective) {
       .build = or_local_copy(send_recv),
       .complete = [](Problem& problem) {
         Setting& channels = problem.settings["channels"];
-        if (channels == Setting(0)) channels = channels_per_peer(problem, Search(problem.machine));
+        if (channels == Setting(0)) channels = channels_per_peer(problem, Search(problem));
       }};
   if (collective == alltoall || collective == sendrecv) algorithm.conditions = {separate_buffers()};
   return algorithm;
 }
 
 Choice choose_by_cost(const Problem& problem) {
-  const std::vector<Estimate> ranked = ranking(all_values<Pattern>(), problem, Search(problem.machine));
+  const std::vector<Estimate> ranked = ranking(all_values<Pattern>(), problem, Search(problem));
   const auto text = [&](size_t place) {
     const Estimate& entry = ranked[place];
     return fmt::format("{} {} at {}", name_of(entry.method.pattern), name_of(entry.method.protocol),
@@ -187,7 +187,7 @@ Algorithm selector(Collective collective, std::vector<Parameter> parameters,
   return {.name = "nccl",
           .collective = collective,
           .libraries = {Library::nccl},
-          .description = "Whatever NCCL 2.30 would choose",
+          .description = "Whatever NCCL would choose",
           .parameters = std::move(parameters),
           .select = std::move(select)};
 }

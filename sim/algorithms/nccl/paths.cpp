@@ -78,7 +78,7 @@ std::vector<Ring> rings(const Search& search, const Machine& machine) {
     const auto ends_at = [&](int path, int other) {
       return is_near(machine, paths[0][path].ranks.back(), paths[0][other].nic);
     };
-    const bool swaps = !ends_at(p, p) && ends_at(p, twin) && ends_at(twin, p);
+    const bool swaps = search.setup.cross_nic && !ends_at(p, p) && ends_at(p, twin) && ends_at(twin, p);
     const auto path_in = [&](int node) -> const Path& { return paths[node][swaps && node % 2 == 1 ? twin : p]; };
     for (int node = 0; node < nodes; ++node) {
       const std::vector<Rank>& ranks = path_in(node).ranks;

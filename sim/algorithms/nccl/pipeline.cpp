@@ -47,6 +47,7 @@ void attach(const Kernel& kernel, const Pipeline::Hop& hop, OpId first, OpId las
 Traits traits_of(const Launch& launch, const Bundle& bundle, const Kernel& kernel, Stream stream) {
   Traits traits = kernel.traits(transport_of(launch.method.protocol));
   traits.messages = traits.channels = bundle.channels;
+  traits.threads = launch.threads_per_hop();
   if (launch.streamed) traits.stream = std::make_shared<Stream>(std::move(stream));
   return traits;
 }

@@ -22,13 +22,22 @@ class Circuit {
       : kernel_(kernel), launch_(launch), bundle_(bundle), ring_(ring), sums_(std::move(sums)) {}
 
   void add() {
-    const bool is_short = slices_a_step() * (end_step_ - first_step_) * n_ <= most_operations_unfolded;
-    if (launch_.streamed && !is_short) return add_stream();
-    add_slices();
+    const auto is_short = [&](int64_t blocks) {
+      return slices_a_step() * (end_step_ - first_step_) * blocks <= most_operations_unfolded;
+    };
+    // Under LL and LL128 nobody waits for an empty slice, so a vector of a few blocks leaves most hops idle.
+    const int64_t filled = is_allreduce_ ? ceil_div(bundle_.share.size(), std::max<Count>(1, block_size(0))) : n_;
+    const bool is_sparse = launch_.method.protocol != Protocol::simple && filled > 0 && filled < n_ && is_short(filled);
+    if (launch_.streamed && !is_sparse && (loops_ > 2 || !is_short(n_))) return add_stream();
+    add_slices(is_sparse);
   }
 
+  Count last_block_size() const { return block_size(loops_ - 1); }
+
  private:
-  void add_slices() {
+  static constexpr OpId no_slice = std::numeric_limits<OpId>::max();
+
+  void add_slices(bool skips_empty) {
     TraitsTable table(schedule_, traits_of(launch_, bundle_, kernel_, {}));
     sent_.resize(n_);
     for (int64_t loop = 0; loop < loops_; ++loop) {
@@ -39,7 +48,10 @@ class Circuit {
             Operation op = transfer(i, step, part(block(loop, i - 1 - step), slices[slice]));
             op.count *= bundle_.channels;
             op.traits = table.on_rail(ring_.rails[i]);
-            add_slice(i, op, step, slices.size(), slice);
+            if (op.count > 0 || !skips_empty)
+              add_slice(i, op, step, slices.size(), slice);
+            else
+              sent_[i].push_back(sent_[i].empty() ? no_slice : sent_[i].back());
           }
     }
     for (int i = 0; i < n_; ++i) end_hop(i, sent_[i].back());
@@ -75,10 +87,11 @@ class Circuit {
     return {std::min(block.end, block.begin + slice.begin), std::min(block.end, block.begin + slice.end)};
   }
 
-  // The last loop of an allreduce shrinks its blocks, in multiples of 16 bytes.
+  // The last loop of an allreduce shrinks its blocks, in multiples of 16 bytes. LL once took 8 for each of 64 threads.
   Count block_size(int64_t loop) const {
     const Count rest = std::min(loop_size_, bundle_.share.size() - loop * loop_size_);
-    const Count grain = 16_B / b_.call().element;
+    const bool by_threads = launch_.method.protocol == Protocol::ll && launch_.search.setup.release < 20;
+    const Count grain = (by_threads ? 512_B : 16_B) / b_.call().element;
     return is_allreduce_ ? std::min(chunking_.chunk, ceil_div(ceil_div(rest, n_), grain) * grain) : rest;
   }
 
@@ -128,17 +141,20 @@ class Circuit {
     const OpId op = schedule_.add(operation);
     std::vector<OpId>& own = sent_[i];
     const auto index = std::ssize(own);
-    if (own.empty()) {
+    const auto after = [&](OpId earlier) {
+      if (earlier != no_slice) schedule_.require(delivered(earlier), {op, Step::send});
+    };
+    if (own.empty() || own.back() == no_slice) {
       kernel_.after_entry(rank_at(i), {op, Step::send});
       kernel_.after_entry(rank_at(i + 1), {op, Step::apply});
     } else {
       schedule_.require(released(own.back()), {op, Step::send});
       schedule_.require(delivered(own.back()), {op, Step::apply});
     }
-    if (index >= chunking_.window) schedule_.require(delivered(own[index - chunking_.window]), {op, Step::send});
+    if (index >= chunking_.window) after(own[index - chunking_.window]);
     // A loop starts when the last one is over; within it, a slice waits for the same slice of the step before.
     const auto needed = step == first_step_ ? index - slice - 1 : index - slices;
-    if (needed >= 0) schedule_.require(delivered(sent_[wrap(i - 1, n_)][needed]), {op, Step::send});
+    if (needed >= 0) after(sent_[wrap(i - 1, n_)][needed]);
     // The result replaces a partial sum that the receiver passed on a lap ago. Saying so spares the checker the lap.
     if (is_allreduce_ && step >= n_ - 1)
       schedule_.require(released(sent_[wrap(i + 1, n_)][index - (n_ - 1) * slices]), {op, Step::apply});
@@ -164,7 +180,7 @@ class Circuit {
   Chunking chunking_ = launch_.chunking(bundle_);
   Count loop_size_ = chunking_.chunk * (is_allreduce_ ? n_ : 1);
   int64_t loops_ = std::max<int64_t>(1, ceil_div(bundle_.share.size(), loop_size_));
-  std::vector<std::vector<OpId>> sent_;  ///< by position
+  std::vector<std::vector<OpId>> sent_;  ///< by position; a skipped slice repeats the one before it
 };
 
 }  // namespace
@@ -175,11 +191,16 @@ void ring(Builder& b, const Problem& problem) {
   const Collective collective = b.call().collective;
   const Vector sums =
       collective == Collective::reduce_scatter ? b.scratch(b.count() * b.size()) : [&](Rank r) { return b.output(r); };
-  const Kernel kernel(b, "ring");
+  const Kernel kernel(b, "ring", launch.channels);
   if (collective == Collective::allgather)
     for (const Rank r : b.ranks()) b.copy(b.input(r), b.output(r)[b.call().received_block(r, r)]);
-  for (const Bundle& bundle : launch.bundles(routes_of(all), int64_t{2} * b.size() * b.size()))
-    Circuit(kernel, launch, bundle, all[bundle.route], sums).add();
+  Count last_block = 0;
+  for (const Bundle& bundle : launch.bundles(routes_of(all), int64_t{2} * b.size() * b.size())) {
+    Circuit circuit(kernel, launch, bundle, all[bundle.route], sums);
+    circuit.add();
+    last_block = std::max(last_block, circuit.last_block_size());
+  }
+  if (launch.method.protocol == Protocol::simple) kernel.end_with_copy(last_block);
 }
 
 void chain(Builder& b, const Problem& problem) {
@@ -188,7 +209,7 @@ void chain(Builder& b, const Problem& problem) {
   const bool sums = b.call().collective == Collective::reduce;
   const Vector spare = b.scratch(sums ? b.count() : 0);
   const auto store = [&](Rank r) { return sums && r != b.root() ? spare(r) : b.output(r); };
-  const Kernel kernel(b, "chain");
+  const Kernel kernel(b, "chain", launch.channels);
   if (!sums) b.copy(b.input(b.root()), b.output(b.root()));
   for (const Bundle& bundle : launch.bundles(routes_of(all), b.size())) {
     const Ring& ring = all[bundle.route];

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "platform/software_stack.hpp"
+
 namespace collsim::nccl {
 namespace {
 
@@ -41,10 +43,19 @@ std::vector<Entry> entries_of(const std::vector<Rank>& ranks, const Machine& mac
   return entries;
 }
 
+bool gpus_share_nics(const Node& node, const Machine& machine) {
+  std::set<std::pair<int, int>> first_nics;
+  for (const Rank rank : node.ranks) {
+    const Seat& seat = machine.seats[rank];
+    first_nics.emplace(seat.node, machine.node.nearest_nics[seat.device].at(0));
+  }
+  return first_nics.size() < node.ranks.size();
+}
+
 // The rates that NCCL plans with, for the GPUs of one node.
 class Budget {
  public:
-  Budget(const Machine& machine, const Node& node, Gpu generation)
+  Budget(const Machine& machine, const Node& node, Gpu generation, bool cross_nic)
       : gpus_(static_cast<int>(node.ranks.size())), nics_(static_cast<int>(node.entries.size())) {
     const NodeOutline& outline = machine.node;
     const double share = generation == Gpu::hopper ? 0.824 : generation == Gpu::blackwell ? 0.802 : 0.8;
@@ -53,6 +64,9 @@ class Budget {
     if (outline.nics_on_cpu && outline.cpu == Cpu::intel) pcie /= 1.2;
     gpu_uplink_ = outline.cpu == Cpu::arm ? 1e6 : pcie;
     nic_ = std::min(in_gigabytes(outline.nic_rate), pcie);
+    // A ring that must leave by the NIC that it entered by then reaches it from another socket.
+    if (!cross_nic && outline.nics_on_cpu && gpus_ > 1 && !gpus_share_nics(node, machine))
+      between_sockets_ = outline.cpu == Cpu::amd ? 16 : outline.cpu == Cpu::intel ? 10 : 6;
     port_ = share * in_gigabytes(outline.port_rate);
     if (port_ > 0) links_.assign(gpus_, port_);
     for (size_t pair = 0; port_ == 0 && !outline.pair_rates.empty() && pair < node.ranks.size() * gpus_; ++pair) {
@@ -78,7 +92,8 @@ class Budget {
   int paths(double speed, bool one_node) const {
     if (one_node) return std::min(most_paths, slots(speed) / gpus_);
     const int inside = gpus_ == 1 ? most_paths : std::min(most_paths, slots(speed) / (gpus_ - 1));
-    return std::min({inside, nics_ * times_in(nic_, speed), gpus_ * times_in(gpu_uplink_, speed)});
+    const int across = between_sockets_ == 0 ? most_paths : gpus_ * (gpus_ - 1) * times_in(between_sockets_, speed);
+    return std::min({inside, across, nics_ * times_in(nic_, speed), gpus_ * times_in(gpu_uplink_, speed)});
   }
 
  private:
@@ -86,6 +101,7 @@ class Budget {
   int nics_;
   double gpu_uplink_ = 0;
   double nic_ = 0;
+  double between_sockets_ = 0;  ///< 0 if no ring crosses them
   double port_ = 0;
   bool has_nvlink_ = false;
   std::vector<double> links_;
@@ -112,18 +128,12 @@ double fastest(const std::vector<double>& list, double otherwise, Fits fits) {
   return speed == list.end() ? otherwise : *speed;
 }
 
-bool gpus_share_nics(const Node& node, const Machine& machine) {
-  std::set<std::pair<int, int>> first_nics;
-  for (const Rank rank : node.ranks) {
-    const Seat& seat = machine.seats[rank];
-    first_nics.emplace(seat.node, machine.node.nearest_nics[seat.device].at(0));
-  }
-  return first_nics.size() < node.ranks.size();
-}
-
 }  // namespace
 
-Search::Search(const Machine& machine) : generation(machine.node.gpu == Gpu::none ? Gpu::ampere : machine.node.gpu) {
+Search::Search(const Problem& problem) : Search(problem.machine, problem.software->nccl.setup) {}
+
+Search::Search(const Machine& machine, const NcclSetup& nccl)
+    : setup(nccl), generation(machine.node.gpu == Gpu::none ? Gpu::ampere : machine.node.gpu) {
   for (const std::vector<Rank>& ranks : machine.groups_by(&Seat::domain))
     nodes.push_back({ranks, entries_of(ranks, machine)});
   const auto by_size = [](const Node& node) { return node.ranks.size(); };
@@ -134,7 +144,7 @@ Search::Search(const Machine& machine) : generation(machine.node.gpu == Gpu::non
   const std::vector<double> list = speeds(generation, one_node);
 
   // All nodes run the same channels, so the one with the least to offer decides.
-  const Budget budget(machine, emptiest, generation);
+  const Budget budget(machine, emptiest, generation, setup.cross_nic);
   const int chained = static_cast<int>(emptiest.ranks.size()) - 1;
   has_nvlink = budget.has_nvlink() || gpus == 1;
   tree = ring = pack_rings(budget, generation, one_node);
@@ -148,7 +158,7 @@ Search::Search(const Machine& machine) : generation(machine.node.gpu == Gpu::non
   channels = 2 * ring.paths;
   if (generation >= Gpu::hopper && !one_node && ring.intra > 45 && channels < 16) channels *= 2;
 
-  if (!machine.node.multicast || chained == 0) return;
+  if (!machine.node.multicast || chained == 0 || setup.release < (one_node ? 17 : 18)) return;
   nvls.paths = std::min({most_paths, chained + 1, one_node ? most_paths : static_cast<int>(emptiest.entries.size())});
   nvls.intra = fastest(list, list.back(), [&](double x) { return x * (nvls.paths + 1) <= budget.port(); });
   nvls.inter =

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "platform/machine.hpp"
+#include "algorithms/algorithm.hpp"
+#include "platform/nccl_software.hpp"
 
 namespace collsim::nccl {
 
@@ -27,10 +28,12 @@ struct Node {
 
 /// What NCCL's topology search finds for a communicator. It counts only the GPUs in use.
 struct Search {
-  explicit Search(const Machine& machine);
+  explicit Search(const Machine& machine, const NcclSetup& nccl = {});
+  explicit Search(const Problem& problem);
 
   int node_count() const { return static_cast<int>(nodes.size()); }
 
+  NcclSetup setup;
   std::vector<Node> nodes;
   int gpus = 0;  ///< of the fullest node
   Gpu generation = Gpu::ampere;

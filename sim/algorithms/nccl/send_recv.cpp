@@ -1,5 +1,6 @@
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "algorithms/nccl/channels.hpp"
@@ -51,12 +52,67 @@ bool sends_to(const Builder& b, Rank from, Rank to) {
   }
 }
 
+// The blocks that send also copy a rank's own part, and send nothing meanwhile. In place, there is nothing to copy.
+std::optional<OpId> copy_own_block(Builder& b, const Span& source, const Span& target) {
+  const size_t before = b.schedule().operations.size();
+  b.copy(source, target);
+  const size_t after = b.schedule().operations.size();
+  return after > before ? std::optional(static_cast<OpId>(after - 1)) : std::nullopt;
+}
+
 // With PXN, a message crosses to the rail of its target before it leaves the node.
 int rail_towards(const Machine& machine, Rank to) {
   const int device = machine.seats[to].device;
   const std::vector<int>& nics = machine.node.nearest_nics[device];
   return nics[device % nics.size()];
 }
+
+// A send that is not large takes no more than leaves every peer channels of its own.
+int fewest_channels(const Problem& problem, const Search& search) {
+  auto channels = static_cast<int>(problem.settings.number("channels"));
+  while (channels > 1 && int64_t{channels} * problem.call.ranks > power_of_two_from(search.channels)) channels /= 2;
+  return channels;
+}
+
+// How NCCL cuts a send: into parts, one a channel, and those into chunks.
+class Cutter {
+ public:
+  Cutter(const Kernel& kernel, const Problem& problem, const Search& search)
+      : kernel_(kernel),
+        protocol_(problem.settings.word("protocol")),
+        one_node_(search.node_count() == 1),
+        most_(static_cast<int>(problem.settings.number("channels"))),
+        least_(fewest_channels(problem, search)) {}
+
+  uint32_t traits_for(Bytes size, bool inside, int rail) {
+    const Bytes step = one_node_ ? 512_KiB : 128_KiB;
+    int channels = static_cast<int>(std::min<int64_t>(least_, parts_of(size, step / (one_node_ ? 8 : 2))));
+    while (size > step * (one_node_ ? 32 : 1) * channels && 2 * channels <= most_) channels *= 2;
+    const bool by_ll = protocol_ == "ll" || (protocol_ == "auto" && inside && size <= 16_KiB * channels);
+    const Bytes chunk = by_ll ? 32_KiB : inside || size >= step * 8 ? step : size >= step ? step / 2 : step / 4;
+    const int64_t messages = channels * parts_of(size, chunk * channels);
+
+    const auto [entry, is_new] = known_.try_emplace({by_ll, channels, messages, rail});
+    if (is_new) {
+      Traits traits = kernel_.traits(by_ll ? Transport::ll : Transport::simple);
+      traits.channels = channels;
+      traits.messages = messages;
+      traits.rail = rail;
+      entry->second = kernel_.schedule().add(std::move(traits));
+    }
+    return entry->second;
+  }
+
+ private:
+  static int64_t parts_of(Bytes whole, Bytes part) { return ceil_div(whole.value(), part.value()); }
+
+  const Kernel& kernel_;
+  std::string protocol_;
+  bool one_node_;
+  int most_;
+  int least_;
+  std::map<std::tuple<bool, int, int64_t, int>, uint32_t> known_;
+};
 
 }  // namespace
 
@@ -73,42 +129,39 @@ int channels_per_peer(const Problem& problem, const Search& search) {
 void send_recv(Builder& b, const Problem& problem) {
   if (b.call().collective == Collective::alltoall) require_room_for(1.0 * b.size() * b.size());
   const Machine& machine = problem.machine;
-  const Search search(machine);
+  const Search search(problem);
   const PeerOrder order(search);
   const auto channels = static_cast<int>(problem.settings.number("channels"));
   const size_t window = rounds_at_once_on_channel * std::max(1, power_of_two_from(search.channels) / channels);
-  const std::string& protocol = problem.settings.word("protocol");
+  const bool relays = search.gpus > 1 && search.setup.release >= 12;
+  const int peers = b.call().collective == Collective::sendrecv ? 2 : b.size();
 
-  const Kernel kernel(b, "exchange");
+  const Kernel kernel(b, "exchange",
+                      std::min(power_of_two_from(search.channels), peers * fewest_channels(problem, search)));
   Schedule& schedule = b.schedule();
-  const auto table_for = [&](Transport transport) {
-    Traits traits = kernel.traits(transport);
-    traits.channels = channels;
-    return TraitsTable(schedule, traits);
-  };
-  TraitsTable ll = table_for(Transport::ll);
-  TraitsTable simple = table_for(Transport::simple);
+  Cutter cutter(kernel, problem, search);
   for (int place = 0; place < b.size(); ++place) {
     const Rank from = order.rank_at(place);
     std::vector<OpId> sent;
+    std::optional<OpId> own_copy;
     for (int round = 0; round < b.size(); ++round) {
       const Rank to = order.peer(place, round);
       if (!sends_to(b, from, to)) continue;
       const Span source = b.input(from)[b.call().sent_block(from, to)];
       const Span target = b.output(to)[b.call().received_block(from, to)];
-      if (from == to) b.copy(source, target);
+      if (from == to) own_copy = copy_own_block(b, source, target);
       if (from == to || source.count == 0) continue;
 
       const bool inside = machine.seats[from].domain == machine.seats[to].domain;
-      const bool is_small = inside && b.call().element * source.count <= 16_KiB * channels;
       Operation operation = Operation::copy(source, target);
-      operation.traits = (protocol == "ll" || (protocol == "auto" && is_small) ? ll : simple)
-                             .on_rail(inside || search.gpus == 1 ? any_rail : rail_towards(machine, to));
+      operation.traits = cutter.traits_for(b.call().element * source.count, inside,
+                                           inside || !relays ? any_rail : rail_towards(machine, to));
       const OpId op = schedule.add(operation);
       kernel.after_entry(source.rank, {op, Step::send});
       kernel.after_entry(target.rank, {op, Step::apply});
       kernel.before_exit(source.rank, released(op));
       kernel.before_exit(target.rank, delivered(op));
+      if (own_copy && sent.size() < window) schedule.require(delivered(*own_copy), {op, Step::send});
       if (sent.size() >= window) schedule.require(delivered(sent[sent.size() - window]), {op, Step::send});
       sent.push_back(op);
     }

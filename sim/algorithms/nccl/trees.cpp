@@ -106,7 +106,7 @@ void tree(Builder& b, const Problem& problem) {
   for (int& route : routes)
     while (route % count > 0 && search.node_count() == 1 && paths[0][route].ranks == paths[0][route - 1].ranks) --route;
 
-  const Kernel kernel(b, "tree");
+  const Kernel kernel(b, "tree", launch.channels);
   for (const Bundle& bundle : launch.bundles(routes, 2 * b.size())) {
     Pipeline pipeline;
     Writers writers;
@@ -119,7 +119,7 @@ void nvls(Builder& b, const Problem& problem) {
   Launch launch(problem, Pattern::nvls);
   const Search& search = launch.search;
   const int heads = search.nvls.paths;
-  const Kernel kernel(b, "nvls");
+  const Kernel kernel(b, "nvls", launch.channels);
   for (const Bundle& bundle : launch.bundles({0, search.node_count() == 1 ? 0 : 1}, 2 * b.size() * heads)) {
     if (b.call().collective != Collective::allreduce) {
       for (const Rank rank : b.ranks()) nvls_block(b, search.nodes[0], rank).run(kernel, launch, bundle, bundle.share);
