@@ -1,38 +1,25 @@
+# Written by `collsim calibrate`.
 format: 1
 description: ABCI's first nodes - 4 V100 in a full mesh, and an EDR InfiniBand port on each of 2 CPUs
-base: parts/v100
-
-tier: infiniband
-bandwidth: 100Gb/s          # ABCI's system overview, as is all below that names no other source
-efficiency: 0.97            # as on the DGX-1
-latency: 2us                # a guess
-node:
-  devices: 4
-  nics: 2
-  cpu: intel
-  wiring: mesh
-  bandwidth: 50GB/s         # 2 NVLink 2 links a pair
-  pcie:
-    switches: 2             # each with 2 GPUs
-    nics_on_cpu: true
-    sockets: 2
-    socket_bandwidth: 10GB/s  # NCCL's figure for Skylake
-fabric:
-  topology: fat-tree
-  nodes_per_leaf: 34        # a rack, taken as one non-blocking switch
-  oversubscription: 3       # a guess
-  hop_latency: 0.2us        # a guess
-software:
-  mpi:                      # with buffers in host memory; all guesses, as on cpu-infiniband
-    call_overhead: 0.5us
-    send_overhead: 0.25us
-    receive_overhead: 0.25us
-    eager_limit: 16KiB
-    latency: 1.1us
-    node_latency: 0.2us
-    node_rate: 12GB/s
-    copy_rate: 12GB/s
-    reduce_rate: 8GB/s
-    rails: 2                # UCX's default
-  nccl:
-    version: 2.8            # as in the published runs
+base: parts/abci-v100-hardware
+latency: 2us
+efficiency: 0.97
+node.pcie.efficiency: 0.86
+node.latency: 561.9ns  # was 0.5us
+node.efficiency: 0.9757  # was 0.8
+software.nccl.call_overhead: 5.104us  # was 6.6us
+software.nccl.ll.node_latency: 181.6ns  # was 0.1us
+software.nccl.ll.network_latency: 2.311us  # was 3us
+software.nccl.ll.channel_rate: 2.092GB/s  # was 5GB/s
+software.nccl.ll.network_rate: 1.792GB/s
+software.nccl.ll128.node_latency: 3.668us  # was 1.4us
+software.nccl.simple.network_latency: 10.48us  # was 12us
+software.nccl.simple.slice_overhead: 2.371us  # was 2us
+software.nccl.simple.channel_rate: 12.66GB/s  # was 25GB/s
+software.nccl.simple.network_rate: 4.089GB/s
+calibration:
+  logs: [abci-v100/nccl_all_reduce_n1_g4.log, abci-v100/nccl_all_reduce_n2_g4.log, abci-v100/nccl_all_reduce_n4_g4.log, abci-v100/nccl_broadcast_n1_g4.log, abci-v100/nccl_broadcast_n2_g4.log]
+  libraries: [nccl]
+  nodes: [1, 4]
+  sizes: [4B, 32MiB]
+  undetermined: [copy_rate, reduce_rate, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, software.nccl.launch_time, software.nccl.launch_time_per_channel, software.nccl.send_overhead, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.node_latency, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency]

@@ -1,23 +1,24 @@
+# Written by `collsim calibrate`.
 format: 1
 description: 8 A100 on NVSwitch, an HDR InfiniBand port for each, and a rail-optimised fat tree
-base: parts/a100
-
-tier: infiniband
-bandwidth: 200Gb/s          # HDR
-efficiency: 0.96            # 192 GB/s over 8 ports (NCCL issue 812)
-latency: 2us                # a guess
-node:                       # ServeTheHome's description of the DGX A100
-  devices: 8
-  nics: 8
-  cpu: amd
-  bandwidth: 300GB/s        # 12 NVLink 3 links
-  pcie:
-    switches: 4             # each with 2 GPUs and 2 NICs
-    sockets: 2
-    socket_bandwidth: 16GB/s  # NCCL's figure for AMD
-fabric:
-  topology: fat-tree
-  rails: true               # a guess
-  nodes_per_leaf: 20        # a SuperPOD's unit, on 40-port switches
-  nodes_per_group: 100      # a guess
-  hop_latency: 0.2us        # a guess: a switch and 10 m of cable
+base: parts/dgx-a100-hardware
+latency: 2us
+copy_rate: 805GB/s
+node.latency: 439.1ns  # was 0.5us
+node.efficiency: 0.7821  # was 0.8
+software.nccl.call_overhead: 8.575us  # was 6.6us
+software.nccl.launch_time: 4.207us  # was 4us
+software.nccl.launch_time_per_channel: 217.6ns  # was 0.1us
+software.nccl.ll.node_latency: 447.8ns  # was 0.1us
+software.nccl.ll.network_latency: 3.02us  # was 3us
+software.nccl.ll.channel_rate: 3.91GB/s  # was 5GB/s
+software.nccl.ll128.node_latency: 2.485us  # was 1.4us
+software.nccl.simple.node_latency: 1.039us  # was 0.9us
+software.nccl.simple.slice_overhead: 4.889us  # was 2us
+software.nccl.simple.channel_rate: 14.62GB/s  # was 25GB/s
+calibration:
+  logs: [a100-nvswitch-node/nccl_all_reduce_g8.log, a100-nvswitch-node/nccl_alltoall_g8.log, abci-a100/nccl_all_reduce_n2_g8.log, abci-a100/nccl_all_reduce_n4_g8.log, nvidia-a100-node/nccl_perf.csv]
+  libraries: [nccl]
+  nodes: [1, 4]
+  sizes: [4B, 8GiB]
+  undetermined: [efficiency, reduce_rate, node.pcie.efficiency, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.message_overhead, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency]

@@ -1,23 +1,27 @@
+# Written by `collsim calibrate`.
 format: 1
 description: 8 H100 on NVSwitch, an NDR InfiniBand port for each, and a rail-optimised fat tree
-base: parts/h100
-
-tier: infiniband
-bandwidth: 400Gb/s          # NDR
-efficiency: 0.97            # NCCL reaches 48-49 GB/s a port (nccl-tests issue 267)
-latency: 2us                # a guess
-node:                       # NVIDIA's BasePOD guide
-  devices: 8
-  nics: 8
-  cpu: intel
-  bandwidth: 450GB/s        # 18 NVLink 4 links
-  multicast: true
-  pcie:
-    sockets: 2
-    socket_bandwidth: 22GB/s  # NCCL's figure for Sapphire Rapids
-fabric:                     # NVIDIA's SuperPOD guide: units of 32 nodes, and a third level beyond 8 units
-  topology: fat-tree
-  rails: true
-  nodes_per_leaf: 32
-  nodes_per_group: 256
-  hop_latency: 0.2us        # a guess: a switch and 10 m of cable
+base: parts/dgx-h100-hardware
+latency: 2us
+copy_rate: 1450GB/s
+efficiency: 0.9818  # was 0.97
+node.latency: 594.8ns  # was 0.5us
+node.efficiency: 0.8151  # was 0.824
+software.nccl.call_overhead: 4.652us  # was 6.6us
+software.nccl.launch_time: 5.593us  # was 4us
+software.nccl.launch_time_per_channel: 62.53ns  # was 0.1us
+software.nccl.ll.node_latency: 205.3ns  # was 0.1us
+software.nccl.ll.network_latency: 2.7us  # was 3us
+software.nccl.ll.channel_rate: 7.939GB/s  # was 5GB/s
+software.nccl.ll128.node_latency: 1.22us  # was 1.4us
+software.nccl.simple.node_latency: 1.399us  # was 0.9us
+software.nccl.simple.slice_overhead: 2.514us  # was 2us
+software.nccl.simple.channel_rate: 23.55GB/s  # was 25GB/s
+software.nccl.nvls.node_latency: 6.709us  # was 8.7us
+software.nccl.nvls.efficiency: 0.8289  # was 0.83
+calibration:
+  logs: [h100-10node/nccl_multi_n1_g8_a.log, h100-10node/nccl_multi_n2_g8.log, h100-nvswitch-box/nccl_all_reduce_g4.log, h100-nvswitch-box/nccl_all_reduce_g4_algo_sweep.txt, h100-nvswitch-box/nccl_all_reduce_g4_proto_sweep.txt, mghpcc-dgx-h100/nccl_all_reduce_n2_g1.log, mghpcc-dgx-h100/nccl_all_reduce_n2_g2.log, mghpcc-dgx-h100/nccl_all_reduce_n2_g8.log, nvidia-h100-node/nccl_perf.csv]
+  libraries: [nccl]
+  nodes: [1, 2]
+  sizes: [8B, 16GiB]
+  undetermined: [reduce_rate, node.pcie.efficiency, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.slice_overhead]

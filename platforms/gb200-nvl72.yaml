@@ -1,22 +1,25 @@
+# Written by `collsim calibrate`.
 format: 1
 description: Trays of 4 Blackwell GPUs, 18 to an NVLink domain, and a 400 Gb/s port for each GPU
-base: parts/b200
-
-tier: infiniband
-bandwidth: 400Gb/s          # Stas Bekman's ml-engineering
-efficiency: 0.97            # as on the DGX H100
-latency: 2us                # a guess
-node:
-  devices: 4
-  nics: 4
-  cpu: arm
-  domain: 18                # a rack
-  bandwidth: 900GB/s        # 18 NVLink 5 links
-  multicast: true
-  pcie:
-    sockets: 2              # Grace CPUs
-fabric:                     # a guess: a non-blocking tree with a leaf for each rail of a rack
-  topology: fat-tree
-  rails: true
-  nodes_per_leaf: 18
-  hop_latency: 0.2us
+base: parts/gb200-nvl72-hardware
+latency: 2us
+copy_rate: 3460GB/s
+node.latency: 1.06us  # was 0.5us
+node.efficiency: 0.8053  # was 0.802
+software.nccl.call_overhead: 8.191us  # was 6.6us
+software.nccl.launch_time: 7.3us  # was 4us
+software.nccl.launch_time_per_channel: 101.4ns  # was 0.1us
+software.nccl.ll.node_latency: 154.3ns  # was 0.1us
+software.nccl.ll.channel_rate: 8.445GB/s  # was 5GB/s
+software.nccl.ll128.node_latency: 1.739us  # was 1.4us
+software.nccl.simple.node_latency: 796.6ns  # was 0.9us
+software.nccl.simple.slice_overhead: 3.805us  # was 2us
+software.nccl.simple.channel_rate: 34.36GB/s  # was 25GB/s
+software.nccl.nvls.node_latency: 22.31us  # was 8.7us
+software.nccl.nvls.efficiency: 0.6469  # was 0.83
+calibration:
+  logs: [coreweave-gb200-nvl72/nccl_all_reduce_n18.log, nvidia-gb200-node/nccl_perf.csv, oci-gb300-nvl72/nccl_all_reduce_n1.log, oci-gb300-nvl72/nccl_all_reduce_n16.log, oci-gb300-nvl72/nccl_all_reduce_n2.log]
+  libraries: [nccl]
+  nodes: [1, 18]
+  sizes: [512B, 16GiB]
+  undetermined: [efficiency, reduce_rate, node.pcie.efficiency, fabric.hop_latency, fabric.oversubscription, software.nccl.message_overhead, software.nccl.ll.network_latency, software.nccl.ll.network_rate, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.slice_overhead]

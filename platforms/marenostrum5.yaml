@@ -1,37 +1,26 @@
+# Written by `collsim calibrate`.
 format: 1
 description: BSC's accelerated nodes - 4 H100 in a full mesh, and 4 NDR200 InfiniBand ports
-base: parts/h100
-
-tier: infiniband
-bandwidth: 200Gb/s          # BSC's overview, as is all below that names no other source
-efficiency: 0.97            # as on the DGX H100
-latency: 2us                # a guess
-copy_rate: 690GB/s          # a guess: an H100's rates, scaled to HBM2e at 1,600 GB/s
-reduce_rate: 470GB/s        # a guess, likewise
-node:
-  devices: 4
-  nics: 4
-  cpu: intel
-  wiring: mesh
-  bandwidth: 150GB/s        # 6 NVLink 4 links a pair (Jordi Torres, Supercomputing for AI)
-  pcie:
-    switches: 4             # a guess: each with a GPU and a NIC
-    sockets: 2
-    socket_bandwidth: 22GB/s  # NCCL's figure for Sapphire Rapids
-fabric:
-  topology: fat-tree
-  nodes_per_leaf: 16        # a guess: 64 ports of 200 Gb/s fill half an NDR switch
-  nodes_per_group: 160      # an island
-  core_oversubscription: 2  # a guess
-  hop_latency: 0.2us        # a guess
-software:
-  mpi:                      # with buffers in host memory; all guesses, as on cpu-infiniband
-    call_overhead: 0.5us
-    send_overhead: 0.25us
-    receive_overhead: 0.25us
-    eager_limit: 16KiB
-    latency: 1.1us
-    node_latency: 0.2us
-    node_rate: 12GB/s
-    copy_rate: 12GB/s
-    reduce_rate: 8GB/s
+base: parts/marenostrum5-hardware
+latency: 2us
+efficiency: 0.97
+node.pcie.efficiency: 0.86
+node.latency: 667.1ns  # was 597ns
+node.efficiency: 0.7764  # was 0.8076
+software.nccl.call_overhead: 3.9us  # was 4.662us
+software.nccl.ll.node_latency: 253.9ns  # was 202ns
+software.nccl.ll.network_latency: 1.09us  # was 2.699us
+software.nccl.ll.channel_rate: 9.472GB/s  # was 8.027GB/s
+software.nccl.ll.network_rate: 2.455GB/s
+software.nccl.ll128.node_latency: 1.045us  # was 1.203us
+software.nccl.ll128.network_latency: 9.274us  # was 6.5us
+software.nccl.ll128.channel_rate: 13.98GB/s  # was 18GB/s
+software.nccl.simple.slice_overhead: 1.472us  # was 2.489us
+software.nccl.simple.channel_rate: 29.79GB/s  # was 23.66GB/s
+software.nccl.simple.network_rate: 11.56GB/s
+calibration:
+  logs: [alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log, marenostrum5-acc/nccl_all_reduce_n4_r16_by_algorithm.csv]
+  libraries: [nccl]
+  nodes: [1, 4]
+  sizes: [8B, 4GiB]
+  undetermined: [copy_rate, reduce_rate, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.launch_time, software.nccl.launch_time_per_channel, software.nccl.send_overhead, software.nccl.message_overhead, software.nccl.simple.node_latency, software.nccl.simple.network_latency, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency]

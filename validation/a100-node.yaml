@@ -1,7 +1,7 @@
 title: One node of 8 A100
 fitted_on: allreduce and alltoall
 source: microsoft/superbenchmark, MIT
-platform: dgx-a100
+platform: parts/dgx-a100-hardware
 folds:
   - fit:
       - a100-nvswitch-node/nccl_all_reduce_g8.log

@@ -1,7 +1,7 @@
 title: ABCI (V100)
 fitted_on: NCCL's allreduce on 1, 2 and 4 nodes, and its broadcast on 1 and 2
 source: aistabci/abci2.0benchmark, MIT
-platform: abci-v100
+platform: parts/abci-v100-hardware
 folds:
   - fit:
       - abci-v100/nccl_all_reduce_n1_g4.log

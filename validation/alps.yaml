@@ -1,7 +1,7 @@
 title: Alps (GH200)
 fitted_on: allreduce on 1, 2 and 4 nodes, with aws-ofi-nccl 1.9.2
 source: boeschf/nccl-benchmark-on-alps-2025, no licence stated
-platform: alps
+platform: parts/alps-hardware
 folds:
   - fit:
       - alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log

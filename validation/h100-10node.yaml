@@ -1,7 +1,7 @@
 title: 10 nodes of H100
 fitted_on: allreduce and alltoall on one node of 8 GPUs and on two
 source: xxrjun/nccl-tests-cluster, Apache-2.0
-platform: dgx-h100
+platform: parts/dgx-h100-hardware
 folds:
   - fit:
       - file: [h100-10node/nccl_multi_n1_g8_a.log, h100-10node/nccl_multi_n2_g8.log]

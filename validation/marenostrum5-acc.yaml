@@ -1,7 +1,7 @@
 title: MareNostrum 5, NCCL
 fitted_on: allreduce on 4 nodes to predict 16, and on 16 to predict 4
 source: HLC-Lab/pico, MIT
-platform: marenostrum5
+platform: parts/marenostrum5-hardware
 folds:
   - fit:
       - marenostrum5-acc/nccl_all_reduce_n4_r16_by_algorithm.csv

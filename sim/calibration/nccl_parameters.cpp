@@ -17,7 +17,7 @@ std::vector<FitParameter> nccl_parameters() {
       {"software.nccl.ll.node_latency", delay, "20ns", "20us", "0.1us"},
       {"software.nccl.ll.network_latency", delay, "50ns", "100us", "1us"},
       {"software.nccl.ll.channel_rate", rate, "0.1GB/s", "50GB/s", "5GB/s"},
-      {"software.nccl.ll.network_rate", rate, "0.05GB/s", "50GB/s", "3GB/s"},
+      {"software.nccl.ll.network_rate", rate, "0.05GB/s", "50GB/s", "1.5GB/s"},
       {"software.nccl.ll128.node_latency", delay, "50ns", "20us", "1.5us"},
       {"software.nccl.ll128.network_latency", delay, "100ns", "100us", "2us"},
       {"software.nccl.ll128.channel_rate", rate, "1GB/s", "100GB/s", "20GB/s"},

@@ -175,7 +175,7 @@ TEST_CASE("LL doubles the bytes on the wire, and LL128 adds 8 to every 120") {
 
 TEST_CASE("under NVLS each port carries the size and an eighth more") {
   const Json result = result_of(
-      "platform=dgx-h100 nodes=1 collective=allreduce algorithm=nccl-nvls size=8GiB "
+      "platform=dgx-h100 platform.node.efficiency=0.824 nodes=1 collective=allreduce algorithm=nccl-nvls size=8GiB "
       "platform.software.nccl.nvls.efficiency=1");
   CHECK(result["busiest_links"][0]["bytes"] == close_to(0x1p33 * 9 / 8));
   CHECK(result["time_s"] == close_to(0x1p33 * 9 / 8 / (450e9 * 0.824), 0.01));
@@ -231,4 +231,114 @@ TEST_CASE("the checker follows a stream's slices, and sees a fault in them") {
   check(proof);
   std::ranges::find(proof.operations, Action::reduce, &Operation::action)->action = Action::copy;
   CHECK_CONTAINS(error_of([&] { check(proof); }), "data is missing");
+}
+
+namespace {
+
+// `costs` holds keys under software.nccl. The network takes 2 us and 25 GB/s, and a node's links 400 GB/s at once.
+double time_with(const std::string& run, const std::vector<std::string>& costs, int gpus_a_node = 1) {
+  std::string keys =
+      fmt::format("platform=ideal platform.node.devices={} platform.node.bandwidth=400GB/s library=nccl engine=fast {}",
+                  gpus_a_node, run);
+  for (const std::string& cost : costs) keys += " platform.software.nccl." + cost;
+  return time_of(keys);
+}
+
+std::string on_one_ring(const std::string& collective, int ranks, const std::string& protocol,
+                        const std::string& size) {
+  return fmt::format("collective={} ranks={} algorithm=nccl-ring algorithm.channels=1 algorithm.protocol={} size={}",
+                     collective, ranks, protocol, size);
+}
+
+}  // namespace
+
+TEST_CASE("the host launches the next kernel while this one runs") {
+  const std::vector<std::string> costs{"call_overhead=5us", "launch_time=10us", "launch_time_per_channel=1us",
+                                       "gpus_per_thread=4"};
+  const std::string run = "collective=broadcast ranks=2 algorithm=nccl-ring algorithm.protocol=simple ";
+  CHECK(time_with(run + "algorithm.channels=2 size=64KiB iterations=10", costs) == close_to(4 * (10e-6 + 2 * 1e-6)));
+  CHECK(time_with(run + "algorithm.channels=1 size=8MiB", costs) == close_to(5e-6 + 2e-6 + 0x1p23 / 25e9));
+}
+
+TEST_CASE("a NIC spends time on each message, and more on one beyond the eager limit") {
+  CHECK(time_with(on_one_ring("broadcast", 2, "simple", "4MiB"), {"message_overhead=1us"}) ==
+        close_to(2e-6 + 8 * 1e-6 + 0x1p22 / 25e9));
+  const std::vector<std::string> costs{"eager_limit=4KiB", "rendezvous_latency=3us", "rendezvous_gap=10us"};
+  CHECK(time_with(on_one_ring("broadcast", 2, "ll", "2KiB"), costs) == close_to(2e-6 + 4096 / 25e9));
+  CHECK(time_with(on_one_ring("broadcast", 2, "ll", "128KiB"), costs) == close_to(2e-6 + 3e-6 + 4 * 10e-6));
+  CHECK(time_with(on_one_ring("broadcast", 2, "ll", "128KiB"), {"ll.network_rate=1GB/s"}) ==
+        close_to(2e-6 + 0x1p17 / 1e9));
+}
+
+TEST_CASE("a block fills the next buffer while the NIC sends the last") {
+  CHECK(time_with(on_one_ring("broadcast", 2, "simple", "4MiB"),
+                  {"simple.channel_rate=10GB/s", "simple.slice_overhead=1us"}) ==
+        close_to(8 * (1e-6 + 0x1p19 / 10e9) + 0x1p19 / 25e9 + 2e-6));
+}
+
+TEST_CASE("within a node, each slice of Simple and each batch of LL holds up its channel") {
+  CHECK(time_with(on_one_ring("broadcast", 2, "simple", "4MiB"), {"simple.slice_overhead=3us"}, 2) ==
+        close_to(8 * 3e-6 + 0x1p22 / 400e9));
+  CHECK(time_with(on_one_ring("broadcast", 2, "ll", "10KiB"), {"ll.node_latency=1us"}, 2) ==
+        close_to(3 * 1e-6 + 2 * 10240 / 400e9));
+}
+
+TEST_CASE("LL passes through a node a batch behind, and over the network as a whole") {
+  CHECK(time_with(on_one_ring("broadcast", 8, "ll", "32KiB"), {"ll.channel_rate=1GB/s"}, 4) ==
+        close_to(6 * 4096 / 1e9 + 32768 / 1e9 + 2e-6));
+}
+
+TEST_CASE("a ring's block also spends a step on only receiving, and ends with that copy") {
+  CHECK(time_with(on_one_ring("allgather", 2, "simple", "2MiB"), {"simple.channel_rate=10GB/s"}, 2) ==
+        close_to(0x1p20 / 5e9 + 0x1p20 / 10e9));
+}
+
+TEST_CASE("under LL, one block alone goes round twice, but the next call follows a lap behind") {
+  const std::string run = on_one_ring("allreduce", 8, "ll", "8B");
+  const double hop = 2e-6 + 16 / 25e9;
+  CHECK(time_with(run, {}) == close_to(14 * hop));
+  CHECK(time_with(run + " iterations=10", {}) == close_to((14 + 9 * 8) * hop / 10, 1e-3));
+}
+
+TEST_CASE("a send takes an eighth of the channels among 8 GPUs, until its parts pass 16 MiB") {
+  const double chunk = 0x1p19 / 1e9;
+  for (const char* size : {"64MiB", "128MiB"})
+    CHECK(time_with(std::string("collective=sendrecv ranks=8 platform.node.gpu=hopper size=") + size,
+                    {"simple.channel_rate=1GB/s", "send_overhead=5us"}, 8) == close_to(32 * (5e-6 + chunk) + chunk));
+}
+
+TEST_CASE("a rank copies its own block before it sends the others") {
+  CHECK(time_with("collective=alltoall ranks=2 size=2MiB platform.copy_rate=10GB/s", {}) ==
+        close_to(0x1p20 / 10e9 + 2e-6 + 0x1p20 / 25e9));
+}
+
+TEST_CASE("NVLS first stages a slice for each head") {
+  const auto time = [](const char* rate) {
+    return time_with(
+        "collective=allgather ranks=8 algorithm=nccl-nvls algorithm.channels=1 size=64KiB "
+        "platform.node.multicast=true platform.node.gpu=hopper",
+        {std::string("simple.channel_rate=") + rate}, 8);
+  };
+  CHECK(time("1GB/s") - time("2GB/s") == close_to(8 * 8192 / 2e9));
+}
+
+TEST_CASE("without crossing NICs, Alps's rings take the way between sockets, which holds up LL") {
+  const Search search(machine_of("alps", 2, 4), {.cross_nic = false});
+  CHECK(search.ring.paths == 12);
+  CHECK(search.ring.inter == 6);
+  CHECK(time_of("platform=alps platform.software.nccl.cross_nic=false platform.software.nccl.far_nic_gap=10ms " +
+                on_one_ring("allreduce", 8, "ll", "8KiB")) == close_to(14 * 10e-3, 0.01));
+}
+
+TEST_CASE("an older NCCL chooses by its own constants, and lacks the later algorithms") {
+  const auto selected = [](const std::string& run, const std::string& version) {
+    return result_of(run + " library=nccl size=1KiB platform.software.nccl.version=" + version)["selected"];
+  };
+  // On two nodes of four, 2.8 puts the ring at 14.6 us and the tree at 17.5; 2.30 puts them at 24.0 and 20.4.
+  CHECK(selected("platform=abci-v100 nodes=2 collective=allreduce", "2.8.4") == "nccl-ring");
+  CHECK(selected("platform=abci-v100 nodes=2 collective=allreduce", "2.30") == "nccl-tree");
+  const std::string lone_gpus = "platform=dgx-h100 nodes=16 ranks_per_node=1 collective=allgather";
+  CHECK(selected(lone_gpus, "2.23") == "nccl-pat");
+  CHECK(selected(lone_gpus, "2.22") == "nccl-ring");
+  CHECK_CONTAINS(error_of([&] { selected(lone_gpus, "3.1"); }), "a version of NCCL 2");
 }

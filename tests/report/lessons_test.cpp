@@ -76,7 +76,7 @@ TEST_CASE("the mistyped threshold slows 16 KiB alone") {
 }
 
 TEST_CASE("the tree wins on small sizes, the more so on more nodes, and the ring on large ones") {
-  const Json small = results_of("lessons/ring-and-tree size=1MiB");
+  const Json small = results_of("lessons/ring-and-tree size=1MiB algorithm.protocol=ll128");
   CHECK(seconds(small[1]) < seconds(small[0]));
   CHECK(seconds(small[2]) > 1.35 * seconds(small[0]));
   CHECK(seconds(small[3]) < 1.25 * seconds(small[1]));
@@ -85,7 +85,7 @@ TEST_CASE("the tree wins on small sizes, the more so on more nodes, and the ring
 }
 
 TEST_CASE("a tree's bus bandwidth exceeds the link's rate, and explain says why") {
-  const Json results = results_of("lessons/bus-bandwidth");
+  const Json results = results_of("lessons/bus-bandwidth platform.efficiency=0.97");
   const double link = 12.5 * 0.97;
   CHECK(results[0]["busbw_GBps"] == close_to(link, 0.01));
   CHECK(results[1]["busbw_GBps"] == close_to(1.875 * link, 0.02));

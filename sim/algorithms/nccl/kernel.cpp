@@ -15,7 +15,7 @@ Kernel::Kernel(Builder& builder, std::string_view phase, int channels) : builder
     const Rank rank = builder.job_rank(member);
     const OpId entry = builder.add(Operation::on(rank, Action::wait));
     const OpId exit = schedule().add(Operation(schedule().operations[entry]));
-    marks_[rank] = entry;
+    marks_[rank] = {entry, exit};
     Operation launching = Operation::on(rank, Action::wait);
     launching.traits = launch_traits;
     const OpId launch = schedule().add(launching);
@@ -27,8 +27,8 @@ Kernel::Kernel(Builder& builder, std::string_view phase, int channels) : builder
 
 void Kernel::end_with_copy(Count count) const {
   const uint32_t by_block = schedule().add(traits(Transport::simple));
-  for (const auto& [rank, entry] : marks_) {
-    Operation& exit = schedule().operations[entry + 1];
+  for (const auto& [rank, marks] : marks_) {
+    Operation& exit = schedule().operations[marks.exit];
     exit.traits = by_block;
     exit.count = count;
   }

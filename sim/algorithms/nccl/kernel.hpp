@@ -22,12 +22,16 @@ class Kernel {
   void end_with_copy(Count count) const;
 
   /// These take the job's ranks, as operations have them.
-  void after_entry(Rank rank, Gate gate) const { schedule().require(delivered(marks_.at(rank)), gate); }
-  void before_exit(Rank rank, Event event) const { schedule().require(event, {marks_.at(rank) + 1, Step::send}); }
+  void after_entry(Rank rank, Gate gate) const { schedule().require(delivered(marks_.at(rank).entry), gate); }
+  void before_exit(Rank rank, Event event) const { schedule().require(event, {marks_.at(rank).exit, Step::send}); }
 
  private:
+  struct Marks {
+    OpId entry, exit;
+  };
+
   Builder& builder_;
-  std::unordered_map<Rank, OpId> marks_;  ///< each rank's entry; its exit is the next operation
+  std::unordered_map<Rank, Marks> marks_;
 };
 
 /// Variants of one set of traits, each stored in the schedule once.

@@ -1,0 +1,7 @@
+# The runs of up to 4 nodes.
+platform: parts/alps-hardware
+platform.latency: 2us
+logs:
+  - ../../../shared/measurements/alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log
+  - ../../../shared/measurements/alps-gh200/nccl_all_reduce_n2_ofi1.9.2.log
+  - ../../../shared/measurements/alps-gh200/nccl_all_reduce_n4_ofi1.9.2.log
