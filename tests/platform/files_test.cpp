@@ -183,7 +183,8 @@ TEST_CASE("an exported platform reads back with the same routes") {
 }
 
 TEST_CASE("show gives the summary, a route and the links") {
-  const Output output = run_cli("platform show dgx-h100 nodes=64 platform.fabric.oversubscription=4 --route 0,511,7");
+  const Output output =
+      run_cli("platform show parts/dgx-h100-hardware nodes=64 platform.fabric.oversubscription=4 --route 0,511,7");
   CHECK_CONTAINS(output.out, "512 ranks on 64 nodes");
   CHECK_CONTAINS(output.out, "bisection  3.104 TB/s");  // 256 NICs of 48.5 GB/s, over 4
   CHECK_CONTAINS(output.out, "node0.nic7 > leaf7");

@@ -337,7 +337,8 @@ TEST_CASE("a dead link is routed around") {
   CHECK(first_broken_route(hashed, any_rail) == "");
   CHECK(bisection(hashed) == close_to(7));
 
-  const Platform dead_nic = grown("base: dgx-h100, faults: [{link: node0.nic0, dead: true}]", {.nodes = 2});
+  const Platform dead_nic =
+      grown("base: dgx-h100, efficiency: 0.97, faults: [{link: node0.nic0, dead: true}]", {.nodes = 2});
   CHECK(stops(dead_nic, 0, 8).starts_with("node0.switch node0.gpu"));
   CHECK(throughput(dead_nic, {{0, 8}}) == about(48.5));
 
