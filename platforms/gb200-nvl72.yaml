@@ -4,19 +4,20 @@ description: Trays of 4 Blackwell GPUs, 18 to an NVLink domain, and a 400 Gb/s p
 base: parts/gb200-nvl72-hardware
 latency: 2us
 copy_rate: 3460GB/s
-node.latency: 1.06us  # was 0.5us
-node.efficiency: 0.8053  # was 0.802
-software.nccl.call_overhead: 8.191us  # was 6.6us
-software.nccl.launch_time: 7.3us  # was 4us
-software.nccl.launch_time_per_channel: 101.4ns  # was 0.1us
-software.nccl.ll.node_latency: 154.3ns  # was 0.1us
-software.nccl.ll.channel_rate: 8.445GB/s  # was 5GB/s
-software.nccl.ll128.node_latency: 1.739us  # was 1.4us
-software.nccl.simple.node_latency: 796.6ns  # was 0.9us
-software.nccl.simple.slice_overhead: 3.805us  # was 2us
-software.nccl.simple.channel_rate: 34.36GB/s  # was 25GB/s
-software.nccl.nvls.node_latency: 22.31us  # was 8.7us
-software.nccl.nvls.efficiency: 0.6469  # was 0.83
+node.latency: 1.064us  # was 0.5us
+node.efficiency: 0.795  # was 0.802
+software.nccl.call_overhead: 8.165us  # was 6.6us
+software.nccl.launch_time: 7.293us  # was 4us
+software.nccl.launch_time_per_channel: 101.8ns  # was 0.1us
+software.nccl.send_overhead: 958.8ns  # was 1us
+software.nccl.ll.node_latency: 155.9ns  # was 0.1us
+software.nccl.ll.channel_rate: 8.411GB/s  # was 5GB/s
+software.nccl.ll128.node_latency: 1.723us  # was 1.4us
+software.nccl.simple.node_latency: 648.9ns  # was 0.9us
+software.nccl.simple.slice_overhead: 3.298us  # was 2us
+software.nccl.simple.channel_rate: 33.94GB/s  # was 25GB/s
+software.nccl.nvls.node_latency: 22.2us  # was 8.7us
+software.nccl.nvls.efficiency: 0.6545  # was 0.83
 calibration:
   logs: [coreweave-gb200-nvl72/nccl_all_reduce_n18.log, nvidia-gb200-node/nccl_perf.csv, oci-gb300-nvl72/nccl_all_reduce_n1.log, oci-gb300-nvl72/nccl_all_reduce_n16.log, oci-gb300-nvl72/nccl_all_reduce_n2.log]
   libraries: [nccl]
