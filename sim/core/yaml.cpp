@@ -21,6 +21,14 @@ constexpr size_t max_keys_in_map = 2'000;
                                                line > 0 ? fmt::format("; it is first on line {}", line) : ""));
 }
 
+// What breaks YAML, but looks right in an editor.
+std::string unseen_cause(const std::string& text) {
+  if (text.find("\u00a0") != text.npos) return "; the file has a no-break space, which YAML does not take for a space";
+  if (text.find('\r') != text.npos && text.find('\n') == text.npos)
+    return "; its lines end in CR alone, not LF or CRLF";
+  return "";
+}
+
 class Converter {
  public:
   explicit Converter(const Location& source) : source_(source) {}
@@ -80,7 +88,7 @@ Value parse_yaml(const std::string& text, const Location& source) {
       throw InputError(converter.locate(documents[1].Mark()), "a second YAML document starts here; a file holds one");
     return documents.empty() ? Value{.where = source} : converter.convert(documents[0], 0);
   } catch (const YAML::Exception& error) {
-    throw InputError(converter.locate(error.mark), "not valid YAML: " + error.msg);
+    throw InputError(converter.locate(error.mark), "not valid YAML: " + error.msg + unseen_cause(text));
   }
 }
 

@@ -95,9 +95,9 @@ void expand(Draft draft, const std::function<void(const Draft&)>& visit) {
 void for_each_combination(const Draft& draft, const std::function<void(const Draft&)>& visit) {
   Draft ordered = draft;
   for (const char* last : {"library", "algorithm", "schedule"})
-    std::ranges::stable_partition(ordered.keys.items, [&](const Value& item) { return !same_name(item.key, last); });
+    std::ranges::stable_sort(ordered.keys.items, {}, [&](const Value& item) { return same_name(item.key, last); });
   if (Value* algorithm = ordered.keys.find("algorithm"))
-    std::ranges::stable_partition(algorithm->items, [](const Value& item) { return same_name(item.key, "name"); });
+    std::ranges::stable_sort(algorithm->items, {}, [](const Value& item) { return !same_name(item.key, "name"); });
   expand(std::move(ordered), visit);
 }
 

@@ -43,3 +43,8 @@ TEST_CASE("aliases cannot grow without bound") {
   CHECK_CONTAINS(fault_in(bomb), "more than 300000 values");
   CHECK_CONTAINS(fault_in("a: &a [*a]\n"), "nested more than");
 }
+
+TEST_CASE("a syntax error names what an editor does not show") {
+  CHECK_CONTAINS(fault_in("a: 1\nb:\u00a0{c: 2}\n"), "no-break space");
+  CHECK_CONTAINS(fault_in("a: 1\rb: 2\r"), "CR alone");
+}
