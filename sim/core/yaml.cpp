@@ -1,9 +1,14 @@
 #include "core/yaml.hpp"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <map>
+#include <sstream>
+#include <utility>
 
 #include "core/names.hpp"
 
@@ -29,66 +34,130 @@ std::string unseen_cause(const std::string& text) {
   return "";
 }
 
-class Converter {
+// Builds values from the parser's events, so that it can stop at a limit.
+class ValueBuilder : public YAML::EventHandler {
  public:
-  explicit Converter(const Location& source) : source_(source) {}
+  explicit ValueBuilder(const Location& source) : source_(source), document_{.where = source} {}
 
+  Value take_document() { return std::move(document_); }
   Location locate(const YAML::Mark& mark) const {
     if (source_.on_command_line || mark.is_null()) return source_;
     return {source_.file, mark.line + 1, mark.column + 1};
   }
 
-  Value convert(const YAML::Node& node, int depth) {
-    Value value{.where = locate(node.Mark())};
-    if (depth > max_depth) value.fail(fmt::format("values are nested more than {} deep", max_depth));
-    if (++values_ > max_values) value.fail(fmt::format("the file holds more than {} values", max_values));
-    if (node.IsScalar()) {
-      value.kind = Value::Kind::scalar;
-      value.text = node.Scalar();
-    } else if (node.IsSequence()) {
-      value.kind = Value::Kind::list;
-      for (const YAML::Node& item : node) value.items.push_back(convert(item, depth + 1));
-    } else if (node.IsMap()) {
-      value.kind = Value::Kind::map;
-      if (node.size() > max_keys_in_map) value.fail(fmt::format("a map holds more than {} keys", max_keys_in_map));
-      for (const auto& entry : node) add_entry(value, entry.first, entry.second, depth + 1);
-    }
-    return value;
+  // At a stray comma, yaml-cpp would begin empty documents for ever.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(document_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray character");
   }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add({.where = locate(mark)}, anchor); }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    add(Value::scalar(text, locate(mark)), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (!anchored_.contains(anchor)) throw InputError(locate(mark), "this alias stands within what it names");
+    count_items(anchored_[anchor], depth());
+    add(anchored_[anchor], YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(Value::Kind::list, mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(Value::Kind::map, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
 
  private:
-  void add_entry(Value& map, const YAML::Node& key, const YAML::Node& node, int depth) {
-    const Location key_where = locate(key.Mark());
-    if (!key.IsScalar() || key.Scalar().empty()) throw InputError(key_where, "a key must be a name");
-    const std::string& path = key.Scalar();
-    Value item = convert(node, depth + static_cast<int>(std::ranges::count(path, '.')));
-    item.key_where = key_where;
-    if (item.kind == Value::Kind::empty) item.where = key_where;  // the parser points at whatever follows
-    item.key = path;
+  struct Open {
+    Value value;
+    YAML::anchor_t anchor;
+    int depth;
+    Value key;  ///< of a map, while its value is awaited
+  };
+
+  static int dots_in(const std::string& key) { return static_cast<int>(std::ranges::count(key, '.')); }
+  int depth() const { return open_.empty() ? 0 : open_.back().depth + 1 + dots_in(open_.back().key.text); }
+
+  void count(const Value& value, int at_depth) {
+    if (at_depth > max_depth) value.fail(fmt::format("values are nested more than {} deep", max_depth));
+    if (++values_ > max_values) value.fail(fmt::format("the file holds more than {} values", max_values));
+  }
+
+  void count_items(const Value& value, int at_depth) {
+    for (const Value& item : value.items) {
+      count(item, at_depth + 1 + dots_in(item.key));
+      count_items(item, at_depth + 1 + dots_in(item.key));
+    }
+  }
+
+  void open(Value::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    open_.push_back({{.kind = kind, .where = locate(mark)}, anchor, depth()});
+    if (open_.back().depth > max_depth) count(open_.back().value, open_.back().depth);
+  }
+
+  void close() {
+    Open closed = std::move(open_.back());
+    open_.pop_back();
+    add(std::move(closed.value), closed.anchor);
+  }
+
+  void add(Value value, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      count_items(value, 0);  // the copy takes room too
+      anchored_[anchor] = value;
+    }
+    if (open_.empty()) return finish(std::move(value));
+    Open& parent = open_.back();
+    if (parent.value.is_map() && !parent.key.is_scalar()) {
+      if (!value.is_scalar() || value.text.empty()) value.fail("a key must be a name");
+      parent.key = std::move(value);
+      return;
+    }
+    count(value, depth());
+    if (parent.value.is_map()) name_entry(parent.value, std::exchange(parent.key, {}), value);
+    parent.value.items.push_back(std::move(value));
+  }
+
+  static void name_entry(const Value& map, const Value& key, Value& item) {
+    if (map.items.size() == max_keys_in_map) map.fail(fmt::format("a map holds more than {} keys", max_keys_in_map));
+    item.key = key.text;
+    item.key_where = key.where;
+    if (item.kind == Value::Kind::empty) item.where = key.where;  // the parser points at whatever follows
     for (const Value& earlier : map.items)
-      if (same_name(earlier.key, path)) fail_repeated(item, earlier);
-    map.items.push_back(std::move(item));
+      if (same_name(earlier.key, item.key)) fail_repeated(item, earlier);
+  }
+
+  void finish(Value document) {
+    if (document.kind == Value::Kind::empty) return;
+    if (document_.kind != Value::Kind::empty) document.fail("a second YAML document starts here; a file holds one");
+    document_ = std::move(document);
   }
 
   const Location& source_;
+  Value document_;
+  int document_start_ = -1;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Value> anchored_;
   int values_ = 0;
 };
 
 }  // namespace
 
 Value parse_yaml(const std::string& text, const Location& source) {
-  // The parser builds every value before it can be counted, at hundreds of bytes each.
+  // The parser reads a whole list in brackets before it gives the first value.
   if (std::ranges::count(text, ',') + std::ranges::count(text, '\n') > max_values)
     throw InputError(source, fmt::format("the file holds more than {} values or lines; split it", max_values));
-  Converter converter(source);
+  ValueBuilder builder(source);
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1)
-      throw InputError(converter.locate(documents[1].Mark()), "a second YAML document starts here; a file holds one");
-    return documents.empty() ? Value{.where = source} : converter.convert(documents[0], 0);
+    std::istringstream input(text);
+    for (YAML::Parser parser(input); parser.HandleNextDocument(builder);) continue;
+    return builder.take_document();
   } catch (const YAML::Exception& error) {
-    throw InputError(converter.locate(error.mark), "not valid YAML: " + error.msg + unseen_cause(text));
+    throw InputError(builder.locate(error.mark), "not valid YAML: " + error.msg + unseen_cause(text));
   }
 }
 

@@ -112,7 +112,7 @@ TEST_CASE("merged shards are the bytes of the whole run") {
     REQUIRE(in(folder, run).status == 0);
     for (const std::string format : {"table", "csv", "json"})
       CHECK(in(folder, fmt::format("collsim merge $(ls -r {}-*) --format {}", count, format)).out ==
-            run_cli(sweep + "--format " + format).out);
+            run_cli(fmt::format("{}--format {}", sweep, format)).out);
   }
   CHECK_CONTAINS(refusal(folder, "collsim merge 5-1 5-3 5-5"), "missing 2 of 5 shards: 2/5, 4/5");
   CHECK_CONTAINS(refusal(folder, "cp 5-2 twin && collsim merge 5-* twin"), "twin: shard 2/5 is doubled");

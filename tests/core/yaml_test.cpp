@@ -33,6 +33,7 @@ TEST_CASE("a repeated key is an error, however it is spelt") {
 
 TEST_CASE("bad syntax and a second document name their line") {
   CHECK_CONTAINS(fault_in("a: 1\nb: [2\nc: 3\n"), "f.yaml:3:");
+  CHECK_CONTAINS(fault_in("\n, a"), "f.yaml:2:1: not valid YAML: a stray character");
   CHECK_CONTAINS(fault_in("a: 1\n---\nb: 2\n"), "f.yaml:3:1: a second YAML document");
 }
 
@@ -41,10 +42,12 @@ TEST_CASE("aliases cannot grow without bound") {
   for (int i = 1; i < 12; ++i)
     bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
   CHECK_CONTAINS(fault_in(bomb), "more than 300000 values");
-  CHECK_CONTAINS(fault_in("a: &a [*a]\n"), "nested more than");
+  CHECK_CONTAINS(fault_in("a: &a [*a]\n"), "within what it names");
+  CHECK_CONTAINS(fault_in("a: " + std::string(40, '[') + std::string(40, ']')), "nested more than");
+  CHECK(to_string(parse_yaml("a: &a {b: [1]}\nc: *a\n", {"f.yaml"})) == "{a: {b: [1]}, c: {b: [1]}}");
 }
 
 TEST_CASE("a syntax error names what an editor does not show") {
-  CHECK_CONTAINS(fault_in("a: 1\nb:\u00a0{c: 2}\n"), "no-break space");
+  CHECK_CONTAINS(fault_in("a: 1\nb:\u00a0{c: 2, d: 3}\n"), "no-break space");
   CHECK_CONTAINS(fault_in("a: 1\rb: 2\r"), "CR alone");
 }

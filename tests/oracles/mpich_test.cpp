@@ -172,6 +172,7 @@ TEST_CASE("MPICH follows an exported tree on both sides of each threshold, and k
        {Call{gather, 4, 100}, Call{allreduce, 4, 3}, in_place({alltoall, 4, 100}), Call{reduce, 4, 1 << 20}})
     plans.push_back(plan_of(Library::mpich, "mpich", untuned));
   std::vector<Call> calls;
+  calls.reserve(plans.size());
   for (const Plan& plan : plans) calls.push_back(plan.problem.call);
   const std::vector<Observation> seen =
       observe(calls, "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=" + folder.path("rules.json"));

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "core/files.hpp"
@@ -163,7 +165,7 @@ TEST_CASE("a SimGrid file that SimGrid would abort on is an error of input") {
   for (const auto& refused : std::vector<std::pair<std::string, std::string>>{
            {"<zone id='z' routing='Full'>" + hosts + "</zone>", "no route leads from host 'a' to host 'b'"},
            {"<zone id='z' routing='Floyd'>" + hosts + "</zone>", "No route from 'a' to 'b'"},
-           {"<zone id='z' routing='Full'>" + hosts + hosts + "</zone>", "SimGrid cannot use the file"},
+           {fmt::format("<zone id='z' routing='Full'>{0}{0}</zone>", hosts), "SimGrid cannot use the file"},
            {"<zone id='z' routing='Full'><host id='a' speed='fast'/></zone>", "bad.xml:4"},
            {"<zone id='z' routing='Full'></zone>", "has no hosts"},
            {"<zone>", "bad.xml:5: not valid XML"}}) {

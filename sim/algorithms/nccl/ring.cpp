@@ -10,6 +10,7 @@ namespace {
 // Equal rings get one number, so that their channels can be bundled.
 std::vector<int> routes_of(const std::vector<Ring>& all) {
   std::vector<int> routes;
+  routes.reserve(all.size());
   for (const Ring& ring : all) routes.push_back(static_cast<int>(std::ranges::find(all, ring) - all.begin()));
   return routes;
 }
