@@ -1,7 +1,7 @@
 title: ABCI (V100), Open MPI
 fitted_on: OSU's latency, allreduce and broadcast with host buffers, and allreduce with GPU buffers, on 1 and 2 nodes
 source: aistabci/abci2.0benchmark, MIT
-platform: abci-v100
+platform: parts/abci-v100-hardware
 folds:
   - fit:
       - {file: abci-v100/osu_multi_lat_host_pairs1.txt, nodes: 2, ranks: 2, library: openmpi}

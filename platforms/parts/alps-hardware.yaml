@@ -26,6 +26,18 @@ fabric:
   core_oversubscription: 1  # a guess
   hop_latency: 0.35us       # a guess, from an unofficial figure for the switch
 software:
+  mpi:                      # with buffers in host memory; all guesses, as on cpu-infiniband
+    call_overhead: 0.5us
+    send_overhead: 0.25us
+    receive_overhead: 0.25us
+    eager_limit: 16KiB
+    latency: 1.1us
+    node_latency: 0.2us
+    node_rate: 12GB/s
+    copy_rate: 12GB/s
+    reduce_rate: 8GB/s
+  nvshmem:
+    ordered: false          # Slingshot's puts may overtake each other
   nccl:                     # as in the published runs
     version: 2.23
     cross_nic: false
