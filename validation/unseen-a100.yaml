@@ -8,3 +8,4 @@ folds:
 figures:
   - {name: "Crusoe, allreduce on 2 nodes", files: [crusoe-a100], target_percent: 12}
   - {name: "OCI, allreduce on 2 nodes", files: [oci-a100], target_percent: 12}
+  - {name: both together, target_percent: 12}

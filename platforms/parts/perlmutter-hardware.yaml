@@ -26,5 +26,11 @@ fabric:
   core_oversubscription: 1  # a guess
   hop_latency: 0.35us       # a guess, from an unofficial figure for the switch
 software:
+  nccl:
+    simple:
+      network_rate: 9.3GB/s # NERSC's runs on 2 nodes: 74 GB/s over 8 channels
+    eager_limit: 4KiB       # a guess, as on Alps, like the next two
+    rendezvous_latency: 4us
+    rendezvous_gap: 4us
   nvshmem:
     ordered: false          # Slingshot's puts may overtake each other
