@@ -109,6 +109,9 @@ class EvidenceReader {
                                    : "the log does not say how many ranks ran; give ranks=N");
     if (keys.find("platform") && !keys.find("platform.base") && keys.find("platform")->where.on_command_line)
       keys.set("platform.base", Value::scalar("ideal", where));
+    for (const auto& [path, text] : row.setup)
+      if (keys.find("platform") && !keys.find("platform." + path))
+        keys.set("platform." + path, Value::scalar(text, where));
     add_size(keys, row);
     return keys;
   }

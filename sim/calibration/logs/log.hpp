@@ -16,6 +16,7 @@ struct Row {
   Bytes size;
   Seconds time;
   Facts facts;
+  Facts setup;                 ///< of the library, as keys of a platform
   Facts defaults;              ///< the benchmark's habits, which the user may overrule
   bool size_is_block = false;  ///< of a gather, scatter, allgather or alltoall: what one rank gives another
   bool needs_one_pair = false;

@@ -131,7 +131,7 @@ void add_nccl_run(const NcclRun& run, Log& log) {
   if (run.rows.empty()) return;
   const NcclRow& sample = *std::ranges::max_element(
       run.rows, {}, [](const NcclRow& row) { return std::tuple(row.is_sound, row.algbw, row.size); });
-  Row common{.facts = run.facts, .defaults = {{"benchmark", "nccl-tests"}}};
+  Row common{.facts = run.facts, .setup = run.setup, .defaults = {{"benchmark", "nccl-tests"}}};
   common.facts["library"] = "nccl";
   std::optional<int64_t> ranks;
   if (!run.hosts.empty()) ranks = run.hosts.rbegin()->first + 1;

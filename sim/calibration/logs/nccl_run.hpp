@@ -29,6 +29,7 @@ struct NcclRun {
   std::string program;  ///< as the run names itself, without "_perf"
   std::string command;  ///< the same from a line before it, which may be about another run
   Facts facts;
+  Facts setup;
   Facts variables;  ///< NCCL's, without "NCCL_"
   std::map<int64_t, std::string> hosts;
   bool hosts_are_alike = false;  ///< several go by one name, as containers may

@@ -78,12 +78,14 @@ class NcclReader {
       read_remark(line, words);
     }
     if (line.text.size() < whole.text.size()) read_message(whole);
+    read_version(whole);
   }
 
   void finish_run() {
     finish_row();
     run_.variables.insert(exported_.begin(), exported_.end());
     seats_.clear();
+    if (release_) run_.setup["software.nccl.version"] = "2." + std::to_string(*release_);
     add_nccl_run(std::exchange(run_, {}), log_);
   }
 
@@ -113,6 +115,18 @@ class NcclReader {
     }
   }
 
+  // "NCCL version 2.22.3+cuda12.4", or "nccl-library=22902". It holds until the next.
+  void read_version(const Line& line) {
+    std::optional<int64_t> release;
+    if (const std::string_view rest = line.after("NCCL version 2."); !rest.empty())
+      release = integer_in(rest.substr(0, rest.find('.')));
+    if (const std::string_view code = line.after("nccl-library=2"); code.size() == 4)
+      release = integer_in(code.substr(0, 2));
+    if (release < 0 || release > 99 || release == release_) return;
+    if (has_rows()) finish_run();
+    release_ = release;
+  }
+
   void read_remark(const Line& line, const Words& words) {
     if (line.has("Avg bus bandwidth")) return finish_run();
     if (line.has("Collective test concluded")) return;
@@ -124,6 +138,8 @@ class NcclReader {
       for (size_t i = 1; i + 1 < words.size(); ++i)
         if (words[i] == "iters:" && words[i - 1] != "warmup" && words[i - 1] != "agg")
           run_.facts["iterations"] = words[i + 1];
+      if (const auto gpus = integer_in(line.after("nGpus ")); gpus > 0 && gpus <= 1024)
+        run_.setup["software.nccl.gpus_per_thread"] = line.after("nGpus ");
     } else if (line.has("Blocking Enabled")) {
       run_.facts["iterations"] = "1";
     } else if (line.has(" Pid ") && line.has(" device ") && integer_in(line.after("Rank ")) >= 0) {
@@ -199,6 +215,7 @@ class NcclReader {
   Log& log_;
   NcclRun run_;
   std::optional<Line> row_;  // which later lines may go on with
+  std::optional<int64_t> release_;
   Facts exported_;
   std::set<std::string> hosts_;
   std::map<std::pair<std::string, int64_t>, int64_t> seats_;
