@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "engine/costs.hpp"
@@ -34,12 +35,19 @@ struct CallState {
 // too, since a backlog on a link can grow for long before it delays any rank's finish.
 class Cadence {
  public:
+  /// Streams share links in an order that never quite repeats, and are themselves only good to a few percent.
+  explicit Cadence(const Schedule& schedule)
+      : tolerance_(std::ranges::any_of(schedule.traits, [](const Traits& t) { return t.stream != nullptr; }) ? 0.03
+                                                                                                             : 1e-10) {}
+
   void observe(std::vector<Seconds> landmarks) {
-    constexpr double tolerance = 1e-10;
     bool repeats = !last_.empty();
-    if (repeats) period_ = landmarks[0] - last_[0];
+    if (repeats)
+      period_ = std::transform_reduce(landmarks.begin(), landmarks.end(), last_.begin(), Seconds(), std::plus(),
+                                      std::minus()) /
+                static_cast<double>(landmarks.size());
     for (size_t i = 0; repeats && i < landmarks.size(); ++i)
-      repeats = std::abs((landmarks[i] - last_[i] - period_).value()) <= tolerance * period_.value();
+      repeats = std::abs((landmarks[i] - last_[i] - period_).value()) <= tolerance_ * period_.value();
     repeats_ = repeats ? repeats_ + 1 : 0;
     last_ = std::move(landmarks);
   }
@@ -49,6 +57,7 @@ class Cadence {
   Seconds period() const { return period_; }
 
  private:
+  double tolerance_;
   std::vector<Seconds> last_;
   Seconds period_;
   size_t repeats_ = 0;
@@ -326,7 +335,7 @@ class Executor : Engine::Listener {
   CallState fresh_call_;
   std::vector<CallState> calls_;  ///< up to the latest that a rank is about to enter
   size_t calls_to_run_;
-  Cadence cadence_;
+  Cadence cadence_{schedule_};
   Seconds skipped_;  ///< the time of the calls that were not run
   int lanes_per_rank_ = 1;
   std::vector<Seconds> lane_free_at_;
