@@ -40,6 +40,9 @@ file(GLOB mpi_sources sim/algorithms/mpi/*.cpp)
 set_source_files_properties(${mpi_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/*.cpp)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  list(FILTER command_sources EXCLUDE REGEX "/allocation.cpp$") # ASan has its own operator new
+endif()
 add_executable(collsim-cli ${command_sources})
 set_target_properties(collsim-cli PROPERTIES OUTPUT_NAME collsim)
 target_link_libraries(collsim-cli PRIVATE collsim CLI11::CLI11)

@@ -19,6 +19,10 @@ struct ShardFile {
   Json results;
 };
 
+std::string checksum_of(const Json& results) {
+  return fmt::format("{:016x}", digest(results.dump(-1, ' ', false, Json::error_handler_t::replace)));
+}
+
 ShardFile read_shard(const std::string& path) {
   Json document = Json::parse(read_file(path), nullptr, false);
   const std::optional<SweepPart> part = read_heading(document);
@@ -28,6 +32,8 @@ ShardFile read_shard(const std::string& path) {
   if (!results.is_array() || results.size() != expected || !std::all_of(results.begin(), results.end(), is_result))
     throw InputError({path},
                      fmt::format("shard {} is damaged: it should hold {} results", to_string(part->shard), expected));
+  if (document["checksum"] != checksum_of(results))
+    throw InputError({path}, fmt::format("shard {} has been changed since it was written", to_string(part->shard)));
   return {path, *part, std::move(results)};
 }
 
@@ -72,6 +78,7 @@ std::optional<SweepPart> read_heading(const Json& document) {
 
 std::string shard_text(const SweepPart& part, const Json& results) {
   Json document = heading_of(part);
+  document["checksum"] = checksum_of(results);
   document["results"] = results;
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -103,8 +110,9 @@ Json merge_shards(const std::vector<std::string>& paths) {
 }
 
 bool is_result(const Json& result) {
-  return result.is_object() && result.contains("collective") && result.contains("swept") &&
-         (result.contains("verified") || result.contains("skipped") || result.contains("error"));
+  return result.is_object() && result.contains("collective") && result.value("swept", Json()).is_object() &&
+         (result.value("time_s", Json()).is_number() ||
+          result.value("skipped", result.value("error", Json())).is_string());
 }
 
 }  // namespace collsim

@@ -58,10 +58,13 @@ Score score_by(const Samples& samples, Prediction prediction) {
 void measure_choice(const Samples& samples, Figure& figure) {
   const Score score = score_by(samples, &Sample::after);
   if (!score.library) throw InputError("'" + figure.name + "' needs tables with rival algorithms and the default");
+  Samples forced = samples;
+  std::erase_if(forced, [](const Sample& sample) { return sample.row.point.algorithm->select != nullptr; });
   figure.rows = score.sizes;
   figure.before = 100 * score_by(samples, &Sample::before).ours;
   figure.value = 100 * score.ours;
-  figure.remark = fmt::format("the library's own choice: {:.1f} %", 100 * *score.library);
+  figure.remark = fmt::format("the library's own choice: {:.1f} %; ours over the best forced algorithm: {:.1f} %",
+                              100 * *score.library, 100 * score_by(forced, &Sample::after).ours);
 }
 
 // The last two sizes between which the faster of two logs changes; zeros if it never does.

@@ -45,7 +45,7 @@ std::vector<Case> read_cases(const std::vector<std::string>& names) {
 }
 
 int validate(const std::vector<std::string>& names, bool checks, int jobs) {
-  const Setting setting{(source / "../shared/measurements").lexically_normal(), COLLSIM_WORKSHOP, jobs};
+  const Setting setting{(source / "../shared/measurements").lexically_normal(), COLLSIM_WORKSHOP, jobs, !checks};
   if (!fs::exists(setting.logs)) {
     if (!checks || std::getenv("CI")) throw InputError("validation needs the logs in " + setting.logs);
     fmt::print("SKIPPED: needs ../shared\n");
@@ -63,7 +63,7 @@ int validate(const std::vector<std::string>& names, bool checks, int jobs) {
     sections += section_of(which, outcome);
     write_file(plots / (which.name + ".svg"), plot(outcome.held_out));
   }
-  fmt::print("{}", markdown_table(figures));
+  if (!checks) fmt::print("{}", markdown_table(figures));
 
   const fs::path page = source / "docs/validation.md";
   if (publishes)
@@ -71,6 +71,7 @@ int validate(const std::vector<std::string>& names, bool checks, int jobs) {
   if (!checks) return 0;
   const std::vector<std::string> complaints = regressions(read_file(page), figures);
   for (const std::string& complaint : complaints) fmt::print(stderr, "error: {}\n", complaint);
+  fmt::print("{} of {} figures are worse than docs/validation.md says\n", complaints.size(), figures.size());
   return complaints.empty() ? 0 : 1;
 }
 

@@ -42,10 +42,10 @@ void require_unseen(const Evidence& predicted, const Evidence& fitted) {
 }
 
 // `on_base` and `on_fit` are the same rows.
-void add_samples(const Evidence& on_base, const Evidence& on_fit, int jobs, std::vector<Sample>& samples,
+void add_samples(const Evidence& on_base, const Evidence& on_fit, const Setting& setting, std::vector<Sample>& samples,
                  std::map<std::string, int>& left_out) {
-  const Json before = predict(on_base.rows, {jobs});
-  const Json after = &on_fit == &on_base ? before : predict(on_fit.rows, {jobs});
+  const Json after = predict(on_fit.rows, {setting.jobs});
+  const Json before = &on_fit == &on_base || !setting.tries_base ? after : predict(on_base.rows, {setting.jobs});
   for (size_t i = 0; i < on_base.rows.size(); ++i) {
     for (const Json* result : {&before[i], &after[i]})
       if (result->contains("error")) throw InputError(on_base.rows[i].where, result->at("error"));
@@ -69,7 +69,7 @@ Outcome run_case(const Case& which, const Setting& setting) {
     require_unseen(tests, training);
     for (const auto& [reason, rows] : tests.left_out) outcome.left_out[reason] += rows;
     if (fold.fit.empty()) {
-      add_samples(tests, tests, setting.jobs, outcome.held_out, outcome.left_out);
+      add_samples(tests, tests, setting, outcome.held_out, outcome.left_out);
       continue;
     }
     const std::string path =
@@ -79,9 +79,9 @@ Outcome run_case(const Case& which, const Setting& setting) {
     fmt::print(stderr, "{}: {:.1f}% on its {} fitted rows\n", path, 100 * error_within(fit.ratios_after, 0.5),
                fit.ratios_after.size());
     const std::string fitted = Json(path).dump();
-    add_samples(tests, read_entries(fold.predict, fitted, setting), setting.jobs, outcome.held_out, outcome.left_out);
+    add_samples(tests, read_entries(fold.predict, fitted, setting), setting, outcome.held_out, outcome.left_out);
     if (std::map<std::string, int> unused; needs_fitted)
-      add_samples(training, read_entries(fold.fit, fitted, setting), setting.jobs, outcome.fitted, unused);
+      add_samples(training, read_entries(fold.fit, fitted, setting), setting, outcome.fitted, unused);
   }
   return outcome;
 }

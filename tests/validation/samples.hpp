@@ -22,6 +22,7 @@ struct Setting {
   std::string logs;      ///< the folder that the cases' paths start from
   std::string workshop;  ///< gets the fitted platforms
   int jobs = 1;
+  bool tries_base = true;  ///< or else `before` repeats `after`
 };
 
 /// Fits and predicts each fold. Throws InputError, also if a row to predict has been seen by a fit.
