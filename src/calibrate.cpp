@@ -53,6 +53,10 @@ Exit calibrate(const CalibrateArguments& arguments) {
   };
   const Fit fit = fit_platform(evidence, {arguments.jobs, progress});
   for (const auto& [reason, rows] : fit.left_out) fmt::print(stderr, "warning: left out {} rows: {}\n", rows, reason);
+  if (fit.record.nodes.front() == fit.record.nodes.back())
+    fmt::print(stderr,
+               "warning: logs of one node count cannot tell a call's floor from a hop's latency; add "
+               "another, or distrust small sizes on other counts\n");
   if (!fit.held_back.empty())
     fmt::print(stderr, "warning: the logs would take {} out of bounds; check the base's bandwidths and wiring\n",
                join(fit.held_back, ", "));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "algorithms/registry.hpp"
 #include "calibration/logs/log.hpp"
 #include "calibration/picks.hpp"
 #include "calibration/sources.hpp"
@@ -180,7 +181,9 @@ class EvidenceReader {
     const std::string name = written ? parse_text(*written) : "default";
     const Collective collective = scenario.collective.value_or(Collective::allreduce);
     point.library = scenario.library.value_or(library_implied_by(name).value_or(Library::mpich));
-    point.algorithm = algorithm_named(name, collective, point.library);
+    // What NCCL ran as "Ring" was its own.
+    const Algorithm* own = find_algorithm(collective, name_of(point.library) + "-" + name);
+    point.algorithm = own ? own : algorithm_named(name, collective, point.library);
     point.algorithm_name = point.algorithm ? point.algorithm->name : name;
     if (!point.algorithm && written && written->where.file != source.path)
       doubts_.try_emplace("name " + name, written->where, unknown_algorithm(name, collective, point.library));

@@ -27,7 +27,7 @@ std::vector<int> even_loads(const PlatformSpec& spec, const JobSize& job) {
   const Count ranks = job.ranks ? *job.ranks : *job.nodes * per_node;
   if (per_node > node.devices)
     throw JobDoesNotFit(
-        fmt::format("{} ranks a node do not fit the {} devices of a {} node", per_node, node.devices, spec.name));
+        fmt::format("{} ranks a node do not fit the {} devices of a node of {}", per_node, node.devices, spec.name));
   if (ranks > max_ranks) throw JobDoesNotFit(fmt::format("{} ranks are more than the limit of {}", ranks, max_ranks));
   const Count nodes = ceil_div(ranks, per_node);
   if (job.nodes && nodes != *job.nodes)

@@ -96,6 +96,8 @@ Value parse_assignment(const std::string& argument) {
   const Location where{.file = fmt::format("argument '{}'", argument), .on_command_line = true};
   const size_t equals = argument.find('=');
   if (equals == 0 || equals == argument.npos) throw InputError(where, "expected KEY=VALUE");
+  if (argument.ends_with(',') || argument.ends_with(':'))
+    throw InputError(where, "the value stops short; put quotes round an argument that holds spaces");
   Value value = parse_yaml(argument.substr(equals + 1), where);
   value.key = argument.substr(0, equals);
   value.key_where = where;

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "algorithms/registry.hpp"
 #include "check/layout.hpp"
 #include "scenario/points.hpp"
 
@@ -29,6 +30,11 @@ Work algorithm_work(const Point& point, const Platform& platform, Json& result) 
   add_sizes(result, call);
   Plan plan = plan_for(point, platform, call);
   add_plan(result, plan);
+  if (const Algorithm* own = find_algorithm(call.collective, name_of(point.library) + "-" + point.algorithm_name))
+    result["warning"] = fmt::format("'{}' is MPI's algorithm, run here at {}'s costs; that library's own is '{}'",
+                                    point.algorithm_name, name_of(point.library), own->name);
+  else if (call.count == 0 && point.scenario.size > Bytes())
+    result["warning"] = "a size that leaves no whole element for each block is run as 0 B";
   return {plan.schedule(), std::move(plan)};
 }
 

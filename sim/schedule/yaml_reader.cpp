@@ -196,6 +196,9 @@ ScheduleFile read_schedule_yaml(const std::string& text, const std::string& path
   keys.read(document);
   for (const char* key : {"collective", "ranks", "rounds"})
     if (!document.find(key)) document.fail(fmt::format("a schedule needs '{}'", key));
+  using enum Collective;
+  if (!document.find("count") && call.collective != custom && call.collective != barrier && call.collective != summa)
+    document.fail("a schedule needs 'count', the number of elements that its ranges are parts of");
   if (call.root >= call.ranks) document.find("root")->fail_expecting("one of the ranks");
   if (call.element < 1_B || call.element > 16_B) document.find("element")->fail_expecting("1 to 16 bytes");
   if (call.count > max_payload / call.element / blocks_in_size(call.collective, call.ranks))

@@ -49,7 +49,8 @@ std::string smpi_command(const std::string& arguments) {
 }
 
 std::string messages_in(const std::string& output) {
-  const nlohmann::json document = nlohmann::json::parse(output);
+  nlohmann::json document;
+  std::istringstream(output) >> document;  // warnings may follow it
   double messages = 0;
   for (const auto& result : document.at("results")) messages += result.at("messages").get<double>();
   return messages < 1e6 ? fmt::format("{:.0f} k", messages / 1e3) : fmt::format("{:.1f} M", messages / 1e6);

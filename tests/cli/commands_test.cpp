@@ -94,6 +94,14 @@ TEST_CASE("an output file is written whole, never over the scenario, and a full 
   CHECK(run_cli("run " + scenario + " >/dev/full").status == 2);
 }
 
+TEST_CASE("likely slips get a warning or a hint") {
+  const std::string on_gpus = "run platform=dgx-h100 nodes=1 collective=allreduce library=nccl size=1KiB algorithm=";
+  CHECK_CONTAINS(run_cli(on_gpus + "ring").err, "own is 'nccl-ring'");
+  CHECK(run_cli(on_gpus + "nccl-ring").err.find("own is") == std::string::npos);
+  CHECK_CONTAINS(run_cli("run" + small + "size=2").err, "is run as 0 B");
+  CHECK_CONTAINS(run_cli("run" + small + "size=[1M, 2M]").err, "put quotes round");
+}
+
 TEST_CASE("list shows algorithms with their costs, platforms and scenarios") {
   const std::string all = run_cli("list").out;
   for (const char* part :

@@ -71,15 +71,16 @@ TEST_CASE("the mistyped threshold slows 16 KiB alone") {
   REQUIRE(results.size() == 10);
   for (size_t row = 0; row < results.size(); row += 2) {
     const double ratio = seconds(results[row]) / seconds(results[row + 1]);
-    CHECK((results[row]["size_bytes"] == 16384 ? ratio > 1.5 : ratio == 1));
+    CHECK((results[row]["size_bytes"] == 16384 ? ratio > 3 : ratio == 1));
   }
 }
 
 TEST_CASE("the tree wins on small sizes, the more so on more nodes, and the ring on large ones") {
-  const Json small = results_of("lessons/ring-and-tree size=1MiB algorithm.protocol=ll128");
-  CHECK(seconds(small[1]) < seconds(small[0]));
-  CHECK(seconds(small[2]) > 1.35 * seconds(small[0]));
-  CHECK(seconds(small[3]) < 1.25 * seconds(small[1]));
+  const Json small = results_of("lessons/ring-and-tree size=16MiB");
+  CHECK(seconds(small[0]) < seconds(small[1]));
+  CHECK(seconds(small[3]) < seconds(small[2]));
+  CHECK(seconds(small[2]) > 1.5 * seconds(small[0]));
+  CHECK(seconds(small[3]) < 1.2 * seconds(small[1]));
   const Json large = results_of("lessons/ring-and-tree size=4GiB nodes=4");
   CHECK(seconds(large[0]) < seconds(large[1]));
 }

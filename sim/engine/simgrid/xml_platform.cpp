@@ -29,7 +29,11 @@ using Answer = nlohmann::json;
 
 constexpr int max_hosts = 1024;
 constexpr rlim_t max_seconds = 60;
+#ifdef __SANITIZE_ADDRESS__
+constexpr rlim_t max_memory = RLIM_INFINITY;  // ASan reserves terabytes
+#else
 constexpr rlim_t max_memory = rlim_t{4} << 30;
+#endif
 
 // Takes what a child writes to standard error, since that is where SimGrid says why it aborts.
 class LastWords {
