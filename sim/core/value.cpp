@@ -30,6 +30,7 @@ void Value::set(std::string_view path, Value value) {
   if (!is_map()) *this = {.kind = Kind::map, .where = value.where, .key = key, .key_where = key_where};
   const size_t dot = path.find('.');
   const std::string name(path.substr(0, dot));
+  if (name.empty()) throw InputError(value.key_where, "a key needs a name on both sides of each dot");
   Value* entry = find(name);
   if (!entry) entry = &items.emplace_back(Value{.key = name, .key_where = value.key_where});
   if (dot != path.npos) return entry->set(path.substr(dot + 1), std::move(value));
