@@ -220,7 +220,7 @@ std::string comparison_report(const Json& comparison, const std::vector<std::str
   Json names = Json::object();
   for (const Json& point : comparison["points"]) {
     if (point["predicted_s"].is_null()) continue;
-    const Json& number = names.emplace(series_of(point), names.size()).first.value();
+    const Json number = names.emplace(series_of(point), names.size()).first.value();
     const double factor = bus_factor(as::collective().parse(Value::scalar(point["collective"])), point["ranks"]);
     rows.push_back({{"series", number},
                     {"size", point["size_bytes"]},
