@@ -1,4 +1,4 @@
-/// The public API, as docs/library.md describes it: define an algorithm, check it and time it.
+/// The public API, as docs/install.md describes it: define an algorithm, check it and time it.
 #pragma once
 
 #include <nlohmann/json.hpp>
