@@ -21,6 +21,8 @@ software.mpi.staging_rate: 3.06GB/s
 calibration:
   logs: [abci-a100/osu_all_reduce_cuda_n1_p4.txt, abci-a100/osu_all_reduce_cuda_n1_p8.txt, abci-a100/osu_all_reduce_host_n1_p4.txt, abci-a100/osu_all_reduce_host_n1_p8.txt, abci-a100/osu_broadcast_host_n1_p4.txt, abci-a100/osu_broadcast_host_n1_p8.txt, abci-a100/osu_multi_lat_host_pairs1.txt]
   libraries: [openmpi]
-  nodes: [1, 2]
-  sizes: [1B, 32MiB]
+  min_nodes: 1
+  max_nodes: 2
+  min_size: 1B
+  max_size: 32MiB
   undetermined: [latency, copy_rate, reduce_rate, node.latency, node.efficiency, node.pcie.efficiency, fabric.hop_latency, fabric.oversubscription, software.mpi.fetch_latency, software.mpi.exchange_window]

@@ -32,6 +32,8 @@ software.mpi.staging_rate: 2.527GB/s
 calibration:
   logs: [abci-v100/nccl_all_reduce_n1_g4.log, abci-v100/nccl_all_reduce_n2_g4.log, abci-v100/nccl_all_reduce_n4_g4.log, abci-v100/nccl_broadcast_n1_g4.log, abci-v100/nccl_broadcast_n2_g4.log, abci-v100/osu_all_reduce_cuda_n1_p4.txt, abci-v100/osu_all_reduce_cuda_n2_p4.txt, abci-v100/osu_all_reduce_host_n1_p4.txt, abci-v100/osu_all_reduce_host_n2_p4.txt, abci-v100/osu_broadcast_host_n1_p4.txt, abci-v100/osu_broadcast_host_n2_p4.txt, abci-v100/osu_multi_lat_host_pairs1.txt]
   libraries: [openmpi, nccl]
-  nodes: [1, 4]
-  sizes: [1B, 32MiB]
+  min_nodes: 1
+  max_nodes: 4
+  min_size: 1B
+  max_size: 32MiB
   undetermined: [copy_rate, reduce_rate, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, software.nccl.launch_time, software.nccl.launch_time_per_channel, software.nccl.send_overhead, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.node_latency, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency]

@@ -24,6 +24,8 @@ software.mpi.node_rate: 2.303GB/s  # was 12GB/s
 calibration:
   logs: [alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log, alps-gh200/nccl_all_reduce_n2_ofi1.9.2.log, alps-gh200/nccl_all_reduce_n4_ofi1.9.2.log, alps-gh200/osu_alltoall_host_n2.txt]
   libraries: [openmpi, nccl]
-  nodes: [1, 4]
-  sizes: [1B, 4GiB]
+  min_nodes: 1
+  max_nodes: 4
+  min_size: 1B
+  max_size: 4GiB
   undetermined: [copy_rate, reduce_rate, node.pcie.efficiency, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.launch_time, software.nccl.launch_time_per_channel, software.nccl.send_overhead, software.nccl.message_overhead, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.node_latency, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency, software.mpi.fetch_latency, software.mpi.exchange_window, software.mpi.cache_size, software.mpi.cache_speedup, software.mpi.touch_rate, software.mpi.latency, software.mpi.node_latency, software.mpi.copy_rate, software.mpi.reduce_rate]

@@ -17,6 +17,8 @@ software.mpi.rendezvous_overhead: 351.2ns
 calibration:
   logs: [archer2-cpu/imb_allreduce_n1.txt, archer2-cpu/imb_allreduce_n2.txt, archer2-cpu/imb_pingpong_internode.txt, archer2-cpu/imb_pingpong_intranode.txt, archer2-cpu/imb_pingpong_intrasocket.txt]
   libraries: [mpich]
-  nodes: [1, 2]
-  sizes: [1B, 4MiB]
+  min_nodes: 1
+  max_nodes: 2
+  min_size: 1B
+  max_size: 4MiB
   undetermined: [fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.mpi.fetch_latency, software.mpi.touch_rate]

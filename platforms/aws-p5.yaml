@@ -22,6 +22,8 @@ software.nccl.nvls.node_latency: 6.01us  # was 6.719us
 calibration:
   logs: [aws-p5-h100/nccl_all_reduce_n2_readme.log, aws-p5-h100/nccl_all_reduce_n2_v2.22.log, nvidia-h100-node/nccl_perf.csv]
   libraries: [nccl]
-  nodes: [1, 2]
-  sizes: [8B, 16GiB]
+  min_nodes: 1
+  max_nodes: 2
+  min_size: 8B
+  max_size: 16GiB
   undetermined: [efficiency, reduce_rate, node.pcie.efficiency, node.pcie.socket_bandwidth, software.nccl.message_overhead, software.nccl.nvls.slice_overhead]

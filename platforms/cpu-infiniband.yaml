@@ -21,6 +21,8 @@ software.mpi.touch_rate: 10.36GB/s
 calibration:
   logs: [marenostrum5-mpi/mpi_all_reduce_n32_r32_by_algorithm.csv, marenostrum5-mpi/mpi_broadcast_n32_r32_by_algorithm.csv]
   libraries: [openmpi]
-  nodes: [32, 32]
-  sizes: [32B, 512MiB]
+  min_nodes: 32
+  max_nodes: 32
+  min_size: 32B
+  max_size: 512MiB
   undetermined: [node.latency, node.efficiency, node.bus_bandwidth]

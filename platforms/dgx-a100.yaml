@@ -20,6 +20,8 @@ software.nccl.simple.channel_rate: 14.81GB/s  # was 25GB/s
 calibration:
   logs: [a100-nvswitch-node/nccl_all_reduce_g8.log, a100-nvswitch-node/nccl_alltoall_g8.log, abci-a100/nccl_all_reduce_n2_g8.log, abci-a100/nccl_all_reduce_n4_g8.log, nvidia-a100-node/nccl_perf.csv]
   libraries: [nccl]
-  nodes: [1, 4]
-  sizes: [4B, 8GiB]
+  min_nodes: 1
+  max_nodes: 4
+  min_size: 4B
+  max_size: 8GiB
   undetermined: [efficiency, reduce_rate, node.pcie.efficiency, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.message_overhead, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency]

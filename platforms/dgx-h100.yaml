@@ -23,6 +23,8 @@ software.nccl.nvls.efficiency: 0.8344  # was 0.83
 calibration:
   logs: [h100-10node/nccl_multi_n1_g8_a.log, h100-10node/nccl_multi_n2_g8.log, h100-nvswitch-box/nccl_all_reduce_g4.log, h100-nvswitch-box/nccl_all_reduce_g4_algo_sweep.txt, h100-nvswitch-box/nccl_all_reduce_g4_proto_sweep.txt, mghpcc-dgx-h100/nccl_all_reduce_n2_g1.log, mghpcc-dgx-h100/nccl_all_reduce_n2_g2.log, mghpcc-dgx-h100/nccl_all_reduce_n2_g8.log, nvidia-h100-node/nccl_perf.csv]
   libraries: [nccl]
-  nodes: [1, 2]
-  sizes: [8B, 16GiB]
+  min_nodes: 1
+  max_nodes: 2
+  min_size: 8B
+  max_size: 16GiB
   undetermined: [reduce_rate, node.pcie.efficiency, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.slice_overhead]

@@ -21,6 +21,8 @@ software.nccl.nvls.efficiency: 0.6545  # was 0.83
 calibration:
   logs: [coreweave-gb200-nvl72/nccl_all_reduce_n18.log, nvidia-gb200-node/nccl_perf.csv, oci-gb300-nvl72/nccl_all_reduce_n1.log, oci-gb300-nvl72/nccl_all_reduce_n16.log, oci-gb300-nvl72/nccl_all_reduce_n2.log]
   libraries: [nccl]
-  nodes: [1, 18]
-  sizes: [512B, 16GiB]
+  min_nodes: 1
+  max_nodes: 18
+  min_size: 512B
+  max_size: 16GiB
   undetermined: [efficiency, reduce_rate, node.pcie.efficiency, fabric.hop_latency, fabric.oversubscription, software.nccl.message_overhead, software.nccl.ll.network_latency, software.nccl.ll.network_rate, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.slice_overhead]

@@ -20,6 +20,8 @@ software.mpi.reduce_rate: 7.221GB/s  # was 8GB/s
 calibration:
   logs: [leonardo/mpi_all_gather_n32_r32_by_algorithm.csv, leonardo/mpi_all_reduce_n128_r128_by_algorithm.csv]
   libraries: [openmpi]
-  nodes: [32, 128]
-  sizes: [32B, 256MiB]
+  min_nodes: 32
+  max_nodes: 128
+  min_size: 32B
+  max_size: 256MiB
   undetermined: [latency, copy_rate, reduce_rate, node.latency, node.efficiency, node.pcie.efficiency, fabric.oversubscription, fabric.core_oversubscription, software.mpi.call_overhead, software.mpi.rendezvous_overhead, software.mpi.node_latency, software.mpi.node_rate]

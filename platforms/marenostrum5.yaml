@@ -32,6 +32,8 @@ software.mpi.reduce_rate: 9.597GB/s  # was 8GB/s
 calibration:
   logs: [alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log, marenostrum5-acc/nccl_all_reduce_n4_r16_by_algorithm.csv, marenostrum5-mpi/mpi_all_reduce_n32_r32_by_algorithm.csv, marenostrum5-mpi/mpi_broadcast_n32_r32_by_algorithm.csv]
   libraries: [openmpi, nccl]
-  nodes: [1, 32]
-  sizes: [8B, 4GiB]
+  min_nodes: 1
+  max_nodes: 32
+  min_size: 8B
+  max_size: 4GiB
   undetermined: [copy_rate, reduce_rate, node.pcie.socket_bandwidth, fabric.oversubscription, fabric.core_oversubscription, software.nccl.launch_time, software.nccl.launch_time_per_channel, software.nccl.send_overhead, software.nccl.message_overhead, software.nccl.simple.node_latency, software.nccl.simple.network_latency, software.nccl.simple.network_rate, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency, software.mpi.node_latency, software.mpi.node_rate]

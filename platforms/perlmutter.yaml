@@ -32,6 +32,8 @@ software.nccl.simple.channel_rate: 28.32GB/s  # was 25GB/s
 calibration:
   logs: [nvidia-a100-node/nccl_perf.csv, perlmutter-a100/nccl_all_reduce_n2_v2.22.log, perlmutter-a100/nccl_all_reduce_n2_v2.22_container.log, perlmutter-a100/nccl_alltoall_n4.log, perlmutter-a100/nccl_sendrecv_n1_g2.log, perlmutter-a100/nccl_sendrecv_n2_g1.log, perlmutter-a100/nccl_sendrecv_n2_g1_80gb.log, perlmutter-a100/nvshmem_bcast_4pe_bug.txt, perlmutter-a100/nvshmem_bcast_4pe_fix.txt, perlmutter-a100/nvshmem_put_latency_inter.txt, perlmutter-a100/nvshmem_put_latency_inter_80gb.txt, perlmutter-a100/nvshmem_put_latency_intra.txt]
   libraries: [nccl, nvshmem]
-  nodes: [1, 4]
-  sizes: [4B, 4GiB]
+  min_nodes: 1
+  max_nodes: 4
+  min_size: 4B
+  max_size: 4GiB
   undetermined: [reduce_rate, node.pcie.socket_bandwidth, fabric.hop_latency, fabric.oversubscription, fabric.core_oversubscription, software.nccl.ll128.network_latency, software.nccl.ll128.channel_rate, software.nccl.nvls.node_latency, software.nccl.nvls.slice_overhead, software.nccl.nvls.efficiency]

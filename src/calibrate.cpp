@@ -53,7 +53,7 @@ Exit calibrate(const CalibrateArguments& arguments) {
   };
   const Fit fit = fit_platform(evidence, {arguments.jobs, progress});
   for (const auto& [reason, rows] : fit.left_out) fmt::print(stderr, "warning: left out {} rows: {}\n", rows, reason);
-  if (fit.record.nodes.front() == fit.record.nodes.back())
+  if (fit.record.min_nodes == fit.record.max_nodes)
     fmt::print(stderr,
                "warning: logs of one node count cannot tell a call's floor from a hop's latency; add "
                "another, or distrust small sizes on other counts\n");

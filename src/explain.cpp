@@ -34,8 +34,7 @@ Exit explain(const ExplainArguments& arguments) {
   if (results.size() == 1 && verdict_of(results[0]) != Verdict::done) return deliver(results, {});
   Json answers = Json::array();
   for (const Lineup& lineup : lineups_of(points)) answers.push_back(explain_lineup(lineup, points, results));
-  emit(arguments.format == "json" ? json_text({{"format", 1}, {"cases", answers}}, 2) + "\n"
-                                  : explanation_text(answers));
+  emit(arguments.format == "json" ? json_file({{"format", 1}, {"cases", answers}}) : explanation_text(answers));
   return status_of(results);
 }
 

@@ -1,11 +1,17 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <string>
 
 namespace collsim {
 
 /// A result is a JSON object, whose fields docs/results.md lists. Reports need nothing else, so a result can cross
 /// between processes and files as it is. Include <nlohmann/json.hpp> to look inside.
 using Json = nlohmann::ordered_json;
+
+/// On one line. Bytes that are not UTF-8 are replaced.
+std::string json_text(const Json& value);
+/// The same, indented, as the whole of a file.
+std::string json_file(const Json& value);
 
 }  // namespace collsim

@@ -132,7 +132,7 @@ class CaveatFinder {
       for (const std::string& key : keys)
         if (is_crossed && std::ranges::count(record_->undetermined, key) > 0) link_keys_.insert(key);
     };
-    const int fitted = record_->nodes.empty() ? 0 : std::ranges::max(record_->nodes);
+    const int fitted = record_->max_nodes;
     const bool is_new_network = reach.network && fitted <= point.platform->node.domain;
     // Within the fitted range, only an alltoall can load the fabric more than the logs did.
     const bool asks_more = reach.nodes > fitted || point.scenario.collective == Collective::alltoall;
@@ -144,9 +144,8 @@ class CaveatFinder {
   }
 
   std::string fitted_nodes() const {
-    if (record_->nodes.empty()) return "other runs";
-    const int most = std::ranges::max(record_->nodes);
-    return most == 1 ? "one node" : fmt::format("up to {} nodes", most);
+    const int most = record_->max_nodes;
+    return most == 0 ? "other runs" : most == 1 ? "one node" : fmt::format("up to {} nodes", most);
   }
 
   using Given = std::optional<int>;

@@ -34,17 +34,9 @@ constexpr double pull_knee = 2;
 
 }  // namespace
 
-std::string exact_size(Bytes size) {
-  int64_t amount = size.value();
-  const std::array units{"B", "KiB", "MiB", "GiB"};
-  size_t unit = 0;
-  for (; amount > 0 && amount % 1024 == 0 && unit + 1 < units.size(); ++unit) amount /= 1024;
-  return std::to_string(amount) + units[unit];
-}
-
 std::string Dial::text_at(double position) const {
   const double slowness = std::exp(position);
-  if (effect == Effect::threshold) return exact_size(Bytes(std::llround(slowness)));
+  if (effect == Effect::threshold) return exact_text(Bytes(std::llround(slowness)));
   if (effect == Effect::share) return fmt::format("{:.4g}", 1 / slowness);
   if (effect == Effect::factor) return fmt::format("{:.4g}", slowness);
   std::string text = effect == Effect::delay ? to_string(Seconds(slowness)) : to_string(Rate(1 / slowness));

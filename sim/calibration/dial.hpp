@@ -24,9 +24,6 @@ struct Dial {
   double pull_slope(double position) const;
 };
 
-/// In the largest unit that loses nothing.
-std::string exact_size(Bytes size);
-
 /// Nothing if the platform does without the parameter, and it has no start.
 std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec& spec);
 

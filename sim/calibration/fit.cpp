@@ -70,8 +70,10 @@ CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
   }
   return {{logs.begin(), logs.end()},
           {libraries.begin(), libraries.end()},
-          {*nodes.begin(), *nodes.rbegin()},
-          {*sizes.begin(), *sizes.rbegin()}};
+          *nodes.begin(),
+          *nodes.rbegin(),
+          *sizes.begin(),
+          *sizes.rbegin()};
 }
 
 }  // namespace

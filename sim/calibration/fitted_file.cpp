@@ -14,15 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_builtin_platform(const std::string& name) {
-  return std::ranges::any_of(builtin_names("platform"),
-                             [&](const std::string& known) { return same_name(known, name); });
-}
-
 std::string path_seen_from(const fs::path& folder, const Value& name) {
   if (fs::path(name.text).is_absolute()) return name.text;
   const std::string path = fs::absolute(path_named_by(name)).lexically_normal().lexically_relative(folder).string();
-  return is_builtin_platform(path) ? "./" + path : path;
+  return is_builtin(path, "platform") ? "./" + path : path;
 }
 
 void emit_value(YAML::Emitter& out, const Value& value) {
@@ -40,7 +35,7 @@ void emit_value(YAML::Emitter& out, const Value& value) {
 void emit_dotted(YAML::Emitter& out, const Value& map, const std::string& prefix, const fs::path& folder) {
   for (const Value& item : map.items) {
     const bool is_file =
-        same_name(item.key, "simgrid") || (same_name(item.key, "base") && !is_builtin_platform(item.text));
+        same_name(item.key, "simgrid") || (same_name(item.key, "base") && !is_builtin(item.text, "platform"));
     if (prefix.empty() && (same_name(item.key, "format") || same_name(item.key, "calibration"))) continue;
     if (item.is_map())
       emit_dotted(out, item, prefix + item.key + ".", folder);
@@ -56,8 +51,8 @@ void emit_record(YAML::Emitter& out, const CalibrationRecord& record) {
   out << "calibration" << YAML::BeginMap;
   out << "logs" << YAML::Flow << record.logs;
   out << "libraries" << YAML::Flow << libraries;
-  out << "nodes" << YAML::Flow << record.nodes;
-  out << "sizes" << YAML::Flow << std::vector{exact_size(record.sizes.front()), exact_size(record.sizes.back())};
+  out << "min_nodes" << record.min_nodes << "max_nodes" << record.max_nodes;
+  out << "min_size" << exact_text(record.min_size) << "max_size" << exact_text(record.max_size);
   out << "undetermined" << YAML::Flow << record.undetermined;
   out << YAML::EndMap;
 }

@@ -123,7 +123,7 @@ class EvidenceReader {
     const bool is_block =
         row.size_is_block && blocks_in_size(collective, 2) > 1 && collective != Collective::reduce_scatter;
     Scenario typed;
-    if (const Value* dtype = keys.find("dtype")) typed.dtype = as::choice<DataType>("dtype").parse(*dtype);
+    if (const Value* dtype = keys.find("dtype")) typed.dtype = as::data_type().parse(*dtype);
     // A size below one element can only have been one of bytes.
     if (!keys.find("dtype") && row.size / typed.element() == 0) {
       typed.dtype = DataType::int8;

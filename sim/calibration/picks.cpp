@@ -54,7 +54,7 @@ bool passes(const Measurement& row, const Value& wanted) {
   if (key == "collective") return scenario.collective && is_among(*scenario.collective, wanted, as::collective());
   if (key == "algorithm") return has_algorithm(row.point, wanted);
   if (key == "library") return is_among(row.point.library, wanted, as::choice<Library>("library"));
-  return is_among(scenario.dtype, wanted, as::choice<DataType>("dtype"));
+  return is_among(scenario.dtype, wanted, as::data_type());
 }
 
 }  // namespace

@@ -11,12 +11,6 @@
 namespace collsim {
 namespace {
 
-bool has_extension(const std::string& path, std::string_view extension) {
-  return same_name(std::filesystem::path(path).extension().string(), extension);
-}
-
-bool is_yaml_file(const std::string& path) { return has_extension(path, ".yaml") || has_extension(path, ".yml"); }
-
 // As in a scenario, `platform: X` and `algorithm: X` are short for a map.
 Value spelled_out(Value map) {
   for (Value& entry : map.items) {
@@ -38,7 +32,7 @@ void take_keys(Value keys, Value LogSource::*layer, LogSource& source) {
 }
 
 void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
-  const Value written = parse_yaml(read_file(path), {path});
+  const Value written = read_yaml(path);
   const Value* logs = written.find("logs");
   if (!logs) throw InputError({path}, "a manifest needs 'logs', a list of files; a platform is given as platform=FILE");
   if (!logs->is_list() || logs->items.empty()) logs->fail_expecting("a list such as [a.log, {file: b.log, nodes: 2}]");
@@ -62,7 +56,7 @@ bool names_logs(const std::vector<std::string>& arguments) {
   return std::ranges::any_of(arguments, [](const std::string& path) {
     if (std::error_code error; !std::filesystem::is_regular_file(path, error) || has_extension(path, ".json"))
       return false;
-    return !is_yaml_file(path) || parse_yaml(read_file(path), {path}).find("logs") != nullptr;
+    return !has_yaml_extension(path) || read_yaml(path).find("logs") != nullptr;
   });
 }
 
@@ -72,7 +66,7 @@ std::vector<LogSource> read_sources(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     if (std::error_code error; argument.find('=') != argument.npos && !std::filesystem::exists(argument, error))
       assigned.items.push_back(parse_assignment(argument));
-    else if (is_yaml_file(argument))
+    else if (has_yaml_extension(argument))
       read_manifest(argument, sources);
     else
       sources.push_back({argument});

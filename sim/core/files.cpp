@@ -17,16 +17,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Traces and logs may be long. A pipe's length shows only by reading it, and YAML's values have a limit of their own.
-Bytes size_limit(const std::string& path) {
-  return is_special_file(path) || path.ends_with(".yaml") || path.ends_with(".yml") ? 32_MiB : 1_GiB;
-}
+// A pipe's length shows only by reading it.
+constexpr Bytes max_pipe_size = 32_MiB;
 
 // Its path below the folder of its kind, without the extension; empty for a file of another kind.
 std::string builtin_name(const BuiltinFile& file, const std::string& kind) {
   const std::string folder = kind + "s/";
   if (!file.path.starts_with(folder)) return "";
   return fs::path(file.path.substr(folder.size())).replace_extension().string();
+}
+
+const BuiltinFile* find_builtin(const std::string& name, const std::string& kind) {
+  for (const BuiltinFile& file : builtin_files())
+    if (const std::string known = builtin_name(file, kind); !known.empty() && same_name(known, name)) return &file;
+  return nullptr;
 }
 
 void write_directly(const std::string& path, const std::string& text, const std::string& shown_path) {
@@ -56,8 +60,9 @@ bool is_special_file(const std::string& path) {
   return fs::exists(path, error) && !fs::is_regular_file(path, error);
 }
 
-std::string read_file(const std::string& path, const Location& named_at) {
-  const auto require_at_most_limit = [&, limit = size_limit(path)](uintmax_t size) {
+std::string read_file(const std::string& path, const Location& named_at, Bytes limit) {
+  if (is_special_file(path)) limit = std::min(limit, max_pipe_size);
+  const auto require_at_most_limit = [&](uintmax_t size) {
     if (Bytes(static_cast<int64_t>(size)) > limit)
       throw InputError(named_at,
                        fmt::format("'{}' is larger than {}; split it, or name another", path, to_string(limit)));
@@ -74,6 +79,16 @@ std::string read_file(const std::string& path, const Location& named_at) {
   record_of_reading()[path] = digest(text);
   return text;
 }
+
+Value read_yaml(const std::string& path, const Location& named_at) {
+  return parse_yaml(read_file(path, named_at, max_yaml_size), {path});
+}
+
+bool has_extension(const std::string& path, std::string_view extension) {
+  return lower_case(fs::path(path).extension().string()) == extension;
+}
+
+bool has_yaml_extension(const std::string& path) { return has_extension(path, ".yaml") || has_extension(path, ".yml"); }
 
 void write_file(const std::string& path, const std::string& text) {
   if (is_special_file(path)) return write_directly(path, text, path);
@@ -98,21 +113,23 @@ std::string path_named_by(const Value& name) {
 std::vector<std::string> builtin_names(const std::string& kind) {
   std::vector<std::string> names;
   for (const BuiltinFile& file : builtin_files())
-    if (std::string name = builtin_name(file, kind); !name.empty()) names.push_back(std::move(name));
+    if (std::string name = builtin_name(file, kind); !name.empty() && !name.starts_with("parts/"))
+      names.push_back(std::move(name));
   return names;
 }
 
+bool is_builtin(const std::string& name, const std::string& kind) { return find_builtin(name, kind) != nullptr; }
+
 Value load_named(const Value& name, const std::string& kind) {
   const std::string text = parse_text(name);
-  for (const BuiltinFile& file : builtin_files())
-    if (const std::string known = builtin_name(file, kind); !known.empty() && same_name(known, text)) {
-      record_of_reading()["built-in " + std::string(file.path)] = digest(file.text);
-      return parse_yaml(std::string(file.text), {std::string(file.path)});
-    }
+  if (const BuiltinFile* file = find_builtin(text, kind)) {
+    record_of_reading()["built-in " + std::string(file->path)] = digest(file->text);
+    return parse_yaml(std::string(file->text), {std::string(file->path)});
+  }
   const std::string path = path_named_by(name);
   if (std::error_code error; text.find_first_of("./") == std::string::npos && !fs::exists(path, error))
     name.fail(fmt::format("unknown {} '{}'; {}", kind, text, suggestion(text, builtin_names(kind))));
-  return parse_yaml(read_file(path, name.where), {path});
+  return read_yaml(path, name.where);
 }
 
 }  // namespace collsim

@@ -8,9 +8,8 @@ namespace collsim {
 namespace {
 
 std::string folded(std::string_view name) {
-  std::string letters;
-  for (const unsigned char c : name)
-    if (c != '-' && c != '_' && c != ' ') letters += static_cast<char>(std::tolower(c));
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char c) { return c == '-' || c == '_' || c == ' '; });
   return letters;
 }
 
@@ -29,6 +28,12 @@ size_t edit_distance(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
 
 bool same_name(std::string_view a, std::string_view b) { return a == b || folded(a) == folded(b); }
 

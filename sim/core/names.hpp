@@ -7,6 +7,8 @@
 
 namespace collsim {
 
+std::string lower_case(std::string_view text);
+
 /// Equality that overlooks letter case and separators: `all_reduce` is `AllReduce`.
 bool same_name(std::string_view a, std::string_view b);
 

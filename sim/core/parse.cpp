@@ -41,19 +41,14 @@ Measure split_measure(const Value& value, const std::string& expected) {
   return measure;
 }
 
-std::string lowered(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return text;
-}
-
 // The case of a unit in `exact` tells bits from bytes; one in `any_case` means the same in every case.
 double parse_measure(const Value& value, const std::string& expected, const Units& exact, const Units& any_case) {
   const Measure measure = split_measure(value, expected);
   if (measure.number < 0) value.fail_expecting(expected + ", not below zero");
   if (exact.contains(measure.unit)) return measure.number * exact.at(measure.unit);
-  if (any_case.contains(lowered(measure.unit))) return measure.number * any_case.at(lowered(measure.unit));
+  if (any_case.contains(lower_case(measure.unit))) return measure.number * any_case.at(lower_case(measure.unit));
   for (const auto& unit : exact)
-    if (lowered(unit.first) == lowered(measure.unit))
+    if (lower_case(unit.first) == lower_case(measure.unit))
       value.fail(fmt::format("the unit of '{}' is ambiguous; write {}", value.text, expected));
   value.fail_expecting(expected);
 }
@@ -83,7 +78,7 @@ std::string parse_text(const Value& value) {
 }
 
 bool parse_flag(const Value& value) {
-  const std::string word = lowered(parse_text(value));
+  const std::string word = lower_case(parse_text(value));
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
   value.fail_expecting("true or false");
@@ -98,7 +93,7 @@ double parse_number(const Value& value) {
 int64_t parse_integer(const Value& value) {
   const std::string expected = "a whole number";
   const Measure measure = split_measure(value, expected);
-  const auto suffix = binary_suffixes().find(lowered(measure.unit));
+  const auto suffix = binary_suffixes().find(lower_case(measure.unit));
   if (suffix == binary_suffixes().end()) value.fail_expecting(expected);
   return whole(value, measure.number * suffix->second, expected);
 }
@@ -131,7 +126,7 @@ Rate parse_rate(const Value& value) {
   Units any_case;
   for (const auto& [prefix, scale] : Units{{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}}) {
     exact[prefix + "B/s"] = exact[prefix + "Bps"] = scale;
-    exact[prefix + "b/s"] = exact[prefix + "bps"] = any_case[lowered(prefix) + "bit/s"] = scale / 8;
+    exact[prefix + "b/s"] = exact[prefix + "bps"] = any_case[lower_case(prefix) + "bit/s"] = scale / 8;
   }
   for (const auto& [prefix, scale] : binary_suffixes())
     if (!prefix.empty()) any_case[prefix + "ib/s"] = scale;

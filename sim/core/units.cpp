@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <initializer_list>
 
@@ -30,5 +31,13 @@ std::string to_string(Rate rate) {
 }
 
 std::string to_string(FlopRate rate) { return scaled(rate.value() / 1e9, 1000, {"GFLOP/s", "TFLOP/s", "PFLOP/s"}); }
+
+std::string exact_text(Bytes size) {
+  static constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  int64_t amount = size.value();
+  size_t unit = 0;
+  for (; amount > 0 && amount % 1024 == 0 && unit + 1 < units.size(); ++unit) amount /= 1024;
+  return std::to_string(amount) + units[unit];
+}
 
 }  // namespace collsim

@@ -54,4 +54,7 @@ std::string to_string(Seconds time);
 std::string to_string(Rate rate);
 std::string to_string(FlopRate rate);
 
+/// For files: in the largest unit that loses nothing, as "1536KiB".
+std::string exact_text(Bytes size);
+
 }  // namespace collsim

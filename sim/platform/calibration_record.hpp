@@ -8,9 +8,11 @@ namespace collsim {
 /// The `calibration` section of a platform: what its figures were fitted on. It changes no result.
 struct CalibrationRecord {
   std::vector<std::string> logs;
-  std::vector<Library> libraries;         ///< empty if the platform is not calibrated
-  std::vector<int> nodes;                 ///< the fewest and the most
-  std::vector<Bytes> sizes;               ///< the smallest and the largest
+  std::vector<Library> libraries;  ///< empty if the platform is not calibrated
+  int min_nodes = 0;
+  int max_nodes = 0;  ///< 0 if not recorded
+  Bytes min_size;
+  Bytes max_size;
   std::vector<std::string> undetermined;  ///< keys that kept their base's values, for want of data
 
   void declare(Keys& keys);

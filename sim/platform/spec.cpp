@@ -19,7 +19,7 @@ void settle_stated(Value& merged, const Value& own) {
 
 Value with_bases_applied(const Value& value, int depth) {
   if (depth > max_bases) value.fail(fmt::format("'base' leads through more than {} files; is it a cycle?", max_bases));
-  if (value.is_scalar() && (value.text.ends_with(".xml") || value.text.ends_with(".XML"))) {
+  if (value.is_scalar() && has_extension(value.text, ".xml")) {
     Value map = Value::map(value.where);
     map.set("simgrid", value);
     return map;

@@ -46,11 +46,8 @@ std::string algorithm_catalogue() {
 
 std::string file_catalogue(const std::string& kind) {
   std::string text = kind + "s\n";
-  for (const std::string& name : builtin_names(kind)) {
-    const Value file = load_named(Value::scalar(name), kind);
-    // A file without a description is a part that others build on.
-    if (const Value* description = file.find("description")) text += catalogue_entry(name, description->text);
-  }
+  for (const std::string& name : builtin_names(kind))
+    text += catalogue_entry(name, load_named(Value::scalar(name), kind).find("description")->text);
   return text + "\n";
 }
 

@@ -104,7 +104,7 @@ std::vector<std::pair<std::string, const Json*>> parts_of(const Json& comparison
 }
 
 std::string render_comparison(const Json& comparison, Format format) {
-  if (format == Format::json) return comparison.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  if (format == Format::json) return json_file(comparison);
   const Json& points = comparison["points"];
   if (format == Format::csv) return render(points, format);
   return series_tables(points) + summary_table(comparison) + slow_rows(points);

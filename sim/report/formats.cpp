@@ -45,7 +45,7 @@ std::string csv(const Json& results) {
 std::string render(const Json& results, Format format) {
   if (format == Format::table) return results_table(results);
   if (format == Format::csv) return csv(results);
-  return Json{{"format", 1}, {"results", results}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_file({{"format", 1}, {"results", results}});
 }
 
 }  // namespace collsim

@@ -90,15 +90,9 @@ void suggest(Field& field, const std::vector<std::string>& words) {
   field.hints.words = words;
 }
 
-std::vector<std::string> platform_names() {
-  std::vector<std::string> names = builtin_names("platform");
-  std::erase_if(names, [](const std::string& name) { return name.starts_with("parts/"); });
-  return names;
-}
-
 Fields platform_fields() {
   Fields fields = fields_of<PlatformSpec>();
-  suggest(field_named(fields, "base"), platform_names());
+  suggest(field_named(fields, "base"), builtin_names("platform"));
   return fields;
 }
 
@@ -130,7 +124,7 @@ void describe_algorithms(Field& algorithm) {
 std::string scenario_schema() {
   Fields fields = fields_of<Scenario>();
   Field& platform = field_named(fields, "platform");
-  suggest(platform, platform_names());
+  suggest(platform, builtin_names("platform"));
   platform.hints.fields = platform_fields();
   describe_algorithms(field_named(fields, "algorithm"));
   describe_algorithms(field_named(field_named(fields, "steps").hints.fields = step_fields(), "algorithm"));

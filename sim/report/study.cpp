@@ -49,8 +49,4 @@ std::string with_settings(std::string algorithm, const Json& settings) {
   return algorithm;
 }
 
-std::string json_text(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace collsim

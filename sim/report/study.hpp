@@ -34,7 +34,4 @@ bool names_a_rival(std::string_view key);
 /// "ring, protocol ll"
 std::string with_settings(std::string algorithm, const Json& settings);
 
-/// JSON text, in which bytes that are not UTF-8 are replaced.
-std::string json_text(const Json& value, int indent = -1);
-
 }  // namespace collsim

@@ -109,7 +109,7 @@ std::string render_tuning(const Json& tables, Format format) {
     Json brief = tables;
     for (Json& table : brief)
       for (const char* field : {"curves", "default"}) table.erase(field);
-    return Json{{"format", 1}, {"tables", brief}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return json_file({{"format", 1}, {"tables", brief}});
   }
   std::string text;
   Json rows = Json::array();

@@ -15,20 +15,11 @@ struct Scale {
   std::string (*write)(double);
 };
 
-std::string write_size(double bytes) {
-  int64_t amount = std::llround(bytes);
-  size_t unit = 0;
-  static constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
-  for (; amount > 0 && amount % 1024 == 0 && unit + 1 < units.size(); ++unit) amount /= 1024;
-  return fmt::format("{}{}", amount, units[unit]);
-}
-
 Scale scale_of(const std::string& key, const Value& from, const Value& to) {
   const auto is_bare = [](const Value& value) {
     return !value.text.empty() && std::isdigit(static_cast<unsigned char>(value.text.back()));
   };
-  std::string text = (is_bare(to) ? from : to).text;
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string text = lower_case((is_bare(to) ? from : to).text);
   if (text.find("flop") != text.npos)
     return {[](const Value& v) { return parse_flop_rate(v).value(); },
             [](double x) { return fmt::format("{:.12g}TFLOP/s", x / 1e12); }};
@@ -39,7 +30,8 @@ Scale scale_of(const std::string& key, const Value& from, const Value& to) {
     return {[](const Value& v) { return parse_time(v).value(); },
             [](double x) { return fmt::format("{:.12g}us", x * 1e6); }};
   if (text.ends_with("b") || text.ends_with("bytes") || same_name(key, "size"))
-    return {[](const Value& v) { return static_cast<double>(parse_size(v).value()); }, write_size};
+    return {[](const Value& v) { return static_cast<double>(parse_size(v).value()); },
+            [](double x) { return exact_text(Bytes(std::llround(x))); }};
   if (is_bare(from) && is_bare(to)) return {parse_number, [](double x) { return fmt::format("{:.15g}", x); }};
   return {[](const Value& v) { return static_cast<double>(parse_integer(v)); },
           [](double x) { return std::to_string(std::llround(x)); }};

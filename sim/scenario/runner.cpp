@@ -22,9 +22,7 @@ Json run_points(const std::vector<Point>& points, const RunOptions& options, con
   }
 
   size_t done = 0;
-  tasks.work = [&](size_t point) {
-    return run_point(points[point], options).dump(-1, ' ', false, Json::error_handler_t::replace);
-  };
+  tasks.work = [&](size_t point) { return json_text(run_point(points[point], options)); };
   tasks.finished = [&](size_t point, const std::string& answer) {
     ++done;
     result_of(point) = Json::parse(answer);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/random.hpp"
 #include "scenario/buffers.hpp"
 
@@ -24,6 +26,19 @@ void refuse(const Scenario& scenario, std::initializer_list<const char*> keys, c
 
 }  // namespace
 
+Type<DataType> as::data_type() {
+  using enum DataType;
+  Type<DataType> type = choice<DataType>("dtype");
+  type.parse = [by_name = type.parse](const Value& value) {
+    static const std::map<std::string, DataType> aliases{{"float", float32}, {"fp32", float32}, {"double", float64},
+                                                         {"fp64", float64},  {"half", float16}, {"fp16", float16},
+                                                         {"bf16", bfloat16}, {"fp8", float8},   {"int", int32}};
+    const auto alias = aliases.find(lower_case(value.text));
+    return alias == aliases.end() ? by_name(value) : alias->second;
+  };
+  return type;
+}
+
 void Scenario::declare(Keys& keys) {
   const Type<int> positive = as::integer(1, max_ranks);
   const Type<int> rank = as::integer(0, max_ranks - 1);
@@ -39,7 +54,7 @@ void Scenario::declare(Keys& keys) {
   keys.add("algorithm", algorithm, as::unread(), "A name, all, default, or {name: NAME, ...parameters}");
   keys.add("size", size, as::size(), "The larger of a rank's two buffers");
   keys.add("count", count, as::count(), "The count argument of the library's call");
-  keys.add("dtype", dtype, as::choice<DataType>("dtype"), "The type of an element");
+  keys.add("dtype", dtype, as::data_type(), "The type of an element");
   keys.add("root", root, rank, "Of a rooted collective");
   keys.add("seed", seed, as::count(), "For everything left to chance");
   keys.add("engine", engine, as::choice<EngineKind>("engine"), "What replays the schedule");

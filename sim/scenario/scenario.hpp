@@ -18,6 +18,11 @@ constexpr auto names_of(DataType /*tag*/) {
   return std::array{"float32", "float64", "float16", "bfloat16", "float8", "int8", "int32", "int64"};
 }
 
+namespace as {
+/// Also takes the names that NCCL and the frameworks use.
+Type<DataType> data_type();
+}  // namespace as
+
 enum class Benchmark { nccl_tests, osu, nvshmem_perftest };
 constexpr auto names_of(Benchmark /*tag*/) { return std::array{"nccl-tests", "osu", "nvshmem-perftest"}; }
 

@@ -19,9 +19,7 @@ struct ShardFile {
   Json results;
 };
 
-std::string checksum_of(const Json& results) {
-  return fmt::format("{:016x}", digest(results.dump(-1, ' ', false, Json::error_handler_t::replace)));
-}
+std::string checksum_of(const Json& results) { return fmt::format("{:016x}", digest(json_text(results))); }
 
 ShardFile read_shard(const std::string& path) {
   Json document = Json::parse(read_file(path), nullptr, false);
@@ -80,7 +78,7 @@ std::string shard_text(const SweepPart& part, const Json& results) {
   Json document = heading_of(part);
   document["checksum"] = checksum_of(results);
   document["results"] = results;
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_file(document);
 }
 
 Json merge_shards(const std::vector<std::string>& paths) {

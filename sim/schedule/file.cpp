@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <numeric>
 
 #include "core/files.hpp"
@@ -29,11 +28,10 @@ void for_each_position(AnySchedule& schedule, Visit visit) {
 }  // namespace
 
 ScheduleFile read_schedule_file(const std::string& path, const Location& named_at) {
+  if (has_yaml_extension(path)) return read_schedule_yaml(read_file(path, named_at, max_yaml_size), path);
   const std::string text = read_file(path, named_at);
-  const std::string extension = std::filesystem::path(path).extension().string();
-  if (same_name(extension, ".xml")) return read_msccl(text, path);
-  if (same_name(extension, ".goal")) return {read_goal(text, path)};
-  if (same_name(extension, ".yaml") || same_name(extension, ".yml")) return read_schedule_yaml(text, path);
+  if (has_extension(path, ".xml")) return read_msccl(text, path);
+  if (has_extension(path, ".goal")) return {read_goal(text, path)};
   throw InputError(named_at, fmt::format("'{}' must end in .xml (MSCCL), .goal or .yaml, to tell its format", path));
 }
 

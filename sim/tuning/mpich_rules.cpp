@@ -111,8 +111,7 @@ std::string mpich_rules(const std::vector<RuleSet>& sets, const std::string& def
   const std::string path = defaults_path.empty() ? installed_library() : defaults_path;
   Json tree = default_tree(path);
   for (const auto& [collective, naming] : namings()) {
-    std::string key = "collective=" + naming.collective;
-    for (char& c : key) c = static_cast<char>(std::tolower(c));
+    const std::string key = "collective=" + lower_case(naming.collective);
     if (!tree.contains(key) || !tree[key].contains("comm_type=intra"))
       throw InputError({path}, "the tree lacks '" + key + "'");
     Json& intra = tree[key]["comm_type=intra"];

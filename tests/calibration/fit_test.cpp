@@ -46,9 +46,9 @@ std::string caveats_of(const std::vector<std::string>& arguments) {
 }
 
 // An NCCL machine with 4 nodes to a leaf, and a record that leaves those keys open.
-std::string recorded(const Folder& folder, const std::string& nodes, const std::string& open) {
+std::string recorded(const Folder& folder, int nodes, const std::string& open) {
   return "platform=" + folder.write("ours.yaml", fmt::format("base: dgx-a100\nfabric.nodes_per_leaf: 4\n"
-                                                             "calibration: {{libraries: [nccl], nodes: {}, "
+                                                             "calibration: {{libraries: [nccl], max_nodes: {}, "
                                                              "undetermined: [{}]}}\n",
                                                              nodes, open));
 }
@@ -85,8 +85,10 @@ TEST_CASE("what the rows never touch is recorded, and keeps its value") {
     CHECK(std::ranges::count(fit.values, key, &FittedValue::key) == 0);
   }
   for (const char* key : {"latency", "efficiency"}) CHECK_FALSE(is_open(fit, key));
-  CHECK(fit.record.nodes == std::vector{2, 8});
-  CHECK(fit.record.sizes == std::vector{64_B, 64_MiB});
+  CHECK(fit.record.min_nodes == 2);
+  CHECK(fit.record.max_nodes == 8);
+  CHECK(fit.record.min_size == 64_B);
+  CHECK(fit.record.max_size == 64_MiB);
   CHECK(fit.record.libraries == std::vector{Library::mpich});
 }
 
@@ -176,7 +178,7 @@ TEST_CASE("a warning comes where a result rests on an open key, and only there")
     more.insert(more.end(), {platform, "collective=allreduce"});
     return caveats_of(more);
   };
-  std::string platform = recorded(folder, "[1, 4]", "fabric.oversubscription, reduce_rate");
+  std::string platform = recorded(folder, 4, "fabric.oversubscription, reduce_rate");
   CHECK(warned(platform, {"library=nccl", "nodes=[1, 4]", "size=[8B, 1GiB]"}).empty());
   const std::string spines = warned(platform, {"library=nccl", "nodes=[5, 8]", "size=[8B, 1KiB]"});
   CHECK_CONTAINS(spines, "up to 4 nodes, which left fabric.oversubscription undetermined");
@@ -185,18 +187,18 @@ TEST_CASE("a warning comes where a result rests on an open key, and only there")
   CHECK(warned(platform, {"library=mpich", "nodes=8", "size=8B", "platform.calibration={}"}).empty());
   CHECK_CONTAINS(warned(platform, {"library=mpich", "nodes=2", "size=8B"}), "no log of mpich");
 
-  platform = recorded(folder, "[1, 1]", "latency, efficiency");
+  platform = recorded(folder, 1, "latency, efficiency");
   CHECK(warned(platform, {"library=nccl", "nodes=1", "size=8B"}).empty());
   CHECK_CONTAINS(warned(platform, {"library=nccl", "nodes=2", "size=8B"}), "one node, which left efficiency, latency");
 
-  platform = recorded(folder, "[1, 2]", "software.nccl.call_overhead");
+  platform = recorded(folder, 2, "software.nccl.call_overhead");
   CHECK(warned(platform, {"library=nccl", "nodes=1", "size=1GiB"}).empty());
   CHECK_CONTAINS(warned(platform, {"library=nccl", "nodes=1", "size=8B"}), "software.nccl.call_overhead undetermined");
 }
 
 TEST_CASE("run and tune warn on standard error") {
   const Folder folder;
-  const std::string job = recorded(folder, "[1, 1]", "latency") + " nodes=2 library=nccl collective=broadcast ";
+  const std::string job = recorded(folder, 1, "latency") + " nodes=2 library=nccl collective=broadcast ";
   for (const std::string& command :
        {"run " + job + "'size=[8B, 1KiB]'", "tune " + job + "'size={from: 8B, to: 1KiB}'"}) {
     const Output output = run_cli(command);

@@ -195,7 +195,6 @@ TEST_CASE("rounds of equal flows, which later rounds may run into, end when SimG
 
 TEST_CASE("the flows of random schedules on every platform end when SimGrid says") {
   for (const std::string& name : builtin_names("platform")) {
-    if (name.starts_with("parts/")) continue;
     const PlatformSpec spec = read_platform(Value::scalar(name));
     for (uint64_t seed = 0; seed < 4; ++seed) {
       INFO(name, ", seed ", seed);

@@ -123,8 +123,7 @@ TEST_CASE("every route is a chain of links from its source to its target") {
       {"base: dgx1-v100, faults: [{link: node0.gpu0 > node0.gpu1, dead: true}, {link: node1.nic2, dead: true}]", 2},
       {"base: tpu-v5p, faults: [{link: node0.dev0 > node0.dev1, dead: true}]", 16},
       {two_groups, 2}};
-  for (const std::string& name : builtin_names("platform"))
-    if (!name.starts_with("parts/")) machines.emplace_back("base: " + name, 3);
+  for (const std::string& name : builtin_names("platform")) machines.emplace_back("base: " + name, 3);
   for (const auto& machine : machines)
     for (const std::string routing : {"spread", "hash"}) {
       const Platform platform = grown(machine.first + ", routing: " + routing, {.nodes = machine.second});

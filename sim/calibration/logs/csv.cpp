@@ -159,11 +159,8 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
   if (header.is_aiconfigurator) {
     row.facts["library"] = "nccl";
     row.defaults["benchmark"] = "nccl-tests";
-    if (row.facts["dtype"] == "half") row.facts["dtype"] = "float16";
     row.size =
-        row.size * Scenario{.dtype = as::choice<DataType>("dtype").parse(Value::scalar(row.facts["dtype"], where))}
-                       .element()
-                       .value();
+        row.size * Scenario{.dtype = as::data_type().parse(Value::scalar(row.facts["dtype"], where))}.element().value();
   }
   return row;
 }

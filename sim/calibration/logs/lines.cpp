@@ -103,12 +103,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 std::optional<int64_t> integer_in(std::string_view word) { return whole_word_as<int64_t>(word); }
 
 std::optional<double> number_in(std::string_view word) {

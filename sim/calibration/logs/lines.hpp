@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/names.hpp"
 
 namespace collsim::logs {
 
@@ -28,7 +29,6 @@ std::vector<std::string_view> raw_lines(std::string_view text);
 std::vector<Line> clean_lines(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 /// These two take the whole word, or give nothing.
 std::optional<int64_t> integer_in(std::string_view word);
 std::optional<double> number_in(std::string_view word);

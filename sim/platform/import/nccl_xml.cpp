@@ -9,11 +9,7 @@ namespace {
 constexpr int max_depth = 16;
 constexpr size_t max_parts = 1024;
 
-std::string lowered(const pugi::xml_attribute& attribute) {
-  std::string text = attribute.value();
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
+std::string lowered(const pugi::xml_attribute& attribute) { return lower_case(attribute.value()); }
 
 std::optional<Cpu> maker_of(const pugi::xml_node& cpu) {
   if (lowered(cpu.attribute("arch")) == "arm64") return Cpu::arm;
