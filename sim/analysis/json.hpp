@@ -9,6 +9,9 @@ namespace collsim {
 /// between processes and files as it is. Include <nlohmann/json.hpp> to look inside.
 using Json = nlohmann::ordered_json;
 
+/// For text from a file. It is `discarded` unless that is JSON of a sensible depth.
+Json json_in(std::string_view text);
+
 /// On one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& value);
 /// The same, indented, as the whole of a file.

@@ -11,7 +11,9 @@
 namespace collsim {
 namespace {
 
-std::string line_of(size_t point, const std::string& result) { return fmt::format("[{},{}]\n", point, result); }
+std::string line_of(size_t point, const std::string& result) {
+  return fmt::format("[{},{},\"{}\"]\n", point, result, checksum_of(std::to_string(point) + result));
+}
 
 }  // namespace
 
@@ -33,21 +35,23 @@ void Journal::add(size_t point, const std::string& result) {
     throw InputError({path_}, fmt::format("cannot write: {}", std::strerror(errno)));
 }
 
-// A line that a kill or a full disk has cut short is left out, and its point is computed again.
+// A line that was changed, or cut short by a kill or a full disk, is left out, and its point is computed again.
 void Journal::read(const SweepPart& part) {
   std::ifstream file(path_, std::ios::binary);
   std::string line;
   std::getline(file, line);
-  const std::optional<SweepPart> written = read_heading(Json::parse(line, nullptr, false));
+  const std::optional<SweepPart> written = read_heading(json_in(line));
   if (!written) throw InputError({path_, 1}, "cannot resume: this is not the journal of a sweep");
   if (*written != part)
     throw InputError({path_, 1},
                      "cannot resume: this comes from another scenario, other input files, other options or another "
                      "shard; leave out --resume to start again");
-  while (std::getline(file, line))
-    if (const Json entry = Json::parse(line, nullptr, false);
-        entry.is_array() && entry.size() == 2 && entry[0].is_number_unsigned() && is_result(entry[1]))
-      earlier_[entry[0]] = entry[1].dump();
+  while (std::getline(file, line)) {
+    const Json entry = json_in(line);
+    if (!entry.is_array() || entry.size() != 3 || !entry[0].is_number_unsigned()) continue;
+    if (std::string result = json_text(entry[1]); json_in(line_of(entry[0], result)) == entry)
+      earlier_[entry[0]] = std::move(result);
+  }
 }
 
 }  // namespace collsim

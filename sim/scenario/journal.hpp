@@ -8,7 +8,7 @@
 namespace collsim {
 
 /// A file that receives each result as it comes, so that an interrupted sweep can go on. Its first line names the
-/// sweep, and every other holds a point's number and its result.
+/// sweep, and every other holds a point's number, its result and a checksum.
 class Journal {
  public:
   /// Begins the file anew, or with `resume` keeps what it holds. Throws InputError if it cannot be written, or if it

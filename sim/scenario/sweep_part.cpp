@@ -19,18 +19,16 @@ struct ShardFile {
   Json results;
 };
 
-std::string checksum_of(const Json& results) { return fmt::format("{:016x}", digest(json_text(results))); }
-
 ShardFile read_shard(const std::string& path) {
-  Json document = Json::parse(read_file(path), nullptr, false);
+  Json document = json_in(read_file(path));
   const std::optional<SweepPart> part = read_heading(document);
   if (!part) throw InputError({path}, "this is not the whole output of a run with --shard");
   Json& results = document["results"];
   const size_t expected = part->shard.share_of(part->points);
-  if (!results.is_array() || results.size() != expected || !std::all_of(results.begin(), results.end(), is_result))
+  if (!results.is_array() || results.size() != expected)
     throw InputError({path},
                      fmt::format("shard {} is damaged: it should hold {} results", to_string(part->shard), expected));
-  if (document["checksum"] != checksum_of(results))
+  if (document["checksum"] != checksum_of(json_text(results)))
     throw InputError({path}, fmt::format("shard {} has been changed since it was written", to_string(part->shard)));
   return {path, *part, std::move(results)};
 }
@@ -76,7 +74,7 @@ std::optional<SweepPart> read_heading(const Json& document) {
 
 std::string shard_text(const SweepPart& part, const Json& results) {
   Json document = heading_of(part);
-  document["checksum"] = checksum_of(results);
+  document["checksum"] = checksum_of(json_text(results));
   document["results"] = results;
   return json_file(document);
 }
@@ -107,10 +105,6 @@ Json merge_shards(const std::vector<std::string>& paths) {
   return results;
 }
 
-bool is_result(const Json& result) {
-  return result.is_object() && result.contains("collective") && result.value("swept", Json()).is_object() &&
-         (result.value("time_s", Json()).is_number() ||
-          result.value("skipped", result.value("error", Json())).is_string());
-}
+std::string checksum_of(std::string_view text) { return fmt::format("{:016x}", digest(text)); }
 
 }  // namespace collsim

@@ -29,7 +29,7 @@ std::string shard_text(const SweepPart& part, const Json& results);
 /// doubled, damaged or from another sweep.
 Json merge_shards(const std::vector<std::string>& paths);
 
-/// Whether that can be a point's result.
-bool is_result(const Json& result);
+/// Stored beside results, which are read back only as they were written.
+std::string checksum_of(std::string_view text);
 
 }  // namespace collsim

@@ -66,10 +66,10 @@ std::string installed_library() {
 // The library embeds the tree as one string; a JSON file is such a string as it is.
 Json default_tree(const std::string& path) {
   const std::string bytes = read_file(path);
-  for (size_t at = 0; (at = bytes.find("algorithm=MPIR_Bcast_intra_binomial", at)) != bytes.npos; ++at) {
+  for (size_t at = 0; (at = bytes.find("algorithm=MPIR_Bcast_intra_binomial", at)) != bytes.npos;) {
     const size_t begin = bytes.rfind('\0', at) + 1;
-    Json tree = Json::parse(bytes.substr(begin, bytes.find('\0', at) - begin), nullptr, false);
-    if (tree.is_object()) return tree;
+    at = bytes.find('\0', at);
+    if (Json tree = json_in(bytes.substr(begin, at - begin)); tree.is_object()) return tree;
   }
   throw InputError({path}, "this holds no selection tree of MPICH 4 or later");
 }
@@ -125,7 +125,7 @@ std::string mpich_rules(const std::vector<RuleSet>& sets, const std::string& def
     by_ranks["comm_size=any"] = intra;
     intra = std::move(by_ranks);
   }
-  return tree.dump(2) + "\n";
+  return json_file(tree);
 }
 
 }  // namespace collsim

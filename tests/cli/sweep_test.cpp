@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/files.hpp"
+#include "scenario/journal.hpp"
 #include "scenario/workers.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
@@ -71,11 +72,18 @@ TEST_CASE("--resume computes only what the journal lacks") {
   const std::string whole = run_cli(sweep + "--format csv").out;
   const std::string resume = "collsim " + sweep + "-j 1 -o out.csv --resume";
   REQUIRE(in(folder, resume).status == 0);
-  // As after a kill in the middle of the fifth line; the mark shows that the first point is not computed again.
+  // As after a kill in the middle of the fifth line.
   const std::string cut = "rm out.csv && truncate -s $(($(head -4 out.csv.journal | wc -c) + 50)) out.csv.journal && ";
   CHECK(in(folder, cut + resume + " && cat out.csv").out == whole);
-  CHECK(in(folder, cut + "sed -i 2s/ideal/marked/ out.csv.journal && " + resume + " && grep -c marked out.csv").out ==
-        "1\n");
+  CHECK(in(folder, cut + "sed -i 2s/ideal/edited/ out.csv.journal && " + resume + " && cat out.csv").out == whole);
+
+  // The mark shows that the first point is not computed again.
+  const std::string path = folder.path("out.csv.journal");
+  Journal journal(path, read_heading(Json::parse(in(folder, "head -1 " + path).out)).value(), true);
+  Json marked = Json::parse(*journal.find(0));
+  marked["platform"] = "marked";
+  journal.add(0, marked.dump());
+  CHECK(in(folder, resume + " && grep -c marked out.csv").out == "1\n");
 }
 
 TEST_CASE("--resume refuses another scenario, and leaves its files alone") {

@@ -7,8 +7,8 @@
 #include "core/files.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
-#include "scenario/pipeline.hpp"
-#include "scenario/sweep_part.hpp"
+#include "scenario/journal.hpp"
+#include "tuning/exporters.hpp"
 
 namespace collsim::test {
 namespace {
@@ -46,6 +46,18 @@ void read_log(const std::string& path) {
   read_evidence({path, "nodes=2", "ranks=2"});
 }
 
+// The samples are journals of this sweep.
+void resume_from(const std::string& path) {
+  const SweepPart part{"0000000000000000", 2};
+  const Journal journal(path, part, true);
+  for (size_t point = 0; point < part.points; ++point)
+    if (const std::string* result = journal.find(point)) render(Json::array({Json::parse(*result)}), Format::table);
+}
+
+void merge_rules_into(const std::string& path) {
+  mpich_rules({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}}, path);
+}
+
 void read_with(const std::string& reader, const std::string& path) {
   if (reader == "scenario") return run_first({path});
   if (reader == "platform") return run_on(path);
@@ -56,6 +68,8 @@ void read_with(const std::string& reader, const std::string& path) {
     return run_first(
         {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
   if (reader == "log" || reader == "table" || reader == "manifest") return read_log(path);
+  if (reader == "journal") return resume_from(path);
+  if (reader == "mpich") return merge_rules_into(path);
   if (reader != "shard") throw std::logic_error("there is no reader " + reader);
   const Json results = merge_shards({path});
   for (const Format format : all_values<Format>()) render(results, format);
