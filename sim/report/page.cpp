@@ -10,6 +10,7 @@
 #include "report/explanation.hpp"
 #include "report/pictures.hpp"
 #include "report/player.hpp"
+#include "report/tuning.hpp"
 
 namespace collsim {
 namespace {
@@ -186,25 +187,13 @@ class RunPage {
 void add_lineups(const Json& table, Json& lineups) {
   std::map<int64_t, Json> rows_by_size;
   const auto add = [&](const Json& curve, bool is_default) {
-    const std::string name = with_settings(curve["algorithm"], curve["settings"]) + (is_default ? " (default)" : "");
+    const std::string name = curve_name(curve, table) + (is_default ? " (default)" : "");
     for (const Json& point : curve["points"])
       rows_by_size[point["size_bytes"]].push_back(row_of(name, point, is_default));
   };
   for (const Json& curve : table["curves"]) add(curve, false);
   add(table["default"], true);
   for (const auto& entry : rows_by_size) lineups.emplace_back(place_of(table))["rows"] = entry.second;
-}
-
-// A range has all the settings of its winner, and the winner's curve only those that were given.
-std::string winner_of(const Json& range, const Json& curves) {
-  if (range["algorithm"].is_null()) return "none applies";
-  for (const Json& curve : curves) {
-    Json merged = range["settings"];
-    merged.update(curve["settings"]);
-    if (curve["algorithm"] == range["algorithm"] && merged == range["settings"])
-      return with_settings(curve["algorithm"], curve["settings"]);
-  }
-  return with_settings(range["algorithm"], range["settings"]);
 }
 
 }  // namespace
@@ -248,7 +237,7 @@ std::string tuning_report(const Json& tables) {
     table["swept"]["tuned for"] = table["library"];
     add_lineups(table, lineups);
     Json& ranges = summaries.emplace_back(place_of(table))["ranges"] = Json::array();
-    for (const Json& range : table["ranges"]) ranges.emplace_back(range)["name"] = winner_of(range, table["curves"]);
+    for (const Json& range : table["ranges"]) ranges.emplace_back(range)["name"] = winner_in_table(range, table);
   }
   Json notes = Json::array();
   lineups = thinned(lineups, room_for_details, "sizes", notes);

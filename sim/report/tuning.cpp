@@ -23,22 +23,6 @@ std::string percent(const Json& share) {
   return share.is_null() ? "" : fmt::format("{:.0f} %", std::round(100 * share.get<double>()) + 0.0);
 }
 
-// With those of its settings that tell it from its rivals.
-std::string winner_in_table(const Json& range, const Json& table) {
-  if (range["algorithm"].is_null()) return "(none applies)";
-  std::string text = range["algorithm"];
-  for (const auto& setting : range["settings"].items()) {
-    const auto was_varied = [&](const Json& curve) {
-      return curve["algorithm"] == range["algorithm"] &&
-             curve["settings"].value(setting.key(), setting.value()) != setting.value();
-    };
-    if (std::ranges::none_of(table["curves"], was_varied) || setting.value() == 0) continue;
-    const std::string value = readable(setting.key() == "segment" ? "bytes" : "", setting.value());
-    text += setting.value().is_string() ? " " + value : fmt::format(", {} {}", setting.key(), value);
-  }
-  return text;
-}
-
 std::string heading_of(const Json& table) {
   std::string text = fmt::format(
       "{} {} {}, ranks {}, nodes {}", table["library"].get<std::string>(), table["collective"].get<std::string>(),
@@ -103,6 +87,33 @@ std::string score_text(const Json& table) {
 }
 
 }  // namespace
+
+std::string curve_name(const Json& curve, const Json& table) {
+  std::string text = curve["algorithm"];
+  for (const auto& setting : curve["settings"].items()) {
+    const auto differs = [&](const Json& rival) {
+      return rival["algorithm"] == curve["algorithm"] &&
+             rival["settings"].value(setting.key(), Json()) != setting.value();
+    };
+    if (std::ranges::none_of(table["curves"], differs) || setting.value() == 0) continue;
+    const std::string value = readable(setting.key() == "segment" ? "bytes" : "", setting.value());
+    text += setting.value().is_string() ? " " + value : fmt::format(", {} {}", setting.key(), value);
+  }
+  return text;
+}
+
+// A range has all the settings of its winner, and the winner's curve only those that were given.
+std::string winner_in_table(const Json& range, const Json& table) {
+  if (range["algorithm"].is_null()) return "(none applies)";
+  const Json* closest = nullptr;
+  for (const Json& curve : table["curves"]) {
+    Json merged = range["settings"];
+    merged.update(curve["settings"]);
+    if (curve["algorithm"] != range["algorithm"] || merged != range["settings"]) continue;
+    if (!closest || curve["settings"].size() > (*closest)["settings"].size()) closest = &curve;
+  }
+  return curve_name(closest ? *closest : range, table);
+}
 
 std::string render_tuning(const Json& tables, Format format) {
   if (format == Format::json) {
