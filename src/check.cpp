@@ -3,11 +3,15 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "command.hpp"
-#include "scenario/pipeline.hpp"
+#include "results.hpp"
 
 namespace collsim::cli {
 namespace {
+
+struct CheckArguments {
+  std::vector<std::string> scenario;
+  int jobs = available_cores();
+};
 
 std::string subject_of(const Point& point) {
   std::string subject = point.scenario.steps      ? "program"
@@ -18,12 +22,14 @@ std::string subject_of(const Point& point) {
   return subject;
 }
 
-Exit check(const std::vector<std::string>& scenario) {
-  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(scenario));
+Exit check(const CheckArguments& arguments) {
+  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  const Json results = run_with_progress(points, {.replay = false}, {arguments.jobs});
   const bool alone = points.size() == 1;
   Exit exit = Exit::done;
-  for (const Point& point : points) {
-    const Json result = run_point(point, {.replay = false});
+  for (size_t i = 0; i < points.size(); ++i) {
+    const Point& point = points[i];
+    const Json& result = results[i];
     const Verdict verdict = verdict_of(result);
     if (verdict == Verdict::done) {
       emit(fmt::format("ok: {}{}\n", subject_of(point),
@@ -43,14 +49,14 @@ Exit check(const std::vector<std::string>& scenario) {
 }  // namespace
 
 Command check_command() {
-  const auto scenario = std::make_shared<std::vector<std::string>>();
+  const auto arguments = std::make_shared<CheckArguments>();
   return {
       "check",
       "Prove a scenario's schedules and buffers correct, without timing them",
       "  collsim check collective=allreduce algorithm=all ranks=13 count=1000\n"
       "  collsim check collective=allreduce algorithm=ring ranks=4 count=1024 buffers.recv_offset=512  # exit status 1",
-      {{"scenario", scenario.get(), "A file or a built-in name, and any KEY=VALUE"}},
-      [scenario] { return check(*scenario); }};
+      {scenario_argument(arguments->scenario), jobs_argument(arguments->jobs, "Points to check")},
+      [arguments] { return check(*arguments); }};
 }
 
 }  // namespace collsim::cli

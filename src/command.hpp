@@ -10,6 +10,7 @@ namespace collsim::cli {
 enum class Exit { done = 0, wrong = 1, unusable = 2, some_failed = 3 };
 
 /// A flag, an option, or without a leading dash a positional argument, and the variable that receives it.
+/// A number must be above 0.
 struct Argument {
   std::string names;
   std::variant<bool*, int*, std::string*, std::vector<std::string>*> target;
@@ -38,13 +39,19 @@ Command merge_command();
 Command list_command();
 Command schema_command();
 
-/// Throws InputError if the path names a file that has been read.
-void protect_inputs(const std::string& output);
+Argument scenario_argument(std::vector<std::string>& scenario);
+/// `what` is done side by side: "Points to run".
+Argument jobs_argument(int& jobs, const std::string& what);
+
+/// So that no work is done in vain: throws InputError if one of these paths names a file that has been read, lies in
+/// no folder, or is another of them. Empty ones are passed over.
+void vet_outputs(const std::vector<std::string>& paths);
 
 /// To the file, or to standard output if `path` is empty. Throws InputError if that fails, or would replace an input.
 void emit(const std::string& text, const std::string& path = "");
 
 /// To standard error.
 void complain(const std::string& message);
+void warn(const std::string& message);
 
 }  // namespace collsim::cli

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -21,22 +19,20 @@ struct CompareArguments {
 
 Json compare_with_progress(const Evidence& evidence, int jobs) {
   ProgressBar bar;
-  return compare(evidence, {.jobs = jobs, .progress = [&](size_t done, size_t total) { bar.show(done, total); }});
+  return compare(evidence, {.jobs = jobs, .progress = bar.listener()});
 }
 
 Exit compare_logs(const CompareArguments& arguments) {
-  if (arguments.jobs < 1) throw InputError("-j needs at least 1");
   Evidence evidence = read_evidence(arguments.logs);
   if (!evidence.names_platform) throw InputError("say which machine to compare with, as in platform=dgx-h100");
   const std::string& path = arguments.destination.path;
-  for (const std::string& file : {path, arguments.report}) protect_inputs(file);
-  if (!path.empty() && path == arguments.report) throw InputError({path}, "two outputs name this file");
+  vet_outputs({path, arguments.report});
 
   const Json comparison = compare_with_progress(evidence, arguments.jobs);
   emit(render_comparison(comparison, arguments.destination.chosen_format()), path);
   evidence.left_out = comparison["left_out"];
   if (!arguments.report.empty()) emit(comparison_report(comparison, evidence.remarks()), arguments.report);
-  for (const std::string& remark : evidence.remarks()) fmt::print(stderr, "warning: {}\n", remark);
+  for (const std::string& remark : evidence.remarks()) warn(remark);
   const Json& points = comparison["points"];
   const auto failed = std::ranges::find_if(points, [](const Json& point) { return point.contains("error"); });
   if (failed != points.end()) complain((*failed)["error"]);
@@ -56,7 +52,7 @@ Command compare_command() {
            arguments->destination.format_argument(),
            arguments->destination.path_argument(),
            {"--report", &arguments->report, "Also write charts to this HTML file"},
-           {"-j,--jobs", &arguments->jobs, "Rows to simulate at once; by default one for each core"}},
+           jobs_argument(arguments->jobs, "Rows to simulate")},
           [arguments] { return compare_logs(*arguments); }};
 }
 

@@ -3,7 +3,6 @@
 
 #include "report/explanation.hpp"
 #include "results.hpp"
-#include "scenario/runner.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -11,6 +10,7 @@ namespace {
 struct ExplainArguments {
   std::vector<std::string> scenario;
   std::string format;
+  int jobs = available_cores();
 };
 
 Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, const Json& results) {
@@ -30,7 +30,7 @@ Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, cons
 
 Exit explain(const ExplainArguments& arguments) {
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
-  const Json results = run_points(points, {});
+  const Json results = run_with_progress(points, {}, {arguments.jobs});
   if (results.size() == 1 && verdict_of(results[0]) != Verdict::done) return deliver(results, {});
   Json answers = Json::array();
   for (const Lineup& lineup : lineups_of(points)) answers.push_back(explain_lineup(lineup, points, results));
@@ -46,8 +46,9 @@ Command explain_command() {
           "Say where a scenario's time goes, and why one algorithm beats another",
           "  collsim explain collective=allreduce 'algorithm=[ring, recursive-doubling]' ranks=16 size=64KiB\n"
           "  collsim explain platform=dgx-h100 nodes=2 collective=allreduce algorithm=nccl size=1MiB",
-          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
-           {"--format", &arguments->format, "By default a table", {"table", "json"}}},
+          {scenario_argument(arguments->scenario),
+           {"--format", &arguments->format, "By default a table", {"table", "json"}},
+           jobs_argument(arguments->jobs, "Points to run")},
           [arguments] { return explain(*arguments); }};
 }
 

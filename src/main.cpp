@@ -18,6 +18,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option =
       std::visit([&](auto* target) { return app.add_option(argument.names, *target, argument.help); }, argument.target);
   if (!argument.choices.empty()) option->transform(CLI::IsMember(argument.choices, CLI::ignore_case));
+  if (std::holds_alternative<int*>(argument.target)) option->check(CLI::Range(1, 1 << 16).description(""));
 }
 
 Exit dispatch(int argc, char** argv) {
@@ -35,6 +36,12 @@ Exit dispatch(int argc, char** argv) {
   }
   try {
     app.parse(argc, argv);
+  } catch (const CLI::ExtrasError& error) {
+    complain(error.what());
+    std::cerr << (app.get_subcommands().empty()
+                      ? "`collsim --help` lists the commands.\n"
+                      : "Scenario keys are not flags: write ranks=8, not --ranks 8. --help lists the flags.\n");
+    return Exit::unusable;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Exit::done : Exit::unusable;
   }

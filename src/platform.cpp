@@ -1,7 +1,7 @@
-#include <filesystem>
 #include <memory>
 
 #include "command.hpp"
+#include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "platform/import/import.hpp"
 #include "report/platform_graphviz.hpp"
@@ -36,7 +36,8 @@ std::string asked_route(const Platform& platform, const std::string& text) {
 std::string show(const Platform& platform, const PlatformArguments& arguments) {
   const bool asks_for_text = arguments.links || !arguments.route.empty();
   if (arguments.graphviz && asks_for_text) throw InputError("--graphviz does not go with --route or --links");
-  if (arguments.graphviz || (arguments.output.ends_with(".dot") && !asks_for_text)) return platform_graphviz(platform);
+  if (arguments.graphviz || (has_extension(arguments.output, ".dot") && !asks_for_text))
+    return platform_graphviz(platform);
   std::string text = platform_summary(platform);
   if (!arguments.route.empty()) text += "\n" + asked_route(platform, arguments.route);
   if (arguments.links) text += "\n" + link_table(platform);
@@ -45,8 +46,6 @@ std::string show(const Platform& platform, const PlatformArguments& arguments) {
 
 std::string answer(const PlatformArguments& arguments) {
   if (arguments.subject.empty()) throw InputError("write `collsim platform show|export PLATFORM`, or `import FILE`");
-  if (std::error_code error; std::filesystem::equivalent(arguments.subject, arguments.output, error))
-    throw InputError({arguments.output}, "the output would overwrite the input");
   if (arguments.action != "show" && (arguments.links || arguments.graphviz || !arguments.route.empty()))
     throw InputError("--route, --links and --graphviz go with `collsim platform show`");
   if (arguments.action == "import") {

@@ -13,9 +13,13 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { draw(""); }
 
-  void show(size_t done, size_t total);
+  /// For SweepOptions::progress.
+  auto listener() {
+    return [this](size_t done, size_t total) { show(done, total); };
+  }
 
  private:
+  void show(size_t done, size_t total);
   void draw(const std::string& line);
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -5,7 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "scenario/pipeline.hpp"
+#include "core/files.hpp"
+#include "progress.hpp"
 
 namespace collsim::cli {
 
@@ -17,8 +18,14 @@ Argument Destination::path_argument() { return {"-o,--output", &path, "Write the
 
 Format Destination::chosen_format() const {
   for (const Format candidate : all_values<Format>())
-    if (format.empty() ? path.ends_with("." + name_of(candidate)) : format == name_of(candidate)) return candidate;
+    if (format.empty() ? has_extension(path, "." + name_of(candidate)) : format == name_of(candidate)) return candidate;
   return Format::table;
+}
+
+Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep) {
+  ProgressBar bar;
+  sweep.progress = bar.listener();
+  return run_points(points, options, sweep);
 }
 
 Exit deliver(const Json& results, const Destination& destination) {
@@ -34,7 +41,7 @@ Exit status_of(const Json& results) {
   std::set<std::string> warnings;
   for (const Json& result : results)
     if (const std::string warning = result.value("warning", ""); !warning.empty() && warnings.insert(warning).second)
-      fmt::print(stderr, "warning: {}\n", warning);
+      warn(warning);
   const auto failed = std::ranges::count_if(results, [](const Json& result) { return result.contains("error"); });
   if (failed == 0) return Exit::done;
   complain(fmt::format("{} of {} points failed; their rows say why", failed, results.size()));

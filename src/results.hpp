@@ -3,6 +3,7 @@
 #include "analysis/json.hpp"
 #include "command.hpp"
 #include "report/formats.hpp"
+#include "scenario/runner.hpp"
 
 namespace collsim::cli {
 
@@ -16,6 +17,9 @@ struct Destination {
   /// Without --format, the file's extension decides.
   Format chosen_format() const;
 };
+
+/// run_points(), with a progress bar.
+Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep);
 
 /// Writes the results of a whole scenario. A single point that did not finish is an error instead.
 Exit deliver(const Json& results, const Destination& destination);

@@ -1,17 +1,13 @@
-#include <fmt/core.h>
-
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
 
 #include "calibration/caveats.hpp"
 #include "core/files.hpp"
-#include "progress.hpp"
 #include "report/page.hpp"
 #include "report/trace.hpp"
 #include "results.hpp"
 #include "scenario/journal.hpp"
-#include "scenario/runner.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -34,33 +30,23 @@ bool is_file(const std::string& path) { return !path.empty() && !is_special_file
 
 void validate(const RunArguments& arguments) {
   const Destination& destination = arguments.destination;
-  if (arguments.jobs < 1) throw InputError("-j needs at least 1");
   if (arguments.resume && !is_file(destination.path)) throw InputError("--resume needs -o FILE, as the first run had");
   if (arguments.shard == "auto" && !is_file(destination.path))
     throw InputError("--shard auto needs -o FILE, after which each shard names its own output");
   if (!arguments.shard.empty() && !(arguments.report + arguments.trace).empty())
     throw InputError("--report and --trace need the whole sweep, and so cannot go with --shard");
-  const std::array files{destination.path, arguments.report, arguments.trace};
-  for (const std::string& file : files)
-    if (is_file(file) && std::ranges::count(files, file) > 1) throw InputError({file}, "two outputs name this file");
   const Format format = destination.chosen_format();
   if (!arguments.shard.empty() && format != Format::json && (format != Format::table || !destination.format.empty()))
     throw InputError("a shard's output is JSON; `collsim merge` writes the other formats");
 }
 
 Journal open_journal(const std::string& path, const std::string& output, const SweepPart& part, bool resume) {
-  protect_inputs(path);
+  vet_outputs({path});
   if (std::error_code error; resume && fs::exists(output, error) && !fs::exists(path, error))
     throw InputError({output},
                      "cannot resume: this file has no journal, so its run has finished or was not this scenario's; "
                      "leave out --resume to start again");
   return {path, part, resume};
-}
-
-Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep) {
-  ProgressBar bar;
-  sweep.progress = [&](size_t done, size_t total) { bar.show(done, total); };
-  return run_points(points, options, sweep);
 }
 
 // A scenario's only point has nothing to draw unless it finished.
@@ -78,7 +64,7 @@ Exit run(const RunArguments& arguments) {
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
-  for (const std::string& file : {output, arguments.report, arguments.trace}) protect_inputs(file);
+  vet_outputs({output, arguments.report, arguments.trace});
   if (!arguments.trace.empty() && points.size() > 1)
     throw InputError("--trace shows one point, and this scenario has " + std::to_string(points.size()) +
                      "; give each swept key one value, as KEY=VALUE");
@@ -94,7 +80,7 @@ Exit run(const RunArguments& arguments) {
   if (!arguments.shard.empty()) emit(shard_text(part, results), output);
   const Exit exit = arguments.shard.empty() ? deliver(results, arguments.destination) : status_of(results);
   if (exit == Exit::done || exit == Exit::some_failed)
-    for (const std::string& caveat : calibration_caveats(points)) fmt::print(stderr, "warning: {}\n", caveat);
+    for (const std::string& caveat : calibration_caveats(points)) warn(caveat);
   if (arguments.shard.empty()) draw(points, results, arguments);
   // The journal stays where --resume may follow: after failures, and for a script that always gives it.
   if (std::error_code ignored; journal && exit == Exit::done && !arguments.resume) fs::remove(journal_path, ignored);
@@ -111,14 +97,14 @@ Command run_command() {
       "  collsim run rabenseifner-imbalance\n"
       "  collsim run platform=dgx-h100 nodes=4 collective=allreduce algorithm=all size=1MiB\n"
       "  collsim run my.yaml 'size={from: 8B, to: 1GiB, factor: 2}' -o times.csv --resume",
-      {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+      {scenario_argument(arguments->scenario),
        arguments->destination.format_argument(),
        arguments->destination.path_argument(),
        {"--detail", &arguments->detail, "Add figures by phase, by rank and by pair"},
        {"--report", &arguments->report, "Also write charts and a player to this HTML file"},
        {"--trace", &arguments->trace, "Also write one point's timeline to this JSON file, for Perfetto"},
        {"--no-check", &arguments->no_check, "Do not prove the schedules correct"},
-       {"-j,--jobs", &arguments->jobs, "Points to run at once; by default one for each core"},
+       jobs_argument(arguments->jobs, "Points to run"),
        {"--resume", &arguments->resume, "Compute only what an interrupted run with this output has left"},
        {"--shard", &arguments->shard, "Run part I/N of the sweep, or with auto the part that Slurm or MPI implies"}},
       [arguments] { return run(*arguments); }};

@@ -38,7 +38,7 @@ Command schedule_command() {
           "  collsim schedule collective=allreduce algorithm=ring ranks=4 count=8\n"
           "  collsim schedule collective=allreduce algorithm=ring ranks=4 count=8 -o mine.yaml\n"
           "  collsim run schedule=mine.yaml size=1MiB",
-          {{"scenario", &arguments->scenario, "A file or a built-in name, and any KEY=VALUE"},
+          {scenario_argument(arguments->scenario),
            {"-o,--output", &arguments->output, "Write it to this file, for the `schedule` key to read"}},
           [arguments] { return show(*arguments); }};
 }

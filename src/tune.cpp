@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <cstdio>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -43,24 +41,17 @@ struct Tuning {
   Json tables = Json::array();
 };
 
-void protect_from_outputs(const TuneArguments& arguments) {
-  const std::string& path = arguments.destination.path;
-  for (const std::string& file : {path, arguments.report}) protect_inputs(file);
-  if (!path.empty() && path == arguments.report) throw InputError({path}, "two outputs name this file");
-}
-
 Tuning by_simulation(const TuneArguments& arguments, const TuneOptions& options, std::optional<Library> library) {
   Tuning tuning{read_contests(ScenarioSource::from_arguments(arguments.scenario), library)};
-  protect_from_outputs(arguments);
+  vet_outputs({arguments.destination.path, arguments.report});
   tuning.tables = collsim::tune(tuning.contests, options);
-  for (const std::string& caveat : calibration_caveats(winning_points(tuning.contests, tuning.tables)))
-    fmt::print(stderr, "warning: {}\n", caveat);
+  for (const std::string& caveat : calibration_caveats(winning_points(tuning.contests, tuning.tables))) warn(caveat);
   return tuning;
 }
 
 Tuning by_measurement(const TuneArguments& arguments, const TuneOptions& options, std::optional<Library> library) {
   Evidence evidence = read_evidence(arguments.scenario);
-  protect_from_outputs(arguments);
+  vet_outputs({arguments.destination.path, arguments.report});
   if (library == Library::nccl && !evidence.names_platform)
     throw InputError("NCCL's rules must also cover the calls that were not measured; give platform=NAME for those");
   Tuning tuning;
@@ -69,15 +60,13 @@ Tuning by_measurement(const TuneArguments& arguments, const TuneOptions& options
     Json& table = tuning.tables.emplace_back(tune_measured(measured, options.tolerance));
     if (!evidence.names_platform) continue;
     ProgressBar bar;
-    table["score"] = score_json(
-        judge(measured, {.jobs = options.jobs, .progress = [&](size_t done, size_t total) { bar.show(done, total); }}));
+    table["score"] = score_json(judge(measured, {.jobs = options.jobs, .progress = bar.listener()}));
   }
-  for (const std::string& remark : evidence.remarks()) fmt::print(stderr, "warning: {}\n", remark);
+  for (const std::string& remark : evidence.remarks()) warn(remark);
   return tuning;
 }
 
 Exit tune(const TuneArguments& arguments) {
-  if (arguments.jobs < 1) throw InputError("-j needs at least 1");
   const TuneOptions options{share_in(arguments.tolerance, "--tolerance"),
                             share_in(arguments.uncertainty, "--uncertainty"), arguments.jobs};
   std::optional<Library> library;
@@ -115,7 +104,7 @@ Command tune_command() {
            {"--uncertainty", &arguments->uncertainty, "How far latency and bandwidth may each be off; 10% by default"},
            {"--export", &arguments->library, "Write this library's rule file as the output", all_names<Library>()},
            {"--mpich-defaults", &arguments->mpich_defaults, "MPICH's library or selection JSON, if it is not found"},
-           {"-j,--jobs", &arguments->jobs, "Tables to work on at once; by default one for each core"}},
+           jobs_argument(arguments->jobs, "Tables to work on")},
           [arguments] { return tune(*arguments); }};
 }
 

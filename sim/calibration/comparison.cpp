@@ -5,19 +5,13 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "calibration/statistics.hpp"
+
 namespace collsim {
 namespace {
 
 // Roughly where latency rules, where it gives way, and where only bandwidth is left.
 constexpr std::array band_starts{0_B, 64_KiB, 4_MiB, 64_MiB};
-
-// Between the two nearest values, as in numpy.
-double quantile_of(std::vector<double> values, double share) {
-  std::ranges::sort(values);
-  const double place = share * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<size_t>(place);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place));
-}
 
 // Adds the figures of the points that `belongs` takes, and tells whether there were any.
 bool summarise(Json& summary, const Json& points, const std::function<bool(const Json&)>& belongs) {

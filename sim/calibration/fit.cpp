@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <set>
 
 #include "calibration/search.hpp"
@@ -115,14 +114,6 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
 
 std::string recorded_name(const std::filesystem::path& log) {
   return (log.parent_path().filename() / log.filename()).lexically_normal().string();
-}
-
-double error_within(std::vector<double> ratios, double share) {
-  for (double& ratio : ratios) ratio = std::abs(ratio - 1);
-  std::ranges::sort(ratios);
-  const double place = share * static_cast<double>(ratios.size() - 1);
-  return std::lerp(ratios.at(static_cast<size_t>(place)), ratios.at(static_cast<size_t>(std::ceil(place))),
-                   place - std::floor(place));
 }
 
 }  // namespace collsim

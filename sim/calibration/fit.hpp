@@ -37,7 +37,4 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options);
 /// What a record calls a log: its name and its folder's.
 std::string recorded_name(const std::filesystem::path& log);
 
-/// The |ratio - 1| that this share of the ratios stays within.
-double error_within(std::vector<double> ratios, double share);
-
 }  // namespace collsim

@@ -4,22 +4,10 @@
 #include <filesystem>
 
 #include "core/files.hpp"
-#include "core/names.hpp"
-#include "core/yaml.hpp"
 #include "scenario/document.hpp"
 
 namespace collsim {
 namespace {
-
-// As in a scenario, `platform: X` and `algorithm: X` are short for a map.
-Value spelled_out(Value map) {
-  for (Value& entry : map.items) {
-    if (entry.is_map()) continue;
-    if (same_name(entry.key, "platform")) entry.key = "platform.base";
-    if (same_name(entry.key, "algorithm")) entry.key = "algorithm.name";
-  }
-  return nest_dotted_keys(map);
-}
 
 void take_keys(Value keys, Value LogSource::*layer, LogSource& source) {
   for (const char* key : {"size", "count", "cases", "steps"})
@@ -37,7 +25,7 @@ void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
   if (!logs) throw InputError({path}, "a manifest needs 'logs', a list of files; a platform is given as platform=FILE");
   if (!logs->is_list() || logs->items.empty()) logs->fail_expecting("a list such as [a.log, {file: b.log, nodes: 2}]");
   LogSource common;
-  take_keys(spelled_out(written), &LogSource::fallbacks, common);
+  take_keys(in_long_form(written), &LogSource::fallbacks, common);
   for (const Value& entry : logs->items) {
     const Value* file = entry.is_map() ? entry.find("file") : &entry;
     if (!file) entry.fail("say which log this is, with 'file'");
@@ -45,7 +33,7 @@ void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
       LogSource& source = sources.emplace_back(common);
       source.path = path_named_by(name);
       source.named_at = name.where;
-      if (entry.is_map()) take_keys(spelled_out(entry), &LogSource::overrides, source);
+      if (entry.is_map()) take_keys(in_long_form(entry), &LogSource::overrides, source);
     }
   }
 }
@@ -64,7 +52,7 @@ std::vector<LogSource> read_sources(const std::vector<std::string>& arguments) {
   Value assigned = Value::map({.on_command_line = true});
   std::vector<LogSource> sources;
   for (const std::string& argument : arguments) {
-    if (std::error_code error; argument.find('=') != argument.npos && !std::filesystem::exists(argument, error))
+    if (is_assignment(argument))
       assigned.items.push_back(parse_assignment(argument));
     else if (has_yaml_extension(argument))
       read_manifest(argument, sources);
@@ -72,7 +60,7 @@ std::vector<LogSource> read_sources(const std::vector<std::string>& arguments) {
       sources.push_back({argument});
   }
   if (sources.empty()) throw InputError("name a benchmark's log, a CSV table or a manifest");
-  const Value keys = spelled_out(assigned);
+  const Value keys = in_long_form(assigned);
   for (const char* key : {"file", "logs"})
     if (const Value* value = keys.find(key)) value->fail("name a log by its path alone");
   for (LogSource& source : sources) {

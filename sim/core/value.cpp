@@ -58,7 +58,10 @@ void Value::merge(const Value& overrides) {
 void Value::fail(const std::string& cause) const { throw InputError(where, cause); }
 
 void Value::fail_expecting(const std::string& expected) const {
-  const std::string found = kind == Kind::empty ? "nothing" : "'" + to_string(*this) + "'";
+  constexpr size_t most_quoted = 100;
+  std::string quoted = to_string(*this);
+  if (const size_t end = quoted.find(' ', most_quoted); end != quoted.npos) quoted.replace(end, quoted.npos, " ...");
+  const std::string found = kind == Kind::empty ? "nothing" : "'" + quoted + "'";
   fail(key.empty() ? fmt::format("expected {}, but found {}", expected, found)
                    : fmt::format("'{}' needs {}, but has {}", key, expected, found));
 }

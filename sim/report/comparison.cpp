@@ -17,10 +17,6 @@ std::string error_text(const Json& share, bool with_sign = false) {
   return fmt::format(fmt::runtime(with_sign ? "{:+.1f} %" : "{:.1f} %"), 100 * share.get<double>());
 }
 
-void add_cells(std::vector<Column>& columns, const std::vector<std::string>& cells) {
-  for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
-}
-
 std::string what_ran(const Json& point) {
   if (point.contains("error")) return "failed";
   const std::string protocol = point["settings"].value("protocol", "auto");
@@ -32,12 +28,12 @@ std::string series_tables(const Json& points) {
   for (const Json& point : points) series[series_of(point)].push_back(point);
   std::string text;
   for (const auto& one : series.items()) {
-    std::vector<Column> columns{{"size", {}, true},  {"measured", {}, true}, {"predicted", {}, true},
-                                {"error", {}, true}, {"simulated as"},       {""}};
+    std::vector<Column> columns{{"size", {}, true},      {"measured", {}, true}, {"predicted", {}, true},
+                                {"deviation", {}, true}, {"simulated as"},       {""}};
     for (const Json& point : one.value())
-      add_cells(columns, {readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
-                          readable("time_s", point["predicted_s"]), error_text(point["deviation"], true),
-                          what_ran(point), point["slow"] ? "slow" : ""});
+      add_row(columns, {readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
+                        readable("time_s", point["predicted_s"]), error_text(point["deviation"], true), what_ran(point),
+                        point["slow"] ? "slow" : ""});
     text += wrapped(one.key(), 2) + text_table(columns) + "\n";
   }
   return text;
@@ -51,9 +47,8 @@ std::string summary_table(const Json& comparison) {
   auto parts = parts_of(comparison);
   std::rotate(parts.begin(), parts.begin() + 1, parts.end());
   for (const auto& [name, part] : parts)
-    add_cells(columns,
-              {part->at("rows").dump(), error_text(part->at("median_error")), error_text(part->at("p90_error")),
-               error_text(part->at("bias"), true), part->at("slow_rows").dump(), name});
+    add_row(columns, {part->at("rows").dump(), error_text(part->at("median_error")), error_text(part->at("p90_error")),
+                      error_text(part->at("bias"), true), part->at("slow_rows").dump(), name});
   return text_table(columns);
 }
 
@@ -66,9 +61,9 @@ std::string slow_rows(const Json& points) {
   std::vector<Column> columns{{"times", {}, true}, {"size", {}, true}, {"collective"}, {"nodes", {}, true}, {"row"}};
   for (size_t i = 0; i < std::min(slow.size(), most_slow_rows_shown); ++i) {
     const Json& point = *slow[i];
-    add_cells(columns, {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
-                        readable("bytes", point["size_bytes"]), readable("", point["collective"]),
-                        point["nodes"].dump(), readable("", point["file"]) + ":" + point["line"].dump()});
+    add_row(columns, {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
+                      readable("bytes", point["size_bytes"]), readable("", point["collective"]), point["nodes"].dump(),
+                      readable("", point["file"]) + ":" + point["line"].dump()});
   }
   return "\n" +
          wrapped(fmt::format("{} {} more than {} times as long as the model: the cluster may be sick, or the platform "

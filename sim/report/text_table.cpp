@@ -41,6 +41,10 @@ size_t Column::width() const {
   return widest;
 }
 
+void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+}
+
 size_t table_width(const std::vector<Column>& columns) {
   size_t width = 0;
   for (const Column& column : columns) width += column.width() + gap;

@@ -17,6 +17,9 @@ struct Column {
   size_t width() const;
 };
 
+/// One cell for each column.
+void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells);
+
 size_t table_width(const std::vector<Column>& columns);
 
 /// Aligned columns under their titles. A blank line precedes each row that `starts_group` marks.

@@ -38,23 +38,20 @@ std::string ranges_text(const Json& table) {
                               {"band"},
                               {"winner"},
                               {"mean", {}, true, "gain over default"},
-                              {"most", {}, true, "gain over default"},
+                              {"max", {}, true, "gain over default"},
                               {"at size", {}, true, "gain over default"},
-                              {"SimGrid"}};
+                              {"confirmed", {}, false, "on SimGrid"}};
   for (const Json& range : table["ranges"]) {
     const Json& band = range["band"];
     const bool gains = !range["keeps_default"];
-    const std::array cells{
-        readable("bytes", range["from_bytes"]),
-        band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
-        winner_in_table(range, table),
-        percent(range["gain"]),
-        gains ? percent(range["worst_gain"]) : "",
-        gains ? readable("bytes", range["worst_size_bytes"]) : "",
-        std::string(range["confirmed"].is_null() ? ""
-                    : range["confirmed"]         ? "agrees"
-                                                 : "differs")};
-    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+    add_row(columns,
+            {readable("bytes", range["from_bytes"]),
+             band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
+             winner_in_table(range, table), percent(range["mean_gain"]), gains ? percent(range["max_gain"]) : "",
+             gains ? readable("bytes", range["max_gain_size_bytes"]) : "",
+             range["confirmed"].is_null() ? ""
+             : range["confirmed"]         ? "yes"
+                                          : "no"});
   }
   if (table.contains("measured")) columns.pop_back();
   return heading_of(table) + text_table(columns);
@@ -71,17 +68,14 @@ std::string score_text(const Json& table) {
                               {"simulated best"},
                               {"simulated", {}, true, "loss by choice"},
                               {"library's", {}, true, "loss by choice"}};
-  const auto add = [&](const std::array<std::string, 5>& cells) {
-    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
-  };
   for (const Json& pick : score["sizes"]) {
     const auto loss_by = [&](const Json& time) {
       return time.is_null() ? "" : loss(time.get<double>() / pick["best_s"].get<double>() - 1);
     };
-    add({readable("bytes", pick["size_bytes"]), pick["best"], pick["chosen"], loss_by(pick["chosen_s"]),
-         loss_by(pick["library_s"])});
+    add_row(columns, {readable("bytes", pick["size_bytes"]), pick["best"], pick["chosen"], loss_by(pick["chosen_s"]),
+                      loss_by(pick["library_s"])});
   }
-  add({"mean", "", "", loss(score["ours"]), loss(score["library"])});
+  add_row(columns, {"mean", "", "", loss(score["ours"]), loss(score["library"])});
   return "\nChoices simulated on " + readable("", table["platform"]) + ", and their measured cost\n" +
          text_table(columns);
 }

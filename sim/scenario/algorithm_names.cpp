@@ -17,6 +17,10 @@ const Algorithm* algorithm_named(const std::string& name, Collective collective,
   return find_algorithm(collective, collective == Collective::summa ? "pull" : name_of(library));
 }
 
+const Algorithm* librarys_own(const std::string& name, Collective collective, Library library) {
+  return find_algorithm(collective, name_of(library) + "-" + name);
+}
+
 std::string unknown_algorithm(const std::string& name, Collective collective, Library library) {
   const std::string cause = same_name(name, "default") ? fmt::format("{} has no default algorithm", name_of(library))
                                                        : fmt::format("unknown algorithm '{}'", name);

@@ -14,18 +14,11 @@
 namespace collsim {
 namespace {
 
-// `platform: X` is short for `platform.base: X`, and `algorithm: X` for `algorithm.name: X`.
 std::optional<std::string> long_form(const Value& entry) {
   if (entry.is_map()) return std::nullopt;
   if (same_name(entry.key, "platform")) return "platform.base";
   if (same_name(entry.key, "algorithm")) return "algorithm.name";
   return std::nullopt;
-}
-
-Value in_long_form(Value map) {
-  if (!map.is_map()) map.fail_expecting("a map of scenario keys, such as 'collective: allreduce'");
-  for (Value& entry : map.items) entry.key = long_form(entry).value_or(entry.key);
-  return nest_dotted_keys(map);
 }
 
 // Of two ways to say one thing, the later layer's displaces the earlier one's.
@@ -65,7 +58,32 @@ void assign(Value& keys, const std::vector<Value>& entries) {
   }
 }
 
+// People give a scenario's place to the other files that collsim reads.
+Value read_scenario_file(const std::string& name) {
+  const std::string for_logs = fmt::format("give it to `collsim compare {} platform=NAME`", name);
+  Value file;
+  try {
+    file = in_long_form(load_named(Value::scalar(name, {.on_command_line = true}), "scenario"));
+  } catch (const InputError& error) {
+    if (std::error_code ignored; has_yaml_extension(name) || !std::filesystem::is_regular_file(name, ignored)) throw;
+    const bool is_xml_or_goal = has_extension(name, ".xml") || has_extension(name, ".goal");
+    throw InputError(fmt::format("{}\n{}", error.what(),
+                                 is_xml_or_goal ? "If this is a schedule, give it as schedule=" + name
+                                                : "If this holds measurements, " + for_logs));
+  }
+  if (file.find("rounds")) file.fail("this is a schedule, not a scenario; give it as schedule=" + name);
+  if (file.find("base")) file.fail("this is a platform, not a scenario; give it as platform=" + name);
+  if (file.find("logs")) file.fail("this is a manifest of logs, not a scenario; " + for_logs);
+  return file;
+}
+
 }  // namespace
+
+Value in_long_form(Value map) {
+  if (!map.is_map()) map.fail_expecting("a map of scenario keys, such as 'collective: allreduce'");
+  for (Value& entry : map.items) entry.key = long_form(entry).value_or(entry.key);
+  return nest_dotted_keys(map);
+}
 
 void Draft::note(const std::string& path, const Value& value) {
   if (value.is_map() && !is_range(value)) {
@@ -82,7 +100,7 @@ void Draft::note(const std::string& path, const Value& value) {
 ScenarioSource ScenarioSource::from_arguments(const std::vector<std::string>& arguments) {
   ScenarioSource source;
   for (const std::string& argument : arguments) {
-    if (std::error_code error; argument.find('=') != argument.npos && !std::filesystem::exists(argument, error))
+    if (is_assignment(argument))
       source.assignments.push_back(argument);
     else if (!source.name)
       source.name = argument;
@@ -90,6 +108,11 @@ ScenarioSource ScenarioSource::from_arguments(const std::vector<std::string>& ar
       throw InputError(fmt::format("'{}' is not KEY=VALUE, and '{}' is already the scenario", argument, *source.name));
   }
   return source;
+}
+
+bool is_assignment(const std::string& argument) {
+  std::error_code error;
+  return argument.find('=') != argument.npos && !std::filesystem::exists(argument, error);
 }
 
 Value parse_assignment(const std::string& argument) {
@@ -107,10 +130,7 @@ Value parse_assignment(const std::string& argument) {
 
 std::vector<Draft> read_drafts(const ScenarioSource& source) {
   const std::vector<Value> assignments = parse_assignments(source.assignments);
-  Value file = Value::map();
-  if (source.name) file = in_long_form(load_named(Value::scalar(*source.name, {.on_command_line = true}), "scenario"));
-  if (file.find("rounds"))
-    file.fail(fmt::format("this is a schedule, not a scenario; give it as schedule={}", *source.name));
+  Value file = source.name ? read_scenario_file(*source.name) : Value::map();
   Value assigned = file;
   assign(assigned, assignments);
   const Value* cases = assigned.find("cases");

@@ -29,6 +29,12 @@ struct ScenarioSource {
   static ScenarioSource from_arguments(const std::vector<std::string>& arguments);
 };
 
+/// Nests dotted keys, and spells `platform: X` as `platform.base: X` and `algorithm: X` as `algorithm.name: X`.
+Value in_long_form(Value map);
+
+/// Whether the argument is KEY=VALUE, and not the path of a file.
+bool is_assignment(const std::string& argument);
+
 /// Splits KEY=VALUE; the result's `key` is the dotted path. Throws InputError.
 Value parse_assignment(const std::string& argument);
 

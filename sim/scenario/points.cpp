@@ -2,45 +2,27 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <set>
 
 #include "algorithms/registry.hpp"
-#include "core/files.hpp"
 #include "scenario/algorithm_names.hpp"
+#include "scenario/doubts.hpp"
 #include "scenario/file_workload.hpp"
-#include "scenario/platforms.hpp"
 #include "scenario/program_workload.hpp"
 #include "scenario/ranges.hpp"
+#include "scenario/shelf.hpp"
 #include "scenario/sweep.hpp"
 
 namespace collsim {
 namespace {
 
-// A name need not suit every point of a sweep, but it must suit one, or it is a slip.
-class Doubts {
- public:
-  void settle(const std::string& subject) { settled_.insert(subject); }
-  void raise(const std::string& subject, const Location& where, const std::string& cause) {
-    open_.try_emplace(subject, where, cause);
-  }
-  void throw_unsettled() const {
-    for (const auto& [subject, error] : open_)
-      if (!settled_.contains(subject)) throw InputError(error);
-  }
-
- private:
-  std::set<std::string> settled_;
-  std::map<std::string, InputError> open_;
-};
-
 class PointReader {
  public:
   void add(const Draft& draft) {
     Point point{read_scenario(draft.keys), draft.swept};
-    point.platform = platform_of(point.scenario.platform);
+    point.platform = shelf_.platform(point.scenario.platform);
     if (point.scenario.schedule)
-      adopt_file(point, file_of(*point.scenario.schedule));
+      adopt_file(point, shelf_.schedule(*point.scenario.schedule));
     else if (point.scenario.steps)
       adopt_program(point);
     else
@@ -54,19 +36,6 @@ class PointReader {
   }
 
  private:
-  std::shared_ptr<const PlatformSpec> platform_of(const Value& value) {
-    auto& platform = platforms_[to_string(value)];
-    if (!platform) platform = std::make_shared<PlatformSpec>(load_platform(value));
-    return platform;
-  }
-
-  std::shared_ptr<const ScheduleFile> file_of(const Value& name) {
-    const std::string path = path_named_by(name);
-    auto& file = files_[path];
-    if (!file) file = std::make_shared<ScheduleFile>(read_schedule_file(path, name.where));
-    return file;
-  }
-
   void add_algorithms(Point point) {
     const Value* written = point.scenario.algorithm.find("name");
     const Value name = written ? *written : Value::scalar("default", point.scenario.written.where);
@@ -132,8 +101,7 @@ class PointReader {
 
   std::vector<Point> points_;
   std::set<std::string> seen_;
-  std::map<std::string, std::shared_ptr<const PlatformSpec>> platforms_;
-  std::map<std::string, std::shared_ptr<const ScheduleFile>> files_;
+  Shelf shelf_;
   Doubts doubts_;
 };
 

@@ -13,7 +13,7 @@ struct Tasks {
   std::vector<size_t> numbers;
   std::function<std::string(size_t task)> work;
   std::function<void(size_t task, const std::string& answer)> finished;
-  /// The work threw, or its process died.
+  /// The work threw, or its process died. `throw;` passes that error on.
   std::function<void(size_t task, const std::string& cause)> failed;
   /// Called several times a second.
   std::function<void()> tick = [] {};

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "algorithms/registry.hpp"
 #include "check/layout.hpp"
+#include "scenario/algorithm_names.hpp"
 #include "scenario/points.hpp"
 
 namespace collsim {
@@ -30,7 +30,7 @@ Work algorithm_work(const Point& point, const Platform& platform, Json& result) 
   add_sizes(result, call);
   Plan plan = plan_for(point, platform, call);
   add_plan(result, plan);
-  if (const Algorithm* own = find_algorithm(call.collective, name_of(point.library) + "-" + point.algorithm_name))
+  if (const Algorithm* own = librarys_own(point.algorithm_name, call.collective, point.library))
     result["warning"] = fmt::format("'{}' is MPI's algorithm, run here at {}'s costs; that library's own is '{}'",
                                     point.algorithm_name, name_of(point.library), own->name);
   else if (call.count == 0 && point.scenario.size > Bytes())

@@ -21,17 +21,17 @@ Json table_for(const Contest& contest, int nodes, int ranks) {
 
 void add_gain(Json& range, const std::vector<Duel>& duels, double tolerance) {
   std::vector<double> logs;
-  std::pair<double, Bytes> worst{-never.value(), Bytes()};
+  std::pair<double, Bytes> most{-never.value(), Bytes()};
   for (const auto& [size, ours, theirs] : duels) {
     if (ours == never || theirs == never || ours == Seconds() || theirs == Seconds()) continue;
     logs.push_back(std::log(theirs / ours));
-    if (theirs / ours - 1 > worst.first) worst = {theirs / ours - 1, size};
+    if (theirs / ours - 1 > most.first) most = {theirs / ours - 1, size};
   }
   const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
-  range["gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
-  range["worst_gain"] = logs.empty() ? Json() : Json(worst.first);
-  range["worst_size_bytes"] = logs.empty() ? Json() : Json(worst.second.value());
-  range["keeps_default"] = range["algorithm"].is_null() || (!logs.empty() && (worst.first < tolerance || mean < 0));
+  range["mean_gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
+  range["max_gain"] = logs.empty() ? Json() : Json(most.first);
+  range["max_gain_size_bytes"] = logs.empty() ? Json() : Json(most.second.value());
+  range["keeps_default"] = range["algorithm"].is_null() || (!logs.empty() && (most.first < tolerance || mean < 0));
 }
 
 Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times) {

@@ -9,16 +9,19 @@
 namespace collsim {
 namespace {
 
+// Of two candidates that the range describes, one leaves open what the other gives.
 const Point* winner_of(const Json& range, const Contest& contest) {
   const auto describes = [&](const Point& candidate) {
     return range["algorithm"] == candidate.algorithm_name &&
            std::ranges::all_of(candidate.settings, [&](const auto& entry) {
-             return std::visit([&](const auto& value) { return range["settings"][entry.first] == value; },
-                               entry.second);
+             const Json setting = range["settings"].value(entry.first, Json());
+             return std::visit([&](const auto& value) { return setting == value; }, entry.second);
            });
   };
-  const auto winner = std::ranges::find_if(contest.candidates, describes);
-  return winner == contest.candidates.end() ? nullptr : &*winner;
+  const Point* winner = nullptr;
+  for (const Point& candidate : contest.candidates)
+    if (describes(candidate) && (!winner || candidate.settings.size() > winner->settings.size())) winner = &candidate;
+  return winner;
 }
 
 // Only what was given or tried: the other settings are the library's own.

@@ -72,14 +72,6 @@ Score score_of(const std::vector<Pick>& picks) {
   return score;
 }
 
-Score score_choices(const Evidence& evidence, const SweepOptions& options) {
-  std::map<std::string, int> left_out;
-  std::vector<Pick> all;
-  for (const MeasuredContest& measured : measured_contests(evidence.rows, left_out))
-    std::ranges::move(judge(measured, options), std::back_inserter(all));
-  return score_of(all);
-}
-
 Json score_json(const std::vector<Pick>& picks) {
   if (picks.empty()) return nullptr;
   const Score score = score_of(picks);

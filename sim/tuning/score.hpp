@@ -29,9 +29,6 @@ struct Score {
 
 Score score_of(const std::vector<Pick>& picks);
 
-/// Over all the contests in the rows, each size counting once.
-Score score_choices(const Evidence& evidence, const SweepOptions& options = {});
-
 /// The score and each size's picks, or null if there are none; docs/tuning.md lists the fields.
 Json score_json(const std::vector<Pick>& picks);
 

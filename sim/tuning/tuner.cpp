@@ -137,7 +137,7 @@ Json tune(const std::vector<Contest>& contests, const TuneOptions& options) {
   std::iota(tasks.numbers.rbegin(), tasks.numbers.rend(), 0);  // the largest jobs usually stand last
   tasks.work = [&](size_t i) { return json_text(Tuner(contests[i], options).table()); };
   tasks.finished = [&](size_t i, const std::string& table) { tables[i] = Json::parse(table); };
-  tasks.failed = [](size_t /*contest*/, const std::string& cause) { throw std::runtime_error(cause); };
+  tasks.failed = [](size_t /*contest*/, const std::string& /*cause*/) { throw; };
   run_in_workers(tasks, options.jobs);
   return tables;
 }

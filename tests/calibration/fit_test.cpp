@@ -1,4 +1,5 @@
 #include "calibration/fit.hpp"
+#include "calibration/statistics.hpp"
 
 #include <fmt/core.h>
 

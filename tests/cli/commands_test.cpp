@@ -102,6 +102,27 @@ TEST_CASE("likely slips get a warning or a hint") {
   CHECK_CONTAINS(run_cli("run" + small + "size=[1M, 2M]").err, "put quotes round");
 }
 
+TEST_CASE("a file or a key in the wrong place is sent to the right one") {
+  const Folder folder;
+  const std::string table = folder.write("t.csv", "collective,ranks,size,time\nallreduce,2,8,5\n");
+  CHECK_CONTAINS(run_cli("run " + table).err, "give it to `collsim compare");
+  CHECK_CONTAINS(run_cli("compare platform=ideal " + table).err, "t.csv:1: the column 'time' has no unit");
+  CHECK_CONTAINS(run_cli("run " + folder.write("p.yaml", "base: ideal")).err, "give it as platform=");
+  CHECK_CONTAINS(run_cli("run " + folder.write("s.goal", "num_ranks 2")).err, "give it as schedule=");
+  CHECK_CONTAINS(run_cli("run collective=barrier --ranks 8").err, "write ranks=8");
+  CHECK_CONTAINS(run_cli("run collective=barrier ranks=2 -o nowhere/out.csv").err, "no such folder");
+  CHECK(run_cli("run collective=barrier ranks=2 platform=xyzzy").err.find("parts/") == std::string::npos);
+  CHECK(result_of("collective=allreduce ranks=2 count=8 dtype=BF16")["size_bytes"] == 16);
+}
+
+TEST_CASE("a wrong layout ends check and tune with status 1, whatever -j is") {
+  for (const char* command : {"check size=4KiB", "tune 'size=[4KiB,8KiB]'"})
+    for (const char* jobs : {" -j 1", " -j 2"})
+      CHECK(run_cli(std::string(command) + jobs +
+                    " collective=allreduce algorithm=ring ranks=[2,4] buffers.recv_offset=8")
+                .status == 1);
+}
+
 TEST_CASE("list shows algorithms with their costs, platforms and scenarios") {
   const std::string all = run_cli("list").out;
   for (const char* part :

@@ -2,7 +2,6 @@
 
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
-#include "tuning/score.hpp"
 
 using namespace collsim;
 using namespace collsim::test;
@@ -53,7 +52,7 @@ TEST_CASE("a measured table gives thresholds without a platform") {
   CHECK(ranges[1]["band"] == Json{{"from_bytes", 100'000}, {"to_bytes", 400'000}});
   CHECK(ranges[3]["to_bytes"] == 8'000'000);
   for (size_t i = 1; i < ranges.size(); ++i) CHECK(ranges[i]["from_bytes"] == ranges[i - 1]["to_bytes"].get<int>() + 1);
-  CHECK(ranges[0]["gain"] == close_to(std::sqrt(0.9 * 2) - 1));
+  CHECK(ranges[0]["mean_gain"] == close_to(std::sqrt(0.9 * 2) - 1));
   CHECK(ranges[1]["keeps_default"] == true);
   CHECK(winners_in(measured_tables(rivals, job + "--tolerance 15%")[0]) ==
         std::vector<std::string>{"recursive-doubling", "ring"});
@@ -83,13 +82,10 @@ TEST_CASE("simulated choices are scored by their measured times") {
   CHECK(score["ours_against_all"] == close_to((1.0 / 9 + 0 + 1 + 1.0 / 9) / 4));
 
   // Without its rows, the library is its selector: MPICH doubles up to 8 B, and then takes what was not measured.
-  const Folder folder;
-  const Score selected =
-      score_choices(read_evidence({folder.write("t.csv", rivals + "recursive-doubling,8,3\nring,8,2\n"),
-                                   "collective=allreduce", "ranks=4", "platform=ideal"}),
-                    {.jobs = 1});
-  CHECK(selected.sizes == 5);
-  CHECK(selected.library.value_or(0) == close_to(0.5));
+  const Json selected = measured_tables(rivals + "recursive-doubling,8,3\nring,8,2\n",
+                                        " collective=allreduce ranks=4 platform=ideal")[0]["score"];
+  CHECK(selected["sizes"].size() == 5);
+  CHECK(selected["library"] == close_to(0.5));
 }
 
 TEST_CASE("measured thresholds are exported") {
@@ -97,6 +93,12 @@ TEST_CASE("measured thresholds are exported") {
   const Output rules = run_cli("tune " + folder.write("t.csv", rivals) + job + "--tolerance 15% --export openmpi");
   CHECK_CONTAINS(rules.out, "1024 3 0 0  # recursive-doubling");
   CHECK_CONTAINS(rules.out, " 4 0 0  # ring");
+
+  const std::string segments = "algorithm,algorithm.segment,size,time_us\nbinary,,1MiB,9\nbinary,8KiB,1MiB,5\n";
+  CHECK_CONTAINS(
+      run_cli("tune --export openmpi collective=broadcast ranks=4 library=openmpi " + folder.write("s.csv", segments))
+          .out,
+      "1048576 5 0 8192");
 
   const std::string nccl = "tune --export nccl collective=allreduce nodes=2 ranks=16 " +
                            folder.write("n.csv", "algorithm,size,time_us\nnccl-tree,64,1\nnccl-tree,1GiB,9000\n");

@@ -79,8 +79,8 @@ TEST_CASE("on the ideal machine a threshold, its band and its gain are the close
   CHECK(ranges[1]["band"]["to_bytes"] == close_to(doubling_meets_halving * 1.1 * 1.1, 0.01));
   CHECK(ranges[1]["confirmed"] == true);
   // MPICH takes Rabenseifner from one element a rank, and pays twice the latency for it.
-  CHECK(ranges[0]["worst_size_bytes"] == 64);
-  CHECK(ranges[0]["worst_gain"] == close_to(1, 0.01));
+  CHECK(ranges[0]["max_gain_size_bytes"] == 64);
+  CHECK(ranges[0]["max_gain"] == close_to(1, 0.01));
   CHECK(ranges[1]["keeps_default"] == true);
 }
 

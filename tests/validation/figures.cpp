@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "calibration/fit.hpp"
 #include "calibration/picks.hpp"
+#include "calibration/statistics.hpp"
 #include "tuning/score.hpp"
 
 namespace collsim::validation {
@@ -35,7 +35,7 @@ void measure_error(const Samples& samples, Figure& figure) {
   figure.remark = fmt::format("90th percentile {:.0f} %", error(&Sample::after, 0.9));
 }
 
-// As `tune` scores a table, but from the predictions that are at hand.
+// Unlike `tune`, this has held-out predictions at hand, and counts the library's own row among the best.
 Score score_by(const Samples& samples, Prediction prediction) {
   std::map<std::pair<std::string, Bytes>, Samples> contests;
   for (const Sample& sample : samples) contests[{sample.row.where.file, sample.row.size}].push_back(sample);

@@ -7,6 +7,7 @@
 
 #include "calibration/comparison.hpp"
 #include "calibration/fitted_file.hpp"
+#include "calibration/statistics.hpp"
 #include "core/files.hpp"
 
 namespace collsim::validation {

@@ -65,6 +65,15 @@ std::optional<Header> header_in(std::string_view line, char separator) {
   return std::nullopt;
 }
 
+void refuse_time_without_unit(std::string_view line, char separator, const Location& where) {
+  Header header{separator, cells_of(line, separator)};
+  if (!header.find("size") && !header.find("size_bytes")) return;
+  for (const char* title : {"time", "latency"})
+    if (header.find(title))
+      throw InputError(where,
+                       fmt::format("the column '{}' has no unit; call it time_us, time_ns, time_ms or time_s", title));
+}
+
 void find_keys(Header& header, const Location& where, Log& log) {
   if (header.is_aiconfigurator) {
     for (const auto& [title, key] : Facts{{"op_name", "collective"}, {"nccl_dtype", "dtype"}, {"num_gpus", "ranks"}})
@@ -169,8 +178,9 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
 
 void read_csv(std::string_view text, const std::string& file, Log& log) {
   const std::vector<std::string_view> lines = raw_lines(text);
+  constexpr std::array separators{',', ';', '\t', '|'};
   for (size_t i = 0; i < lines.size(); ++i)
-    for (const char separator : {',', ';', '\t', '|'}) {
+    for (const char separator : separators) {
       std::optional<Header> header = header_in(lines[i], separator);
       if (!header) continue;
       find_keys(*header, {file, static_cast<int>(i) + 1}, log);
@@ -179,6 +189,9 @@ void read_csv(std::string_view text, const std::string& file, Log& log) {
       for (const Record& record : records) log.rows.push_back(csv_row(record, *header, decimal_commas, file));
       return;
     }
+  for (size_t i = 0; i < lines.size(); ++i)
+    for (const char separator : separators)
+      refuse_time_without_unit(lines[i], separator, {file, static_cast<int>(i) + 1});
 }
 
 }  // namespace collsim::logs

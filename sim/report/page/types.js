@@ -48,7 +48,7 @@
  * @property {string} name
  * @property {number} from_bytes
  * @property {number} to_bytes
- * @property {number} [gain]
+ * @property {number} [mean_gain]
  *
  * @typedef {Object} Explanation  As in docs/explain.md.
  * @property {number} path_s

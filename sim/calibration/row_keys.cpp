@@ -1,0 +1,83 @@
+#include "calibration/row_keys.hpp"
+
+#include <fmt/core.h>
+
+#include "core/yaml.hpp"
+#include "scenario/scenario.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::array job_keys{"nodes", "ranks", "ranks_per_node"};
+
+Value keys_of(const logs::Facts& facts, const Location& where) {
+  Value keys = Value::map(where);
+  for (const auto& [path, text] : facts) {
+    const bool is_yaml = text.starts_with('{') || text.starts_with('[');
+    Value value = is_yaml ? parse_yaml(text, where) : Value::scalar(text, where);
+    keys.set(is_yaml && path == "algorithm.name" ? "algorithm" : path, std::move(value));
+  }
+  return keys;
+}
+
+int job_keys_in(const Value& keys) {
+  return static_cast<int>(std::ranges::count_if(job_keys, [&](const char* key) { return keys.find(key); }));
+}
+
+// Any two of the job's keys fix the third, so a lower layer adds only what is still open.
+void lay_under(Value& keys, Value lower) {
+  int known = job_keys_in(keys);
+  for (const char* key : job_keys)
+    if (lower.find(key) && !keys.find(key) && known++ >= 2) lower.erase(key);
+  lower.where = keys.where;
+  lower.merge(keys);
+  keys = std::move(lower);
+}
+
+void add_size(Value& keys, const logs::Row& row) {
+  const Collective collective = as::collective().parse(*keys.find("collective"));
+  if (keys.find("count") || collective == Collective::barrier) return;
+  const bool is_block =
+      row.size_is_block && blocks_in_size(collective, 2) > 1 && collective != Collective::reduce_scatter;
+  Scenario typed;
+  if (const Value* dtype = keys.find("dtype")) typed.dtype = as::data_type().parse(*dtype);
+  // A size below one element can only have been one of bytes.
+  if (!keys.find("dtype") && row.size / typed.element() == 0) {
+    typed.dtype = DataType::int8;
+    keys.set("dtype", Value::scalar("int8", keys.where));
+  }
+  const int64_t amount = is_block ? row.size / typed.element() : row.size.value();
+  keys.set(is_block ? "count" : "size", Value::scalar(std::to_string(amount), keys.where));
+}
+
+}  // namespace
+
+Value keys_of_row(const logs::Row& row, const LogSource& source) {
+  const Location where{source.path, row.line};
+  Value keys = source.overrides;
+  keys.where = where;
+  lay_under(keys, keys_of(row.facts, where));
+  lay_under(keys, source.fallbacks);
+  const bool names_platform = keys.find("platform") != nullptr;
+  lay_under(keys, keys_of(row.defaults, where));
+  if (!names_platform) keys.erase("platform");  // what a log says of its machine is not one
+  if (!keys.find("collective"))
+    keys.fail(fmt::format("the log does not say which collective ran{}; give collective=NAME",
+                          row.doubt.empty() ? "" : " (" + row.doubt + ")"));
+  // Whoever writes one of the job's keys means it as in a scenario, but a benchmark's ranks may have run anywhere.
+  const bool is_meant = job_keys_in(source.overrides) + job_keys_in(source.fallbacks) > 0 || row.is_from_table();
+  if (!keys.find("nodes") && !keys.find("ranks"))
+    keys.fail("the log does not say how large the job was; give nodes=N and ranks=N");
+  if (job_keys_in(keys) < 2 && !is_meant)
+    keys.fail(keys.find("ranks") ? "the log does not say on how many nodes it ran; give nodes=N"
+                                 : "the log does not say how many ranks ran; give ranks=N");
+  if (keys.find("platform") && !keys.find("platform.base") && keys.find("platform")->where.on_command_line)
+    keys.set("platform.base", Value::scalar("ideal", where));
+  for (const auto& [path, text] : row.setup)
+    if (keys.find("platform") && !keys.find("platform." + path))
+      keys.set("platform." + path, Value::scalar(text, where));
+  add_size(keys, row);
+  return keys;
+}
+
+}  // namespace collsim
