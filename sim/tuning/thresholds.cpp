@@ -104,8 +104,13 @@ class Finder {
       return std::min(lag(c, low), lag(c, high)) < close_rival &&
              std::abs(lag(c, low) - lag(c, high)) > close_rival - 1;
     };
-    if (low.winner == high.winner &&
-        (ratio(high.size, low.size) < narrowest_unchanged || std::ranges::none_of(contenders, is_closing_in)))
+    // A sawtooth may have its tips at the powers of two, so a close rival is tried once between them.
+    const auto is_close = [&](size_t c) {
+      return c != low.winner && std::min(lag(c, low), lag(c, high)) < close_rival;
+    };
+    const double width = ratio(high.size, low.size);
+    if (low.winner == high.winner && !(width >= 2 && std::ranges::any_of(contenders, is_close)) &&
+        (width < narrowest_unchanged || std::ranges::none_of(contenders, is_closing_in)))
       return;
     const std::optional<Bytes> size = between(curves_, low.size, high.size);
     if (!size) return;

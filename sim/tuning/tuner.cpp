@@ -83,11 +83,10 @@ class Tuner {
   }
 
   void add_threshold(Json& range, const Reign& below, const Reign& above) {
-    const std::vector<Bytes> grid = curves_of(watch_).grid(contest_.smallest, contest_.largest);
     std::vector<Bytes> moved{above.first};
     for (Stopwatch* watch : {&shorter_delays_, &longer_delays_})
       moved.push_back(
-          crossover_near(curves_of(*watch), *below.winner, *above.winner, above.first, grid.front(), grid.back()));
+          crossover_near(curves_of(*watch), *below.winner, *above.winner, above.first, below.first, above.last));
     range["band"] = {{"from_bytes", std::ranges::min(moved).value()}, {"to_bytes", std::ranges::max(moved).value()}};
 
     // At the threshold itself the two are equal, so each side is tried a quarter away from it.

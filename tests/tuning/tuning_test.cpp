@@ -58,6 +58,14 @@ TEST_CASE("curves with steps may cross more than once, even between two sizes of
   CHECK(start_of(reigns[2]) == close_to(1700, 0.01));
 }
 
+TEST_CASE("a sawtooth that wins only at the powers of two does not get the sizes between them") {
+  const auto sawtooth = [](double n) { return n / std::exp2(std::floor(std::log2(n))) < 1.1 ? 95.0 : 130.0; };
+  const auto reigns = reigns_of({sawtooth, [](double) { return 100.0; }}, 0.02);
+  const auto holder = std::ranges::find_if(reigns, [](const Reign& reign) { return reign.last >= 6_KiB; });
+  CHECK(holder->winner == 1);
+  CHECK(start_of(*holder) == close_to(1.1 * 4096, 0.01));
+}
+
 TEST_CASE("a range that gains less than the tolerance goes to its neighbours, who then meet where they cross") {
   const std::vector<std::function<double(double)>> curves{
       [](double n) { return 1000 + 3 * n; }, [](double n) { return 1960 + 2 * n; }, [](double n) { return 3000 + n; }};
