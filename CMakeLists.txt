@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(collsim VERSION 0.1.0 DESCRIPTION "A simulator of collective communication" LANGUAGES CXX)
+project(collsim VERSION 1.0.0 DESCRIPTION "A simulator of collective communication" LANGUAGES CXX)
 
 option(COLLSIM_UNITY_BUILD "Compile a folder at a time: quicker from clean, slower after a small change" ON)
 

@@ -97,6 +97,7 @@ void write_file(const std::string& path, const std::string& text) {
   const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
   try {
     write_directly(draft, text, path);
+    if (fs::exists(target, error)) fs::permissions(draft, fs::status(target, error).permissions(), error);
     fs::rename(draft, target, error);
     if (error) throw InputError({path}, "cannot write: " + error.message());
   } catch (const InputError&) {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <sstream>
 
 #include "core/files.hpp"
@@ -90,6 +92,9 @@ TEST_CASE("an output file is written whole, never over the scenario, and a full 
   const std::string scenario = folder.write("s.yaml", "{collective: allreduce, algorithm: ring, ranks: 2, count: 2}");
   CHECK(run_cli("run " + scenario + " -o " + folder.path("r.json")).status == 0);
   CHECK(Json::parse(read_file(folder.path("r.json")))["format"] == 1);
+  const std::string again = fmt::format("{} run {} -o r.json", binary(), scenario);
+  CHECK(run_shell(fmt::format("cd {} && chmod 600 r.json && {} && stat -c %a r.json", folder.path(), again)).out ==
+        "600\n");
   CHECK(run_cli("run " + scenario + " -o " + scenario).status == 2);
   CHECK(run_cli("run " + scenario + " >/dev/full").status == 2);
 }
