@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include "algorithms/registry.hpp"
+#include "schedule/streams.hpp"
 
 namespace collsim {
 
 Schedule Plan::schedule() const {
   Schedule built = build_schedule(problem.call, [this](Builder& builder) { build(builder); });
-  if (std::ranges::any_of(built.traits, [](const Traits& traits) { return traits.stream != nullptr; })) {
+  if (has_streams(built)) {
     Plan unfolded = *this;
     unfolded.problem.for_proof = true;
     built.proof = [unfolded] { return unfolded.schedule(); };

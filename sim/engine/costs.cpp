@@ -5,10 +5,12 @@
 namespace collsim {
 namespace {
 
-// Under another library, a message pays only that library's overheads.
-const MpiSoftware& message_software(const Platform& platform, Library library) {
-  static const MpiSoftware costless;
-  return library == Library::mpich || library == Library::openmpi ? platform.spec().software->mpi : costless;
+// Under another library, a message has only that library's overheads and eager limit.
+MpiSoftware message_software(const SoftwareStack& software, Library library) {
+  if (library == Library::mpich || library == Library::openmpi) return software.mpi;
+  MpiSoftware plain;
+  plain.eager_limit = software.of(library).eager_limit;
+  return plain;
 }
 
 }  // namespace
@@ -19,7 +21,7 @@ Costs::Costs(const Schedule& schedule, const Platform& platform, Library library
       software_(platform.spec().software->of(library)),
       wire_(schedule, platform),
       streams_(schedule, platform),
-      mpi_(schedule, platform, message_software(platform, library)),
+      mpi_(schedule, platform, message_software(*platform.spec().software, library)),
       nvshmem_(schedule, platform) {}
 
 Handshake Costs::handshake(const Operation& op) const {
@@ -28,7 +30,7 @@ Handshake Costs::handshake(const Operation& op) const {
   if (transport == Transport::buffered || transport == Transport::proxy) return Handshake::eager;
   if (transport != Transport::message) return Handshake::one_sided;
   if (!software_.eager_limit) return Handshake::synchronous;
-  return schedule_.payload(op) <= *software_.eager_limit ? Handshake::eager : Handshake::rendezvous;
+  return mpi_.is_eager(op) ? Handshake::eager : Handshake::rendezvous;
 }
 
 Seconds Costs::issue(const Operation& op) const {

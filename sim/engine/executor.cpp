@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "engine/cadence.hpp"
 #include "engine/costs.hpp"
+#include "engine/lanes.hpp"
 #include "schedule/adjacency.hpp"
 
 namespace collsim {
@@ -31,38 +31,6 @@ struct CallState {
   int ranks_left = 0;
 };
 
-// Tells when calls have become steady: each is the one before, later by one period on every rank. The arrivals count
-// too, since a backlog on a link can grow for long before it delays any rank's finish.
-class Cadence {
- public:
-  /// Streams share links in an order that never quite repeats, and are themselves only good to a few percent.
-  explicit Cadence(const Schedule& schedule)
-      : tolerance_(std::ranges::any_of(schedule.traits, [](const Traits& t) { return t.stream != nullptr; }) ? 0.03
-                                                                                                             : 1e-10) {}
-
-  void observe(std::vector<Seconds> landmarks) {
-    bool repeats = !last_.empty();
-    if (repeats)
-      period_ = std::transform_reduce(landmarks.begin(), landmarks.end(), last_.begin(), Seconds(), std::plus(),
-                                      std::minus()) /
-                static_cast<double>(landmarks.size());
-    for (size_t i = 0; repeats && i < landmarks.size(); ++i)
-      repeats = std::abs((landmarks[i] - last_[i] - period_).value()) <= tolerance_ * period_.value();
-    repeats_ = repeats ? repeats_ + 1 : 0;
-    last_ = std::move(landmarks);
-  }
-
-  /// Calls that overlap affect each other, so the pattern must have held for as many as are under way.
-  bool is_steady(size_t calls_under_way) const { return repeats_ >= std::max<size_t>(1, calls_under_way); }
-  Seconds period() const { return period_; }
-
- private:
-  double tolerance_;
-  std::vector<Seconds> last_;
-  Seconds period_;
-  size_t repeats_ = 0;
-};
-
 class Executor : Engine::Listener {
  public:
   Executor(const Schedule& schedule, const Platform& platform, const Conditions& conditions, Engine& engine)
@@ -73,9 +41,6 @@ class Executor : Engine::Listener {
         waiters_(waiters_of(schedule)),
         entered_(schedule.call.ranks),
         calls_to_run_(conditions.iterations) {
-    for (const Traits& traits : schedule.traits)
-      lanes_per_rank_ = std::max({lanes_per_rank_, traits.source_lane + 1, traits.target_lane + 1});
-    lane_free_at_.resize(entered_.size() * lanes_per_rank_);
     timeline_.finish.resize(entered_.size());
     timeline_.tier_bytes.resize(platform.network().tiers().size());
     timeline_.link_bytes.resize(platform.link_count());
@@ -176,9 +141,8 @@ class Executor : Engine::Listener {
   void issue(Task task, const Operation& op) {
     if (must_park(task, Stage::issue, op.from)) return;
     note(task, &OperationTimes::ready);
-    const Seconds wait = occupy(op.from, op, &Traits::source_lane, costs_.issue(op));
-    if (manners_[task.subject].handshake == Handshake::eager)
-      occupy(op.from, op, &Traits::source_lane, costs_.tail(op));
+    const Seconds wait = lanes_.occupy_source(op, costs_.issue(op));
+    if (manners_[task.subject].handshake == Handshake::eager) lanes_.occupy_source(op, costs_.tail(op));
     if (!waits(task, Stage::start, wait)) start(task, op);
   }
 
@@ -206,8 +170,7 @@ class Executor : Engine::Listener {
     const Costs::Passage passage = costs_.passage(op);
     if (manner.handshake != Handshake::rendezvous) return set_off(task, op, passage, passage.latency);
     // The receiver answers only when it has done what is queued on its lane.
-    const Seconds busy = std::max(Seconds(), lane_free_at(op.to, op, &Traits::target_lane) - engine_.now());
-    set_off(task, op, passage, busy + 2 * passage.latency);
+    set_off(task, op, passage, lanes_.target_backlog(op) + 2 * passage.latency);
   }
 
   void set_off(Task task, const Operation& op, const Costs::Passage& passage, Seconds delay) {
@@ -231,7 +194,7 @@ class Executor : Engine::Listener {
   }
 
   void receive(Task task, const Operation& op) {
-    const Seconds overhead = occupy(op.to, op, &Traits::target_lane, costs_.reception(op));
+    const Seconds overhead = lanes_.occupy_target(op, costs_.reception(op));
     if (!waits(task, Stage::receive, overhead + costs_.landing(op))) land(task, op);
   }
 
@@ -260,6 +223,7 @@ class Executor : Engine::Listener {
     if (--calls_[call].unfinished[rank] == 0) leave(call, rank);
   }
 
+  // Arrivals are landmarks too, since a backlog on a link can grow for long before it delays any rank's finish.
   void leave(uint32_t call, Rank rank) {
     const Seconds now = timeline_.finish[rank] = engine_.now();
     if (conditions_.iterations > 1) {
@@ -294,18 +258,6 @@ class Executor : Engine::Listener {
   // Counts one of the things that the gate waits for.
   bool opens(uint32_t call, Gate gate) { return --calls_[call].missing[gate.index()] == 0; }
 
-  Seconds& lane_free_at(Rank rank, const Operation& op, int Traits::*lane) {
-    return lane_free_at_[static_cast<size_t>(rank) * lanes_per_rank_ + schedule_.traits_of(op).*lane];
-  }
-
-  // How long from now until the lane has done this work, after what is queued on it.
-  Seconds occupy(Rank rank, const Operation& op, int Traits::*lane, Seconds work) {
-    if (work == Seconds()) return work;
-    Seconds& free_at = lane_free_at(rank, op, lane);
-    free_at = std::max(free_at, engine_.now()) + work;
-    return free_at - engine_.now();
-  }
-
   // These hand the task to the engine, to go on at that stage, unless it would take no time.
   bool waits(Task task, Stage stage, Seconds delay) {
     if (delay == Seconds()) return false;
@@ -337,8 +289,7 @@ class Executor : Engine::Listener {
   size_t calls_to_run_;
   Cadence cadence_{schedule_};
   Seconds skipped_;  ///< the time of the calls that were not run
-  int lanes_per_rank_ = 1;
-  std::vector<Seconds> lane_free_at_;
+  Lanes lanes_{schedule_, engine_};
   std::vector<Task> immediate_;
   Timeline timeline_;
 };

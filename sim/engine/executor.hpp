@@ -13,7 +13,7 @@ struct Conditions {
   int iterations = 1;             ///< each rank enters the next call as soon as it has left the last
   std::vector<Seconds> arrivals;  ///< at the first call, by rank; empty if all are punctual
   bool time_operations = false;
-  bool may_extrapolate = true;  ///< once the iterations repeat exactly, on every rank
+  bool may_extrapolate = true;  ///< once the calls are steady, on every rank
 };
 
 /// Turns a schedule's operations into an engine's delays and flows, and runs them. Throws CheckError on a deadlock.

@@ -54,10 +54,6 @@ Seconds MpiCosts::staging() const {
          2 * schedule_.call.size() / software_.staging_rate;
 }
 
-bool MpiCosts::is_eager(const Operation& op) const {
-  return software_.eager_limit && schedule_.payload(op) <= *software_.eager_limit;
-}
-
 Seconds MpiCosts::later_fragments(const Operation& op) const {
   return std::max(Bytes(), schedule_.payload(op) - software_.fragment) / software_.eager_rate;
 }

@@ -14,6 +14,9 @@ class MpiCosts {
  public:
   MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software);
 
+  bool is_eager(const Operation& op) const {
+    return software_.eager_limit && schedule_.payload(op) <= *software_.eager_limit;
+  }
   /// Moving a reduction's buffers to the host and back.
   Seconds staging() const;
   /// What the sender and the receiver each spend on a message's bytes.
@@ -29,7 +32,6 @@ class MpiCosts {
   Rate reduce_rate() const { return reduce_rate_; }
 
  private:
-  bool is_eager(const Operation& op) const;
   bool stays_in_node(const Operation& op) const;
   void stripe(const Operation& op, Flow& flow);
   void find_exchanges();

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "engine/wire.hpp"
+#include "platform/platform.hpp"
 #include "platform/software.hpp"
+#include "schedule/schedule.hpp"
 
 namespace collsim {
 

@@ -2,6 +2,7 @@
 #include "engine/fast/fast_engine.hpp"
 #include "prepared.hpp"
 #include "schedule/builder.hpp"
+#include "schedule/streams.hpp"
 #include "support/simulate.hpp"
 
 using namespace collsim;
@@ -15,8 +16,7 @@ bool is_shortened(const Schedule& schedule, const Platform& platform, Conditions
   const Timeline quick = execute(schedule, platform, conditions, *engine);
   conditions.may_extrapolate = false;
   const Timeline full = replay(schedule, platform, conditions, EngineKind::fast).timeline;
-  const bool has_streams = std::ranges::any_of(schedule.traits, [](const Traits& t) { return t.stream != nullptr; });
-  const double tolerance = has_streams ? 0.03 : 1e-8;
+  const double tolerance = has_streams(schedule) ? 0.03 : 1e-8;
   for (size_t rank = 0; rank < full.finish.size(); ++rank)
     REQUIRE(quick.finish[rank].value() == close_to(full.finish[rank].value(), tolerance));
   CHECK(quick.delivery.value() == close_to(full.delivery.value(), tolerance));
