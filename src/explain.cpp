@@ -2,6 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "report/explanation.hpp"
+#include "report/explanation_text.hpp"
+#include "report/lineups.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {

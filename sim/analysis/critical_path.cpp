@@ -1,5 +1,6 @@
 #include "analysis/critical_path.hpp"
 
+#include "analysis/links.hpp"
 #include "engine/costs.hpp"
 #include "schedule/adjacency.hpp"
 
@@ -20,7 +21,6 @@ class Walk {
       : seen_(seen),
         schedule_(seen.schedule),
         costs_(schedule_, seen.platform, seen.conditions.library),
-        wire_(schedule_, seen.platform),
         prerequisites_(prerequisites_of(schedule_)) {}
 
   std::vector<Stretch> from_exit_of(Rank rank) {
@@ -32,7 +32,7 @@ class Walk {
       if (schedule_.operations[op].to == rank) consider(cause, delivered(op));
     }
     while (cause.event) cause = step_back(*cause.event);
-    phase_.reset();
+    op_.reset();
     spend(Term::overhead, cause.rank, arrival(cause.rank));
     spend(Term::waiting, cause.rank, Seconds());
     if (!path_.empty()) path_.back().begin = Seconds();
@@ -45,7 +45,7 @@ class Walk {
     const Operation& op = schedule_.operations[id];
     const OperationTimes& times = seen_.timeline.operations[id];
     const bool is_eager = costs_.handshake(op) == Handshake::eager;
-    phase_ = schedule_.traits_of(op).phase;
+    op_ = id;
     if (event.stage() == Progress::delivered)
       if (const std::optional<Cause> cause = back_to_arrival(id, op, times)) return *cause;
     if (event.stage() == Progress::delivered || (event.stage() == Progress::released && !is_eager))
@@ -86,29 +86,26 @@ class Walk {
   }
 
   // The cap of a ring's one flow holds its hops' latencies and its sharing with the call's other rings. What its own
-  // bytes need is transfer, what the others add to its busiest link is contention, and the rest is latency.
+  // bytes need of its links or its channels is transfer, what the others add to its busiest link is contention, and the
+  // rest is latency.
   void split_circulation(const Operation& op, const Flow& flow, Seconds begin) {
     const Seconds paced(flow.bytes / flow.cap.value());
-    const Seconds alone = std::min(paced, time_alone(flow, wire_.crossing(op).cap));
+    const Seconds alone = std::min(paced, std::max(time_alone(flow, unlimited), costs_.streams().channel_time(op)));
     Seconds busy = alone;
-    for (const ResourceId link : flow.resources)
-      busy = std::max(busy, Seconds(seen_.timeline.link_bytes[link] / seen_.platform.capacities()[link].value()));
+    for (const ResourceId link : flow.resources) busy = std::max(busy, busy_time(seen_, link));
     const Seconds latency = paced - std::min(paced, busy);
     spend(Term::contention, op.from, begin + latency + alone);
     spend(Term::transfer, op.from, begin + latency);
   }
 
   Seconds time_alone(const Flow& flow, Rate cap) const {
-    std::map<ResourceId, double> crossings;
-    for (const ResourceId link : flow.resources)
-      cap = std::min(cap, seen_.platform.capacities()[link] / ++crossings[link]);
-    return Seconds(flow.bytes / cap.value());
+    return Seconds(flow.bytes / rate_alone(seen_.platform, flow.resources, cap).value());
   }
 
   // What is within rounding of nothing goes to the stretch before.
   void spend(Term term, Rank rank, Seconds since) {
     if (now_ - since <= dust_) return;
-    path_.push_back({term, since, now_, rank, phase_});
+    path_.push_back({term, since, now_, rank, op_});
     now_ = since;
   }
 
@@ -138,12 +135,11 @@ class Walk {
   const Observation& seen_;
   const Schedule& schedule_;
   Costs costs_;
-  Wire wire_;
   Prerequisites prerequisites_;
   std::vector<Stretch> path_;  ///< latest first
   Seconds now_;
   Seconds dust_;
-  std::optional<int> phase_;
+  std::optional<OpId> op_;
 };
 
 }  // namespace

@@ -21,8 +21,10 @@ struct Stretch {
   Term term = Term::latency;
   Seconds begin;
   Seconds end;
-  Rank rank = 0;             ///< a message is its sender's until it has arrived
-  std::optional<int> phase;  ///< none before the call is entered
+  Rank rank = 0;           ///< a message is its sender's until it has arrived
+  std::optional<OpId> op;  ///< none before the call is entered
+
+  Seconds length() const { return end - begin; }
 };
 
 /// The chain of waits that ends when the last rank leaves the call, or the root if only the root is timed. It runs

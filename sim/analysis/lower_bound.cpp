@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <set>
+
 #include "platform/software_stack.hpp"
 
 namespace collsim {
@@ -96,6 +97,13 @@ std::vector<LowerBound> bounds_at(const Level& level, const Call& call, const Pl
   return bounds;
 }
 
+// MPI's own latencies take the place of the hardware's, and may be shorter.
+Seconds latency_saved(const PlatformSpec& spec, Collective collective) {
+  const MpiSoftware mpi = spec.software->mpi.applied_to(collective);
+  return std::max({Seconds(), spec.network.latency - mpi.latency.value_or(spec.network.latency),
+                   spec.node.link.latency - mpi.node_latency.value_or(spec.node.link.latency)});
+}
+
 }  // namespace
 
 std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform, Library library) {
@@ -106,11 +114,15 @@ std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform
   for (Rank rank = 0; rank < call.ranks; ++rank) levels[0].groups.push_back({rank});
   if (std::ssize(levels[1].groups) != platform.nodes()) levels[1].name = "domain";
 
+  const SoftwareStack& software = *platform.spec().software;
+  const bool is_mpi = library == Library::mpich || library == Library::openmpi;
+  const Seconds saved = is_mpi ? latency_saved(platform.spec(), call.collective) : Seconds();
   std::optional<LowerBound> highest;
   for (const Level& level : levels) {
     if (level.groups.size() == 1) continue;
     for (LowerBound& bound : bounds_at(level, call, platform)) {
-      bound.latency += platform.spec().software->of(library).call_overhead;
+      bound.latency =
+          (std::max(Seconds(), bound.latency - saved) + software.of(library).call_overhead) * software.delay_scale;
       if (!highest || bound.time() > highest->time()) highest = bound;
     }
   }

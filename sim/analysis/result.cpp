@@ -1,8 +1,8 @@
 #include "analysis/result.hpp"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 
+#include "analysis/links.hpp"
 #include "analysis/load.hpp"
 #include "analysis/tiles.hpp"
 
@@ -26,24 +26,6 @@ Json bytes_by_tier(const Observation& seen) {
     tiers[name] = tiers.value(name, int64_t{0}) + seen.timeline.tier_bytes[tier].value();
   }
   return tiers;
-}
-
-Json busiest_links(const Observation& seen) {
-  const std::vector<double>& bytes = seen.timeline.link_bytes;
-  const auto busy = [&](ResourceId link) { return bytes[link] / seen.platform.capacities()[link].value(); };
-  std::vector<ResourceId> links(bytes.size());
-  std::iota(links.begin(), links.end(), 0);
-  std::vector<ResourceId> busiest(std::min(busiest_links_shown, links.size()));
-  std::partial_sort_copy(links.begin(), links.end(), busiest.begin(), busiest.end(),
-                         [&](ResourceId a, ResourceId b) { return std::pair(-busy(a), a) < std::pair(-busy(b), b); });
-  const double period = time_per_call(seen.timeline, Timing::max, 0, seen.conditions.iterations).value();
-  Json list = Json::array();
-  for (const ResourceId link : busiest)
-    if (bytes[link] > 0)
-      list.push_back({{"link", seen.platform.network().link_name(link)},
-                      {"bytes", std::llround(bytes[link])},
-                      {"utilisation", busy(link) / period}});
-  return list;
 }
 
 // A phase's time is how far it moves the end of the call, so that the phases add up though they overlap.
@@ -94,7 +76,8 @@ void add_measures(Json& result, const Observation& seen) {
   result["bytes_sent"] = load.total_sent.value();
   result["bytes_by_tier"] = bytes_by_tier(seen);
   result["imbalance"] = imbalances(seen.timeline.finish, load, block);
-  result["busiest_links"] = busiest_links(seen);
+  Json& links = result["busiest_links"] = Json::array();
+  for (const ResourceId link : busiest_links(seen, busiest_links_shown)) links.push_back(link_fields(seen, link));
   if (call.product) result["summa"] = tile_figures(seen, time);
 }
 

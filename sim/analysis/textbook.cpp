@@ -4,11 +4,36 @@
 
 #include <set>
 
+#include "analysis/critical_path.hpp"
+#include "analysis/links.hpp"
 #include "engine/costs.hpp"
 
 namespace collsim {
+namespace {
 
-CostTerms cost_terms(const Observation& seen) {
+struct MessageCost {
+  Seconds latency;
+  double beta = 0;
+};
+
+// The formulas count a wire factor themselves. NCCL's have a slice for a message, so a stream's pace is left out.
+MessageCost message_cost(const Observation& seen, const Operation& op, Costs& costs, Wire& wire) {
+  const Traits& traits = seen.schedule.traits_of(op);
+  const Crossing& crossing = wire.crossing(op);
+  const double expansion = crossing.expansion / traits.wire_factor;
+  if (is_nccl_protocol(traits.transport))
+    return {crossing.route.latency,
+            expansion / rate_alone(seen.platform, crossing.route.resources, crossing.cap).value()};
+  const Costs::Passage passage = costs.passage(op);
+  const Flow& flow = passage.flow;
+  const double stripes = flow.bytes > 0 ? crossing.bytes / flow.bytes : 1;
+  return {passage.latency + costs.landing(op),
+          expansion / stripes / rate_alone(seen.platform, flow.resources, flow.cap).value()};
+}
+
+}  // namespace
+
+TextbookTerms textbook_terms(const Observation& seen) {
   const Schedule& schedule = seen.schedule;
   Costs costs(schedule, seen.platform, seen.conditions.library);
   Wire wire(schedule, seen.platform);
@@ -16,26 +41,40 @@ CostTerms cost_terms(const Observation& seen) {
                   .n = static_cast<double>(schedule.call.size().value())};
   double messages = 0;
   std::set<int> rails;
+  std::set<double> betas;  // of the messages that carry data
   for (const Operation& op : schedule.operations) {
     const Traits& traits = schedule.traits_of(op);
     if (op.action == Action::reduce && !is_nccl_protocol(traits.transport))
       terms.gamma = 1 / costs.reduce_rate().value();
     if (op.is_local()) continue;
-    const Crossing& crossing = wire.crossing(op);
-    const bool is_nccl = is_nccl_protocol(traits.transport);
-    const Costs::Passage passage = is_nccl ? Costs::Passage() : costs.passage(op);
-    const Seconds latency = is_nccl ? crossing.route.latency : passage.latency + costs.landing(op);
-    Rate rate = std::min(crossing.cap, passage.flow.cap);
-    for (const ResourceId link : crossing.route.resources) rate = std::min(rate, seen.platform.capacities()[link]);
-    // The formulas count a wire factor themselves.
-    terms.beta = std::max(terms.beta, crossing.expansion / traits.wire_factor / rate.value());
-    terms.alpha += (costs.issue(op) + latency + costs.reception(op)).value();
+    const MessageCost cost = message_cost(seen, op, costs, wire);
+    if (op.count > 0) betas.insert(cost.beta);
+    terms.alpha += (costs.issue(op) + cost.latency + costs.reception(op)).value();
     ++messages;
     if (traits.rail != any_rail) rails.insert(traits.rail);
   }
   terms.alpha /= std::max(1.0, messages);
-  terms.beta /= std::max(1.0, static_cast<double>(rails.size()));
-  return terms;
+  TextbookTerms both{terms, terms};
+  if (betas.empty()) return both;
+  const double side_by_side = std::max(1.0, static_cast<double>(rails.size()));
+  both.slowest.beta = *betas.rbegin() / side_by_side;
+  both.fastest.beta = *betas.begin() / side_by_side;
+  return both;
+}
+
+TextbookPath textbook_path(Observation seen) {
+  seen.timing = Timing::max;
+  TextbookPath path;
+  for (const Stretch& stretch : critical_path(seen)) {
+    const Operation* op = stretch.op ? &seen.schedule.operations[*stretch.op] : nullptr;
+    if (stretch.term == Term::reduction)
+      path.gamma += stretch.length();
+    else if (!op || stretch.term == Term::copying || (op->is_local() && op->action != Action::circulate))
+      path.left_out += stretch.length();
+    else
+      (stretch.term == Term::transfer || stretch.term == Term::contention ? path.beta : path.alpha) += stretch.length();
+  }
+  return path;
 }
 
 std::string filled_in(const std::string& formula, const CostTerms& terms) {

@@ -45,6 +45,7 @@ class Costs {
   Seconds landing(const Operation& op) const;
   /// The target's own work: a reduction, a local copy or a computation.
   Flow work(const Operation& op);
+  const Streams& streams() const { return streams_; }
   Rate reduce_rate() const { return mpi_.reduce_rate(); }
 
   /// Adds the operation's latest passage to the bytes by tier and by link.

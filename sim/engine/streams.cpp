@@ -4,12 +4,13 @@
 
 #include "engine/slice_costs.hpp"
 #include "platform/software_stack.hpp"
+#include "schedule/streams.hpp"
 
 namespace collsim {
 
 Streams::Streams(const Schedule& schedule, const Platform& platform)
     : schedule_(schedule), platform_(platform), wire_(schedule, platform) {
-  if (std::ranges::none_of(schedule.traits, [](const Traits& traits) { return traits.stream != nullptr; })) return;
+  if (!has_streams(schedule)) return;
   std::map<int, std::vector<const Stream*>> rings_by_round;
   for (const Operation& op : schedule.operations) {
     const Traits& traits = schedule.traits_of(op);
@@ -116,6 +117,21 @@ void Streams::pace_ring(const Stream& stream, Pace& pace, const std::vector<doub
 Flow Streams::circulation(const Operation& op) const {
   const Pace& pace = paces_.at(schedule_.traits_of(op).stream.get());
   return {pace.resources, pace.flow.bytes, pace.flow.cap, pace.flow.weight};
+}
+
+Seconds Streams::channel_time(const Operation& op) const {
+  const Stream& stream = *schedule_.traits_of(op).stream;
+  const Pace& pace = paces_.at(&stream);
+  Seconds slowest;
+  for (const Operation* hop : std::span(pace.members).first(pace.routes.size())) {
+    Seconds time;
+    for (const Laps& laps : stream.laps)
+      for (const Bytes slice : laps.slices)
+        time +=
+            slice_costs(platform_, *hop, schedule_.traits_of(*hop), slice).least_time * static_cast<double>(laps.steps);
+    slowest = std::max(slowest, time);
+  }
+  return slowest;
 }
 
 // A full FIFO holds every hop to the slowest one's rate, and a long hop waits for its window to come back.

@@ -14,6 +14,8 @@ class Streams {
 
   /// The flow of a ring's `circulate` operation: all of its hops, capped at the pace that its slices allow.
   Flow circulation(const Operation& op) const;
+  /// What the channels of that ring's slowest hop need for their bytes, however fast the links are.
+  Seconds channel_time(const Operation& op) const;
   /// How long after that flow a hop of the ring has delivered its last slice.
   Seconds drain(const Operation& op) const { return drains_.at(&op); }
   /// The cap on a flow that stands for the middle slices of one hop of a chain or a tree.

@@ -4,10 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/links.hpp"
 #include "analysis/load.hpp"
 #include "analysis/lower_bound.hpp"
-#include "analysis/textbook.hpp"
-#include "report/text_table.hpp"
+#include "analysis/rate_cap.hpp"
+#include "report/lineups.hpp"
+#include "report/textbook_finding.hpp"
 
 namespace collsim {
 namespace {
@@ -22,19 +24,34 @@ Json terms_of(const Split& split) {
 
 std::string time_text(const Json& seconds) { return to_string(Seconds(seconds.get<double>())); }
 
+const char* capped_by(Transport transport) {
+  if (is_nccl_protocol(transport)) return "NCCL's channels hold";
+  return transport == Transport::put ? "the threads that put hold" : "MPI holds";
+}
+
 class Explainer {
  public:
   Explainer(const Study& study, const Json& result) : study_(study), result_(result) {}
 
   Json run(const std::string& name) {
-    out_ = {{"name", name}, {"time_s", result_["time_s"]}, {"path_s", study_.time().value()}};
+    out_["name"] = name;
+    for (const char* field : {"platform", "nodes", "ranks", "library", "collective", "algorithm", "selected",
+                              "settings", "swept", "size_bytes", "time_s"})
+      out_[field] = result_.value(field, Json());
+    out_["path_s"] = study_.time().value();
     split_path();
+    for (const char* field :
+         {"bottleneck", "rate_cap", "busiest_link", "most_loaded_rank", "textbook", "lower_bound_s"})
+      out_[field] = nullptr;
     out_["findings"] = Json::object();
     if (result_.contains("rule"))
       say("selector", fmt::format("chose {}: {}", with_settings(result_["selected"], result_["settings"]),
                                   result_["rule"].get<std::string>()));
     convention();
-    bottleneck();
+    const std::optional<RateCap> cap = rate_cap(study_.seen(), study_.path);
+    bottleneck(cap ? cap->time : Seconds());
+    if (cap) describe(*cap);
+    busiest_link();
     most_loaded_rank();
     formula();
     bound();
@@ -47,9 +64,11 @@ class Explainer {
   void split_path() {
     Split whole{};
     std::map<std::optional<int>, Split> by_phase;
-    for (const Stretch& stretch : study_.path)
-      for (Split* split : {&whole, &by_phase[stretch.phase]})
-        (*split)[static_cast<size_t>(stretch.term)] += stretch.end - stretch.begin;
+    for (const Stretch& stretch : study_.path) {
+      std::optional<int> phase;
+      if (stretch.op) phase = schedule_.traits_of(schedule_.operations[*stretch.op]).phase;
+      for (Split* split : {&whole, &by_phase[phase]}) (*split)[static_cast<size_t>(stretch.term)] += stretch.length();
+    }
     out_["terms_s"] = terms_of(whole);
     Json& phases = out_["phases"] = Json::array();
     for (const auto& [phase, split] : by_phase)
@@ -64,25 +83,48 @@ class Explainer {
                     to_string(study_.time()), name_of(study_.timing), iterations, time_text(result_["time_s"])));
   }
 
-  void bottleneck() {
-    const std::vector<double>& carried = study_.timeline.link_bytes;
-    const auto busy = [&](ResourceId link) { return Seconds(carried[link] / platform_.capacities()[link].value()); };
-    ResourceId link = 0;
-    for (ResourceId other = 0; other < carried.size(); ++other)
-      if (busy(other) > busy(link)) link = other;
-    if (carried.empty() || carried[link] == 0) return;
-    const std::string name = platform_.network().link_name(link);
-    const Rate rate = platform_.capacities()[link];
-    const Bytes bytes(std::llround(carried[link]));
-    out_["bottleneck"] = {{"link", name}, {"bytes", bytes.value()}, {"busy_s", busy(link).value()}};
-    say("bottleneck link", fmt::format("{} carries {} at {}, which takes {:.1f} % of the call", name, to_string(bytes),
-                                       to_string(rate), busy(link) / end_ * 100));
+  // The time of bytes on the wire goes either to their links or to a cap.
+  void bottleneck(Seconds capped) {
+    if (study_.time() == Seconds()) return;
+    Json causes = out_["terms_s"];
+    causes["links"] = causes["transfer"].get<double>() + causes["contention"].get<double>() - capped.value();
+    causes["rate_cap"] = capped.value();
+    for (const char* term : {"transfer", "contention"}) causes.erase(term);
+    const auto largest = std::max_element(causes.begin(), causes.end());
+    const std::string& cause = largest.key();
+    out_["bottleneck"] = {{"cause", cause}, {"time_s", *largest}};
+    const std::string words = cause == "links" ? "the links' bandwidth" : cause == "rate_cap" ? "a rate cap" : cause;
+    say("bottleneck", fmt::format("{}, for {}", words, share_of_path(Seconds(largest->get<double>()))));
+  }
+
+  std::string share_of_path(Seconds time) const {
+    return fmt::format("{:.1f} % of the path", time / study_.time() * 100);
+  }
+
+  void describe(const RateCap& cap) {
+    out_["rate_cap"] = {{"time_s", cap.time.value()},
+                        {"rate_GBps", cap.rate / gigabytes_per_second(1)},
+                        {"link_rate_GBps", cap.link_rate / gigabytes_per_second(1)}};
+    if (cap.time < study_.time() / 100) return;
+    say("rate_cap", fmt::format("{} a transfer to {} where its links allow {}, for {}", capped_by(cap.transport),
+                                to_string(cap.rate), to_string(cap.link_rate), share_of_path(cap.time)));
+  }
+
+  void busiest_link() {
+    const std::vector<ResourceId> busiest = busiest_links(study_.seen(), 1);
+    if (busiest.empty()) return;
+    const Json& link = out_["busiest_link"] = link_fields(study_.seen(), busiest[0]);
+    const Rate rate = platform_.capacities()[busiest[0]];
+    const Bytes bytes(link["bytes"].get<int64_t>());
+    say("busiest_link",
+        fmt::format("{} carries {}, which at its {} takes {:.1f} % of the call", link["link"].get<std::string>(),
+                    to_string(bytes), to_string(rate), link["utilisation"].get<double>() * 100));
 
     const Json& busbw = result_["busbw_GBps"];
     const double counted = bus_factor(call_.collective, call_.ranks);
-    const double share = carried[link] / static_cast<double>(call_.size().value());
+    const double share = static_cast<double>(bytes.value()) / static_cast<double>(call_.size().value());
     if (busbw.is_null() || gigabytes_per_second(busbw) <= rate || share >= counted) return;
-    say("bus bandwidth",
+    say("bus_bandwidth",
         fmt::format("{} exceeds that link's rate, since busbw supposes that a link carries {:.2f} times "
                     "the size, and this one carries only {:.2f} times the size",
                     to_string(gigabytes_per_second(busbw)), counted, share));
@@ -94,7 +136,7 @@ class Explainer {
     for (Rank rank = 0; rank < call_.ranks; ++rank) moved[rank] += load.received[rank];
     const auto rank = std::ranges::max_element(moved) - moved.begin();
     out_["most_loaded_rank"] = rank;
-    say("most loaded rank", fmt::format("rank {} sends {}, receives {} and reduces {}; it moves {:.2f} times the mean",
+    say("most_loaded_rank", fmt::format("rank {} sends {}, receives {} and reduces {}; it moves {:.2f} times the mean",
                                         rank, to_string(load.sent[rank]), to_string(load.received[rank]),
                                         to_string(load.reduced[rank]), imbalance(moved)));
   }
@@ -102,16 +144,11 @@ class Explainer {
   void formula() {
     const std::optional<Plan>& plan = study_.run.work.plan;
     if (!plan || plan->algorithm->cost.formula.empty()) return;
-    const TextbookCost& cost = plan->algorithm->cost;
-    const CostTerms terms = cost_terms(study_.seen());
-    std::string text = cost.formula;
-    if (const std::string filled = filled_in(text, terms); filled != text) text += "\n= " + filled;
-    if (cost.seconds && call_.ranks > 1) {
-      out_["textbook_s"] = cost.seconds(terms);
-      text += fmt::format("\n= {}, if p is a power of two, blocks are equal and settings are default",
-                          time_text(out_["textbook_s"]));
-    }
-    say("textbook", text);
+    const TextbookFinding finding = textbook_finding(plan->algorithm->cost, study_.seen());
+    if (const std::optional<TextbookTime>& time = finding.time)
+      out_["textbook"] = {
+          {"from_s", time->from.value()}, {"to_s", time->to.value()}, {"left_out_s", time->left_out.value()}};
+    say("textbook", finding.text);
   }
 
   void bound() {
@@ -121,7 +158,7 @@ class Explainer {
     const std::string what = least->bytes == Bytes() ? "a signal must " + least->crossing
                                                      : fmt::format("{} must {} at {}", to_string(least->bytes),
                                                                    least->crossing, to_string(least->rate));
-    say("lower bound", fmt::format("{}: {}, after {}. The call takes {:.2f} times that", to_string(least->time()), what,
+    say("lower_bound", fmt::format("{}: {}, after {}. The call takes {:.2f} times that", to_string(least->time()), what,
                                    to_string(least->latency), end_ / least->time()));
   }
 
@@ -134,49 +171,14 @@ class Explainer {
   Json out_;
 };
 
-// A row for each of some things that have a `name` and `terms_s`. The rarer terms have a column only if they occur.
-std::string split_table(const std::string& title, const Json& rows) {
-  std::vector<Column> columns{{title}};
-  std::vector<Seconds> totals(rows.size());
-  for (const Json& row : rows) columns[0].cells.push_back(row["name"]);
-  for (const Term term : all_values<Term>()) {
-    Column column{name_of(term), {}, true};
-    bool is_shown = term <= Term::waiting;
-    for (size_t row = 0; row < rows.size(); ++row) {
-      const Seconds time(rows[row]["terms_s"][column.title].get<double>());
-      column.cells.push_back(time == Seconds() ? "-" : to_string(time));
-      totals[row] += time;
-      is_shown = is_shown || time > Seconds();
-    }
-    if (is_shown) columns.push_back(column);
-  }
-  Column& total = columns.emplace_back(Column{"total", {}, true});
-  for (const Seconds time : totals) total.cells.push_back(to_string(time));
-  if (table_width(columns) > page_width)
-    std::erase_if(columns,
-                  [&](const Column& column) { return std::ranges::count(column.cells, "-") == std::ssize(rows); });
-  return text_table(columns);
-}
-
-std::string single_text(const Json& explained) {
-  constexpr size_t indent = 18;
-  Json rows = explained["phases"];
-  if (rows.size() != 1) rows.push_back({{"name", "whole path"}, {"terms_s", explained["terms_s"]}});
-  std::string text = fmt::format("-- {}: {}\n\n{}\n", explained["name"].get<std::string>(),
-                                 time_text(explained["time_s"]), split_table("critical path", rows));
-  for (const auto& finding : explained["findings"].items())
-    text += wrapped(fmt::format("{:<{}}{}", finding.key(), indent, finding.value().get<std::string>()), indent);
-  return text;
-}
-
 }  // namespace
 
 Json explanation(const Study& study, const Json& result, const std::string& name) {
   return Explainer(study, result).run(name);
 }
 
-std::string deciding_term(const Json& explanations) {
-  if (explanations.size() < 2) return "";
+Json deciding_term(const Json& explanations) {
+  if (explanations.size() < 2) return nullptr;
   std::vector<const Json*> ranked;
   for (const Json& explained : explanations) ranked.push_back(&explained);
   const auto time_of = [](const Json* explained) { return Seconds((*explained)["time_s"].get<double>()); };
@@ -204,34 +206,6 @@ std::string deciding_term(const Json& explanations) {
   const bool has_price = -saving(worst) > lead.value() / 100;
   return fmt::format("{} The term that decides is {}: {}.{}", text, best, against(best),
                      has_price ? fmt::format(" It pays more in {}: {}.", worst, against(worst)) : "");
-}
-
-std::string question_of(const Json& result) {
-  const auto known = [&](const char* field) { return result.contains(field) && !result[field].is_null(); };
-  std::string text = known("collective") ? result["collective"] : "program";
-  if (known("size_bytes")) text += " of " + to_string(Bytes(result["size_bytes"].get<int64_t>()));
-  if (known("ranks")) text += " on " + result["ranks"].dump() + " ranks";
-  text += ", platform " + result["platform"].get<std::string>();
-  for (const auto& item : result["swept"].items())
-    if (const std::string& key = item.key();
-        !names_a_rival(key) && !known(key.c_str()) && (key != "size" || !known("size_bytes")))
-      text += ", " + key + " " + item.value().get<std::string>();
-  return text;
-}
-
-std::string explanation_text(const Json& cases) {
-  std::vector<std::string> parts;
-  for (const Json& answer : cases) {
-    const Json& explanations = answer["explanations"];
-    parts.push_back(wrapped("== " + answer["question"].get<std::string>(), 3));
-    for (const Json& explained : explanations) parts.push_back(single_text(explained));
-    for (const auto& item : answer["left_out"].items())
-      parts.push_back(wrapped(fmt::format("-- {}: {}", item.key(), item.value().get<std::string>()), 3));
-    if (explanations.size() > 1)
-      parts.push_back("-- compared\n\n" + split_table("algorithm", explanations) + "\n" +
-                      wrapped(answer["verdict"], 0));
-  }
-  return join(parts, "\n");
 }
 
 }  // namespace collsim

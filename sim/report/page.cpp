@@ -8,6 +8,7 @@
 #include "core/builtin.hpp"
 #include "report/comparison.hpp"
 #include "report/explanation.hpp"
+#include "report/lineups.hpp"
 #include "report/pictures.hpp"
 #include "report/player.hpp"
 #include "report/tuning.hpp"
@@ -20,7 +21,7 @@ constexpr int64_t room_for_rows = 1'500'000;
 constexpr int64_t room_for_details = 3'000'000;
 constexpr size_t most_details = 32;
 constexpr size_t most_phases = 40;
-constexpr size_t longest_text = 400;
+constexpr size_t longest_text = 800;
 
 // `most` of the numbers below `count`, evenly spread and with both ends.
 std::vector<size_t> spread(size_t count, size_t most) {

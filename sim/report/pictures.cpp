@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/activity.hpp"
+#include "analysis/links.hpp"
 #include "analysis/load.hpp"
 #include "schedule/traffic.hpp"
 
@@ -119,9 +120,8 @@ class Painter {
     const Platform& platform = study_.run.platform;
     std::map<int, Use> uses;
     for (ResourceId link = 0; link < platform.link_count(); ++link) {
-      const double bytes = study_.timeline.link_bytes[link];
-      if (bytes == 0) continue;
-      const double busy = Seconds(bytes / platform.capacities()[link].value()) / end_;
+      if (study_.timeline.link_bytes[link] == 0) continue;
+      const double busy = busy_time(study_.seen(), link) / end_;
       Use& use = uses[platform.network().link(link).tier];
       use = {use.links + 1, use.total + busy, std::max(use.peak, busy)};
     }

@@ -91,10 +91,8 @@ std::string table_of(const Network& network, const std::vector<ResourceId>& ids)
   std::vector<Column> columns{{"link"}, {"tier"}, {"usable", {}, true}, {"latency", {}, true}};
   for (const ResourceId id : ids) {
     const Link link = network.link(id);
-    columns[0].cells.push_back(network.link_name(id) + (link.is_pool ? " (pool)" : ""));
-    columns[1].cells.push_back(network.tiers()[link.tier]);
-    columns[2].cells.push_back(link.is_dead ? "dead" : to_string(link.capacity));
-    columns[3].cells.push_back(to_string(link.latency));
+    add_row(columns, {network.link_name(id) + (link.is_pool ? " (pool)" : ""), network.tiers()[link.tier],
+                      link.is_dead ? "dead" : to_string(link.capacity), to_string(link.latency)});
   }
   return text_table(columns);
 }

@@ -49,13 +49,10 @@ std::string rounds_table(const Schedule& schedule) {
     const Traits& traits = schedule.traits_of(op);
     const std::string group = fmt::format("{} ranks", traits.group.size());
     starts_round.push_back(row == 0 || round_of(shown[row - 1]) != round_of(op));
-    const std::array cells{starts_round.back() ? std::to_string(++rounds) : "",
-                           schedule.phases[traits.phase].name,
-                           op.action == Action::switch_reduce ? group : std::to_string(op.from),
-                           op.action == Action::multicast ? group : std::to_string(op.to),
-                           op.action == Action::compute ? "" : to_string(schedule.payload(op)),
-                           effect(schedule, op)};
-    for (size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
+    add_row(columns, {starts_round.back() ? std::to_string(++rounds) : "", schedule.phases[traits.phase].name,
+                      op.action == Action::switch_reduce ? group : std::to_string(op.from),
+                      op.action == Action::multicast ? group : std::to_string(op.to),
+                      op.action == Action::compute ? "" : to_string(schedule.payload(op)), effect(schedule, op)});
   }
   return fmt::format("collective {}, ranks {}, rounds {}, operations {}\n\n{}", name_of(schedule.call.collective),
                      schedule.call.ranks, rounds, shown.size(), text_table(columns, starts_round));

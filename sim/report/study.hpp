@@ -20,18 +20,4 @@ struct Study {
   std::vector<Stretch> path;
 };
 
-/// The points of a sweep that answer one question, each with another algorithm.
-struct Lineup {
-  std::vector<size_t> points;
-  std::vector<std::string> names;  ///< of their algorithms, with what tells them apart
-};
-
-std::vector<Lineup> lineups_of(const std::vector<Point>& points);
-
-/// Whether a swept key tells the rivals of a lineup apart.
-bool names_a_rival(std::string_view key);
-
-/// "ring, protocol ll"
-std::string with_settings(std::string algorithm, const Json& settings);
-
 }  // namespace collsim

@@ -30,6 +30,11 @@ void check_terms(const Json& subject, const std::map<std::string, double>& expec
   }
 }
 
+void check_bottleneck(const Json& explained, const std::string& cause, double time) {
+  CHECK(explained["bottleneck"]["cause"] == cause);
+  CHECK(explained["bottleneck"]["time_s"] == close_to(time, 1e-6));
+}
+
 double total_of(const Json& subject) {
   double total = 0;
   for (const Json& time : subject["terms_s"]) total += time.get<double>();
@@ -44,7 +49,9 @@ TEST_CASE("a ring's path is the textbook's, as a whole and by phase") {
   check_terms(ring, {{"latency", 14 * alpha}, {"transfer", 14e5 * beta}, {"reduction", 7e5 / 10e9}});
   CHECK(ring["phases"][1]["name"] == "allgather");
   check_terms(ring["phases"][1], {{"latency", 7 * alpha}, {"transfer", 7e5 * beta}});
-  CHECK(ring["textbook_s"] == close_to(14 * alpha + 14e5 * beta + 7e5 / 10e9));
+  for (const char* end : {"from_s", "to_s"})
+    CHECK(ring["textbook"][end] == close_to(14 * alpha + 14e5 * beta + 7e5 / 10e9));
+  CHECK(ring["textbook"]["left_out_s"] == 0);
   CHECK_CONTAINS(ring["findings"]["textbook"],
                  "= 2 ([8]-1) [2 us] + ([8]-1)/[8] [781.2 KiB] (2 [1/25 GB/s] + [1/10 GB/s])");
   CHECK(ring["lower_bound_s"] == close_to(alpha + 14e5 * beta));
@@ -53,9 +60,11 @@ TEST_CASE("a ring's path is the textbook's, as a whole and by phase") {
 TEST_CASE("sends that share the root's link are contention there") {
   const Json linear = explained_on_ideal("collective=broadcast algorithm=linear ranks=5 count=25000 root=2");
   check_terms(linear, {{"latency", alpha}, {"transfer", 1e5 * beta}, {"contention", 3e5 * beta}});
+  check_bottleneck(linear, "links", 4e5 * beta);
+  CHECK(linear["rate_cap"].is_null());
   CHECK(linear["most_loaded_rank"] == 2);
-  CHECK(linear["bottleneck"]["bytes"] == 400'000);
-  CHECK_CONTAINS(linear["bottleneck"]["link"], "node2");
+  CHECK(linear["busiest_link"]["bytes"] == 400'000);
+  CHECK_CONTAINS(linear["busiest_link"]["link"], "node2");
   CHECK(linear["lower_bound_s"] == close_to(alpha + 1e5 * beta));
 }
 
@@ -80,6 +89,63 @@ TEST_CASE("NCCL's ring splits alike as one stream and chunk by chunk") {
   REQUIRE(cases[0]["explanations"].size() == 2);
   for (const Json& ring : cases[0]["explanations"])
     check_terms(ring, {{"latency", 14 * alpha}, {"transfer", 14 * 1024 * beta}});
+}
+
+TEST_CASE("a message's own rate is the bottleneck, until sharing makes its links slower still") {
+  const std::string capped = "collective=broadcast algorithm=linear platform.software.mpi.network_rate=10GB/s ranks=";
+  const Json two = explained_on_ideal(capped + "3 size=1MB");
+  check_bottleneck(two, "rate_cap", 1e6 / 10e9);
+  CHECK(two["rate_cap"]["rate_GBps"] == close_to(10));
+  CHECK(two["rate_cap"]["link_rate_GBps"] == close_to(25));
+  const Json four = explained_on_ideal(capped + "5 size=1MB");
+  check_bottleneck(four, "links", 4e6 * beta);
+  CHECK(four["rate_cap"].is_null());
+  check_bottleneck(explained_on_ideal(capped + "3 size=4B"), "latency", alpha);
+}
+
+TEST_CASE("a channel that is slower than the links is the bottleneck, and no latency") {
+  const std::string nccl =
+      "collective=allreduce ranks=4 size=64MiB algorithm.channels=1 algorithm.protocol=simple algorithm=";
+  const std::string rate = " platform.software.nccl.simple.channel_rate=";
+  constexpr double ring_bytes = 1.5 * (64 << 20);
+  constexpr double sending = 439.0 / 512;  // of the block's threads, since one step in 7 only receives
+  check_bottleneck(explained_on_ideal(nccl + "nccl-ring" + rate + "5GB/s"), "rate_cap", ring_bytes / (sending * 5e9));
+  check_bottleneck(explained_on_ideal(nccl + "nccl-ring" + rate + "50GB/s"), "links", ring_bytes * beta);
+  CHECK(explained_on_ideal(nccl + "nccl-tree" + rate + "1GB/s")["bottleneck"]["cause"] == "rate_cap");
+  // The hops within a node keep the network's pace, which is no cap of theirs.
+  CHECK(cases_of("lessons/bus-bandwidth collective=broadcast algorithm=nccl-ring")[0]["explanations"][0]["bottleneck"]
+                                                                                  ["cause"] == "links");
+}
+
+TEST_CASE("NVSHMEM's threads hold its puts, and the textbook line adds the copy that its formula lacks") {
+  const std::string flat =
+      "platform=perlmutter collective=broadcast algorithm=nvshmem-flat algorithm.scope=warp size=1MB "
+      "platform.software.nvshmem.warp_rate=2GB/s platform.software.nvshmem.call_overhead=0s "
+      "platform.software.nvshmem.send_overhead=1us platform.software.nvshmem.fence_overhead=5us nodes=";
+  const Json node = cases_of(flat + "1")[0]["explanations"][0];
+  constexpr double put = (1e6 + 8) / 2e9;
+  check_bottleneck(node, "rate_cap", 3 * put);
+  CHECK_CONTAINS(node["findings"]["rate_cap"], "the threads that put hold a transfer to 2 GB/s");
+  CHECK(node["textbook"]["from_s"] == node["textbook"]["to_s"]);
+  CHECK(node["textbook"]["left_out_s"] == close_to(1e-6 + 1e6 / 2e9 + 5e-6));
+
+  // The proxy's puts do not wait for the threads, so four of the seven are as fast as the NIC.
+  const Json two = cases_of(flat + "2 platform.bandwidth=20GB/s platform.efficiency=1")[0]["explanations"][0];
+  const Json& textbook = two["textbook"];
+  CHECK(textbook["to_s"].get<double>() - textbook["from_s"].get<double>() == close_to(7 * (put - put / 10)));
+  CHECK_CONTAINS(two["findings"]["textbook"], "No one beta holds");
+}
+
+TEST_CASE("where the textbook misses, the line says by which term") {
+  const Json linear = explained_on_ideal(
+      "collective=broadcast algorithm=linear ranks=5 size=4B platform.software.mpi.send_overhead=10us");
+  CHECK_CONTAINS(linear["findings"]["textbook"], "spend 42 us on latency and overhead, where the formula has 12 us");
+}
+
+TEST_CASE("the lower bound takes the latency that the library pays") {
+  const std::string send = "collective=sendrecv algorithm=default ranks=2 size=25kB platform.software.";
+  CHECK(explained_on_ideal(send + "delay_scale=0.5")["lower_bound_s"] == close_to(alpha / 2 + 25e3 * beta));
+  CHECK(explained_on_ideal(send + "mpi.latency=0.5us")["lower_bound_s"] == close_to(0.5e-6 + 25e3 * beta));
 }
 
 TEST_CASE("every algorithm's terms add up to its time, which is no less than the lower bound") {

@@ -90,8 +90,8 @@ TEST_CASE("a tree's bus bandwidth exceeds the link's rate, and explain says why"
   const double link = 12.5 * 0.97;
   CHECK(results[0]["busbw_GBps"] == close_to(link, 0.01));
   CHECK(results[1]["busbw_GBps"] == close_to(1.875 * link, 0.02));
-  CHECK_FALSE(explained({"lessons/bus-bandwidth"})["findings"].contains("bus bandwidth"));
-  CHECK_CONTAINS(explained({"lessons/bus-bandwidth", "algorithm=nccl-tree"})["findings"]["bus bandwidth"],
+  CHECK_FALSE(explained({"lessons/bus-bandwidth"})["findings"].contains("bus_bandwidth"));
+  CHECK_CONTAINS(explained({"lessons/bus-bandwidth", "algorithm=nccl-tree"})["findings"]["bus_bandwidth"],
                  "carries 1.88 times the size, and this one carries only 1.00 times");
 }
 

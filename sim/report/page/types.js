@@ -31,7 +31,7 @@
  * @property {number} ranks
  * @property {Row[]} rows
  * @property {string} [question]
- * @property {string} [verdict]  Set if its rows have details.
+ * @property {?string} [verdict]  Set if several of its rows have details.
  *
  * @typedef {Object} Row
  * @property {string} name

@@ -100,7 +100,8 @@ function showPoint() {
   offer('choose-rival', rivals.map(each => each.row.name), rivals.indexOf(detailed[view.point]),
     index => change({point: detailed.indexOf(rivals[index]), step: 0}));
   byId('findings').replaceChildren();
-  for (const [topic, text] of Object.entries({[row.name]: timeText(row.time), ...explanation.findings})) {
+  const findings = Object.entries(explanation.findings).map(([topic, text]) => [topic.replace(/_/g, ' '), text]);
+  for (const [topic, text] of [[row.name, timeText(row.time)], ...findings]) {
     append(byId('findings'), 'dt', fitted(topic, 200));
     append(byId('findings'), 'dd', text);
   }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/json.hpp"
+
+namespace collsim {
+
+/// The array `cases` of `collsim explain`, for a terminal.
+std::string explanation_text(const Json& cases);
+
+}  // namespace collsim
