@@ -55,6 +55,7 @@ class Words {
   [[noreturn]] void fail(int line, const std::string& cause) const { throw InputError({path_, line}, cause); }
   [[noreturn]] void fail_expecting(const Word& word, const std::string& expected) const {
     if (word.text.find('\0') != word.text.npos) fail(word.line, "the file is not text in UTF-8");
+    if (word.text.find("\u00a0") != word.text.npos) fail(word.line, "this line has a no-break space; type a plain one");
     fail(word.line, fmt::format("expected {}, but found {}", expected,
                                 word.text.empty() ? "the end of the file" : fmt::format("'{:.40}'", word.text)));
   }

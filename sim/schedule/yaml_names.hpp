@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "schedule/schedule.hpp"
@@ -16,6 +18,11 @@ constexpr auto names_of(Transport /*tag*/) {
 constexpr auto names_of(Progress /*tag*/) { return std::array{"started", "released", "delivered"}; }
 /// The key that lists what a step waits for.
 constexpr auto names_of(Step /*tag*/) { return std::array{"after", "receive_after", "apply_after"}; }
+
+/// "output 0:4"
+inline std::string yaml_text(const Span& span) {
+  return fmt::format("{} {}:{}", name_of(span.buffer), span.offset, span.range().end);
+}
 
 /// Whether rounds order the operations, as they do a builder's, or only the waits that are listed.
 enum class Ordering { rounds, listed };

@@ -14,10 +14,6 @@ namespace {
 // Each takes three values or more, of the 300,000 that a YAML file may hold.
 constexpr size_t most_operations = 100'000;
 
-std::string span_text(const Span& span) {
-  return fmt::format("{} {}:{}", name_of(span.buffer), span.offset, span.offset + span.count);
-}
-
 template <class Items, class Write>
 std::string list_text(const Items& items, Write write) {
   std::vector<std::string> parts(items.size());
@@ -112,10 +108,11 @@ class Writer {
     fields.add("from", op.from, -1);
     fields.add("to", op.to, op.from);
     if (op.count > 0) {
-      fields.add("source", span_text(op.source()), "");
-      fields.add("target", span_text(op.target()), span_text(op.source()));
+      fields.add("source", yaml_text(op.source()), "");
+      const bool implies_target = !op.is_local() && op.source_buffer != Buffer::input;
+      fields.add("target", yaml_text(op.target()), implies_target ? yaml_text(op.source()) : "");
       if (op.action == Action::reduce || op.action == Action::compute)
-        fields.add("addend", span_text(op.addend()), span_text(op.target()));
+        fields.add("addend", yaml_text(op.addend()), yaml_text(op.target()));
     }
     add_traits(fields, schedule_.traits_of(op));
     if (ordering == Ordering::rounds) {

@@ -177,6 +177,7 @@ TEST_CASE("a fault in a GOAL file is named with its line") {
            {"send 8kb to 1", "", "s.goal:3: expected a size"},
            {"a: calc 1\na: calc 1", "", "s.goal:4: label 'a' is repeated"},
            {"a: calc 1", "b: calc 1\nb requires a", "s.goal:7: expected a label of rank 1, but found 'a'"},
+           {"calc\u00a01", "", "s.goal:3: this line has a no-break space"},
            {"/* calc 1", "", "s.goal:3: this comment never ends"}})
     CHECK_CONTAINS(refusal_of(goal(row[0], row[1])), row[2]);
   CHECK_CONTAINS(refusal_of(saved("s.goal", "num_ranks 2\nrank 0 {}")), "expected the block of rank 1");
@@ -232,4 +233,38 @@ TEST_CASE("a student prints a schedule, writes it, edits it and learns of the sl
            {"{do: multicast, from: 0, source: output 0:2}", "'group' goes with multicast"},
            {"{do: wait, from: 0, after: [x]}", "no operation has the id 'x'"}})
     CHECK_CONTAINS(refusal_of(saved("ring.yaml", replaced(text, first, row.first))), row.second);
+}
+
+TEST_CASE("each common slip in a hand-written schedule is named with its line and what to write") {
+  const std::string text = R"(collective: reduce
+ranks: 2
+count: 6
+scratch: 6
+rounds:
+  - operations:
+      - {do: copy, from: 1, to: 0, source: input 0:6, target: scratch 0:6}  # into scratch[0, 6)
+  - operations:
+      - {do: reduce, from: 0, source: scratch 0:6, addend: input 0:6, target: output 0:6}
+)";
+  CHECK(result_of(saved("s.yaml", text))["verified"] == true);
+  for (const auto& row : std::vector<std::array<std::string, 4>>{
+           {"to: 0, source: input 0:6, target: scratch 0:6", "source: input 0:6", "s.yaml:7:", "add 'to: RANK'"},
+           {", target: scratch 0:6", "", "s.yaml:7:", "such as 'target: output 0:6'"},
+           {"source: input 0:6, ", "", "s.yaml:7:", "needs a 'source'"},
+           {"scratch: 6", "", "s.yaml:7:", "write 'scratch: 6'"},
+           {"source: scratch 0:6", "source: scratch 2:8", "s.yaml:9:", "write 'scratch: 8'"},
+           {"from: 1", "rank: 1", "s.yaml:7:", "write 'from'"},
+           {"from: 1", "from: 1, duration: 1us", "s.yaml:7:", "go with 'do: compute'"},
+           {"output 0:6", "output :6", "s.yaml:9:", "such as 'output 0:4'"},
+           {"do: copy", "do: send", "s.yaml:7:", "write 'do: copy' with 'from' and 'to'"},
+           {"do: reduce, ", "", "s.yaml:9:", "write 'do: reduce'"},
+           {"output 0:6", "output[0, 6)", "s.yaml:9:", "write this range as 'output 0:6'"},
+           {"output 0:6", "output[0:6]", "s.yaml:9:", "write this range as 'output 0:6'"},
+           {"output 0:6", "'output [0:6]'", "s.yaml:9:", "such as 'output 0:4'"},
+           {"output 0:6", "output 0:5", "s.yaml:9:", "'scratch 0:6' and 'output 0:5' must have one length"},
+           {"  - operations:\n    ", "\n", "s.yaml:7:", "where a round belongs"}}) {
+    const std::string refusal = refusal_of(saved("s.yaml", replaced(text, row[0], row[1])));
+    CHECK_CONTAINS(refusal, row[2]);
+    CHECK_CONTAINS(refusal, row[3]);
+  }
 }
