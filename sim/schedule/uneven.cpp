@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -23,6 +24,13 @@ struct Row {
 
 bool is_number(const std::string& cell) {
   return !cell.empty() && std::string_view("0123456789+-.").find(cell[0]) != std::string_view::npos;
+}
+
+// A spreadsheet may write the number of a rank as 2.0 or 2E+00.
+bool is_rank_number(const std::string& cell, size_t rank) {
+  double number = 0;
+  const auto [rest, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
+  return error == std::errc() && rest == cell.data() + cell.size() && number == static_cast<double>(rank);
 }
 
 // A space as the separator stands for any run of blanks.
@@ -76,7 +84,7 @@ bool is_heading(const Row& row, size_t rows_below) {
   std::ranges::copy_if(row.cells, std::back_inserter(numbers), is_number);
   if (numbers.empty()) return true;
   for (size_t i = 0; i < numbers.size(); ++i)
-    if (numbers[i] != std::to_string(i + (numbers[0] == "1" ? 1 : 0))) return false;
+    if (!is_rank_number(numbers[i], i + (is_rank_number(numbers[0], 1) ? 1 : 0))) return false;
   return numbers.size() == rows_below;
 }
 
@@ -111,15 +119,19 @@ Matrix read_matrix(const Value& name, MatrixUnit unit, const Call& call) {
   rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(headings));
   const auto ranks = static_cast<size_t>(call.ranks);
   if (rows.size() != ranks)
-    throw InputError({path, rows.empty() ? 0 : rows[std::min(ranks, rows.size() - 1)].line},
-                     fmt::format("the matrix has {} rows, but the job has {} ranks", rows.size(), ranks));
+    throw InputError(
+        {path, rows.empty() ? 0 : rows[std::min(ranks, rows.size() - 1)].line},
+        fmt::format("the matrix has {} rows, but the job has {} ranks; {}", rows.size(), ranks,
+                    rows.empty()
+                        ? "no line holds its numbers"
+                        : fmt::format("its rows are those from line {} on that do not start with #", rows[0].line)));
 
   // A first column holds labels if it has words, or if it is one too many and numbers the rows.
   const auto is_labelled = [&](const Row& row) {
     const std::string& label = row.cells[0];
-    const auto number = &row - rows.data() + (rows[0].cells[0] == "1" ? 1 : 0);
+    const size_t number = &row - rows.data() + (is_rank_number(rows[0].cells[0], 1) ? 1 : 0);
     return (!label.empty() && !is_number(label)) ||
-           (filled_length(rows[0]) > ranks && (label.empty() || label == std::to_string(number)));
+           (filled_length(rows[0]) > ranks && (label.empty() || is_rank_number(label, number)));
   };
   const size_t first = std::ranges::all_of(rows, is_labelled) ? 1 : 0;
   Matrix matrix;

@@ -107,7 +107,9 @@ TEST_CASE("an nvidia-smi matrix gives a mesh, and a pair without NVLink uses PCI
   const Folder folder;
   std::string from_windows = "\xef\xbb\xbf";
   for (const char c : matrix) from_windows += c == '\n' ? "\r\n" : std::string(1, c);
-  for (const std::string& text : {matrix, from_windows}) {
+  std::string with_cr = matrix;
+  std::ranges::replace(with_cr, '\n', '\r');
+  for (const std::string& text : {matrix, from_windows, with_cr}) {
     const NodeOutline node = imported(folder.write("topo.txt", text));
     CHECK(affinities(node) == "0 0 1");
     CHECK(node.pair_rates[0][1] == gigabytes_per_second(50));

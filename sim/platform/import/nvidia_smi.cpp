@@ -37,7 +37,8 @@ class MatrixReader {
 
   Survey read(const std::string& text) {
     std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) {
+    const char line_end = text.find('\n') == text.npos ? '\r' : '\n';
+    for (std::string line; std::getline(lines, line, line_end);) {
       ++where_.line;
       const Words words = words_of(line);
       if (words.empty()) continue;
