@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "core/lengths.hpp"
 #include "platform/calibration_record.hpp"
 #include "platform/software_stack.hpp"
 #include "platform/spec.hpp"
@@ -13,7 +14,6 @@ constexpr int max_devices = 4096;
 constexpr int max_nics = 64;
 constexpr int max_sockets = 16;
 constexpr int max_axes = 8;
-constexpr double max_grid_points = 1 << 22;
 
 Type<int> positive() { return as::integer(1, max_ranks); }
 
@@ -28,28 +28,18 @@ std::vector<Value> split(const Value& value, std::string_view separators) {
   return parts;
 }
 
-std::vector<int> integers(const std::vector<Value>& parts, int least, int most) {
-  std::vector<int> numbers;
-  numbers.reserve(parts.size());
-  for (const Value& part : parts) numbers.push_back(as::integer(least, most).parse(part));
-  return numbers;
-}
-
 Type<std::vector<int>> shape() {
-  return {"lengths, such as 4x4x8", [](const Value& value) {
-            std::vector<int> lengths = integers(split(value, "xX"), 1, max_ranks);
-            double points = 1;
-            for (const int length : lengths) points *= length;
-            if (lengths.empty() || lengths.size() > max_axes || points > max_grid_points)
-              value.fail_expecting(fmt::format("up to {} lengths, such as 4x4x8, with a product of at most {}",
-                                               max_axes, max_grid_points));
-            return lengths;
-          }};
+  const std::string expected = fmt::format("up to {} lengths, such as 4x4x8", max_axes);
+  return {expected, [=](const Value& value) { return parse_lengths(value, 1, max_axes, max_ranks, expected); }};
 }
 
 Type<std::vector<int>> mesh_row() {
-  return {"link counts, such as '0 2 1 1'",
-          [](const Value& value) { return integers(value.is_list() ? value.items : split(value, ","), 0, 1000); }};
+  return {"link counts, such as '0 2 1 1'", [](const Value& value) {
+            const std::vector<Value> cells = value.is_list() ? value.items : split(value, ",");
+            std::vector<int> links(cells.size());
+            std::ranges::transform(cells, links.begin(), as::integer(0, 1000).parse);
+            return links;
+          }};
 }
 
 Type<Value> part_name() {

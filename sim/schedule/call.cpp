@@ -11,6 +11,7 @@ constexpr Count scratch_address = Count{1} << 61;
 
 bool input_has_block_per_rank(Collective c) { return c == reduce_scatter || c == alltoall || c == scatter; }
 bool output_has_block_per_rank(Collective c) { return c == allgather || c == alltoall || c == gather; }
+bool has_block_per_rank(Collective c) { return input_has_block_per_rank(c) || output_has_block_per_rank(c); }
 
 Range block_of(Rank rank, Count count) { return {rank * count, (rank + 1) * count}; }
 
@@ -78,14 +79,12 @@ bool Call::in_place() const {
   return false;
 }
 
-int blocks_in_size(Collective collective, int ranks) {
-  return input_has_block_per_rank(collective) || output_has_block_per_rank(collective) ? ranks : 1;
-}
+int blocks_in_size(Collective collective, int ranks) { return has_block_per_rank(collective) ? ranks : 1; }
 
 double bus_factor(Collective collective, int ranks) {
   const double others = (ranks - 1.0) / ranks;
   if (collective == allreduce) return 2 * others;
-  return input_has_block_per_rank(collective) || output_has_block_per_rank(collective) ? others : 1;
+  return has_block_per_rank(collective) ? others : 1;
 }
 
 }  // namespace collsim

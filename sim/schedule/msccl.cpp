@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <pugixml.hpp>
 #include <set>
+
+#include "core/xml.hpp"
 
 namespace collsim {
 namespace {
@@ -64,53 +65,29 @@ struct Connection {
   End receiver;
 };
 
-// An XML file whose attributes are values that know their line.
-class Document {
+// An element holds elements of one kind, and nothing else.
+class Document : public XmlFile {
  public:
-  Document(const std::string& text, std::string path) : path_(std::move(path)) {
-    for (size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) line_ends_.push_back(at);
-    if (const pugi::xml_parse_result parsed = xml_.load_buffer(text.data(), text.size()); !parsed)
-      throw InputError(locate(parsed.offset), std::string("not valid XML: ") + parsed.description());
-  }
+  using XmlFile::XmlFile;
 
-  Location where(pugi::xml_node node) const { return locate(node.offset_debug()); }
-
-  pugi::xml_node root(const char* name) const {
-    const std::vector<pugi::xml_node> roots = children(xml_, name);
-    if (roots.size() > 1) throw InputError(where(roots[1]), fmt::format("a file holds one <{}>", name));
+  pugi::xml_node only(const char* name) const {
+    const std::vector<pugi::xml_node> roots = children(root().parent(), name);
+    if (roots.size() > 1) fail(roots[1], fmt::format("a file holds one <{}>", name));
     return roots.at(0);
   }
 
   std::vector<pugi::xml_node> children(pugi::xml_node parent, std::string_view name) const {
     std::vector<pugi::xml_node> nodes;
     for (const pugi::xml_node node : parent.children()) {
-      if (node.name() != name) throw InputError(where(node), fmt::format("expected <{}> here", name));
+      if (node.name() != name) fail(node, fmt::format("expected <{}> here", name));
       nodes.push_back(node);
     }
     return nodes;
   }
 
-  Value attribute(pugi::xml_node node, const char* name, const char* fallback = nullptr) const {
-    const pugi::xml_attribute found = node.attribute(name);
-    if (!found && !fallback) throw InputError(where(node), fmt::format("<{}> needs '{}'", node.name(), name));
-    Value value = Value::scalar(found ? found.value() : fallback, where(node));
-    value.key = name;
-    return value;
-  }
-
   int integer(pugi::xml_node node, const char* name, int least, int most, const char* fallback = nullptr) const {
     return as::integer(least, most).parse(attribute(node, name, fallback));
   }
-
- private:
-  Location locate(ptrdiff_t offset) const {
-    const auto before = std::ranges::lower_bound(line_ends_, static_cast<size_t>(offset)) - line_ends_.begin();
-    return {path_, static_cast<int>(before) + 1};
-  }
-
-  std::string path_;
-  std::vector<size_t> line_ends_;
-  pugi::xml_document xml_;
 };
 
 class Reader {
@@ -118,18 +95,17 @@ class Reader {
   Reader(const std::string& text, const std::string& path) : xml_(text, path) {}
 
   ScheduleFile read() {
-    const pugi::xml_node algo = xml_.root("algo");
+    const pugi::xml_node algo = xml_.only("algo");
     read_call(algo);
     std::set<Rank> gpus;
     for (const pugi::xml_node gpu : xml_.children(algo, "gpu")) {
       const Rank id = xml_.integer(gpu, "id", 0, schedule_.call.ranks - 1);
-      if (!gpus.insert(id).second) throw InputError(xml_.where(gpu), fmt::format("GPU {} is repeated", id));
+      if (!gpus.insert(id).second) xml_.fail(gpu, fmt::format("GPU {} is repeated", id));
       std::set<int> blocks;
       for (const pugi::xml_node block : xml_.children(gpu, "tb")) read_block(id, block, blocks);
     }
     if (std::ssize(gpus) != schedule_.call.ranks)
-      throw InputError(xml_.where(algo),
-                       fmt::format("'ngpus' is {}, but there are {} <gpu>", schedule_.call.ranks, gpus.size()));
+      xml_.fail(algo, fmt::format("'ngpus' is {}, but there are {} <gpu>", schedule_.call.ranks, gpus.size()));
     for (auto& [ends, connection] : connections_) match(std::get<0>(ends), std::get<1>(ends), connection);
     add_operations();
     for (const auto& entry : instructions_) add_dependencies(entry.second);
@@ -149,8 +125,7 @@ class Reader {
     call.ranks = xml_.integer(algo, "ngpus", 1, max_ranks);
     const int chunks = xml_.integer(algo, "nchunksperloop", 1, max_chunks);
     const int blocks = blocks_in_size(call.collective, call.ranks);
-    if (chunks % blocks != 0)
-      throw InputError(xml_.where(algo), fmt::format("{} chunks do not divide among {} GPUs", chunks, blocks));
+    if (chunks % blocks != 0) xml_.fail(algo, fmt::format("{} chunks do not divide among {} GPUs", chunks, blocks));
     call.count = chunks / blocks;
     if (xml_.integer(algo, "inplace", 0, 1, "0") == 1) call.layout.mode = Layout::Mode::in_place;
     static constexpr std::array protocols{Transport::ll, Transport::ll128, Transport::simple};
@@ -160,8 +135,7 @@ class Reader {
 
   void read_block(Rank gpu, pugi::xml_node node, std::set<int>& blocks) {
     const int block = xml_.integer(node, "id", 0, max_index);
-    if (!blocks.insert(block).second)
-      throw InputError(xml_.where(node), fmt::format("thread block {} is repeated", block));
+    if (!blocks.insert(block).second) xml_.fail(node, fmt::format("thread block {} is repeated", block));
     const int channel = xml_.integer(node, "chan", 0, max_index);
     const Rank to = xml_.integer(node, "send", -1, schedule_.call.ranks - 1);
     const Rank from = xml_.integer(node, "recv", -1, schedule_.call.ranks - 1);
@@ -179,7 +153,7 @@ class Reader {
   }
 
   void read_step(pugi::xml_node node, Instruction& step) {
-    step.line = xml_.where(node).line;
+    step.line = xml_.locate(node).line;
     if (const Value index = xml_.attribute(node, "s"); parse_integer(index) != step.index)
       index.fail(fmt::format("{} is numbered {}", step.name(), index.text));
     std::vector<std::string> names(kinds.size());

@@ -5,39 +5,23 @@
 #include <bit>
 #include <cmath>
 
+#include "core/lengths.hpp"
 #include "core/random.hpp"
 
 namespace collsim {
 namespace {
 
 // Together these keep the bytes of all transfers within 64 bits.
-constexpr Count max_products = 1 << 25;
+constexpr int max_products = 1 << 25;
 constexpr int max_tile_size = 1 << 15;
 
-std::vector<int> parse_sides(const Value& value, size_t sides, Count most, const std::string& expected) {
-  std::string text = parse_text(value);
-  std::erase(text, ' ');
-  std::vector<int> lengths;
-  Count volume = 1;
-  for (size_t begin = 0, end = 0; end != text.npos; begin = end + 1) {
-    end = text.find_first_of("xX", begin);
-    const std::string digits = text.substr(begin, end - begin);
-    if (digits.empty() || digits.size() > 9 || digits.find_first_not_of("0123456789") != digits.npos)
-      value.fail_expecting(expected);
-    volume *= lengths.emplace_back(std::stoi(digits));
-    if (volume < 1 || volume > most) value.fail_expecting(fmt::format("sides that multiply to 1 to {}", most));
-  }
-  if (lengths.size() != sides) value.fail_expecting(expected);
-  return lengths;
-}
-
 Grid parse_grid(const Value& value) {
-  const std::vector<int> sides = parse_sides(value, 2, max_ranks, "rows x columns, such as 4x4");
+  const std::vector<int> sides = parse_lengths(value, 2, 2, max_ranks, "rows x columns, such as 4x4");
   return {sides[0], sides[1]};
 }
 
 Shape parse_shape(const Value& value) {
-  const std::vector<int> sides = parse_sides(value, 3, max_products, "M x N x K, such as 16x16x16");
+  const std::vector<int> sides = parse_lengths(value, 3, 3, max_products, "M x N x K, such as 16x16x16");
   return {sides[0], sides[1], sides[2]};
 }
 

@@ -165,8 +165,8 @@ TEST_CASE("the checker finds a product that is missing, repeated, early or of th
 
 TEST_CASE("a product that is described wrongly is refused") {
   CHECK_CONTAINS(refusal_of("summa.grid=4"), "needs rows x columns");
-  CHECK_CONTAINS(refusal_of("summa.grid=0x4"), "sides that multiply to");
-  CHECK_CONTAINS(refusal_of("summa.grid=2x2 summa.tiles=9999x9999x9999"), "sides that multiply to");
+  CHECK_CONTAINS(refusal_of("summa.grid=0x4"), "lengths that multiply to");
+  CHECK_CONTAINS(refusal_of("summa.grid=2x2 summa.tiles=9999x9999x9999"), "lengths that multiply to");
   CHECK_CONTAINS(refusal_of("summa.grid=4x4 ranks=8"), "a 4x4 grid needs more than 8 ranks");
   CHECK_CONTAINS(refusal_of("summa.grid=2x2 size=1MiB"), "'size' does not go with summa");
 }

@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "algorithms/mpi/mpi.hpp"
 #include "algorithms/mpi/patterns.hpp"
 #include "algorithms/mpi/stage.hpp"
@@ -58,8 +56,6 @@ void linear(Builder& b, const Problem& problem) {
   run_stage(b, problem, {Collective::broadcast, b.ranks(), whole, outputs_of(b), outputs_of(b)}, "openmpi");
 }
 
-bool has_power_of_two(const Problem& problem) { return std::has_single_bit(static_cast<unsigned>(problem.call.ranks)); }
-
 }  // namespace
 
 std::vector<Algorithm> allgather_algorithms() {
@@ -75,7 +71,7 @@ std::vector<Algorithm> allgather_algorithms() {
         .description = "Partners at distances 1, 2, 4, ... exchange all that they hold",
         .conditions = {{"a rank count that is a power of two, under openmpi",
                         [](const Problem& problem) {
-                          return problem.library != Library::openmpi || has_power_of_two(problem);
+                          return problem.library != Library::openmpi || is_power_of_two(problem.call.ranks);
                         }}},
         .cost = blocks_by_doubling(),
         .build = plain(recursive_doubling)},

@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "algorithms/mpi/mpi.hpp"
 #include "algorithms/mpi/patterns.hpp"
 
@@ -43,7 +41,7 @@ void linear_sync(Builder& b, const Problem& problem) {
 }
 
 void pairwise(Builder& b, const Problem& problem) {
-  const bool by_xor = problem.library != Library::openmpi && std::has_single_bit(static_cast<unsigned>(b.size()));
+  const bool by_xor = problem.library != Library::openmpi && is_power_of_two(b.size());
   copy_own_blocks(b);
   for (int step = 1; step < b.size(); ++step) {
     b.round("exchange");

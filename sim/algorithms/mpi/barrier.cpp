@@ -5,9 +5,13 @@
 namespace collsim::mpi {
 namespace {
 
+void release_down(Builder& b, const Tree& tree) {
+  walk(b, "release", tree, [&](Edge edge) { b.signal(edge.parent, edge.child); });
+}
+
 void up_and_down(Builder& b, const Tree& tree) {
   walk(b, "arrive", upward(tree), [&](Edge edge) { b.signal(edge.child, edge.parent); });
-  walk(b, "release", tree, [&](Edge edge) { b.signal(edge.parent, edge.child); });
+  release_down(b, tree);
 }
 
 void linear(Builder& b) { up_and_down(b, star(b, Serving::together)); }
@@ -42,9 +46,7 @@ void recursive_doubling(Builder& b) {
   for (Rank r = inner; r < b.size(); ++r) b.signal(r - inner, r);
 }
 
-void release(Builder& b) {
-  walk(b, "release", knomial_tree(b, 2, Serving::in_turn), [&](Edge edge) { b.signal(edge.parent, edge.child); });
-}
+void release(Builder& b) { release_down(b, knomial_tree(b, 2, Serving::in_turn)); }
 
 void among(Builder& b, const std::vector<Rank>& members, void (*algorithm)(Builder&)) {
   const Vector nothing = [&](Rank r) { return b.input(members[r]); };

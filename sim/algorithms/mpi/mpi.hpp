@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 
 #include "algorithms/algorithm.hpp"
@@ -12,6 +13,7 @@ std::vector<Algorithm> mpi_algorithms();
 namespace mpi {
 
 inline std::vector<Library> both_libraries() { return {Library::mpich, Library::openmpi}; }
+inline bool is_power_of_two(int ranks) { return std::has_single_bit(static_cast<unsigned>(ranks)); }
 
 std::vector<Algorithm> reduce_algorithms();
 std::vector<Algorithm> allreduce_algorithms();

@@ -9,7 +9,6 @@ namespace {
 Choice choose(const char* algorithm, const char* rule) { return {algorithm, {}, rule}; }
 
 Bytes bytes_of(const Call& call) { return call.element * call.count; }
-bool is_power_of_two(int ranks) { return std::has_single_bit(static_cast<unsigned>(ranks)); }
 
 Choice reduction(const Call& call, Bytes small, const char* for_small) {
   if (bytes_of(call) <= small) return {for_small, {}, "at most " + to_string(small)};

@@ -64,12 +64,10 @@ Paths paths_of(const Search& search, const Machine& machine, bool chains) {
 
 }  // namespace
 
-Paths ring_paths(const Search& search, const Machine& machine) { return paths_of(search, machine, false); }
-
 Paths tree_paths(const Search& search, const Machine& machine) { return paths_of(search, machine, true); }
 
 std::vector<Ring> rings(const Search& search, const Machine& machine) {
-  const Paths paths = ring_paths(search, machine);
+  const Paths paths = paths_of(search, machine, false);
   const int nodes = search.node_count();
   std::vector<Ring> all(search.ring.paths);
   for (int p = 0; p < search.ring.paths; ++p) {

@@ -13,7 +13,6 @@ struct Path {
 /// By node, then by path.
 using Paths = std::vector<std::vector<Path>>;
 
-Paths ring_paths(const Search& search, const Machine& machine);
 /// The chains of the tree algorithm, top first.
 Paths tree_paths(const Search& search, const Machine& machine);
 

@@ -1,5 +1,6 @@
 #include "engine/simgrid/xml_platform.hpp"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -16,9 +17,9 @@
 
 #include "core/child.hpp"
 #include "core/files.hpp"
+#include "core/xml.hpp"
 #include "platform/job.hpp"
 #include "platform/route_table.hpp"
-#include "platform/xml.hpp"
 
 namespace collsim {
 namespace {

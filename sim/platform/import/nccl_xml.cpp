@@ -1,7 +1,9 @@
+#include <fmt/core.h>
+
 #include <set>
 
+#include "core/xml.hpp"
 #include "platform/import/survey.hpp"
-#include "platform/xml.hpp"
 
 namespace collsim {
 namespace {
@@ -57,11 +59,8 @@ class TopologyReader {
   };
 
   int integer(const pugi::xml_node& node, const char* name, int fallback, int most) const {
-    const pugi::xml_attribute attribute = node.attribute(name);
-    if (*attribute.value() == '\0') return fallback;
-    Value value = Value::scalar(attribute.value(), file_.locate(node));
-    value.key = name;
-    return as::integer(-1, most).parse(value);
+    if (*node.attribute(name).value() == '\0') return fallback;
+    return as::integer(-1, most).parse(file_.attribute(node, name));
   }
 
   // A dump of an NVLink domain holds several hosts, which are alike.
