@@ -1,7 +1,6 @@
 #include "algorithms/nccl/paths.hpp"
 
 #include <map>
-#include <numeric>
 
 #include "algorithms/nccl/mesh.hpp"
 #include "platform/network.hpp"

@@ -3,7 +3,6 @@
 #include <map>
 #include <numeric>
 
-#include "algorithms/nccl/channels.hpp"
 #include "algorithms/nccl/kernel.hpp"
 #include "algorithms/nccl/schedules.hpp"
 #include "platform/network.hpp"
