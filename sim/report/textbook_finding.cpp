@@ -24,12 +24,12 @@ std::string largest_gap(const TextbookCost& cost, const TextbookTerms& terms, co
     one.*part.symbol = all.*part.symbol;
     return Seconds(cost.seconds(one));
   };
-  const Part part = std::ranges::max(
-      {Part{"latency and overhead", &CostTerms::alpha, path.alpha},
-       Part{"transfer and contention", &CostTerms::beta, path.beta}, Part{"reduction", &CostTerms::gamma, path.gamma}},
-      {}, [&](const Part& each) {
-        return std::max(allowed(terms.fastest, each) - each.spent, each.spent - allowed(terms.slowest, each));
-      });
+  const std::array parts{Part{"latency and overhead", &CostTerms::alpha, path.alpha},
+                         Part{"transfer and contention", &CostTerms::beta, path.beta},
+                         Part{"reduction", &CostTerms::gamma, path.gamma}};
+  const Part part = std::ranges::max(parts, {}, [&](const Part& each) {
+    return std::max(allowed(terms.fastest, each) - each.spent, each.spent - allowed(terms.slowest, each));
+  });
   return fmt::format("its messages spend {} on {}, where the formula has {}", to_string(part.spent), part.what,
                      span_text(allowed(terms.fastest, part), allowed(terms.slowest, part)));
 }
