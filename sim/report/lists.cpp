@@ -17,23 +17,26 @@ std::vector<Column> titled_columns(const Json& rows) {
   return columns;
 }
 
+Json field_of(const Json& object, const char* name) { return object.contains(name) ? object[name] : Json(); }
+
 std::string steps_table(const Json& steps) {
   Json rows = Json::array();
   for (const Json& step : steps) {
-    const bool computes = step["collective"].is_null();
-    rows.push_back({{"step", step["name"]},
-                    {"runs", computes ? Json("compute") : step["collective"]},
-                    {"algorithm", step.value("selected", "")},
-                    {"groups", fmt::format("{} of {}", step["groups"].dump(), step["group_size"].dump())},
-                    {"size_bytes", step.value("size_bytes", Json())},
-                    {"start_s", step["start_s"]},
-                    {"time_s", step["time_s"]}});
-    if (const Json& dcn = step["dcn"]; !dcn.is_null())
-      rows.back()["DCN"] = {{"sent_bytes", dcn["transmitted_bytes"]},
-                            {"slack_s", dcn["slack_s"]},
-                            {"stall_s", dcn["stall_s"]},
-                            {"observed_s", dcn["observed_s"]},
-                            {"needs Gb/s", dcn["required_Gbps"]}};
+    const bool computes = field_of(step, "collective").is_null();
+    rows.push_back(
+        {{"step", field_of(step, "name")},
+         {"runs", computes ? Json("compute") : field_of(step, "collective")},
+         {"algorithm", field_of(step, "selected")},
+         {"groups", fmt::format("{} of {}", field_of(step, "groups").dump(), field_of(step, "group_size").dump())},
+         {"size_bytes", field_of(step, "size_bytes")},
+         {"start_s", field_of(step, "start_s")},
+         {"time_s", field_of(step, "time_s")}});
+    if (const Json dcn = field_of(step, "dcn"); !dcn.is_null())
+      rows.back()["DCN"] = {{"sent_bytes", field_of(dcn, "transmitted_bytes")},
+                            {"slack_s", field_of(dcn, "slack_s")},
+                            {"stall_s", field_of(dcn, "stall_s")},
+                            {"observed_s", field_of(dcn, "observed_s")},
+                            {"needs Gb/s", field_of(dcn, "required_Gbps")}};
   }
   std::vector<Column> columns = titled_columns(rows);
   for (const char* title : {"algorithm", "groups", "size", "start", "runs"})

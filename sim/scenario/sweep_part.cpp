@@ -25,10 +25,10 @@ ShardFile read_shard(const std::string& path) {
   if (!part) throw InputError({path}, "this is not the whole output of a run with --shard");
   Json& results = document["results"];
   const size_t expected = part->shard.share_of(part->points);
-  if (!results.is_array() || results.size() != expected)
+  if (!results.is_array() || results.size() != expected || !std::all_of(results.begin(), results.end(), is_result))
     throw InputError({path},
                      fmt::format("shard {} is damaged: it should hold {} results", to_string(part->shard), expected));
-  if (document["checksum"] != checksum_of(json_text(results)))
+  if (document.value("checksum", Json()) != checksum_of(json_text(results)))
     throw InputError({path}, fmt::format("shard {} has been changed since it was written", to_string(part->shard)));
   return {path, *part, std::move(results)};
 }
@@ -103,6 +103,14 @@ Json merge_shards(const std::vector<std::string>& paths) {
     results.push_back(std::move(shards.at(static_cast<int>(point % count) + 1).results[point / count]));
   if (results.empty()) throw InputError({paths[0]}, "the sweep has no points");
   return results;
+}
+
+bool is_result(const Json& result) {
+  if (!result.is_object() || !result.value("swept", Json()).is_object()) return false;
+  for (const char* text : {"skipped", "error", "error_kind", "warning"})
+    if (!result.value(text, Json("")).is_string()) return false;
+  return result.contains("time_s") ? result["time_s"].is_number()
+                                   : result.contains("skipped") || result.contains("error");
 }
 
 std::string checksum_of(std::string_view text) { return fmt::format("{:016x}", digest(text)); }

@@ -29,6 +29,9 @@ std::string shard_text(const SweepPart& part, const Json& results);
 /// doubled, damaged or from another sweep.
 Json merge_shards(const std::vector<std::string>& paths);
 
+/// Whether that has the fields on which reports rely.
+bool is_result(const Json& result);
+
 /// Stored beside results, which are read back only as they were written.
 std::string checksum_of(std::string_view text);
 
