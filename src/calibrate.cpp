@@ -28,7 +28,7 @@ std::string fit_summary(const Fit& fit, const std::string& output) {
   std::string text = fit.values.empty() ? "No change improves on the base.\n" : text_table(columns);
   const auto say = [&](const std::string& paragraph) { text += "\n" + wrapped(paragraph, 0); };
   if (!fit.record.undetermined.empty())
-    say("The logs hardly depend on " + join(fit.record.undetermined, ", ") + ", so those stay guesses.");
+    say("The logs hardly depend on " + join(fit.record.undetermined, ", ") + ", so those rest on the base.");
   say(fmt::format("On the {} fitted rows, the median error went from {} to {}, and the 90th percentile from {} to {}.",
                   fit.ratios_after.size(), error_text(fit.ratios_before, 0.5), error_text(fit.ratios_after, 0.5),
                   error_text(fit.ratios_before, 0.9), error_text(fit.ratios_after, 0.9)));

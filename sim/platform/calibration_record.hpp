@@ -13,7 +13,7 @@ struct CalibrationRecord {
   int max_nodes = 0;  ///< 0 if not recorded
   Bytes min_size;
   Bytes max_size;
-  std::vector<std::string> undetermined;  ///< keys that kept their base's values, for want of data
+  std::vector<std::string> undetermined;  ///< keys that the logs hardly depend on
 
   void declare(Keys& keys);
 };
