@@ -32,7 +32,24 @@ std::string fit_summary(const Fit& fit, const std::string& output) {
   say(fmt::format("On the {} fitted rows, the median error went from {} to {}, and the 90th percentile from {} to {}.",
                   fit.ratios_after.size(), error_text(fit.ratios_before, 0.5), error_text(fit.ratios_after, 0.5),
                   error_text(fit.ratios_before, 0.9), error_text(fit.ratios_after, 0.9)));
-  return text + fmt::format("To test it on other runs: collsim compare LOG... platform={}\n", output);
+  if (error_within(fit.ratios_after, 0.5) > error_within(fit.ratios_before, 0.5))
+    text += "The fit lowers the mean error, and has traded some of the median for that.\n";
+  return text + fmt::format("To test it on other runs: collsim compare LOG... 'platform={}'\n", output);
+}
+
+// `compare` takes a job's shape from its log, and so would not show this.
+void warn_of_other_nodes(const Evidence& evidence) {
+  Count logged = 0;
+  for (const Measurement& row : evidence.rows) {
+    const JobSize& job = row.point.scenario.job;
+    logged = std::max(logged, ceil_div(job.ranks.value_or(1), job.nodes.value_or(1)));
+  }
+  const PlatformSpec& base = *evidence.rows[0].point.platform;
+  if (const int usual = base.node.default_ranks.value_or(base.node.devices); logged < usual)
+    warn(
+        fmt::format("the logs have at most {0} ranks a node, but jobs on {1} get {2}; if your nodes have {0} devices, "
+                    "take another base, or state platform.node.devices and platform.node.nics",
+                    logged, base.name, usual));
 }
 
 Exit calibrate(const CalibrateArguments& arguments) {
@@ -40,7 +57,9 @@ Exit calibrate(const CalibrateArguments& arguments) {
   const Evidence evidence = read_evidence(arguments.logs);
   if (!evidence.names_platform) throw InputError("calibrate needs platform=BASE, such as platform=dgx-h100");
   vet_outputs({arguments.output});
+  protect_other_kinds(arguments.output, {".yaml", ".yml"});
   for (const std::string& remark : evidence.remarks()) warn(remark);
+  warn_of_other_nodes(evidence);
   fmt::print(stderr, "fitting {} rows\n", evidence.rows.size());
   const auto progress = [](int round, const std::vector<double>& ratios) {
     fmt::print(stderr, "round {}: median error {}, 90th percentile {}\n", round, error_text(ratios, 0.5),

@@ -1,5 +1,6 @@
 #include "command.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -25,6 +26,8 @@ void vet_outputs(const std::vector<std::string>& paths) {
   std::error_code error;
   for (const std::string& path : paths) {
     if (path.empty() || is_special_file(path)) continue;
+    if (const size_t equals = path.find('='); equals != path.npos && path.find('/') > equals)
+      throw InputError({path}, "this output's name looks like KEY=VALUE; if it is a file, write ./" + path);
     for (const auto& input : files_read())
       if (fs::equivalent(input.first, path, error)) throw InputError({path}, "the output would overwrite an input");
     if (!fs::is_directory(fs::absolute(path).parent_path(), error))
@@ -32,6 +35,22 @@ void vet_outputs(const std::vector<std::string>& paths) {
     if (!seen.insert(fs::weakly_canonical(fs::absolute(path), error)).second)
       throw InputError({path}, "two outputs name this file");
   }
+}
+
+void protect_other_kinds(const std::string& path, const std::vector<std::string>& extensions) {
+  const auto is_own = [&](const std::string& extension) { return has_extension(path, extension); };
+  if (std::error_code error; fs::is_regular_file(path, error) && !fs::is_empty(path, error) &&
+                             fs::path(path).has_extension() && std::ranges::none_of(extensions, is_own))
+    throw InputError({path},
+                     "this file exists, and is not a " + extensions[0] + " file; name another output, or remove it");
+}
+
+void vet_with_report(std::vector<std::string> paths, const std::string& report) {
+  for (const std::string& path : paths)
+    if (has_extension(path, ".html")) throw InputError({path}, "HTML is written with --report");
+  paths.push_back(report);
+  vet_outputs(paths);
+  protect_other_kinds(report, {".html", ".htm"});
 }
 
 void emit(const std::string& text, const std::string& path) {

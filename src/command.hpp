@@ -44,8 +44,14 @@ Argument scenario_argument(std::vector<std::string>& scenario);
 Argument jobs_argument(int& jobs, const std::string& what);
 
 /// So that no work is done in vain: throws InputError if one of these paths names a file that has been read, lies in
-/// no folder, or is another of them. Empty ones are passed over.
+/// no folder, looks like KEY=VALUE, or is another of them. Empty ones are passed over.
 void vet_outputs(const std::vector<std::string>& paths);
+
+/// Throws InputError if the path names a file of another kind, as when an output's name was forgotten before an
+/// input's.
+void protect_other_kinds(const std::string& path, const std::vector<std::string>& extensions);
+/// vet_outputs() for a command that may also write an HTML report.
+void vet_with_report(std::vector<std::string> paths, const std::string& report);
 
 /// To the file, or to standard output if `path` is empty. Throws InputError if that fails, or would replace an input.
 void emit(const std::string& text, const std::string& path = "");

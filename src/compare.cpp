@@ -26,7 +26,7 @@ Exit compare_logs(const CompareArguments& arguments) {
   Evidence evidence = read_evidence(arguments.logs);
   if (!evidence.names_platform) throw InputError("say which machine to compare with, as in platform=dgx-h100");
   const std::string& path = arguments.destination.path;
-  vet_outputs({path, arguments.report});
+  vet_with_report({path}, arguments.report);
 
   const Json comparison = compare_with_progress(evidence, arguments.jobs);
   emit(render_comparison(comparison, arguments.destination.chosen_format()), path);

@@ -38,9 +38,11 @@ Exit dispatch(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ExtrasError& error) {
     complain(error.what());
-    std::cerr << (app.get_subcommands().empty()
-                      ? "`collsim --help` lists the commands.\n"
-                      : "Scenario keys are not flags: write ranks=8, not --ranks 8. --help lists the flags.\n");
+    if (const std::vector<CLI::App*> given = app.get_subcommands(); given.empty())
+      std::cerr << "`collsim --help` lists the commands.\n";
+    else
+      std::cerr << "`collsim " << given[0]->get_name()
+                << " --help` lists its flags. For a scenario's key, write ranks=8, not --ranks 8.\n";
     return Exit::unusable;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Exit::done : Exit::unusable;

@@ -64,7 +64,8 @@ Exit run(const RunArguments& arguments) {
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
-  vet_outputs({output, arguments.report, arguments.trace});
+  vet_with_report({output, arguments.trace}, arguments.report);
+  protect_other_kinds(arguments.trace, {".json"});
   if (!arguments.trace.empty() && points.size() > 1)
     throw InputError("--trace shows one point, and this scenario has " + std::to_string(points.size()) +
                      "; give each swept key one value, as KEY=VALUE");

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "command.hpp"
+#include "core/files.hpp"
 #include "report/rounds.hpp"
 #include "scenario/pipeline.hpp"
 #include "schedule/yaml_writer.hpp"
@@ -19,6 +20,11 @@ Exit show(const ScheduleArguments& arguments) {
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
   if (points.size() != 1)
     throw InputError(fmt::format("the scenario has {} points; choose one with KEY=VALUE", points.size()));
+
+  if (has_extension(arguments.output, ".xml") || has_extension(arguments.output, ".goal"))
+    throw InputError({arguments.output}, "a schedule is written as YAML; end the name in .yaml");
+  vet_outputs({arguments.output});
+  protect_other_kinds(arguments.output, {".yaml", ".yml"});
 
   const Work work = prepare(points[0]).work;
   const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;

@@ -4,7 +4,7 @@
 
 #include "calibration/caveats.hpp"
 #include "calibration/sources.hpp"
-#include "core/resources.hpp"
+#include "core/files.hpp"
 #include "progress.hpp"
 #include "report/page.hpp"
 #include "report/tuning.hpp"
@@ -43,7 +43,7 @@ struct Tuning {
 
 Tuning by_simulation(const TuneArguments& arguments, const TuneOptions& options, std::optional<Library> library) {
   Tuning tuning{read_contests(ScenarioSource::from_arguments(arguments.scenario), library)};
-  vet_outputs({arguments.destination.path, arguments.report});
+  vet_with_report({arguments.destination.path}, arguments.report);
   tuning.tables = collsim::tune(tuning.contests, options);
   for (const std::string& caveat : calibration_caveats(winning_points(tuning.contests, tuning.tables))) warn(caveat);
   return tuning;
@@ -51,7 +51,7 @@ Tuning by_simulation(const TuneArguments& arguments, const TuneOptions& options,
 
 Tuning by_measurement(const TuneArguments& arguments, const TuneOptions& options, std::optional<Library> library) {
   Evidence evidence = read_evidence(arguments.scenario);
-  vet_outputs({arguments.destination.path, arguments.report});
+  vet_with_report({arguments.destination.path}, arguments.report);
   if (library == Library::nccl && !evidence.names_platform)
     throw InputError("NCCL's rules must also cover the calls that were not measured; give platform=NAME for those");
   Tuning tuning;
@@ -76,6 +76,7 @@ Exit tune(const TuneArguments& arguments) {
   const std::string& path = arguments.destination.path;
   if (!arguments.report.empty()) emit(tuning_report(tables), arguments.report);
   if (!library) {
+    if (has_extension(path, ".conf")) warn(path + " gets the table of thresholds; for a library's rules, add --export");
     emit(render_tuning(tables, arguments.destination.chosen_format()), path);
     return Exit::done;
   }

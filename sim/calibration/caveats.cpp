@@ -114,8 +114,9 @@ class CaveatFinder {
                                     name, fitted_nodes(), listed(link_keys_)));
     if (!felt_.empty())
       caveats.push_back(
-          fmt::format("the logs that {} was fitted to left {} undetermined, and this result depends on {}", name,
-                      listed(felt_), felt_.size() > 1 ? "them" : "it"));
+          fmt::format("the logs that {} was fitted to left {} undetermined, and this result depends on {}; to be sure "
+                      "of it, calibrate on runs like this one",
+                      name, listed(felt_), felt_.size() > 1 ? "them" : "it"));
   }
 
  private:

@@ -67,7 +67,8 @@ class EvidenceReader {
       if (path == "collective" &&
           as::collective().parse(*given) == as::collective().parse(Value::scalar(text, {source.path, row.line})))
         continue;
-      warn(fmt::format("{}: the log's own {} is used, and not '{}'", source.path, path, to_string(*given)));
+      warn(fmt::format("{}: the log's own {} is used, and not '{}'; it says '{}', which only a manifest can overrule",
+                       source.path, path, to_string(*given), text));
     }
   }
 

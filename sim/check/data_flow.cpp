@@ -127,8 +127,8 @@ class Interpreter {
 
   void check_read(const Span& span, Range part, Event begun, OpId writer) const {
     if (!order_.precedes(delivered(writer), begun))
-      fail(part_at(span, part), fmt::format("{} reads it and {} writes it, in either order", schedule_.name(begun.op()),
-                                            schedule_.name(writer)));
+      fail(part_at(span, part), fmt::format("{} reads it and {} writes it, in either order: a race",
+                                            schedule_.name(begun.op()), schedule_.name(writer)));
     if (span.buffer == Buffer::input && schedule_.operations[writer].target_buffer == Buffer::output &&
         overlaps_partly(call_, span.rank))
       fail(part_at(span, part),
@@ -140,7 +140,7 @@ class Interpreter {
     spaces_[span.rank].memory.for_each(addresses(span), [&](Range part, const Segment& segment) {
       const auto require_over = [&](Event done, const char* access) {
         if (done.op() == op || order_.precedes(done, delivered(op))) return;
-        fail(part_at(span, part), fmt::format("{} writes it and {} {} it, in either order", schedule_.name(op),
+        fail(part_at(span, part), fmt::format("{} writes it and {} {} it, in either order: a race", schedule_.name(op),
                                               schedule_.name(done.op()), access));
       };
       // Readers follow the last write, so being after them is being after it.

@@ -128,7 +128,7 @@ Value load_named(const Value& name, const std::string& kind) {
     return parse_yaml(std::string(file->text), {std::string(file->path)});
   }
   const std::string path = path_named_by(name);
-  if (std::error_code error; text.find_first_of("./") == std::string::npos && !fs::exists(path, error))
+  if (std::error_code error; text.find('.') == std::string::npos && !fs::exists(path, error))
     name.fail(fmt::format("unknown {} '{}'; {}", kind, text, suggestion(text, builtin_names(kind))));
   return read_yaml(path, name.where);
 }

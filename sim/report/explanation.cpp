@@ -199,13 +199,13 @@ Json deciding_term(const Json& explanations) {
     return fmt::format("{} against {}", time_text(spent(winner, term)), time_text(spent(loser, term)));
   };
   const Seconds lead = time_of(&loser) - time_of(&winner);
-  const std::string text = fmt::format("{} beats {} by {} ({:.3g} % of its time).", winner["name"].get<std::string>(),
+  const std::string text = fmt::format("{} beats {} by {} ({:.3g} % less time).", winner["name"].get<std::string>(),
                                        loser["name"].get<std::string>(), to_string(lead), lead / time_of(&loser) * 100);
   if (winner["path_s"] >= loser["path_s"]) return text + " The timing convention decides: one call alone is no faster.";
   const auto [worst, best] = std::ranges::minmax(terms, {}, saving);
   const bool has_price = -saving(worst) > lead.value() / 100;
   return fmt::format("{} The term that decides is {}: {}.{}", text, best, against(best),
-                     has_price ? fmt::format(" It pays more in {}: {}.", worst, against(worst)) : "");
+                     has_price ? fmt::format(" The winner pays more in {}: {}.", worst, against(worst)) : "");
 }
 
 }  // namespace collsim

@@ -36,7 +36,7 @@ std::string steps_table(const Json& steps) {
                             {"slack_s", field_of(dcn, "slack_s")},
                             {"stall_s", field_of(dcn, "stall_s")},
                             {"observed_s", field_of(dcn, "observed_s")},
-                            {"needs Gb/s", field_of(dcn, "required_Gbps")}};
+                            {"Gb/s a rank", field_of(dcn, "required_Gbps")}};
   }
   std::vector<Column> columns = titled_columns(rows);
   for (const char* title : {"algorithm", "groups", "size", "start", "runs"})

@@ -25,6 +25,25 @@ std::string heading(const std::vector<std::string>& facts) {
   return join(lines, ",\n") + "\n";
 }
 
+// Sizes that were rounded may look alike, so cases are told apart by what was asked for.
+std::string case_name(const Json& result) {
+  std::string name;
+  for (const auto& item : result["swept"].items())
+    if (!names_a_rival(item.key())) name += item.key() + item.value().dump();
+  return name;
+}
+
+// A sweep keeps rivals together, unless they are its `cases`.
+Json rivals_together(const Json& results) {
+  std::map<std::string, size_t> numbers;
+  std::multimap<size_t, const Json*> rows;
+  for (const Json& result : results)
+    rows.emplace(numbers.try_emplace(case_name(result), numbers.size()).first->second, &result);
+  Json ordered = Json::array();
+  for (const auto& row : rows) ordered.push_back(*row.second);
+  return ordered;
+}
+
 class Table {
  public:
   explicit Table(const Json& results) : results_(results), columns_(result_columns(results)) {}
@@ -67,13 +86,7 @@ class Table {
     return std::erase_if(columns_.measures, [](const Column& c) { return c.title == "computing"; }) > 0;
   }
 
-  // Sizes that were rounded may look alike, so cases are told apart by what was asked for.
-  std::string case_of(size_t row) const {
-    std::string name;
-    for (const auto& item : results_[row]["swept"].items())
-      if (!names_a_rival(item.key())) name += item.key() + item.value().dump();
-    return name;
-  }
+  std::string case_of(size_t row) const { return case_name(results_[row]); }
 
   // Marks the winners, refers the rows without a time to a note, and returns the notes.
   std::string mark_rows() {
@@ -128,6 +141,6 @@ class Table {
 
 }  // namespace
 
-std::string results_table(const Json& results) { return results.empty() ? "" : Table(results).text(); }
+std::string results_table(const Json& results) { return results.empty() ? "" : Table(rivals_together(results)).text(); }
 
 }  // namespace collsim

@@ -44,7 +44,7 @@ TextbookFinding textbook_finding(const TextbookCost& cost, const Observation& se
 
   const TextbookPath path = textbook_path(seen);
   const TextbookTime time{Seconds(cost.seconds(terms.fastest)), Seconds(cost.seconds(terms.slowest)), path.left_out};
-  text += fmt::format("\n= {}, if p is a power of two, blocks are equal and settings are default", to_string(time.to));
+  text += fmt::format("\n= {}, if blocks are equal, settings are default and any log2(p) is whole", to_string(time.to));
   if (time.to > time.from * textbook_margin)
     text += fmt::format("\nNo one beta holds: that is the slowest message's, and the fastest's, 1/{}, gives {}",
                         to_string(Rate(1 / terms.fastest.beta)), to_string(time.from));

@@ -121,7 +121,10 @@ Value parse_assignment(const std::string& argument) {
   if (equals == 0 || equals == argument.npos) throw InputError(where, "expected KEY=VALUE");
   if (argument.ends_with(',') || argument.ends_with(':'))
     throw InputError(where, "the value stops short; put quotes round an argument that holds spaces");
-  Value value = parse_yaml(argument.substr(equals + 1), where);
+  const std::string text = argument.substr(equals + 1);
+  Value value = parse_yaml(text, where);
+  // A shell has taken any comment away, so this '#' is part of a name.
+  if (value.is_scalar() && text.starts_with(value.text + " #")) value.text = text;
   value.key = argument.substr(0, equals);
   value.key_where = where;
   if (std::ranges::count(value.key, '.') > 16) value.fail("the key is nested too deeply");

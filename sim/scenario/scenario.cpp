@@ -141,7 +141,9 @@ Scenario read_scenario(const Value& point) {
   scenario.declare(keys);
   keys.read(point);
   if (scenario.steps) refuse(scenario, {"collective", "schedule", "summa"}, "'steps'");
-  if (scenario.schedule) refuse(scenario, {"algorithm", "summa"}, "'schedule'");
+  if (scenario.schedule)
+    refuse(scenario, {"algorithm", "summa"},
+           "'schedule'; to compare them, write cases: [{schedule: FILE}, {algorithm: NAME}]");
   if (!scenario.steps) refuse(scenario, {"mesh"}, "one collective; it is for 'steps'");
   if (scenario.collective != Collective::alltoall)
     refuse(scenario, {"alltoall"}, "anything but 'collective: alltoall'");

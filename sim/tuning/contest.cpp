@@ -116,6 +116,11 @@ std::vector<Contest> read_contests(ScenarioSource source, std::optional<Library>
     if (contest == contests.end()) contest = contests.insert(contest, contest_for(point, swept, sizes));
     enter(*contest, point, export_to);
   }
+  for (const Contest& contest : contests)
+    if (const Scenario& scenario = contest.standard.scenario; export_to && contest.candidates.empty())
+      scenario.fail("collective",
+                    fmt::format("{}'s rules can name no candidate for {}; leave that collective out",
+                                name_of(*export_to), name_of(scenario.collective.value_or(Collective::custom))));
   std::erase_if(contests, [](const Contest& contest) { return contest.candidates.empty(); });
   if (contests.empty()) keys.fail("there is no candidate to tune");
   return contests;

@@ -68,7 +68,7 @@ TEST_CASE("accesses in no order are a race, though one order gives the right res
   CHECK(fault_of_broadcast([](Builder& b) {
           b.copy(0, 1, {0, 8});
           b.copy(1, 2, {0, 8});
-        }) == "rank 1, output[0, 8): operation 1 reads it and operation 0 writes it, in either order");
+        }) == "rank 1, output[0, 8): operation 1 reads it and operation 0 writes it, in either order: a race");
 }
 
 TEST_CASE("a deadlock names its cycle") {

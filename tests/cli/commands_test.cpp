@@ -120,6 +120,44 @@ TEST_CASE("a file or a key in the wrong place is sent to the right one") {
   CHECK(result_of("collective=allreduce ranks=2 count=8 dtype=BF16")["size_bytes"] == 16);
 }
 
+TEST_CASE("a forgotten or misleading name of an output is refused, and the file stays") {
+  const Folder folder;
+  const std::string job = "collective=allreduce algorithm=ring ranks=2 count=2 ";
+  const std::string log = folder.write("t.csv", "collective,ranks,size,time_us\nallreduce,2,8,5\n");
+  const std::string kept = folder.write("keep.log", "mine");
+  for (const auto& row : std::vector<std::array<std::string, 2>>{
+           {"run " + job + "--report seed=1", "looks like KEY=VALUE"},
+           {"run " + job + "--report " + kept, "is not a .html file"},
+           {"run " + job + "-o " + folder.path("out.html"), "with --report"},
+           {"schedule " + job + "-o " + folder.path("mine.xml"), "written as YAML"},
+           {fmt::format("calibrate platform=ideal -o {} {}", kept, log), "is not a .yaml file"}})
+    CHECK_CONTAINS(run_cli(row[0]).err, row[1]);
+  CHECK(read_file(kept) == "mine");
+}
+
+TEST_CASE("a path on the command line may hold ' #'") {
+  const Folder folder;
+  const std::string path = folder.write("slow #2.yaml", "{base: ideal, latency: 1s}");
+  const Output output =
+      run_cli("run collective=sendrecv algorithm=direct ranks=2 count=1 --format json 'platform=" + path + "'");
+  CHECK(Json::parse(output.out)["results"][0]["time_s"] == close_to(1, 1e-6));
+}
+
+TEST_CASE("rivals that are cases stand together in the table") {
+  const std::string table =
+      run_cli("run" + small + "'cases=[{algorithm: ring}, {algorithm: rabenseifner}]' 'size=[1KiB, 1MiB]'").out;
+  CHECK(table.rfind("1 KiB") < table.find("1 MiB"));
+}
+
+TEST_CASE("calibrate warns of logs from smaller nodes than the base's") {
+  const Folder folder;
+  const std::string log =
+      folder.write("t.csv", "collective,algorithm,nodes,ranks,size,time_us\nallreduce,nccl,1,4,8,9\n");
+  const std::string fit = fmt::format("calibrate {} -o {} platform=", log, folder.path("fit.yaml"));
+  CHECK_CONTAINS(run_cli(fit + "dgx-h100").err, "at most 4 ranks a node, but jobs on dgx-h100 get 8");
+  CHECK(run_cli(fit + "alps").err.find("ranks a node") == std::string::npos);
+}
+
 TEST_CASE("a wrong layout ends check and tune with status 1, whatever -j is") {
   for (const char* command : {"check size=4KiB", "tune 'size=[4KiB,8KiB]'"})
     for (const char* jobs : {" -j 1", " -j 2"})

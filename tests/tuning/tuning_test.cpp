@@ -152,6 +152,7 @@ TEST_CASE("what cannot be tuned or exported is refused") {
            {"collective=allreduce library=nccl --export openmpi", "must be tuned under that library"},
            {"collective=reduce 'seed=[1, 2]' size=[8,64] --export openmpi", "more than once"},
            {"collective=reduce size=[8,64] --export mpich --mpich-defaults /dev/null", "no selection tree"},
+           {"collective=[reduce,gather] size=[8,64] --export mpich", "no candidate for gather"},
            {"collective=allreduce size=1MiB", "a range to tune over"},
            {"collective=allreduce --tolerance 5", "such as 5% or 0.05"},
            {"collective=barrier", "has a size"}}) {
