@@ -64,8 +64,8 @@ Json heading_of(const SweepPart& part) {
 
 std::optional<SweepPart> read_heading(const Json& document) {
   try {
-    if (document.at("format") != 1) return std::nullopt;
     const Json& sweep = document.at("sweep");
+    if (document.at("format") != 1 || !sweep.at("points").is_number_unsigned()) return std::nullopt;
     return SweepPart{sweep.at("fingerprint"), sweep.at("points").get<uint32_t>(), parse_shard(sweep.at("shard"))};
   } catch (const std::exception&) {
     return std::nullopt;

@@ -126,10 +126,10 @@ TEST_CASE("a forgotten or misleading name of an output is refused, and the file 
   const std::string log = folder.write("t.csv", "collective,ranks,size,time_us\nallreduce,2,8,5\n");
   const std::string kept = folder.write("keep.log", "mine");
   for (const auto& row : std::vector<std::array<std::string, 2>>{
-           {"run " + job + "--report seed=1", "looks like KEY=VALUE"},
-           {"run " + job + "--report " + kept, "is not a .html file"},
-           {"run " + job + "-o " + folder.path("out.html"), "with --report"},
-           {"schedule " + job + "-o " + folder.path("mine.xml"), "written as YAML"},
+           {fmt::format("run {} --report seed=1", job), "looks like KEY=VALUE"},
+           {fmt::format("run {} --report {}", job, kept), "is not a .html file"},
+           {fmt::format("run {} -o {}", job, folder.path("out.html")), "with --report"},
+           {fmt::format("schedule {} -o {}", job, folder.path("mine.xml")), "written as YAML"},
            {fmt::format("calibrate platform=ideal -o {} {}", kept, log), "is not a .yaml file"}})
     CHECK_CONTAINS(run_cli(row[0]).err, row[1]);
   CHECK(read_file(kept) == "mine");
