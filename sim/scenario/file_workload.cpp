@@ -39,7 +39,15 @@ Work file_work(const ScheduleFile& file, const Point& point, Json& result) {
   else if (call.size() < file.least || call.size() > file.most.value_or(call.size()))
     result["warning"] = fmt::format("{} is meant for {} {}", point.algorithm_name, file.least.value(),
                                     file.most ? fmt::format("to {} bytes", file.most->value()) : "bytes or more");
-  return {resized(file.schedule, call)};
+  Work work{resized(file.schedule, call)};
+  work.prove = [prove = work.prove, path = point.scenario.schedule->text](const Schedule& schedule) {
+    try {
+      return prove(schedule);
+    } catch (const CheckError& error) {
+      throw CheckError(path + ": " + error.what());
+    }
+  };
+  return work;
 }
 
 }  // namespace

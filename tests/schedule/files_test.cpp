@@ -225,6 +225,7 @@ TEST_CASE("a student prints a schedule, writes it, edits it and learns of the sl
   const std::string first = "{do: reduce, from: 0, to: 1, source: output 0:2}";
   for (const auto& row : std::map<std::string, std::string>{
            {"{do: copy, from: 0, to: 1, source: output 0:2}", "rank 1's data is missing"},
+           {"{do: wait, from: 0}", "ring.yaml: rank "},
            {"{do: reduce, from: 0, to: 1, source: output 5:7}", "the operation on line 17 reaches out of bounds"},
            {"{do: reduce, from: 0, to: 3, source: output 0:2}",
             "ring.yaml:17:35: 'to' needs a whole number from 0 to 2"},
