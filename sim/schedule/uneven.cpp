@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "core/files.hpp"
 #include "core/random.hpp"
@@ -88,6 +89,34 @@ bool is_heading(const Row& row, size_t rows_below) {
   return numbers.size() == rows_below;
 }
 
+// A pivot table sorts labels as text, which puts gpu10 before gpu2. Labels that do not number all ranks, as most host
+// names do not, say nothing of the order.
+void require_rank_order(const std::vector<Value>& labels) {
+  std::vector<size_t> numbers;
+  for (const Value& label : labels) {
+    const std::string_view digits = std::string_view(label.text).substr(label.text.find_last_not_of("0123456789") + 1);
+    if (std::from_chars(digits.begin(), digits.end(), numbers.emplace_back()).ec != std::errc()) return;
+  }
+  const auto misplaced = std::ranges::is_sorted_until(numbers);
+  if (misplaced == numbers.end()) return;
+  const std::set<size_t> distinct(numbers.begin(), numbers.end());
+  const size_t lowest = *distinct.begin();
+  if (distinct.size() != labels.size() || lowest > 1 || *distinct.rbegin() - lowest >= labels.size()) return;
+  const auto label = labels.begin() + (misplaced - numbers.begin());
+  throw InputError(label->where, fmt::format("'{}' comes after '{}'; put rows and columns in rank order, or remove the "
+                                             "labels if they do not number the ranks",
+                                             label->text, std::prev(label)->text));
+}
+
+// The last cells of a heading, which stand above the blocks whether or not the corner has a cell.
+std::vector<Value> column_labels(const Row& heading, size_t ranks, const std::string& path) {
+  std::vector<Value> labels;
+  if (const size_t length = filled_length(heading); length >= ranks)
+    for (size_t i = length - ranks; i < length; ++i)
+      labels.push_back(Value::scalar(heading.cells[i], {path, heading.line}));
+  return labels;
+}
+
 Count read_block(const Value& cell, MatrixUnit unit, const Call& call) {
   const std::string& text = cell.text;
   if (text.empty()) return 0;
@@ -114,10 +143,11 @@ Matrix read_matrix(const Value& name, MatrixUnit unit, const Call& call) {
   const std::string text = read_file(path, name.where);
   if (text.find('\0') != std::string::npos) throw InputError({path}, "this is not UTF-8 text; save it as CSV");
   std::vector<Row> rows = rows_of(text);
-  size_t headings = 0;
-  while (headings < rows.size() && is_heading(rows[headings], rows.size() - headings - 1)) ++headings;
-  rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(headings));
   const auto ranks = static_cast<size_t>(call.ranks);
+  size_t headings = 0;
+  for (; headings < rows.size() && is_heading(rows[headings], rows.size() - headings - 1); ++headings)
+    require_rank_order(column_labels(rows[headings], ranks, path));
+  rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(headings));
   if (rows.size() != ranks)
     throw InputError(
         {path, rows.empty() ? 0 : rows[std::min(ranks, rows.size() - 1)].line},
@@ -135,7 +165,9 @@ Matrix read_matrix(const Value& name, MatrixUnit unit, const Call& call) {
   };
   const size_t first = std::ranges::all_of(rows, is_labelled) ? 1 : 0;
   Matrix matrix;
+  std::vector<Value> row_labels;
   for (const Row& row : rows) {
+    if (first == 1) row_labels.push_back(Value::scalar(row.cells[0], {path, row.line}));
     if (row.cells.size() < first + ranks || filled_length(row) > first + ranks)
       throw InputError({path, row.line}, fmt::format("this row has {} blocks, but the job has {} ranks",
                                                      filled_length(row) - first, ranks));
@@ -146,6 +178,7 @@ Matrix read_matrix(const Value& name, MatrixUnit unit, const Call& call) {
       matrix.back().push_back(read_block(cell, unit, call));
     }
   }
+  require_rank_order(row_labels);
   return matrix;
 }
 

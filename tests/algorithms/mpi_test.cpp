@@ -126,7 +126,7 @@ TEST_CASE("a matrix reads the same however a spreadsheet or a script saves it") 
         ",0,1,2\n0,0,5,1024\n1,7,0,2\n2,3,4,0\n", "0,1,2\n0, 5, 1024,\n7, 0, 2,\n3, 4, 0,\n",
         "Layer 3, step 9\nfrom;gpu 0;gpu 1;gpu 2\ngpu 0;0;5;1024\ngpu 1;7;0;2\ngpu 2;3;4;0\n",
         "from,0.0,1.0,2.0\n0.0,0,5,1024\n1.0,7,0,2\n2.0,3,4,0\n", "0.0e+00 5.0e+00 1.024e+03\n7.0 0.0 2.0\n3 4 0\n",
-        "0,20B,4 KiB\n28B,0,8B\n12B,16B,0\n"}) {
+        "0,20B,4 KiB\n28B,0,8B\n12B,16B,0\n", ",nid17,nid4,nid9\nnid17,0,5,1024\nnid4,7,0,2\nnid9,3,4,0\n"}) {
     CAPTURE(text);
     CHECK(read_three_ranks(text) == expected);
   }
@@ -140,6 +140,8 @@ TEST_CASE("a faulty matrix is refused with its line and the cause") {
   CHECK_CONTAINS(refusal("1,1,1,9\n1,1,1,9\n1,1,1,9\n"), "m.csv:1: this row has 4 blocks");
   CHECK_CONTAINS(refusal("1,1\n1,1\n"), "m.csv:2: the matrix has 2 rows, but the job has 3 ranks");
   CHECK_CONTAINS(refusal("tokens\n2,0,1\n1,1,1\n1,1,1\n1,1,1\n"), "its rows are those from line 2 on");
+  CHECK_CONTAINS(refusal("to,gpu0,gpu2,gpu1\n1,1,1\n1,1,1\n1,1,1\n"), "m.csv:1: 'gpu1' comes after 'gpu2'");
+  CHECK_CONTAINS(refusal("rank 1,1,1,1\nrank 3,1,1,1\nrank 2,1,1,1\n"), "m.csv:3: 'rank 2' comes after 'rank 3'");
   CHECK_CONTAINS(refusal(""), "the matrix has 0 rows");
   CHECK_CONTAINS(refusal("1,1,1\n\n1,-1,1\n1,1,1\n"), "m.csv:3: 'the block for rank 1' needs a whole number from 0");
   CHECK_CONTAINS(refusal("1,1,1\n1,1,1\n1,1,6B\n"), "m.csv:3: 6 bytes are no whole number of 4-byte elements");
