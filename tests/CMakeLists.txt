@@ -1,6 +1,11 @@
 find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp validation/table.cpp)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # Left out: tests of whole commands and of other people's programs, and loops that would take minutes here.
+  list(FILTER test_sources EXCLUDE REGEX
+    "/tests/((cli|oracles)/[^/]+|report/(page|schema)|algorithms/registry|engine/agreement|tuning/tuning)_test.cpp$")
+endif()
 add_executable(collsim-tests ${test_sources})
 target_include_directories(collsim-tests PRIVATE .)
 target_link_libraries(collsim-tests PRIVATE collsim doctest::doctest)
@@ -21,6 +26,10 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND collsim-tests --source-file=*tests/${path})
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "SKIPPED: .*Status: SUCCESS" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|" TIMEOUT 900)
+  # The longest start first, so that no core idles at the end.
+  if(name MATCHES "^(cli/manual|algorithms/nccl|calibration/fit)$")
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  endif()
 endforeach()
 
 file(GLOB validation_sources CONFIGURE_DEPENDS validation/*.cpp)
@@ -30,6 +39,7 @@ target_link_libraries(collsim-validate PRIVATE collsim CLI11::CLI11 pugixml::pug
 target_compile_options(collsim-validate PRIVATE -O0)
 target_compile_definitions(collsim-validate PRIVATE COLLSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   COLLSIM_WORKSHOP="${PROJECT_BINARY_DIR}/validation")
+unite_folders(collsim-validate)
 
 add_executable(collsim-bench EXCLUDE_FROM_ALL benchmarks/cases.cpp benchmarks/main.cpp benchmarks/measure.cpp)
 target_link_libraries(collsim-bench PRIVATE collsim)

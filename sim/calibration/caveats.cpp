@@ -97,7 +97,7 @@ class CaveatFinder {
         try {
           felt_.merge(keys_felt_by(*point, cached_reach(*point)));
         } catch (const std::exception&) {
-          // The run itself reports what cannot run.
+          continue;  // the run itself reports what cannot run
         }
       }
     }
@@ -166,7 +166,7 @@ std::vector<std::string> calibration_caveats(const std::vector<Point>& points) {
     try {
       if (!point.platform->calibration->libraries.empty()) finders[point.platform->name].add(point);
     } catch (const InputError&) {
-      // The run itself reports a job that does not fit.
+      continue;  // the run itself reports a job that does not fit
     }
   }
   std::vector<std::string> caveats;

@@ -75,7 +75,8 @@ bool DialSearch::run_round() {
     for (size_t dial = 0; dial < dials_.size(); ++dial)
       if (std::ranges::all_of(slopes_[dial], [](double slope) { return slope == 0; })) scan(dial);
   if (!estimator_.is_exact()) state_.ratios = ratios_of(estimator_.anchor(values()));
-  return ++round_ < most_rounds && (has_gained() || round_ == 1);
+  ++round_;
+  return round_ < most_rounds && (has_gained() || round_ == 1);
 }
 
 // Long steps at first, which see a limit before it binds.

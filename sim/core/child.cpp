@@ -80,7 +80,8 @@ Worker::Worker(const std::function<std::string(const std::string&)>& serve) {
   std::fflush(nullptr);  // or the child could write what is buffered a second time
   const pid_t parent = getpid();
   std::array ends{-1, -1};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (pid_ = fork()) < 0) {
+  pid_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
+  if (pid_ < 0) {
     const int cause = errno;
     for (const int end : ends) close(end);
     throw std::system_error(cause, std::generic_category(), "cannot start a process");

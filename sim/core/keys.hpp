@@ -68,6 +68,7 @@ Type<std::vector<T>> list_of(const Type<T>& item_type) {
   const auto parse = [item_type](const Value& value) {
     if (!value.is_list()) value.fail_expecting("a list");
     std::vector<T> items;
+    items.reserve(value.items.size());
     for (const Value& item : value.items) items.push_back(item_type.parse(item));
     return items;
   };

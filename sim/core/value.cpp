@@ -69,6 +69,7 @@ void Value::fail_expecting(const std::string& expected) const {
 std::string to_string(const Value& value) {
   if (!value.is_list() && !value.is_map()) return value.text;
   std::vector<std::string> parts;
+  parts.reserve(value.items.size());
   for (const Value& item : value.items) parts.push_back((value.is_map() ? item.key + ": " : "") + to_string(item));
   return value.is_map() ? "{" + join(parts, ", ") + "}" : "[" + join(parts, ", ") + "]";
 }

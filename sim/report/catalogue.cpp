@@ -17,6 +17,7 @@ std::string catalogue_entry(const std::string& name, const std::string& text) {
 
 std::string describe(const Algorithm& algorithm) {
   std::vector<std::string> libraries;
+  libraries.reserve(algorithm.libraries.size());
   for (const Library library : algorithm.libraries) libraries.push_back(name_of(library));
   std::string text = catalogue_entry(
       algorithm.name, algorithm.description + (libraries.empty() ? "" : " (" + join(libraries, ", ") + ")"));

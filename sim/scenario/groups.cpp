@@ -77,6 +77,7 @@ Groups groups_named(const Value& group, const Mesh& mesh, const Machine& machine
   const auto ranks = static_cast<int>(machine.seats.size());
   if (group.is_list()) return listed(group, ranks);
   std::vector<std::string> names;
+  names.reserve(mesh.axes.size());
   for (const auto& axis : mesh.axes) names.push_back(axis.first);
   for (const Tier& tier : tiers) names.insert(names.end(), {tier.name, fmt::format("across-{}s", tier.name)});
   names.emplace_back("all");

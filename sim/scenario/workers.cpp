@@ -72,6 +72,7 @@ class Crew {
 
   void collect() {
     std::vector<pollfd> sockets;
+    sockets.reserve(busy_.size());
     for (const Assignment& assignment : busy_) sockets.push_back({assignment.worker->descriptor(), POLLIN});
     if (poll(sockets.data(), sockets.size(), tick_period.count()) <= 0) return;
     for (size_t i = 0; i < sockets.size(); ++i)

@@ -65,7 +65,10 @@ class Matcher {
 
   void start(size_t id) {
     const Statement& statement = statements_[id];
-    if (statement.verb == calc) return void(agenda_.emplace(now_ + static_cast<double>(statement.amount), id, true));
+    if (statement.verb == calc) {
+      agenda_.emplace(now_ + static_cast<double>(statement.amount), id, true);
+      return;
+    }
     if (is_buffered(id)) agenda_.emplace(now_, id, true);
     if (!offer(id)) return;
     const size_t partner = *matches_[id].partner;

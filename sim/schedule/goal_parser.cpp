@@ -45,8 +45,9 @@ class Words {
   int64_t number(const char* what, int64_t least, int64_t most, std::string_view unit = "") {
     const Word word = take();
     int64_t value = 0;
-    const char* end = word.text.data() + word.text.size();
-    const auto [rest, error] = std::from_chars(word.text.data(), end, value);
+    const char* begin = word.text.data();
+    const char* end = begin + word.text.size();
+    const auto [rest, error] = std::from_chars(begin, end, value);
     if (error != std::errc() || !same_name({rest, end}, unit) || value < least || value > most)
       fail_expecting(word, fmt::format("{} from {}{} to {}{}", what, least, unit, most, unit));
     return value;

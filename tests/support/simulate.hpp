@@ -32,7 +32,6 @@ inline doctest::Approx close_to(double expected, double tolerance = 1e-9) {
 }  // namespace collsim::test
 
 #define CHECK_CONTAINS(text, part)                                                 \
-  do {                                                                             \
-    const std::string whole_text = (text);                                         \
+  [&](const std::string& whole_text) {                                             \
     CHECK_MESSAGE(whole_text.find(part) != std::string::npos, "in: ", whole_text); \
-  } while (false)
+  }(text)

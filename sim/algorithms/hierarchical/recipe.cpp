@@ -23,6 +23,7 @@ std::vector<std::string> split(const std::string& text, char separator) {
 // `words` are the algorithm's name and then its settings.
 Settings read_settings(const Algorithm& algorithm, const std::vector<std::string>& words, const Location& where) {
   std::vector<std::string> names;
+  names.reserve(algorithm.parameters.size());
   for (const Parameter& parameter : algorithm.parameters) names.push_back(parameter.name);
   Settings settings;
   for (size_t i = 1; i < words.size(); ++i) {

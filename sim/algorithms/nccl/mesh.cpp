@@ -73,6 +73,7 @@ std::vector<Order> candidates_for(const MeshDemand& demand, size_t path) {
 std::vector<Order> pack_mesh(const MeshDemand& demand) {
   const size_t paths = demand.paths.size();
   std::vector<std::vector<Order>> candidates;
+  candidates.reserve(paths);
   for (size_t path = 0; path < paths; ++path)
     candidates.push_back(path > 0 && demand.paths[path] == demand.paths[0] ? candidates[0]
                                                                            : candidates_for(demand, path));

@@ -48,6 +48,7 @@ Paths paths_of(const Search& search, const Machine& machine, bool chains) {
   Paths paths;
   for (const Node& node : search.nodes) {
     std::vector<int> devices;
+    devices.reserve(node.ranks.size());
     for (const Rank rank : node.ranks) devices.push_back(machine.seats[rank].device);
     std::vector<Order>& orders = by_devices[devices];
     if (orders.empty()) orders = orders_in(node, search, machine, chains);
