@@ -1,5 +1,7 @@
 #include "algorithms/algorithm.hpp"
 
+#include <fmt/core.h>
+
 namespace collsim {
 
 Problem Problem::among(const std::vector<Rank>& members, const Call& part) const {
@@ -15,6 +17,13 @@ const Parameter* Algorithm::parameter(std::string_view parameter_name) const {
 }
 
 bool Algorithm::belongs_to(Library library) const { return std::ranges::find(libraries, library) != libraries.end(); }
+
+std::string unknown_parameter(const std::string& name, const Algorithm& algorithm) {
+  std::vector<std::string> names;
+  names.reserve(algorithm.parameters.size());
+  for (const Parameter& parameter : algorithm.parameters) names.push_back(parameter.name);
+  return fmt::format("unknown parameter '{}' for {}; {}", name, algorithm.name, suggestion(name, names));
+}
 
 Condition separate_buffers() {
   return {"separate input and output buffers", [](const Problem& problem) { return !problem.call.in_place(); }};

@@ -73,6 +73,9 @@ struct Algorithm {
   bool belongs_to(Library library) const;
 };
 
+/// What to tell whoever named a parameter that the algorithm lacks.
+std::string unknown_parameter(const std::string& name, const Algorithm& algorithm);
+
 /// For `build`, from an algorithm that needs nothing but the builder.
 inline auto plain(void (*algorithm)(Builder&)) {
   return [algorithm](Builder& builder, const Problem& /*problem*/) { algorithm(builder); };

@@ -27,11 +27,4 @@ std::string unknown_algorithm(const std::string& name, Collective collective, Li
   return fmt::format("{} for {}; {}", cause, name_of(collective), suggestion(name, algorithm_names(collective)));
 }
 
-std::string unknown_parameter(const std::string& name, const Algorithm& algorithm) {
-  std::vector<std::string> names;
-  names.reserve(algorithm.parameters.size());
-  for (const Parameter& parameter : algorithm.parameters) names.push_back(parameter.name);
-  return fmt::format("unknown parameter '{}' for {}; {}", name, algorithm.name, suggestion(name, names));
-}
-
 }  // namespace collsim

@@ -17,6 +17,5 @@ const Algorithm* librarys_own(const std::string& name, Collective collective, Li
 
 /// What to tell whoever wrote such a name.
 std::string unknown_algorithm(const std::string& name, Collective collective, Library library);
-std::string unknown_parameter(const std::string& name, const Algorithm& algorithm);
 
 }  // namespace collsim

@@ -22,17 +22,12 @@ std::vector<std::string> split(const std::string& text, char separator) {
 
 // `words` are the algorithm's name and then its settings.
 Settings read_settings(const Algorithm& algorithm, const std::vector<std::string>& words, const Location& where) {
-  std::vector<std::string> names;
-  names.reserve(algorithm.parameters.size());
-  for (const Parameter& parameter : algorithm.parameters) names.push_back(parameter.name);
   Settings settings;
   for (size_t i = 1; i < words.size(); ++i) {
     const std::vector<std::string> sides = split(words[i], '=');
     if (sides.size() != 2) throw InputError(where, fmt::format("write '{}' as PARAMETER=VALUE", words[i]));
     const Parameter* parameter = algorithm.parameter(sides[0]);
-    if (!parameter)
-      throw InputError(where, fmt::format("unknown parameter '{}' for {}; {}", sides[0], algorithm.name,
-                                          suggestion(sides[0], names)));
+    if (!parameter) throw InputError(where, unknown_parameter(sides[0], algorithm));
     Value value = Value::scalar(sides[1], where);
     value.key = parameter->name;
     settings[parameter->name] = parameter->type.parse(value);
