@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-Memory::Memory(std::pmr::memory_resource* pool) { insert_page(top, pool).push_back({.end = top}); }
+Memory::Memory(std::pmr::memory_resource* pool) { insert_page(top, first_room, pool).push_back({.end = top}); }
 
 void Memory::write(Range range, Content content, OpId writer) {
   cut(range);
@@ -34,6 +34,7 @@ void Memory::cut_at(Count address) {
   Segment lower = current();
   lower.end = address;
   Segments& segments = pages_[page_].segments;
+  if (segments.size() == first_room) segments.reserve(page_size);
   segments.insert(segments.begin() + index_++, lower);
 }
 
@@ -47,16 +48,16 @@ void Memory::seek(Count address) {
   while (index_ > 0 && segments[index_ - 1].end > address) --index_;
 }
 
-Memory::Segments& Memory::insert_page(Count end, std::pmr::memory_resource* pool) {
+Memory::Segments& Memory::insert_page(Count end, size_t room, std::pmr::memory_resource* pool) {
   Segments& segments = pages_.insert(pages_.begin() + page_, {end, Segments(pool)})->segments;
-  segments.reserve(page_size);
+  segments.reserve(room);
   return segments;
 }
 
 void Memory::split_page() {
   constexpr size_t half = page_size / 2;
   const Segments& full = pages_[page_].segments;
-  Segments& lower = insert_page(full[half - 1].end, full.get_allocator().resource());
+  Segments& lower = insert_page(full[half - 1].end, page_size, full.get_allocator().resource());
   Segments& upper = pages_[page_ + 1].segments;
   lower.assign(upper.begin(), upper.begin() + half);
   upper.erase(upper.begin(), upper.begin() + half);

@@ -59,6 +59,8 @@ class Memory {
 
  private:
   static constexpr size_t page_size = 32;
+  /// A rank that moves whole buffers never needs more, and a full page each would outweigh its schedule.
+  static constexpr size_t first_room = 6;
   static constexpr Count top = std::numeric_limits<Count>::max();
 
   using Segments = std::pmr::vector<Segment>;
@@ -83,7 +85,7 @@ class Memory {
   void cut_at(Count address);
   void seek(Count address);
 
-  Segments& insert_page(Count end, std::pmr::memory_resource* pool);
+  Segments& insert_page(Count end, size_t room, std::pmr::memory_resource* pool);
   void split_page();
 
   std::vector<Page> pages_;

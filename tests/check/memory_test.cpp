@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
+
 #include "core/random.hpp"
 
 using namespace collsim;
@@ -31,4 +33,15 @@ TEST_CASE("a memory of many pages holds what a plain array does") {
       REQUIRE(seen == std::vector(writers.begin() + read.begin, writers.begin() + read.end));
     }
   }
+}
+
+TEST_CASE("a rank that moves whole buffers takes a quarter of a KiB, so that a million can be checked") {
+  alignas(Segment) std::array<std::byte, 256> room{};
+  std::pmr::monotonic_buffer_resource pool(room.data(), room.size(), std::pmr::null_memory_resource());
+  const auto write_input_and_output = [&] {
+    Memory memory(&pool);
+    memory.write({100, 200}, {}, 0);
+    memory.write({300, 400}, {}, 1);
+  };
+  CHECK_NOTHROW(write_input_and_output());
 }
