@@ -107,8 +107,9 @@ class PointReader {
 
 }  // namespace
 
-std::vector<Point> read_points(const ScenarioSource& source) {
-  const std::vector<Draft> drafts = read_drafts(source);
+std::vector<Point> read_points(const ScenarioSource& source) { return points_of(read_drafts(source)); }
+
+std::vector<Point> points_of(const std::vector<Draft>& drafts) {
   double combinations = 0;
   for (const Draft& draft : drafts) combinations += count_combinations(draft);
   if (combinations > max_sweep_points)

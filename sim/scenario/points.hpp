@@ -23,5 +23,7 @@ struct Point {
 
 /// Every point of a scenario, in order and without repeats. Throws InputError if any is unusable as written.
 std::vector<Point> read_points(const ScenarioSource& source);
+/// The same, for drafts that have been read.
+std::vector<Point> points_of(const std::vector<Draft>& drafts);
 
 }  // namespace collsim
