@@ -36,6 +36,13 @@ void NcclSoftware::declare(Keys& keys) {
   keys.add(section + "version", setup.release, Type<int>{"a version", release_of}, "Whose choices NCCL makes");
   keys.add(section + "cross_nic", setup.cross_nic, as::flag(),
            "Whether a ring may leave a node by another NIC than it entered by; false is NCCL_CROSS_NIC=0");
+  keys.add(section + "prefer_cross_nic", setup.prefer_cross_nic, as::flag(),
+           "Whether it does so even where a relay would serve; true is NCCL_CROSS_NIC=1");
+  keys.add(section + "pxn", setup.pxn, as::flag(),
+           "Whether a GPU may send through another GPU's NIC; false is NCCL_PXN_DISABLE=1");
+  keys.add(section + "nvls.enabled", setup.nvls, as::flag(), "Whether NCCL may use NVLS; false is NCCL_NVLS_ENABLE=0");
+  keys.add(section + "min_channels", setup.min_channels, as::integer(0, 1024), "NCCL_MIN_NCHANNELS; 0 is unset");
+  keys.add(section + "max_channels", setup.max_channels, as::integer(0, 1024), "NCCL_MAX_NCHANNELS; 0 is unset");
   keys.add(section + "declared_latency", setup.declared_latency, as::time(),
            "What the network plugin tells NCCL; it sways NCCL's choice, not the time");
   keys.add(section + "gpus_per_thread", gpus_per_thread, as::integer(1, 1024),

@@ -24,6 +24,14 @@ struct NcclSetup {
   int release = 30;  ///< of NCCL 2
   bool cross_nic = true;
   Seconds declared_latency;
+  bool prefer_cross_nic = false;
+  bool nvls = true;
+  bool pxn = true;
+  int min_channels = 0;  ///< 0 if unset, like the next
+  int max_channels = 0;
+
+  /// Whether a GPU may send through a NIC that is nearer to another.
+  bool relays() const { return pxn && release >= 12; }
 };
 
 struct NcclSoftware : Software {

@@ -158,24 +158,30 @@ class Model {
 
 }  // namespace
 
+// An allgather or a reduce-scatter needs a head for each rank.
+bool suits_nvls(const Call& call) {
+  return (call.collective == allgather || call.element > 1_B) && (call.collective == allreduce || call.ranks <= 32);
+}
+
 bool is_possible(Method method, const Problem& problem, const Search& search) {
   const Collective collective = problem.call.collective;
   const bool by_blocks = collective == allgather || collective == reduce_scatter;
-  if (method.pattern == Pattern::ring) return true;
+  if (method.pattern == Pattern::ring)
+    return by_blocks || collective == allreduce || collective == broadcast || collective == reduce;
   if (method.pattern == Pattern::tree) return collective == allreduce;
   if (method.protocol != Protocol::simple) return false;
   if (method.pattern == Pattern::pat) return by_blocks && search.gpus == 1 && search.setup.release >= 23;
-  if (search.nvls.paths < 2) return false;
+  if (search.nvls.paths < 2 || !suits_nvls(problem.call)) return false;
   if (method.pattern == Pattern::nvls) return search.node_count() == 1 && (by_blocks || collective == allreduce);
   return search.node_count() > 1 && collective == allreduce;
 }
 
-// LL128 needs 128-byte stores to arrive whole, which a CPU on the way to the NIC does not promise. NCCL
-// trusts Grace with them since 2.27.
-bool is_enabled(Protocol protocol, const Problem& problem, const Search& search) {
-  const NodeOutline& node = problem.machine.node;
-  return protocol != Protocol::ll128 || (search.has_nvlink && (search.node_count() == 1 || !node.nics_on_cpu ||
-                                                               (node.cpu == Cpu::arm && search.setup.release >= 27)));
+// LL128 needs 128-byte stores to arrive whole, which a CPU on the way to the NIC does not promise. From Hopper on, NCCL
+// trusts a relay with them.
+bool is_enabled(Method method, const Search& search) {
+  const NicPath worst = (method.pattern == Pattern::tree ? search.tree : search.ring).worst_nic_path;
+  const NicPath trusted = search.generation >= Gpu::hopper ? NicPath::relay : NicPath::pcie_switch;
+  return method.protocol != Protocol::ll128 || (search.has_nvlink && worst <= trusted);
 }
 
 Seconds estimate(Method method, const Problem& problem, const Search& search) {

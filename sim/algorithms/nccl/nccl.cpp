@@ -7,6 +7,7 @@
 #include "algorithms/nccl/channels.hpp"
 #include "algorithms/nccl/cost_model.hpp"
 #include "algorithms/nccl/schedules.hpp"
+#include "platform/software_stack.hpp"
 
 namespace collsim {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 using namespace nccl;
 using enum Collective;
 
-constexpr int most_channels = 64;
 constexpr const char* send_recv_name = "nccl-p2p";
 
 Parameter protocol_parameter(std::vector<std::string> protocols) {
@@ -43,7 +43,7 @@ std::vector<Estimate> ranking(const std::vector<Pattern>& patterns, const Proble
   for (const Pattern pattern : patterns)
     for (const Protocol protocol : all_values<Protocol>()) {
       const Method method{pattern, protocol};
-      const bool allowed = forced == "auto" ? is_enabled(protocol, problem, search) : forced == name_of(protocol);
+      const bool allowed = forced == "auto" ? is_enabled(method, search) : forced == name_of(protocol);
       if (allowed && is_possible(method, problem, search)) all.push_back({method, estimate(method, problem, search)});
     }
   std::ranges::stable_sort(all, {}, &Estimate::time);
@@ -128,6 +128,11 @@ std::vector<Family> families() {
   };
 }
 
+std::string nvls_limits(Collective collective) {
+  if (collective == allgather) return "at most 32 ranks";
+  return std::string(collective == allreduce ? "" : "at most 32 ranks, and ") + "a type of more than 8 bits";
+}
+
 Algorithm entry_for(const Family& family, Collective collective) {
   const Pattern pattern = family.pattern;
   Algorithm algorithm{.name = name_of(pattern),
@@ -149,6 +154,11 @@ Algorithm entry_for(const Family& family, Collective collective) {
     algorithm.cost.seconds = [](const CostTerms& t) {
       return std::log2(t.p) * t.alpha + (t.p - 1) / t.p * t.n * t.beta;
     };
+  else
+    algorithm.conditions.insert(
+        algorithm.conditions.begin(),
+        {{"software.nccl.nvls.enabled to be true", [](const Problem& p) { return p.software->nccl.setup.nvls; }},
+         {nvls_limits(collective), [](const Problem& p) { return suits_nvls(p.call); }}});
   return algorithm;
 }
 
@@ -193,6 +203,15 @@ Algorithm selector(Collective collective, std::vector<Parameter> parameters,
 }
 
 }  // namespace
+
+bool nccl_offers(const Problem& problem, const std::string& algorithm, const std::string& protocol) {
+  const Search search(problem);
+  for (const Pattern pattern : all_values<Pattern>())
+    for (const Protocol known : all_values<Protocol>())
+      if (algorithm == name_of(pattern) && protocol == name_of(known))
+        return is_possible({pattern, known}, problem, search) && is_enabled({pattern, known}, search);
+  return false;
+}
 
 std::vector<Algorithm> nccl_algorithms() {
   std::vector<Algorithm> all;

@@ -52,6 +52,34 @@ bool gpus_share_nics(const Node& node, const Machine& machine) {
   return first_nics.size() < node.ranks.size();
 }
 
+// Whether a path through some node has only one GPU near its NIC, and others besides.
+bool has_lone_entry(const Search& search, const Machine& machine) {
+  return std::ranges::any_of(search.nodes, [&](const Node& node) {
+    const auto is_lone = [&](const Entry& entry) {
+      return 1 == std::ranges::count_if(node.ranks, [&](Rank rank) {
+               const Seat& seat = machine.seats[rank];
+               return seat.node == machine.seats[node.ranks[entry.gpu]].node &&
+                      std::ranges::count(machine.node.nearest_nics[seat.device], entry.nic) > 0;
+             });
+    };
+    const auto used = std::min<int64_t>(search.ring.paths, std::ssize(node.entries));
+    return node.ranks.size() > 1 && std::any_of(node.entries.begin(), node.entries.begin() + used, is_lone);
+  });
+}
+
+// A ring leaves a node from another GPU than it entered at, and a balanced tree uses its NIC from two.
+void find_nic_paths(Search& search, const Machine& machine) {
+  const NcclSetup& setup = search.setup;
+  const NicPath near = !machine.node.nics_on_cpu                             ? NicPath::pcie_switch
+                       : machine.node.cpu == Cpu::arm && setup.release >= 27 ? NicPath::grace
+                                                                             : NicPath::cpu;
+  const NicPath far = setup.relays() && search.has_nvlink ? NicPath::relay : NicPath::cpu;
+  const NicPath second = has_lone_entry(search, machine) ? std::max(near, far) : near;
+  const bool crosses = setup.cross_nic && (setup.prefer_cross_nic || far == NicPath::cpu);
+  search.ring.worst_nic_path = crosses ? near : second;
+  search.tree.worst_nic_path = search.plain_tree ? near : second;
+}
+
 // The rates that NCCL plans with, for the GPUs of one node.
 class Budget {
  public:
@@ -157,8 +185,11 @@ Search::Search(const Machine& machine, const NcclSetup& nccl)
 
   channels = 2 * ring.paths;
   if (generation >= Gpu::hopper && !one_node && ring.intra > 45 && channels < 16) channels *= 2;
+  if (setup.max_channels > 0) channels = std::min(channels, setup.max_channels);
+  channels = std::min(most_channels, std::max(channels, setup.min_channels));
+  if (!one_node) find_nic_paths(*this, machine);
 
-  if (!machine.node.multicast || chained == 0 || setup.release < (one_node ? 17 : 18)) return;
+  if (!setup.nvls || !machine.node.multicast || chained == 0 || setup.release < (one_node ? 17 : 18)) return;
   nvls.paths = std::min({most_paths, chained + 1, one_node ? most_paths : static_cast<int>(emptiest.entries.size())});
   nvls.intra = fastest(list, list.back(), [&](double x) { return x * (nvls.paths + 1) <= budget.port(); });
   nvls.inter =

@@ -7,11 +7,22 @@
 
 namespace collsim::nccl {
 
+constexpr int most_channels = 64;
+
+/// How a GPU reaches a NIC, from the best way to the worst.
+enum class NicPath {
+  pcie_switch,
+  grace,  ///< through its own Grace CPU
+  relay,  ///< over NVLink to a GPU that is near the NIC: PXN
+  cpu,
+};
+
 /// Equal paths through a node, and the rate that NCCL plans for each, in GB/s as its tables have them.
 struct Packing {
   int paths = 0;
   double intra = 0;
   double inter = 0;
+  NicPath worst_nic_path = NicPath::pcie_switch;
 };
 
 /// A NIC in use, and the GPU at which a path enters through it.

@@ -132,7 +132,7 @@ void send_recv(Builder& b, const Problem& problem) {
   const PeerOrder order(search);
   const auto channels = static_cast<int>(problem.settings.number("channels"));
   const size_t window = rounds_at_once_on_channel * std::max(1, power_of_two_from(search.channels) / channels);
-  const bool relays = search.gpus > 1 && search.setup.release >= 12;
+  const bool relays = search.gpus > 1 && search.setup.relays();
   const int peers = b.call().collective == Collective::sendrecv ? 2 : b.size();
 
   const Kernel kernel(b, "exchange",
