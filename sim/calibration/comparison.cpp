@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "calibration/series.hpp"
 #include "calibration/statistics.hpp"
 
 namespace collsim {
@@ -86,11 +87,12 @@ Json predict(const std::vector<Measurement>& rows, const SweepOptions& options) 
   for (const Measurement& row : rows) {
     const Scenario& scenario = row.point.scenario;
     const std::string folder = scenario.schedule ? scenario.schedule->where.file : "";
-    const auto [entry, is_new] =
-        known.try_emplace({row.point.platform.get(), to_string(scenario.written) + folder}, points.size());
+    std::string label = to_string(scenario.written) + folder + (row.selected ? row.selected->name : "");
+    for (const auto& [name, setting] : row.settings) label += " " + name + "=" + to_string(setting);
+    const auto [entry, is_new] = known.try_emplace({row.point.platform.get(), label}, points.size());
     places.push_back(entry->second);
     if (!is_new) continue;
-    EngineKind& engine = points.emplace_back(row.point).scenario.engine;
+    EngineKind& engine = points.emplace_back(row.as_run()).scenario.engine;
     if (engine == EngineKind::automatic) engine = EngineKind::fast;
   }
   const Json distinct = run_points(points, {.check = false}, options);
@@ -103,13 +105,15 @@ Json compare(const Evidence& evidence, const SweepOptions& options) {
   const Json results = predict(evidence.rows, options);
   std::map<std::string, int> left_out = evidence.left_out;
   Json points = Json::array();
+  std::vector<const Measurement*> rows;
   for (size_t i = 0; i < results.size(); ++i) {
     const Json& result = results[i];
     if (result.contains("skipped"))
       ++left_out[fmt::format("the model's {} does not apply", result["algorithm"].get<std::string>())];
     else
-      points.push_back(compared_point(evidence.rows[i], result));
+      points.push_back(compared_point(*rows.emplace_back(&evidence.rows[i]), result));
   }
+  label_variants(points, rows);
   Json comparison{{"format", 1}};
   if (!summarise(comparison, points, [](const Json&) { return true; }))
     throw InputError("no row can be simulated: " + results[0].value("error", results[0].value("skipped", "")));

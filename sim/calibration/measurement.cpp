@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
+#include <utility>
 
+#include "algorithms/registry.hpp"
+#include "calibration/gpu_names.hpp"
 #include "calibration/picks.hpp"
 #include "calibration/row_keys.hpp"
 #include "core/files.hpp"
@@ -16,6 +20,44 @@
 namespace collsim {
 namespace {
 
+// Without the keys that a series' title gives anyway, and those that vary along one.
+std::set<std::string> conditions_of(const logs::Row& row) {
+  constexpr std::array titled{"collective", "algorithm", "dtype", "nodes", "ranks", "count", "iterations", "engine"};
+  std::set<std::string> conditions;
+  for (const logs::Facts* facts : {&row.facts, &row.setup})
+    for (const auto& [path, text] : *facts)
+      if (std::ranges::count(titled, path.substr(0, path.find('.'))) == 0) conditions.insert(path + " " + text);
+  for (const std::string& what : row.ignored) conditions.insert("with " + what);
+  if (!row.operation.empty()) conditions.insert("operation " + row.operation);
+  return conditions;
+}
+
+void adopt_reported_choice(const logs::Row& row, Measurement& measurement) {
+  const Point& point = measurement.point;
+  if (!point.algorithm || (row.selected.empty() && row.settings.empty())) return;
+  // Another algorithm than the log's, from a manifest or a changed cell, has choices of its own.
+  const Value* name = point.scenario.algorithm.find("name");
+  if (!name || name->where.file != measurement.where.file) return;
+  const bool follows = point.algorithm->select && !row.selected.empty();
+  const Algorithm* selected = follows ? find_algorithm(point.algorithm->collective, row.selected) : point.algorithm;
+  if (!selected || !(row.selected.empty() || same_name(row.selected, selected->name))) return;
+  measurement.selected = selected;
+  for (const auto& [key, text] : row.settings)
+    if (const Parameter* parameter = selected->parameter(key))
+      measurement.settings[parameter->name] = parameter->type.parse(Value::scalar(text, measurement.where));
+  for (const Value& item : point.scenario.algorithm.items)
+    if (const Parameter* parameter = selected->parameter(item.key);
+        parameter && (!measurement.settings.contains(parameter->name) || item.where.file != measurement.where.file))
+      measurement.settings[parameter->name] = parameter->type.parse(item);
+}
+
+// As "2.22" and "2.22.3" are, or "ours" and "./ours.yaml".
+bool is_same_value(const std::string& logged, const Value& given) {
+  const std::string text = to_string(given);
+  return same_name(logged, text) || text.starts_with(logged + ".") ||
+         (same_name(given.key, "base") && std::filesystem::path(logged).stem() == std::filesystem::path(text).stem());
+}
+
 class EvidenceReader {
  public:
   void add(const LogSource& source) {
@@ -24,6 +66,9 @@ class EvidenceReader {
     for (const logs::Row& row : log.rows)
       if (const std::string reason = row.left_out.empty() ? add(row, source) : row.left_out; !reason.empty())
         ++evidence_.left_out[reason];
+    if (const std::set<std::string> ignored = std::exchange(ignored_, {}); !ignored.empty())
+      warn(fmt::format("{}: the model does not follow {}, which may have changed the times", source.path,
+                       join({ignored.begin(), ignored.end()}, "; ")));
   }
 
   Evidence finish() {
@@ -48,7 +93,7 @@ class EvidenceReader {
     if (!unknown.empty()) return unknown;
     if (scenario.job.ranks == 1) return "the run had a single rank, and so no communication";
     if (row.needs_one_pair && scenario.job.ranks > 2) return "several pairs ran at once, which is not modelled";
-    if (row.size <= Bytes() && scenario.collective != Collective::barrier) return "the size is 0";
+    if (row.size <= Bytes() && scenario.size.has_value() != scenario.count.has_value()) return "the size is 0";
     if (row.time <= Seconds()) return "the time is 0";
     const Value* name = scenario.algorithm.find("name");
     if (!scenario.library && !scenario.schedule && !(name && library_implied_by(name->text)))
@@ -56,14 +101,51 @@ class EvidenceReader {
     if (row.is_from_table() && !name && !scenario.schedule)
       warn(source.path + ": rows that name no algorithm are taken as the library's own choice");
     if (!scenario.written.find("platform")) evidence_.names_platform = false;
+    warn_of_unused(row, source, point);
+    adopt_reported_choice(row, measurement);
+    measurement.run = row.run;
+    measurement.conditions = conditions_of(row);
     evidence_.rows.push_back(std::move(measurement));
     return "";
+  }
+
+  void warn_of_unused(const logs::Row& row, const LogSource& source, const Point& point) {
+    const Scenario& scenario = point.scenario;
+    const int nodes = scenario.job.nodes.value_or(1), ranks = scenario.job.ranks.value_or(1);
+    ignored_.insert(row.ignored.begin(), row.ignored.end());
+    if (row.is_cyclic && nodes > 1 && ranks > nodes && !scenario.platform.find("placement"))
+      ignored_.insert("the order of the ranks, which did not fill one node after another");
+    if (row.active_ranks > 0 && row.facts.at("ranks") != std::to_string(ranks) && !row.is_cyclic)
+      warn(source.path +
+           ": where ranks waited, those that took part are taken as the job's first, which fill one "
+           "node after another");
+
+    const bool has_platform = scenario.written.find("platform") != nullptr;
+    for (const std::string& gpu : row.gpus)
+      if (has_platform && gpus_.emplace(source.path, point.platform.get(), gpu).second)
+        if (const std::string mismatch = gpu_mismatch(gpu, *point.platform); !mismatch.empty())
+          warn(source.path + ": " + mismatch);
+    const auto warn_if_stated = [&](const std::string& path, const std::string& text) {
+      const Value* given = source.fallbacks.find(path);
+      const Value* used = scenario.written.find(path);
+      if (given && used && to_string(*used) == to_string(*given) && !is_same_value(text, *given))
+        warn(fmt::format("{}: the log's {} is {}, but {} is used, as you state", source.path, path, text,
+                         to_string(*given)));
+    };
+    for (const auto& [path, text] : row.facts)
+      if (path.starts_with("platform.")) warn_if_stated(path, text);
+    for (const auto& [path, text] : row.setup) {
+      warn_if_stated("platform." + path, text);
+      if (!has_platform && !path.ends_with(".version") && !path.ends_with(".gpus_per_thread"))
+        ignored_.insert(fmt::format("{} {} (without platform=NAME)", path, text));
+    }
   }
 
   void warn_of_overruled(const logs::Row& row, const LogSource& source) {
     for (const auto& [path, text] : row.facts) {
       const Value* given = source.fallbacks.find(path);
       if (!given || source.overrides.find(path) || same_name(given->text, text)) continue;
+      if (path == "ranks" && given->text == std::to_string(row.active_ranks)) continue;
       if (path == "collective" &&
           as::collective().parse(*given) == as::collective().parse(Value::scalar(text, {source.path, row.line})))
         continue;
@@ -129,12 +211,20 @@ class EvidenceReader {
 
   Evidence evidence_;
   std::set<std::string> warned_;
+  std::set<std::string> ignored_;  // by the rows of the present log
+  std::set<std::tuple<std::string, const PlatformSpec*, std::string>> gpus_;
   std::map<std::tuple<const PlatformSpec*, std::optional<int>, std::optional<int>>, JobSize> jobs_;
   Shelf shelf_;
   Doubts doubts_;
 };
 
 }  // namespace
+
+Point Measurement::as_run() const {
+  Point pinned = point;
+  if (selected) std::tie(pinned.algorithm, pinned.settings) = std::tie(selected, settings);
+  return pinned;
+}
 
 std::vector<std::string> Evidence::remarks() const {
   std::vector<std::string> all = warnings;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "scenario/points.hpp"
 
@@ -12,6 +13,15 @@ struct Measurement {
   Bytes size;    ///< as the log gives it
   Seconds time;  ///< of one call
   Point point;   ///< the run that reproduces it, timed as its benchmark times; its job has nodes and ranks
+
+  int run = 0;                       ///< which of its log's tables it is in
+  std::set<std::string> conditions;  ///< what else may tell it from that log's other rows, such as "root 3"
+  /// What the log says that the library went on to choose, if anything. `point` has only what was asked for.
+  const Algorithm* selected = nullptr;
+  Settings settings;
+
+  /// The point, with those choices in place of the model's.
+  Point as_run() const;
 };
 
 /// What some logs hold.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "core/yaml.hpp"
 #include "scenario/scenario.hpp"
 
@@ -34,9 +36,40 @@ void lay_under(Value& keys, Value lower) {
   keys = std::move(lower);
 }
 
+// The keys are the whole job's. Launchers fill one node after another, unless told to deal the ranks out in turn.
+void keep_active_ranks(Value& keys, const logs::Row& row) {
+  const auto number = [&](const char* key) {
+    return keys.find(key) ? as::integer(1, max_ranks).parse(*keys.find(key)) : 0;
+  };
+  const auto set = [&](const char* key, int64_t value) {
+    keys.set(key, Value::scalar(std::to_string(value), keys.where));
+  };
+  const int ranks = number("ranks"), nodes = number("nodes"), per_node = number("ranks_per_node");
+  if (row.active_ranks == 0 || ranks <= row.active_ranks) return;
+  set("ranks", row.active_ranks);
+  if (row.is_cyclic && nodes + per_node > 0) {
+    set("nodes", std::min<int64_t>(row.active_ranks, nodes > 0 ? nodes : ceil_div(ranks, per_node)));
+    keys.erase("ranks_per_node");
+  } else if (nodes + per_node > 0) {
+    const int64_t filled = std::min<int64_t>(row.active_ranks, per_node > 0 ? per_node : ceil_div(ranks, nodes));
+    set("nodes", ceil_div(row.active_ranks, filled));
+    set("ranks_per_node", filled);
+  }
+}
+
+// A result of a schedule's file has that file's name for its algorithm.
+void drop_name_of_schedule(Value& keys) {
+  const Value* schedule = keys.find("schedule");
+  const Value* name = keys.find("algorithm.name");
+  if (schedule && name && std::filesystem::path(schedule->text).filename() == name->text) keys.erase("algorithm");
+}
+
 void add_size(Value& keys, const logs::Row& row) {
   const Collective collective = as::collective().parse(*keys.find("collective"));
-  if (keys.find("count") || collective == Collective::barrier) return;
+  if (keys.find("count") || keys.find("alltoall.matrix") || collective == Collective::barrier ||
+      collective == Collective::summa)
+    return;
+  if (keys.find("schedule") && row.size == Bytes()) return;
   const bool is_block =
       row.size_is_block && blocks_in_size(collective, 2) > 1 && collective != Collective::reduce_scatter;
   Scenario typed;
@@ -76,6 +109,8 @@ Value keys_of_row(const logs::Row& row, const LogSource& source) {
   for (const auto& [path, text] : row.setup)
     if (keys.find("platform") && !keys.find("platform." + path))
       keys.set("platform." + path, Value::scalar(text, where));
+  keep_active_ranks(keys, row);
+  drop_name_of_schedule(keys);
   add_size(keys, row);
   return keys;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "calibration/logs/log.hpp"
 #include "core/files.hpp"
 #include "scenario/document.hpp"
 
@@ -42,8 +43,8 @@ void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
 
 bool names_logs(const std::vector<std::string>& arguments) {
   return std::ranges::any_of(arguments, [](const std::string& path) {
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error) || has_extension(path, ".json"))
-      return false;
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return false;
+    if (has_extension(path, ".json")) return logs::is_nccl_tests_json(read_file(path));
     return !has_yaml_extension(path) || read_yaml(path).find("logs") != nullptr;
   });
 }

@@ -16,7 +16,8 @@ struct LogSource {
 /// The logs among the arguments and in their manifests, in order. Throws InputError.
 std::vector<LogSource> read_sources(const std::vector<std::string>& arguments);
 
-/// Tells logs from a scenario: whether an argument is a manifest, or a file that is neither YAML nor JSON.
+/// Tells logs from a scenario: whether an argument is a manifest, the JSON of nccl-tests, or a file that is neither
+/// YAML nor JSON.
 bool names_logs(const std::vector<std::string>& arguments);
 
 }  // namespace collsim

@@ -46,7 +46,7 @@ Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::strin
   std::map<std::string, size_t> family_numbers;
   for (const Measurement& measured : measurements) {
     try {
-      Prepared prepared = prepare(measured.point);
+      Prepared prepared = prepare(measured.as_run());
       const std::string job = job_label(measured.point, prepared.platform);
       rows_.push_back({&measured, prepared.platform.nodes(), number_in(job_numbers, job),
                        number_in(family_numbers, job + family_label(measured.point, prepared.work)),

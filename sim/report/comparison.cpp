@@ -81,8 +81,10 @@ std::string series_of(const Json& point) {
                                  readable("", point["algorithm"]));
   for (const auto& setting : point["forced"].items())
     text += fmt::format(", {} {}", setting.key(), readable("", setting.value()));
-  return text + fmt::format(", {}, ranks {}, nodes {}", readable("", point["dtype"]), point["ranks"].dump(),
-                            point["nodes"].dump());
+  text += fmt::format(", {}, ranks {}, nodes {}", readable("", point["dtype"]), point["ranks"].dump(),
+                      point["nodes"].dump());
+  const std::string variant = readable("", point.value("variant", Json()));
+  return variant.empty() ? text : text + ", " + variant;
 }
 
 std::vector<std::pair<std::string, const Json*>> parts_of(const Json& comparison) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <boost/tokenizer.hpp>
+#include <cmath>
 
+#include "calibration/logs/nccl_settings.hpp"
 #include "calibration/logs/readers.hpp"
 #include "scenario/scenario.hpp"
 
@@ -21,7 +23,8 @@ Cells cells_of(std::string_view line, char separator) {
   Cells cells;
   for (const std::string& cell : boost::tokenizer<boost::escaped_list_separator<char>>(
            text, boost::escaped_list_separator<char>("", std::string(1, separator), "\"")))
-    cells.emplace_back(trimmed(cell));
+    // An apostrophe keeps a spreadsheet from running such text as a formula.
+    cells.emplace_back(trimmed(cell).substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0));
   return cells;
 }
 
@@ -40,6 +43,7 @@ struct Header {
   Seconds time_unit;
   std::map<size_t, std::string> keys;
   bool is_aiconfigurator = false;  // NVIDIA's tables of NCCL, which count in elements and milliseconds
+  bool is_results = false;         // what `collsim run` wrote
 
   std::optional<size_t> find(std::string_view name) const {
     const auto found = std::ranges::find_if(titles, [&](const std::string& title) { return same_name(title, name); });
@@ -51,6 +55,7 @@ std::optional<Header> header_in(std::string_view line, char separator) {
   Header header{separator, cells_of(line, separator)};
   for (std::string& title : header.titles) title = plain_title(title);
   header.is_aiconfigurator = header.find("op_name") && header.find("nccl_dtype");
+  header.is_results = header.find("selected") && header.find("algorithm");
   std::optional<size_t> size = header.find(header.is_aiconfigurator ? "message_size" : "size_bytes");
   if (!size) size = header.find("size");
   const std::pair<const char*, double> units[]{
@@ -74,6 +79,30 @@ void refuse_time_without_unit(std::string_view line, char separator, const Locat
                        fmt::format("the column '{}' has no unit; call it time_us, time_ns, time_ms or time_s", title));
 }
 
+// The scenario key that a column gives, if any. In collsim's results a setting is an outcome, unless it was swept.
+std::string key_of(const std::string& title, const Keys& keys, bool is_results) {
+  std::string path = title;
+  if (title.starts_with("swept.")) path = title.substr(title.find('.') + 1);
+  if (title.starts_with("settings.") && !is_results) path = "algorithm" + title.substr(title.find('.'));
+  if (const Keys::Key* key = keys.find(path)) path = key->path;
+  if (path == "size" || path == "count") return "";
+  if (path == "algorithm") return "algorithm.name";
+  if (path == "platform") return "platform.base";
+  const bool is_nested =
+      path.starts_with("algorithm.") || path.starts_with("platform.") || path.starts_with("buffers.");
+  return is_nested || keys.find(path) ? path : "";
+}
+
+// The other fields of a result follow from the run, and say nothing of what was asked.
+bool is_result_field(const std::string& title) {
+  constexpr std::array fields{
+      "selected",  "settings",      "swept",      "rule",       "count",      "send_buffer_bytes", "recv_buffer_bytes",
+      "verified",  "delivery_s",    "algbw_gbps", "busbw_gbps", "messages",   "bytes_sent",        "bytes_by_tier",
+      "imbalance", "busiest_links", "warning",    "skipped",    "error",      "error_kind",        "phases",
+      "per_rank",  "traffic",       "summa",      "steps",      "dcn_stall_s"};
+  return std::ranges::count(fields, title.substr(0, title.find('.'))) > 0;
+}
+
 void find_keys(Header& header, const Location& where, Log& log) {
   if (header.is_aiconfigurator) {
     for (const auto& [title, key] : Facts{{"op_name", "collective"}, {"nccl_dtype", "dtype"}, {"num_gpus", "ranks"}})
@@ -89,13 +118,9 @@ void find_keys(Header& header, const Location& where, Log& log) {
     if (title.empty()) continue;
     if (header.find(title) != column) throw InputError(where, fmt::format("the column '{}' is repeated", title));
     if (column == header.size || column == header.time) continue;
-    if (const Keys::Key* key = keys.find(title); key && key->path != "size" && key->path != "count")
-      header.keys[column] = key->path == "algorithm"  ? "algorithm.name"
-                            : key->path == "platform" ? "platform.base"
-                                                      : key->path;
-    else if (title.starts_with("algorithm.") || title.starts_with("platform.") || title.starts_with("buffers."))
-      header.keys[column] = title;
-    else
+    if (const std::string key = key_of(title, keys, header.is_results); !key.empty())
+      header.keys[column] = key;
+    else if (!header.is_results || !is_result_field(title))
       unknown.push_back(title);
   }
   if (!unknown.empty()) log.warnings.push_back("these columns are not used: " + join(unknown, ", "));
@@ -151,6 +176,48 @@ Seconds time_in(std::string cell, const Header& header, bool decimal_commas, con
   return header.time_unit * *time;
 }
 
+std::string cell_under(std::string_view title, const Record& record, const Header& header) {
+  const std::optional<size_t> column = header.find(title);
+  return column ? record.cells[*column] : "";
+}
+
+// A spreadsheet saves 1073741824 as 1.07E+09, and the other digits are lost.
+bool is_rounded(const std::string& cell) {
+  const size_t exponent = cell.find_first_of("eE");
+  const std::optional<double> number = number_in(cell);
+  if (exponent == std::string::npos || !(number >= 1)) return false;
+  const auto digits = std::ranges::count_if(cell.substr(0, exponent), [](char c) { return c >= '0' && c <= '9'; });
+  return static_cast<double>(digits) <= std::log10(number.value_or(1));
+}
+
+void warn_of_rounded_sizes(const std::vector<Record>& records, const Header& header, Log& log) {
+  const auto has_one = [&](const Record& record) { return is_rounded(record.cells[header.size]); };
+  if (const auto first = std::ranges::find_if(records, has_one); first != records.end())
+    log.warnings.push_back(fmt::format(
+        "a spreadsheet seems to have rounded {} of the sizes, such as {} on line {}, and they are taken as written; "
+        "save that column as whole numbers",
+        std::ranges::count_if(records, has_one), first->cells[header.size], first->line));
+}
+
+// A result gives the width of its type only through its count.
+void read_result(const Record& record, const Header& header, Row& row) {
+  row.selected = cell_under("selected", record, header);
+  for (size_t column = 0; column < header.titles.size(); ++column)
+    if (const std::string& title = header.titles[column];
+        title.starts_with("settings.") && !record.cells[column].empty())
+      row.settings[title.substr(title.find('.') + 1)] = record.cells[column];
+  const auto count = integer_in(cell_under("count", record, header)),
+             ranks = integer_in(cell_under("ranks", record, header));
+  if (!row.facts.contains("collective") || !(count > 0 && ranks > 0 && ranks <= max_ranks)) return;
+  const Facts types{{"1", "int8"}, {"2", "float16"}, {"8", "float64"}};
+  for (const Collective collective : all_values<Collective>())
+    if (name_of(collective) == row.facts.at("collective"))
+      if (const auto type = types.find(
+              std::to_string(row.size.value() / *count / blocks_in_size(collective, static_cast<int>(*ranks))));
+          type != types.end())
+        row.defaults["dtype"] = type->second;
+}
+
 Row csv_row(const Record& record, const Header& header, bool decimal_commas, const std::string& file) {
   const Location where{file, record.line};
   Row row{.line = record.line};
@@ -161,13 +228,21 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
     row.left_out = "the row has no time";
     return row;
   }
+  if (header.is_results && !row.facts.contains("collective") && !row.facts.contains("algorithm.name")) {
+    row.left_out = "the row is of a program, whose steps it does not give";
+    return row;
+  }
   row.time = time_in(record.cells[header.time], header, decimal_commas, where);
   Value size = Value::scalar(record.cells[header.size], where);
   size.key = header.titles[header.size];
-  if (!size.text.empty() || !same_name(row.facts["collective"], "barrier")) row.size = parse_size(size);
+  if (!size.text.empty() || !(header.is_results || same_name(cell_under("collective", record, header), "barrier")))
+    row.size = parse_size(size);
+  if (header.is_results) read_result(record, header, row);
   if (header.is_aiconfigurator) {
     row.facts["library"] = "nccl";
     row.defaults["benchmark"] = "nccl-tests";
+    apply_nccl_version(cell_under("version", record, header), row.setup);
+    row.gpus = {cell_under("device", record, header)};
     row.size =
         row.size * Scenario{.dtype = as::data_type().parse(Value::scalar(row.facts["dtype"], where))}.element().value();
   }
@@ -187,6 +262,7 @@ void read_csv(std::string_view text, const std::string& file, Log& log) {
       const std::vector<Record> records = records_after(lines, i + 1, *header, file);
       const bool decimal_commas = has_decimal_commas(records, header->time);
       for (const Record& record : records) log.rows.push_back(csv_row(record, *header, decimal_commas, file));
+      warn_of_rounded_sizes(records, *header, log);
       return;
     }
   for (size_t i = 0; i < lines.size(); ++i)

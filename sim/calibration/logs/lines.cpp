@@ -53,18 +53,19 @@ size_t prefix_length(std::string_view text) {
   return is_label || is_stamp || word == ">" ? word.size() : 0;
 }
 
-}  // namespace
-
-Words Line::words() const {
-  const std::string_view all = text;
+Words split_at(std::string_view text, std::string_view any_of) {
   Words found;
-  for (size_t start = all.find_first_not_of(separators); start != all.npos;) {
-    const size_t end = all.find_first_of(separators, start);
-    found.push_back(all.substr(start, end - start));
-    start = all.find_first_not_of(separators, end);
+  for (size_t start = text.find_first_not_of(any_of); start != text.npos;) {
+    const size_t end = text.find_first_of(any_of, start);
+    found.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(any_of, end);
   }
   return found;
 }
+
+}  // namespace
+
+Words Line::words() const { return split_at(text, separators); }
 
 std::string_view Line::after(std::string_view label) const {
   const size_t at = text.find(label);
@@ -93,10 +94,18 @@ std::vector<Line> clean_lines(std::string_view text) {
     std::string_view rest = trimmed(unmarked);
     while (const size_t length = prefix_length(rest)) rest = trimmed(rest.substr(length));
     ++number;
-    if (!rest.empty()) lines.push_back({number, std::string(rest)});
+    if (rest.empty()) continue;
+    if (!lines.empty() && lines.back().text.ends_with(" \\")) {
+      lines.back().text.pop_back();
+      lines.back().text += rest;
+    } else {
+      lines.push_back({number, std::string(rest)});
+    }
   }
   return lines;
 }
+
+Words parts_between(std::string_view text, char separator) { return split_at(text, {&separator, 1}); }
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/units.hpp"
 #include "core/value.hpp"
@@ -23,6 +24,15 @@ struct Row {
   std::string doubt;     ///< why the collective is not among the facts
   std::string left_out;  ///< why the row cannot be simulated, if so
 
+  std::set<std::string> ignored;  ///< settings that may have changed the time, and that no key can express
+  std::set<std::string> gpus;     ///< as the log names them
+  std::string operation;          ///< of a reduction, unless it is the sum
+  std::string selected;           ///< the algorithm that the library reported having run, if it did
+  Facts settings;                 ///< and the parameters that it reported
+  int run = 0;                    ///< the same for the rows of one table, and different within a log
+  int active_ranks = 0;           ///< if only so many of the job's first ranks took part
+  bool is_cyclic = false;         ///< consecutive ranks were on different nodes
+
   /// Written by the user, and not by a benchmark.
   bool is_from_table() const { return !defaults.contains("benchmark"); }
 };
@@ -34,5 +44,8 @@ struct Log {
 
 /// The tables of every benchmark in the text, in their order. Throws InputError if there is none.
 Log read_log(std::string_view text, const std::string& file);
+
+/// Whether the text is what nccl-tests writes with -J, or the start of that.
+bool is_nccl_tests_json(std::string_view text);
 
 }  // namespace collsim::logs

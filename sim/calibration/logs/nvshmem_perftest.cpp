@@ -1,23 +1,53 @@
 #include <algorithm>
-#include <utility>
 
 #include "calibration/logs/readers.hpp"
 
 namespace collsim::logs {
 namespace {
 
-Row perftest_of(std::string_view name, const Facts& run) {
+// What perftest prints before its tables.
+struct PerftestPreamble {
+  const Line* options = nullptr;
+  std::set<std::string> gpus;
+};
+
+void apply_perftest_settings(Invocation invocation, const PerftestPreamble& preamble, bool is_broadcast, Row& row) {
+  const Facts keys{{"NVSHMEM_BCAST_ALGO", "algorithm.force"},
+                   {"NVSHMEM_BCAST_TREE_KVAL", "algorithm.radix"},
+                   {"NVSHMEM_BARRIER_TG_DISSEM_KVAL", "algorithm.barrier_radix"}};
+  for (const auto& [name, key] : keys)
+    if (const std::string value = take(invocation.variables, name); is_broadcast && integer_in(value))
+      row.facts[key] = value;
+    else if (is_broadcast && !value.empty())
+      row.ignored.insert(name);
+  ignore_variables(invocation.variables, "nvshmem", row);
+
+  const auto option = [&](const char* label, const char* flag, const char* long_flag) {
+    const auto printed = preamble.options ? integer_in(preamble.options->after(label)) : std::nullopt;
+    return printed ? printed : integer_in(invocation.option(flag, long_flag).value_or(""));
+  };
+  if (const auto count = option(", iterations:", "-n", "--iters")) row.facts["iterations"] = std::to_string(*count);
+  // The header gives 256 also for the puts, whose block has 1,024.
+  if (const int64_t threads = option("threads per cta:", "-t", "--threads_per_cta").value_or(256);
+      threads != 256 && (is_broadcast || threads != 1024))
+    row.ignored.insert("a block of " + std::to_string(threads) + " threads (-t)");
+  if (preamble.options && preamble.options->after("use_graph:") == "1") row.ignored.insert("a CUDA graph (use_graph)");
+  row.gpus = preamble.gpus;
+}
+
+Row perftest_of(std::string_view name, const Line& title, Shell& shell, const PerftestPreamble& preamble) {
   static const Facts collectives{{"bcast_device", "broadcast"},
                                  {"alltoall_device", "alltoall"},
                                  {"fcollect_device", "allgather"},
                                  {"shmem_put_latency", "sendrecv"}};
-  Row row{.facts = run, .defaults = {{"benchmark", "nvshmem-perftest"}}};
+  const Invocation invocation = shell.current();
+  Row row = row_of_run(title, invocation.launch, "nvshmem-perftest");
   row.facts["library"] = "nvshmem";
   if (const auto known = collectives.find(std::string(name)); known != collectives.end())
     row.facts["collective"] = known->second;
   else
     row.left_out = name.find("_bw") != name.npos ? bandwidth_test : unmodelled(name);
-  if (name != "bcast_device") row.facts.erase("algorithm.force");
+  apply_perftest_settings(invocation, preamble, name == "bcast_device", row);
   if (name.starts_with("shmem_")) {
     row.facts["ranks"] = "2";
     row.defaults["algorithm.name"] = "nvshmem-put";
@@ -38,9 +68,9 @@ void read_type_and_scope(std::string_view text, Row& row) {
 }
 
 // "&&&& PERF bcast_device___32-bit-block___size__1024___latency 5.1 -us"
-Row machine_readable_row(const Line& line, const Facts& run) {
+Row machine_readable_row(const Line& line, Shell& shell, const PerftestPreamble& preamble) {
   const std::string_view label = line.after("&&&& PERF ");
-  Row row = perftest_of(label.substr(0, label.find("___")), run);
+  Row row = perftest_of(label.substr(0, label.find("___")), line, shell, preamble);
   row.line = line.number;
   read_type_and_scope(label, row);
   const std::string_view size = line.after("size__");
@@ -78,31 +108,28 @@ Words perftest_titles(const Line& line) {
 }  // namespace
 
 void read_nvshmem_perftest(const std::vector<Line>& lines, Log& log) {
-  Facts run;
-  Facts exported;
-  Facts forced;  // for the next command alone
+  Shell shell(Suite::nvshmem_perftest);
+  PerftestPreamble preamble;
   std::optional<Row> test;
   Words titles;
   const Line* heading = nullptr;
   for (const Line& line : lines) {
     const Words words = line.words();
     if (words.empty() || line.text.starts_with("+-")) continue;
-    if (line.has("NVSHMEM_BCAST_ALGO=") && !line.text.starts_with('#')) {
-      (line.has("export ") ? exported : forced)["algorithm.force"] = line.after("NVSHMEM_BCAST_ALGO=");
-      run["algorithm.force"] = line.after("NVSHMEM_BCAST_ALGO=");
-    }
-    if (auto launched = launched_job(line)) {
-      run = std::move(*launched);
-      run.merge(std::exchange(forced, {}));
-      run.insert(exported.begin(), exported.end());
-    } else if (line.has("min_size:") && integer_in(line.after(", iterations:"))) {
-      run["iterations"] = line.after(", iterations:");
+    if (shell.read(line).runs) {
+      preamble = {};
+    } else if (line.has("min_size:")) {
+      shell.end_run();
+      preamble.options = &line;
+    } else if (const size_t label = line.text.find("device name: "); label != std::string::npos) {
+      const std::string rest = line.text.substr(line.text.find(':', label) + 1);
+      preamble.gpus.emplace(trimmed(rest.substr(0, rest.find("bus id"))));
     } else if (line.has("&&&& PERF ")) {
-      log.rows.push_back(machine_readable_row(line, run));
+      log.rows.push_back(machine_readable_row(line, shell, preamble));
     } else if (heading && (line.has("size(B)") || line.has("size (B"))) {
       std::string_view name = heading->words()[0];
       if (name.starts_with('#')) name.remove_prefix(1);
-      test = perftest_of(name, run);
+      test = perftest_of(name, line, shell, preamble);
       read_type_and_scope(heading->text, *test);
       titles = perftest_titles(line);
     } else if (test && integer_in(words[0])) {

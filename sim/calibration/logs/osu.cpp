@@ -1,13 +1,27 @@
 #include <algorithm>
-#include <utility>
 
+#include "calibration/logs/mpi_settings.hpp"
+#include "calibration/logs/nccl_settings.hpp"
 #include "calibration/logs/readers.hpp"
 
 namespace collsim::logs {
 namespace {
 
+constexpr const char* gpu_buffers_key = "platform.software.mpi.gpu_buffers";
+
+void apply_osu_settings(const Invocation& invocation, Row& row) {
+  if (row.facts.contains("library"))
+    apply_nccl_variables(invocation.variables, row);
+  else
+    apply_mpi_settings(invocation, row);
+  if (invocation.option("-l", "--in-place")) row.facts["buffers"] = "in-place";
+  if (invocation.option("-k", "--root-rank")) row.ignored.insert("OSU's choice of the root (-k)");
+  if (invocation.option("-D", "--ddt")) row.ignored.insert("OSU's derived datatypes (-D)");
+  if (invocation.option("-d", "--accelerator") == "managed") row.ignored.insert("managed memory (-d managed)");
+}
+
 // "# OSU MPI-CUDA Allreduce Latency Test v7.5": the words between the programming model and "Test".
-Row osu_test_of(const Line& title, Facts job) {
+Row osu_test_of(const Line& title, const Invocation& invocation) {
   const Words words = title.words();
   const auto first = std::min(std::ranges::find(words, "OSU") + 2, words.end());
   const std::string model(title.after("OSU "));
@@ -15,9 +29,9 @@ Row osu_test_of(const Line& title, Facts job) {
   for (auto word = first; word != words.end() && *word != "Test"; ++word)
     test.append(test.empty() ? "" : " ").append(*word);
 
-  Row row{.facts = std::move(job), .defaults = {{"benchmark", "osu"}}};
+  Row row = row_of_run(title, invocation.launch, "osu");
   const auto has = [&](std::string_view part) { return test.find(part) != std::string::npos; };
-  if (model == "MPI-CUDA" || model == "MPI-ROCM") row.defaults["platform.software.mpi.gpu_buffers"] = "true";
+  if (model == "MPI-CUDA" || model == "MPI-ROCM") row.defaults[gpu_buffers_key] = "true";
   if (model.find("CCL") != std::string::npos) row.facts["library"] = "nccl";
   if (!model.starts_with("MPI") && !row.facts.contains("library")) {
     row.left_out = unmodelled(model + " " + test);
@@ -33,13 +47,19 @@ Row osu_test_of(const Line& title, Facts job) {
       if (test.ends_with(ending)) test.erase(test.rfind(ending));
     name_mpi_test(row, test);
   }
+  apply_osu_settings(invocation, row);
   return row;
 }
 
 void read_osu_remark(const Line& line, Row& test) {
-  static const Facts types{{"MPI_CHAR", "int8"}, {"MPI_INT", "int32"}, {"MPI_FLOAT", "float32"}};
-  if (const auto type = types.find(std::string(line.after("Datatype:"))); type != types.end())
-    test.facts["dtype"] = type->second;
+  name_mpi_type(test, line.after("Datatype:"));
+  if (line.has("Send Buffer on ")) {
+    const std::string_view from = line.after("Send Buffer on "), to = line.after("Receive Buffer on ");
+    if (from == "HOST" && to == "HOST")
+      test.defaults.erase(gpu_buffers_key);
+    else if (from != "DEVICE" || to != "DEVICE")
+      test.ignored.insert("buffers that are neither both on the host nor both on the GPU");
+  }
   if (const auto pairs = integer_in(line.after("pairs:")); pairs && *pairs < 1 << 30)
     test.facts["ranks"] = std::to_string(2 * *pairs);
 }
@@ -56,7 +76,7 @@ std::optional<Row> osu_row(const Line& line, Row row, bool has_size) {
   // OSU prints two decimals, so a time without them was cut.
   if (time && words[column].find('.') != std::string_view::npos)
     row.time = microseconds(*time);
-  else
+  else if (row.left_out.empty())
     row.left_out = garbled_row;
   return row;
 }
@@ -64,22 +84,27 @@ std::optional<Row> osu_row(const Line& line, Row row, bool has_size) {
 }  // namespace
 
 void read_osu(const std::vector<Line>& lines, Log& log) {
-  Facts job;
+  Shell shell(Suite::osu);
   std::optional<Row> test;
   bool in_table = false;
   bool has_size = true;
   for (const Line& line : lines) {
-    if (auto launched = launched_job(line)) {
-      job = std::move(*launched);
+    if (shell.read(line).launches) {
+      in_table = false;
     } else if (line.has("OSU ") && line.has(" Test")) {
-      test = osu_test_of(line, std::exchange(job, {}));
+      test = osu_test_of(line, shell.current());
+      shell.end_run();
       in_table = false;
     } else if (line.has("Latency(us)") || line.has("Latency (us)") || (test && line.has("Size "))) {
       if (!test) {
-        test = {.facts = std::exchange(job, {}), .defaults = {{"benchmark", "osu"}}, .doubt = "its title is missing"};
+        test = row_of_run(line, shell.current().launch, "osu");
+        apply_osu_settings(shell.current(), *test);
+        shell.end_run();
+        test->doubt = "its title is missing";
         test->size_is_block = true;
       }
       in_table = true;
+      test->run = line.number;
       has_size = line.has("Size");
     } else if (line.text.starts_with('#') || line.text.starts_with('|') || line.has("Datatype:")) {
       if (test) read_osu_remark(line, *test);
