@@ -28,11 +28,6 @@ Value shared_platform(const std::vector<Measurement>& rows) {
                                               row.point.platform->name, name));
     keep_shared_keys(shared, row.point.scenario.platform);
   }
-  // A CUDA graph spared those runs their launches, which later jobs will pay.
-  if (Value* nccl = shared.find("software.nccl"))
-    std::erase_if(nccl->items, [&](const Value& item) {
-      return item.key.starts_with("launch_time") && item.where.file == rows[0].where.file;
-    });
   return shared;
 }
 

@@ -158,7 +158,6 @@ TEST_CASE("nccl-tests: options and messages that change the time are applied or 
                  "the order of the ranks");
   CHECK(remarks_on(debug_prefix + "TUNER/Plugin: Using internal tuner plugin.\n" +
                    launched_with("-x PATH", "-R 0 | tee -a 2")) == "");
-  CHECK(nccl_key_in(replaced(nccl_log, "validation: 1", "graph: 5"), "launch_time") == "0us");
   CHECK(evidence_in(launched_with("", "-a 3")).rows[0].point.scenario.effective_timing() == Timing::max);
   CHECK(evidence_in(launched_with("", "-z 1")).rows[0].point.scenario.effective_iterations() == 1);
 }

@@ -113,15 +113,13 @@ void apply_nccl_options(const NcclOptions& options, Row& row) {
   if (value_of("-z") != 0) row.facts["iterations"] = "1";
   if (const int64_t gpus = value_of("-g"); gpus > 0 && gpus <= 1024)
     row.setup[nccl_section + "gpus_per_thread"] = std::to_string(gpus);
-  if (value_of("-G") > 0)
-    for (const char* key : {"launch_time", "launch_time_per_channel"}) row.setup[nccl_section + key] = "0us";
 
   const int64_t average = value_of("-a", 1);
   const bool is_root = average == 0 && integer_in(fact_of(row, "root")) <= 0;
   if (average == 3 || is_root) row.facts["timing"] = is_root ? "root" : "max";
   ignore_if(average == 0 && !is_root, "the time of rank 0 alone (-a 0)");
   ignore_if(average == 2, "the time of the fastest rank (-a 2)");
-  ignore_if(value_of("-G") > 0, "a CUDA graph (-G) beyond the launches that it saves");
+  ignore_if(value_of("-G") > 0, "calls replayed as a CUDA graph (-G)");
   ignore_if(value_of("-m") > 1, "several calls in one group (-m, agg iters)");
   ignore_if(value_of("-u") != 0, "unaligned buffers (-u)");
   ignore_if(value_of("-I") != 0, "the timing of each iteration (-I)");
