@@ -94,7 +94,7 @@ TEST_CASE("nccl-tests: a variable is applied or warned of, however the log shows
                                        "srun --export=ALL,A=b,{0}={1} all_reduce_perf\n",
                                        "export '{0}={1}'; mpirun all_reduce_perf\n",
                                        "two:1:1 [0] NCCL INFO {0} set by environment to {1}.\n"};
-  const std::vector<std::array<std::string, 4>> applied{{"NCCL_NVLS_ENABLE", "0", "nvls", "false"},
+  const std::vector<std::array<std::string, 4>> applied{{"NCCL_NVLS_ENABLE", "0", "nvls.enabled", "false"},
                                                         {"NCCL_PXN_DISABLE", "1", "pxn", "false"},
                                                         {"NCCL_CROSS_NIC", "0", "cross_nic", "false"},
                                                         {"NCCL_MAX_NCHANNELS", "4", "max_channels", "4"},
@@ -119,23 +119,23 @@ TEST_CASE("nccl-tests: a setting stays with its own run") {
   CHECK(seen_in("mpirun -x NCCL_ALGO=Tree all_reduce_perf\nSegmentation fault\n" + launched_with("")) == nccl_seen);
   CHECK(seen_in("mpirun -x NCCL_ALGO=Tree osu_allreduce\n" + nccl_log) == nccl_seen);
   CHECK(seen_in("export NCCL_ALGO=Ring\n" + launched_with("-x NCCL_ALGO=Tree")) == tree);
-  CHECK_CONTAINS(
-      remarks_on(launched_with("-x NCCL_NVLS_ENABLE=0"), {"platform=dgx-h100", "platform.software.nccl.nvls=true"}),
-      "the log's platform.software.nccl.nvls is false, but true is used");
+  CHECK_CONTAINS(remarks_on(launched_with("-x NCCL_NVLS_ENABLE=0"),
+                            {"platform=dgx-h100", "platform.software.nccl.nvls.enabled=true"}),
+                 "the log's platform.software.nccl.nvls.enabled is false, but true is used");
 }
 
 TEST_CASE("nccl-tests: lists of algorithms and bounds on the channels") {
   CHECK_CONTAINS(seen_in(launched_with("-x 'NCCL_ALGO=ring;allreduce:tree' -x 'NCCL_PROTO=^LL,LL128;broadcast:LL'")),
                  "nccl-tree protocol=simple");
   CHECK(seen_in(launched_with("-x NCCL_ALGO=allgather:ring")) == nccl_seen);
-  CHECK(nccl_key_in(launched_with("-x NCCL_ALGO=Ring,Tree"), "nvls") == "false");
+  CHECK(nccl_key_in(launched_with("-x NCCL_ALGO=Ring,Tree"), "nvls.enabled") == "false");
   CHECK_CONTAINS(remarks_on(launched_with("-x NCCL_ALGO=^Tree")), "NCCL_ALGO (which is not a single choice)");
   const std::string eight = "-x NCCL_MIN_NCHANNELS=8 -x NCCL_MAX_NCHANNELS=8";
   CHECK_CONTAINS(seen_in(launched_with(eight + " -x NCCL_ALGO=Ring")), "nccl-ring channels=8");
   CHECK(nccl_key_in(launched_with(eight), "min_channels") == "8");
   CHECK(nccl_key_in(launched_with("-x NCCL_MAX_NCHANNELS=8 -x NCCL_MAX_CTAS=6"), "max_channels") == "6");
-  CHECK(nccl_key_in(replaced(nccl_log, "sum", "prod"), "nvls") == "false");
-  CHECK(nccl_key_in(replaced(nccl_log, "1000000 float sum", "2000000 half max"), "nvls") == "unset");
+  CHECK(nccl_key_in(replaced(nccl_log, "sum", "prod"), "nvls.enabled") == "false");
+  CHECK(nccl_key_in(replaced(nccl_log, "1000000 float sum", "2000000 half max"), "nvls.enabled") == "unset");
 }
 
 TEST_CASE("nccl-tests: options and messages that change the time are applied or warned of") {
@@ -275,7 +275,7 @@ TEST_CASE("the CSV of any sweep compares to itself exactly") {
   const std::vector<std::pair<std::string, std::vector<std::string>>> families{
       {"platform=dgx-h100 nodes=2 library=nccl collective=allreduce",
        {"algorithm.protocol=[ll,ll128,simple]", "algorithm.channels=[1,4]", "algorithm.protocol=ll128",
-        "algorithm.channels=2", "algorithm=[nccl,nccl-tree]", "platform.software.nccl.nvls=[true,false]",
+        "algorithm.channels=2", "algorithm=[nccl,nccl-tree]", "platform.software.nccl.nvls.enabled=[true,false]",
         "dtype=bfloat16", "benchmark=nccl-tests"}},
       {"platform=cpu-infiniband ranks=6 library=openmpi collective=broadcast",
        {"algorithm=[default,chain,knomial]", "algorithm={name: pipeline, segment: [1KiB, 8KiB]}", "root=[0,3]",

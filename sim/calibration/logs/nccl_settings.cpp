@@ -51,7 +51,7 @@ void apply_choices(Facts& variables, Row& row) {
   if (const Names allowed = allowed_by(algorithms, all); allowed.size() == 1 && !algorithms.empty())
     row.facts["algorithm.name"] = "nccl-" + *allowed.begin();
   else if (allowed != all && allowed == allowed_by("^nvls,nvlstree", all))
-    row.setup[nccl_section + "nvls"] = "false";
+    row.setup[nccl_section + "nvls.enabled"] = "false";
   else if (allowed != all)
     row.ignored.insert("NCCL_ALGO (which is not a single choice)");
 
@@ -71,7 +71,7 @@ std::optional<int64_t> take_number(Facts& variables, const std::string& name, in
 }
 
 bool may_run_nvls(const Row& row) {
-  const auto nvls = row.setup.find(nccl_section + "nvls");
+  const auto nvls = row.setup.find(nccl_section + "nvls.enabled");
   const std::string forced = fact_of(row, "algorithm.name");
   return algorithms_for(fact_of(row, "collective")).contains("nvls") &&
          (nvls == row.setup.end() || nvls->second == "true") && (forced.empty() || forced.starts_with("nccl-nvls"));
@@ -135,7 +135,7 @@ void apply_nccl_variables(Facts variables, Row& row) {
     row.setup.try_emplace(nccl_section + key, is_on ? "true" : "false");
   };
   apply_choices(variables, row);
-  if (const auto nvls = take_number(variables, "NCCL_NVLS_ENABLE", 2)) set_flag("nvls", *nvls != 0);
+  if (const auto nvls = take_number(variables, "NCCL_NVLS_ENABLE", 2)) set_flag("nvls.enabled", *nvls != 0);
   if (const auto disabled = take_number(variables, "NCCL_PXN_DISABLE", 1)) set_flag("pxn", *disabled == 0);
   if (const auto cross = take_number(variables, "NCCL_CROSS_NIC", 2)) {
     set_flag("cross_nic", *cross != 0);
@@ -151,7 +151,7 @@ void apply_nccl_operation(const std::string& operation, Row& row) {
   row.operation = operation;
   const std::string dtype = fact_of(row, "dtype");
   const bool suits_switch = (operation == "min" || operation == "max") && dtype != "float32" && dtype != "float64";
-  if (!suits_switch && may_run_nvls(row)) row.setup[nccl_section + "nvls"] = "false";
+  if (!suits_switch && may_run_nvls(row)) row.setup[nccl_section + "nvls.enabled"] = "false";
 }
 
 void apply_nccl_version(std::string_view version, Facts& setup) {

@@ -100,7 +100,7 @@ void read_message(const Line& line, NcclRun& run) {
   else if (name.starts_with("NCCL_") && line.has(std::string(name) + " set to "))
     run.invocation.variables[std::string(name)] = line.after(" set to ");
   if (line.has(" Bytes -> Algo ")) read_choice(line, run);
-  if (line.has("NVLS multicast support is not available")) run.setup["software.nccl.nvls"] = "false";
+  if (line.has("NVLS multicast support is not available")) run.setup["software.nccl.nvls.enabled"] = "false";
   if (const std::string_view latency = line.after("Internode latency set at "); number_in(latency) >= 0)
     run.setup["software.nccl.declared_latency"] = std::string(latency) + "us";
 }
