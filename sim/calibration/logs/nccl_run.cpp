@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "calibration/logs/readers.hpp"
 #include "schedule/call.hpp"
@@ -146,15 +145,13 @@ NcclOptions options_of(const NcclRun& run) {
   return options;
 }
 
-// A size may come again with another type or operation, so a row takes the last message before the next row.
-void apply_logged_choice(const NcclRun& run, size_t place, Row& row) {
-  const NcclRow& read = run.rows[place];
+// A size may come again with another type or operation, so a row takes the last message before its own end.
+void apply_logged_choice(const NcclRun& run, const NcclRow& read, Row& row) {
   const auto block = run.choices.find({read.element * std::min(read.count, read.size / read.element), true});
   const auto logged = block != run.choices.end() && has_blocks(read) ? block : run.choices.find({read.size, false});
   if (logged == run.choices.end()) return;
   const std::vector<NcclChoice>& choices = logged->second;
-  const int end = place + 1 < run.rows.size() ? run.rows[place + 1].line : std::numeric_limits<int>::max();
-  const auto later = std::ranges::lower_bound(choices, end, {}, &NcclChoice::line);
+  const auto later = std::ranges::upper_bound(choices, read.last_line, {}, &NcclChoice::line);
   const NcclChoice& choice = later == choices.begin() ? *later : *(later - 1);
   if (!choice.collective.empty() && row.facts.contains("collective") &&
       !same_name(choice.collective, row.facts.at("collective")))
@@ -232,8 +229,7 @@ void add_nccl_run(const NcclRun& run, Log& log) {
       collective != alltoall && collective != sendrecv && collective != gather && collective != scatter;
   // The messages of a group of calls give the sum of their sizes.
   const bool is_grouped = options.contains("-m") && options.at("-m") > 1;
-  for (size_t place = 0; place < run.rows.size(); ++place) {
-    const NcclRow& read = run.rows[place];
+  for (const NcclRow& read : run.rows) {
     Row& row = log.rows.emplace_back(common);
     row.line = read.line;
     row.size = read.size;
@@ -246,7 +242,7 @@ void add_nccl_run(const NcclRun& run, Log& log) {
     apply_nccl_options(options, row);
     apply_nccl_variables(run.invocation.variables, row);
     if (has_choice) apply_nccl_operation(read.operation, row);
-    if (has_choice && !is_grouped) apply_logged_choice(run, place, row);
+    if (has_choice && !is_grouped) apply_logged_choice(run, read, row);
     if (integer_in(read.wrong) > 0 || integer_in(read.wrong_in_place) > 0) log.warnings.emplace_back(wrong_results);
     if (row.left_out.empty()) row.left_out = fault_of(read, collective, ranks);
   }

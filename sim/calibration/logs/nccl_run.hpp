@@ -23,6 +23,7 @@ struct NcclRow {
   bool is_sound = false;
   bool is_in_place = false;  ///< the run timed nothing else
   std::string unknown_type;
+  int last_line = 0;  ///< NCCL's messages may split a row
 
   bool sums() const { return !operation.empty() && operation != "none"; }
   /// From nccl-tests' name for it.

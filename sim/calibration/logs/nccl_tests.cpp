@@ -118,8 +118,10 @@ class NcclReader {
       adopt_messages();
       finish_row();
       row_ = line;
+      last_line_ = line.number;
     } else if (row_ && !words.empty() && number_in(words[0]) && line.has(".")) {
       row_->text += " " + line.text;
+      last_line_ = line.number;
     } else if (!words.empty()) {
       read_remark(line, words);
     }
@@ -241,13 +243,17 @@ class NcclReader {
   bool has_begun() const { return has_rows() || !run_.hosts.empty(); }
 
   void finish_row() {
-    if (row_) run_.rows.emplace_back(parse_nccl_row(*row_, run_.titles)).is_in_place = is_in_place_;
+    if (!row_) return;
+    NcclRow& row = run_.rows.emplace_back(parse_nccl_row(*row_, run_.titles));
+    row.is_in_place = is_in_place_;
+    row.last_line = last_line_;
     row_.reset();
   }
 
   Log& log_;
   NcclRun run_;
   std::optional<Line> row_;     // which later lines may go on with
+  int last_line_ = 0;           // of that row
   std::vector<Line> messages_;  // since the last row; they may be of this run or of the next
   Facts version_;
   Shell shell_{Suite::nccl_tests};
