@@ -31,6 +31,7 @@ Exit compare_logs(const CompareArguments& arguments) {
   const Json comparison = compare_with_progress(evidence, arguments.jobs);
   emit(render_comparison(comparison, arguments.destination.chosen_format()), path);
   evidence.left_out = comparison["left_out"];
+  for (const std::string& warning : unrepeated_results(evidence, comparison)) evidence.warnings.push_back(warning);
   if (!arguments.report.empty()) emit(comparison_report(comparison, evidence.remarks()), arguments.report);
   for (const std::string& remark : evidence.remarks()) warn(remark);
   const Json& points = comparison["points"];

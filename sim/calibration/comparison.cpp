@@ -124,4 +124,20 @@ Json compare(const Evidence& evidence, const SweepOptions& options) {
   return comparison;
 }
 
+std::vector<std::string> unrepeated_results(const Evidence& evidence, const Json& comparison) {
+  // Beyond what a spreadsheet's rounding of the times explains.
+  constexpr double least_deviation = 0.005;
+  std::set<std::string> files;
+  for (const Json& point : comparison["points"])
+    if (!point["deviation"].is_null() && std::abs(point["deviation"].get<double>()) > least_deviation)
+      files.insert(point["file"].get<std::string>());
+  std::vector<std::string> warnings;
+  for (const std::string& file : files)
+    if (evidence.simulated.contains(file))
+      warnings.push_back(file +
+                         ": these are collsim's own results, which do not record a key that all rows share, such as "
+                         "platform.latency; if their run had such keys, give them again");
+  return warnings;
+}
+
 }  // namespace collsim

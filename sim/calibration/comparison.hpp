@@ -16,4 +16,7 @@ Json predict(const std::vector<Measurement>& rows, const SweepOptions& options =
 /// Throws InputError if no row can be simulated.
 Json compare(const Evidence& evidence, const SweepOptions& options = {});
 
+/// A warning for each file of collsim's own results that the comparison does not repeat.
+std::vector<std::string> unrepeated_results(const Evidence& evidence, const Json& comparison);
+
 }  // namespace collsim

@@ -103,6 +103,7 @@ class EvidenceReader {
     if (!scenario.written.find("platform")) evidence_.names_platform = false;
     warn_of_unused(row, source, point);
     adopt_reported_choice(row, measurement);
+    if (row.is_simulated()) evidence_.simulated.insert(source.path);
     measurement.run = row.run;
     measurement.conditions = conditions_of(row);
     evidence_.rows.push_back(std::move(measurement));

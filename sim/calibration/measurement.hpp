@@ -30,6 +30,7 @@ struct Evidence {
   std::map<std::string, int> left_out;  ///< how many rows, for each reason
   std::vector<std::string> warnings;    ///< what was assumed or overruled
   bool names_platform = true;           ///< or else some points run on the default one
+  std::set<std::string> simulated;      ///< the files that hold collsim's own results
 
   /// The warnings, and one more for each reason to leave rows out.
   std::vector<std::string> remarks() const;

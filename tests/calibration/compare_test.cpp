@@ -81,3 +81,11 @@ TEST_CASE("compare's exit status tells unusable input from rows that failed") {
   CHECK(Json::parse(output.out)["median_error"] == close_to(0.2));
   CHECK(run_cli("compare " + mixed + " platform=ideal only.nodes=1").status == 2);
 }
+
+TEST_CASE("compare says what collsim's own results leave out, if it does not repeat them") {
+  const Folder folder;
+  const Output results = run_cli("run ranks=2 collective=allreduce size=8 platform.latency=9us --format csv");
+  const std::string command = "compare " + folder.write("own.csv", results.out);
+  CHECK_CONTAINS(run_cli(command).err, "give them again");
+  CHECK(run_cli(command + " platform.latency=9us").err == "");
+}

@@ -33,6 +33,7 @@ struct Row {
   int active_ranks = 0;           ///< if only so many of the job's first ranks took part
   bool is_cyclic = false;         ///< consecutive ranks were on different nodes
 
+  bool is_simulated() const { return !selected.empty(); }
   /// Written by the user, and not by a benchmark.
   bool is_from_table() const { return !defaults.contains("benchmark"); }
 };

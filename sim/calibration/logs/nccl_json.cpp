@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "analysis/json.hpp"
@@ -8,17 +8,21 @@
 namespace collsim::logs {
 namespace {
 
-// The file pads some numbers with blanks, in a string.
-std::optional<int64_t> whole_number_of(const Json& object, const char* field) {
-  const Json value = object.value(field, Json());
+// The file pads some numbers with blanks, in a string, and has the string "nan" for a NaN.
+std::optional<double> number_of(const Json& object, const char* field) {
+  if (!object.contains(field)) return std::nullopt;
+  const Json& value = object[field];
   if (value.is_boolean()) return value.get<bool>() ? 1 : 0;
-  return integer_in(trimmed(value.is_string() ? value.get<std::string>() : json_text(value)));
+  return number_in(trimmed(value.is_string() ? value.get<std::string>() : json_text(value)));
 }
 
-// A NaN is the string "nan".
-double figure_of(const Json& object, const char* field) {
-  return object.contains(field) && object[field].is_number() ? object[field].get<double>() : 0;
+std::optional<int64_t> whole_number_of(const Json& object, const char* field) {
+  const double number = number_of(object, field).value_or(0.5);
+  if (number != std::floor(number) || std::abs(number) > 0x1p53) return std::nullopt;
+  return static_cast<int64_t>(number);
 }
+
+double figure_of(const Json& object, const char* field) { return number_of(object, field).value_or(0); }
 
 void read_json_command(const Json& file, NcclRun& run) {
   const Arguments arguments = file.value("args", Arguments());
@@ -52,7 +56,7 @@ NcclRow json_row(const Json& result, int line, NcclRun& run) {
   row.algbw = figure_of(timing, "alg_bw");
   row.busbw = figure_of(timing, "bus_bw");
   const auto wrong_in = [](const Json& one) {
-    return !one.contains("nwrong") || !one["nwrong"].is_number() ? "N/A" : figure_of(one, "nwrong") > 0 ? "1" : "0";
+    return !number_of(one, "nwrong") ? "N/A" : figure_of(one, "nwrong") > 0 ? "1" : "0";
   };
   row.wrong = wrong_in(timing);
   row.wrong_in_place = wrong_in(in_place);
@@ -85,7 +89,7 @@ void read_nccl_json(std::string_view text, const std::string& file, Log& log) {
   const Json whole = json_in(text);
   if (!whole.is_object())
     throw InputError({file},
-                     "this looks like the JSON of nccl-tests, but is cut short or holds more than one run; "
+                     "this looks like the JSON of nccl-tests, but is cut short, damaged or of several runs; "
                      "give one whole file for each run, or the table that the run printed");
   const std::vector<int> lines = lines_of_results(text);
   NcclRun run;
