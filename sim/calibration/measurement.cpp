@@ -26,7 +26,7 @@ std::set<std::string> conditions_of(const logs::Row& row) {
   std::set<std::string> conditions;
   for (const logs::Facts* facts : {&row.facts, &row.setup})
     for (const auto& [path, text] : *facts)
-      if (std::ranges::count(titled, path.substr(0, path.find('.'))) == 0) conditions.insert(path + " " + text);
+      if (std::ranges::count(titled, path.substr(0, path.find('.'))) == 0) conditions.insert(join({path, text}, " "));
   for (const std::string& what : row.ignored) conditions.insert("with " + what);
   if (!row.operation.empty()) conditions.insert("operation " + row.operation);
   return conditions;

@@ -242,7 +242,7 @@ TEST_CASE("IMB: the ranks that take part are the job's first") {
   for (const std::string launcher :
        {"mpirun -np 12 -ppn 4", "srun -N 3 --ntasks-per-node 4", "srun -N3", "aprun -n 12 -N 4",
         "mpirun -n 12 --map-by ppr:4:node", "mpirun -np 12 -H a:4,b:4,c:4"})
-    CHECK(jobs(launcher + " IMB-MPI1 Bcast\n" + tables) == "1/2; 2/8; 3/12");
+    CHECK(jobs(fmt::format("{} IMB-MPI1 Bcast\n{}", launcher, tables)) == "1/2; 2/8; 3/12");
   CHECK(jobs(tables, {"nodes=3"}) == "1/2; 2/8; 3/12");
   CHECK(jobs(tables, {"ranks_per_node=1"}) == "2/2; 8/8; 12/12");
   CHECK(jobs("srun -N 3 -m cyclic IMB-MPI1\n" + tables) == "2/2; 3/8; 3/12");
