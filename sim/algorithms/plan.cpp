@@ -2,10 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/plan_size.hpp"
 #include "algorithms/registry.hpp"
+#include "schedule/room.hpp"
 #include "schedule/streams.hpp"
 
 namespace collsim {
+
+void Plan::build(Builder& builder) const {
+  with_remedy(how_to_shrink(*this), [&] {
+    if (const double least = least_operations(*this); least > 0)
+      require_room_for(least + static_cast<double>(builder.schedule().operations.size()));
+    algorithm->build(builder, problem);
+  });
+}
 
 Schedule Plan::schedule() const {
   Schedule built = build_schedule(problem.call, [this](Builder& builder) { build(builder); });

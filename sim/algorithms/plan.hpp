@@ -10,7 +10,8 @@ struct Plan {
   Problem problem;
   std::string rule;  ///< by which a selector chose it; empty if it was asked for by name
 
-  void build(Builder& builder) const { algorithm->build(builder, problem); }
+  /// Both throw InputError, with a remedy, if the schedule is too large.
+  void build(Builder& builder) const;
   Schedule schedule() const;
 };
 

@@ -1,10 +1,14 @@
 #include "analysis/result.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "analysis/links.hpp"
 #include "analysis/load.hpp"
 #include "analysis/tiles.hpp"
+#include "schedule/room.hpp"
+#include "schedule/uneven.hpp"
 
 namespace collsim {
 namespace {
@@ -63,7 +67,7 @@ void add_measures(Json& result, const Observation& seen) {
   const auto bandwidth = [&](double factor) {
     const bool has_meaning = time > Seconds() && call.collective != Collective::barrier &&
                              call.collective != Collective::summa && call.collective != Collective::custom;
-    return has_meaning ? Json(call.size() / time * factor / gigabytes_per_second(1)) : Json();
+    return has_meaning ? Json(nominal_size(call) / time * factor / gigabytes_per_second(1)) : Json();
   };
   double block = 1;
   for (const Phase& phase : seen.schedule.phases) block = std::max(block, phase.block_imbalance);
@@ -79,6 +83,17 @@ void add_measures(Json& result, const Observation& seen) {
   Json& links = result["busiest_links"] = Json::array();
   for (const ResourceId link : busiest_links(seen, busiest_links_shown)) links.push_back(link_fields(seen, link));
   if (call.product) result["summa"] = tile_figures(seen, time);
+}
+
+void require_room_for_detail(const Schedule& schedule) {
+  constexpr double bytes_per_entry = 550;
+  std::vector<std::pair<Rank, Rank>> pairs;
+  for (const Operation& op : schedule.operations)
+    if (op.from != op.to) pairs.emplace_back(op.from, op.to);
+  std::ranges::sort(pairs);
+  const auto entries = std::ranges::unique(pairs).begin() - pairs.begin() + schedule.call.ranks;
+  with_remedy(fmt::format("leave out --detail, which lists {} ranks and pairs of ranks", entries),
+              [&] { require_memory(bytes_per_entry * static_cast<double>(entries)); });
 }
 
 void add_detail(Json& result, const Observation& seen) {

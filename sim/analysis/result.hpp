@@ -18,6 +18,9 @@ struct Observation {
 /// Adds time, bandwidth, bytes, imbalance and the busiest links to a result.
 void add_measures(Json& result, const Observation& seen);
 
+/// Throws InputError if what add_detail() adds cannot fit in memory.
+void require_room_for_detail(const Schedule& schedule);
+
 /// Adds `phases`, `per_rank` and `traffic`. The replay must have timed its operations.
 void add_detail(Json& result, const Observation& seen);
 

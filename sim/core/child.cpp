@@ -20,7 +20,7 @@ namespace collsim {
 namespace {
 
 // The last byte of an answer says what the rest is.
-enum Outcome : char { returned, not_applicable, bad_input, failed_check, failed };
+enum Outcome : char { returned, not_applicable, bad_input, failed_check, out_of_memory, failed };
 
 std::string answer_of(const std::function<std::string()>& work) {
   const auto marked = [](std::string text, Outcome outcome) { return std::move(text) + static_cast<char>(outcome); };
@@ -32,6 +32,8 @@ std::string answer_of(const std::function<std::string()>& work) {
     return marked(error.what(), bad_input);
   } catch (const CheckError& error) {
     return marked(error.what(), failed_check);
+  } catch (const std::bad_alloc&) {
+    return marked("", out_of_memory);
   } catch (const std::exception& error) {
     return marked(error.what(), failed);
   }
@@ -122,6 +124,7 @@ std::string Worker::result() {
     case not_applicable: throw NotApplicable(answer);
     case bad_input: throw InputError(answer);
     case failed_check: throw CheckError(answer);
+    case out_of_memory: throw std::bad_alloc();
     default: throw std::runtime_error(answer);
   }
 }

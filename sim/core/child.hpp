@@ -21,7 +21,7 @@ class Worker {
 
   void ask(const std::string& request);
   /// Waits for what the function returned. What it threw is thrown again here, as the same class if it is one of
-  /// core/error.hpp; a process that died gives a std::runtime_error.
+  /// core/error.hpp or std::bad_alloc; a process that died gives a std::runtime_error.
   std::string result();
 
  private:

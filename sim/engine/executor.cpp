@@ -5,10 +5,12 @@
 #include <bit>
 #include <utility>
 
+#include "core/resources.hpp"
 #include "engine/cadence.hpp"
 #include "engine/costs.hpp"
 #include "engine/lanes.hpp"
 #include "schedule/adjacency.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim {
 namespace {
@@ -96,7 +98,21 @@ class Executor : Engine::Listener {
     }
   }
 
+  // Ranks that never wait, such as an eager root, keep ever more calls open. Once those take a fair part of the memory,
+  // the backlog is taken to grow on as it has.
+  void require_room_for_backlog() const {
+    constexpr size_t fewest_to_judge = 16;
+    static const double fair_part = static_cast<double>(total_memory().value()) / 16;
+    const size_t open = calls_.size() - closed_calls_;
+    const auto held = static_cast<double>(open * (12 * schedule_.operations.size() + 44 * entered_.size()));
+    if (open < fewest_to_judge || held < fair_part) return;
+    with_remedy("use fewer iterations, since some ranks run ever more calls ahead of the others", [&] {
+      require_memory(held * static_cast<double>(calls_to_run_) / static_cast<double>(calls_.size()));
+    });
+  }
+
   void open_call() {
+    require_room_for_backlog();
     calls_.push_back(calls_.size() + 1 == calls_to_run_ ? std::exchange(fresh_call_, {}) : CallState(fresh_call_));
   }
 
@@ -241,6 +257,7 @@ class Executor : Engine::Listener {
 
   // Steady calls are cut from the middle of the run, not from its end, where no later call is in the way.
   void close(uint32_t call) {
+    ++closed_calls_;
     cadence_.observe(std::exchange(calls_[call], {}).landmarks);
     if (!conditions_.may_extrapolate || !cadence_.is_steady(calls_.size() - call - 1)) return;
     skipped_ += cadence_.period() * static_cast<double>(calls_to_run_ - calls_.size());
@@ -287,6 +304,7 @@ class Executor : Engine::Listener {
   CallState fresh_call_;
   std::vector<CallState> calls_;  ///< up to the latest that a rank is about to enter
   size_t calls_to_run_;
+  size_t closed_calls_ = 0;
   Cadence cadence_{schedule_};
   Seconds skipped_;  ///< the time of the calls that were not run
   Lanes lanes_{schedule_, engine_};

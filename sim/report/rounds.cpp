@@ -8,8 +8,6 @@
 namespace collsim {
 namespace {
 
-constexpr size_t most_operations_listed = 1'000'000;
-
 std::string place(const Span& span) { return name_of(span.buffer) + to_string(span.range()); }
 
 std::string effect(const Schedule& schedule, const Operation& op) {
@@ -33,8 +31,7 @@ std::string effect(const Schedule& schedule, const Operation& op) {
 
 std::string rounds_table(const Schedule& schedule) {
   if (schedule.operations.size() > most_operations_listed)
-    throw InputError(fmt::format("{} operations are too many to print; use fewer ranks or a smaller size",
-                                 schedule.operations.size()));
+    throw InputError(fmt::format("{} operations are too many to print", schedule.operations.size()));
   std::vector<Operation> shown = schedule.operations;
   std::erase_if(shown, [](const Operation& op) { return op.action == Action::wait; });
   const auto round_of = [&](const Operation& op) { return schedule.traits_of(op).round; };

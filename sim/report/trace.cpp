@@ -6,6 +6,8 @@
 #include <set>
 
 #include "analysis/activity.hpp"
+#include "engine/costs.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim {
 namespace {
@@ -85,15 +87,34 @@ class Trace {
   std::string events_;
 };
 
+void require_room_in_trace(size_t count, const Work& work) {
+  constexpr double bytes_per_activity = 800;
+  with_remedy(work.remedy + "; or take --report, which aggregates, in place of --trace", [&] {
+    if (count > most_activities)
+      throw TooLarge(fmt::format("a trace of {} messages and tasks is more than a viewer can open (the limit is {})",
+                                 count, most_activities),
+                     false);
+    require_memory(bytes_per_activity * static_cast<double>(count));
+  });
+}
+
 }  // namespace
+
+void require_traceable(const Point& point) {
+  // Operations that only wait are not drawn, but they are never most of a schedule.
+  const ScheduleUseScope scope({.most_operations = 3 * most_activities, .limited_for = "--trace"});
+  const Prepared run = prepare(point);
+  Costs costs(run.work.schedule, run.platform, run.conditions.library);
+  size_t count = 0;
+  for (const Operation& op : run.work.schedule.operations)
+    if (op.action != Action::wait && op.action != Action::circulate)
+      count += (op.is_local() ? 0 : 1) + (costs.work(op).bytes > 0 ? 1 : 0);
+  require_room_in_trace(count, run.work);
+}
 
 std::string chrome_trace(const Study& study) {
   const std::vector<Activity> all = activities(study.seen());
-  if (all.size() > most_activities)
-    throw InputError(
-        fmt::format("a trace of {} messages and tasks is more than a viewer can open (the limit is {}); "
-                    "use fewer ranks, or --report, which aggregates",
-                    all.size(), most_activities));
+  require_room_in_trace(all.size(), study.run.work);
   Trace trace(study.run.work.schedule);
   for (const Stretch& stretch : study.path) trace.add(stretch);
   for (const Activity& activity : all) trace.add(activity);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "check/layout.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim {
 namespace {
@@ -26,7 +27,12 @@ Json labels_of(const Point& point) {
 Platform grow_platform(const Point& point) {
   const Scenario& scenario = point.scenario;
   try {
-    return {*point.platform, scenario.job, static_cast<uint64_t>(scenario.seed)};
+    return with_remedy("use fewer ranks", [&] {
+      constexpr double least_bytes_per_rank = 250;
+      const int ranks = scenario.job.ranks.value_or(scenario.job.nodes.value_or(1));
+      require_memory(least_bytes_per_rank * ranks);
+      return Platform(*point.platform, scenario.job, static_cast<uint64_t>(scenario.seed));
+    });
   } catch (const JobDoesNotFit& error) {
     scenario.fail(scenario.job.ranks_per_node      ? "ranks_per_node"
                   : scenario.written.find("ranks") ? "ranks"
@@ -47,13 +53,16 @@ Prepared prepare(const Point& point, Json& result) {
   return {std::move(platform), std::move(conditions), std::move(work)};
 }
 
-void run(const Point& point, const RunOptions& options, Json& result) {
-  auto [platform, conditions, work] = prepare(point, result);
+void check_and_replay(const Point& point, Prepared& prepared, const RunOptions& options, Json& result) {
+  auto& [platform, conditions, work] = prepared;
+  if (options.detail) require_room_for_detail(work.schedule);
   const bool verified = options.check && work.prove(work.schedule);
   if (const auto fault = layout_fault(work.schedule.call)) throw CheckError(*fault);
   result["verified"] = verified;
   if (!options.replay) return;
 
+  if (std::ranges::any_of(work.schedule.traits, [](const Traits& traits) { return traits.flops > Flops(); }))
+    warn_if_computing_is_free(result, platform);
   conditions.time_operations = options.detail || work.add_figures;
   const Replay replayed = replay(work.schedule, platform, conditions, point.scenario.engine);
   const Observation seen{work.schedule, platform, conditions, replayed.timeline, point.scenario.effective_timing()};
@@ -63,6 +72,12 @@ void run(const Point& point, const RunOptions& options, Json& result) {
   add_measures(result, seen);
   if (work.add_figures) work.add_figures(result, seen);
   if (options.detail) add_detail(result, seen);
+}
+
+void run(const Point& point, const RunOptions& options, Json& result) {
+  const ScheduleUseScope scope({options.check, options.detail ? "--detail" : options.report ? "--report" : ""});
+  Prepared prepared = prepare(point, result);
+  with_remedy(prepared.work.remedy, [&] { check_and_replay(point, prepared, options, result); });
 }
 
 void add_error(Json& result, Verdict verdict, const std::string& cause) {
@@ -83,12 +98,14 @@ Json run_point(const Point& point, const RunOptions& options) {
     run(point, options, result);
   } catch (const NotApplicable& error) {
     result["skipped"] = error.what();
+  } catch (const OutOfMemory& error) {
+    add_error(result, Verdict::failed, error.what());
   } catch (const InputError& error) {
     add_error(result, Verdict::unusable, error.what());
   } catch (const CheckError& error) {
     add_error(result, Verdict::wrong, error.what());
   } catch (const std::bad_alloc&) {
-    add_error(result, Verdict::failed, "out of memory; use fewer ranks");
+    add_error(result, Verdict::failed, "out of memory; use a smaller job, or a computer with more");
   } catch (const std::exception& error) {
     add_error(result, Verdict::failed, error.what());
   }

@@ -9,6 +9,7 @@ struct RunOptions {
   bool check = true;
   bool replay = true;
   bool detail = false;
+  bool report = false;  ///< one will be drawn, which takes more memory; it changes no result
 };
 
 /// How a point ended.

@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
+#include "algorithms/plan_size.hpp"
 #include "analysis/steps.hpp"
 #include "platform/software_stack.hpp"
+#include "scenario/program_warnings.hpp"
 #include "scenario/steps.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim {
 namespace {
@@ -21,37 +25,90 @@ Program::Step computation(const StepSpec& spec, const Platform& platform, std::v
   return step;
 }
 
+// Steps that differ only in their names and in what they wait for have the same schedules.
+std::string kind_of(const StepSpec& spec) {
+  Value keys = spec.call.written;
+  keys.erase("name");
+  keys.erase("after");
+  return to_string(keys);
+}
+
+// Foresees the size of the whole from the first group of the first step of each kind.
+class ProgramSize {
+ public:
+  explicit ProgramSize(const std::vector<StepSpec>& specs) {
+    for (const StepSpec& spec : specs) ++unseen_[kind_of(spec)];
+  }
+
+  // Each of a step's ranks also enters and leaves it. A computation has no plan.
+  void add(const StepSpec& spec, const std::vector<std::vector<Rank>>& groups, size_t of_first, const Plan* plan) {
+    const int steps = std::exchange(unseen_[kind_of(spec)], 0);
+    size_t each = 0;
+    for (const std::vector<Rank>& group : groups)
+      each += group.size() + (group.size() < groups[0].size() ? 0 : of_first);
+    operations_ += static_cast<double>(each) * steps;
+    if (plan && each > largest_) {
+      largest_ = each;
+      for_largest_ = fmt::format(", or shrink step '{}': {}", spec.name, how_to_shrink(*plan));
+    }
+    // The parts are kept beside the joined schedule.
+    constexpr double bytes_per_operation = 280;
+    with_remedy(remedy(), [&] {
+      require_room_for(operations_, Collective::custom);
+      require_memory(bytes_per_operation * operations_);
+    });
+  }
+
+  std::string remedy() const { return "use fewer steps" + for_largest_; }
+
+ private:
+  std::map<std::string, int> unseen_;  ///< how many steps there are of each kind
+  double operations_ = 0;
+  size_t largest_ = 0;
+  std::string for_largest_;
+};
+
+Schedule schedule_of_step(const StepSpec& spec, const Plan& plan) {
+  try {
+    return plan.schedule();
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(fmt::format("step '{}': {}", spec.name, error.what()));
+  }
+}
+
 // Groups may differ in size or place, and so in what a selector chooses. `labels` describe the first.
-Program::Step collective(const StepSpec& spec, const Problem& job, std::vector<std::vector<Rank>> groups,
-                         Json& labels) {
+Program::Step collective(const StepSpec& spec, const Problem& job, const std::vector<std::vector<Rank>>& groups,
+                         ProgramSize& size, Json& labels) {
   Program::Step step{spec.name, spec.after};
   // The executor charges for entering the program, which stands for the calls that begin it.
   if (!spec.after.empty()) step.duration = job.software->of(job.library).call_overhead;
-  for (std::vector<Rank>& members : groups) {
+  for (const std::vector<Rank>& members : groups) {
     Problem problem = job.among(members, spec.call.call(static_cast<int>(members.size())));
     problem.settings = spec.settings;
     const Plan plan = make_plan(*spec.algorithm, std::move(problem));
-    if (step.parts.empty()) {
-      labels["collective"] = name_of(plan.problem.call.collective);
-      labels["algorithm"] = spec.algorithm->name;
-      add_plan(labels, plan);
-      labels["size_bytes"] = plan.problem.call.size().value();
-    }
-    step.parts.push_back({std::move(members), plan.schedule()});
+    step.parts.push_back({members, schedule_of_step(spec, plan)});
+    if (step.parts.size() > 1) continue;
+    labels["collective"] = name_of(plan.problem.call.collective);
+    labels["algorithm"] = spec.algorithm->name;
+    add_plan(labels, plan);
+    labels["size_bytes"] = plan.problem.call.size().value();
+    size.add(spec, groups, step.parts[0].schedule.operations.size(), &plan);
   }
   return step;
 }
 
-Program build_program(const std::vector<StepSpec>& specs, const Point& point, const Platform& platform, Json& labels) {
+Program build_program(const std::vector<StepSpec>& specs, const Point& point, const Platform& platform,
+                      ProgramSize& size, Json& labels) {
   const Problem job{{}, point.library, platform.machine(), platform.spec().software};
   Program program{platform.ranks(), point.scenario.element()};
   for (const StepSpec& spec : specs) {
-    auto groups = groups_named(spec.group, point.scenario.mesh, platform.machine());
+    const auto groups = groups_named(spec.group, point.scenario.mesh, platform.machine());
     Json& own = labels.emplace_back(Json{
         {"name", spec.name}, {"collective", nullptr}, {"groups", groups.size()}, {"group_size", groups[0].size()}});
+    if (!spec.algorithm) size.add(spec, groups, 0, nullptr);
     try {
-      program.steps.push_back(spec.algorithm ? collective(spec, job, std::move(groups), own)
-                                             : computation(spec, platform, std::move(groups)));
+      program.steps.push_back(spec.algorithm ? collective(spec, job, groups, size, own)
+                                             : computation(spec, platform, groups));
     } catch (const NotApplicable& error) {
       throw NotApplicable(fmt::format("step '{}': {}", spec.name, error.what()));
     }
@@ -82,10 +139,14 @@ Schedule without_streams(Program program) {
 Work program_work(const std::vector<StepSpec>& specs, const Point& point, const Platform& platform, Json& result) {
   const Scenario& scenario = point.scenario;
   if (std::ssize(specs) * platform.ranks() > max_visits)
-    scenario.fail("steps", fmt::format("steps times ranks may be at most {}", max_visits));
+    scenario.fail("steps", fmt::format("steps times ranks may be at most {}; use fewer of either", max_visits));
   Json labels = Json::array();
-  const auto program = std::make_shared<const Program>(build_program(specs, point, platform, labels));
-  JoinedProgram joined = join_steps(*program);
+  ProgramSize size(specs);
+  const auto program = std::make_shared<const Program>(build_program(specs, point, platform, size, labels));
+  JoinedProgram joined = with_remedy(size.remedy(), [&] { return join_steps(*program); });
+  for (const std::string& warning : program_warnings(point, specs, *program)) add_warning(result, warning);
+  if (std::ranges::any_of(specs, [](const StepSpec& spec) { return spec.flops > 0; }))
+    warn_if_computing_is_free(result, platform);
   joined.schedule.proof = [program] { return without_streams(*program); };
   add_sizes(result, joined.schedule.call);
   return {.schedule = std::move(joined.schedule),
@@ -98,7 +159,8 @@ Work program_work(const std::vector<StepSpec>& specs, const Point& point, const 
               [labels, steps = std::move(joined.steps)](Json& into, const Observation& seen) {
                 into["steps"] = labels;
                 add_step_figures(into, steps, seen);
-              }};
+              },
+          .remedy = size.remedy()};
 }
 
 }  // namespace

@@ -85,6 +85,8 @@ class Crew {
     std::string answer;
     try {
       answer = assignment.worker->result();
+    } catch (const std::bad_alloc&) {
+      return tasks_.failed(assignment.task, "out of memory for the result");
     } catch (const std::exception& error) {
       return tasks_.failed(assignment.task, error.what());
     }

@@ -9,6 +9,7 @@
 namespace collsim {
 
 struct Point;
+struct Scenario;
 
 /// What a point has to run, whichever way its scenario describes that.
 struct Work {
@@ -21,6 +22,8 @@ struct Work {
   };
   /// Optional: adds figures of its own to a result. The replay then times every operation.
   std::function<void(Json&, const Observation&)> add_figures;
+  /// What to tell the user if it is too large.
+  std::string remedy = "use a schedule with fewer operations";
 };
 
 /// Makes a point's work for its platform, and records in the result what it settles on the way.
@@ -29,6 +32,13 @@ using Workload = std::function<Work(const Point&, const Platform&, Json& result)
 
 /// The workload of a point that names a collective and an algorithm.
 Work algorithm_work(const Point& point, const Platform& platform, Json& result);
+
+/// Adds a line to `warning`, unless that is empty or there already.
+void add_warning(Json& result, const std::string& warning);
+/// For work that is counted in flops.
+void warn_if_computing_is_free(Json& result, const Platform& platform);
+/// What is doubtful about running this call, which the keys describe, by the algorithm of that name; or nothing.
+std::string doubt_about(const Call& call, const Scenario& keys, const std::string& algorithm, Library library);
 
 /// Sets `settings`.
 void add_settings(Json& result, const Settings& settings);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "schedule/room.hpp"
+
 namespace collsim {
 
 std::string to_string(const Span& span) {
@@ -30,9 +32,9 @@ Operation Operation::reduce(const Span& source, const Span& addend, const Span& 
 }
 
 OpId Schedule::add(const Operation& operation) {
-  if (operations.size() == max_operations)
-    throw InputError(fmt::format("the schedule has more than {} operations; use fewer ranks", max_operations));
+  constexpr size_t between_checks = 1 << 14;
   operations.push_back(operation);
+  if (operations.size() % between_checks == 0) require_room_to_grow(*this);
   return static_cast<OpId>(operations.size() - 1);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/resources.hpp"
+
 namespace collsim {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr size_t most_direct_waits = 3;
 template <class Item>
 void make_room(std::vector<Item>& items) {
   constexpr size_t factor = 8;
-  constexpr size_t most_bytes = size_t{2} << 30;
+  static const auto most_bytes = static_cast<size_t>(std::min(2_GiB, total_memory() / 8).value());
   const bool is_nearly_full = 16 * items.size() >= 15 * items.capacity();
   if (is_nearly_full) items.reserve(std::min(factor * items.capacity(), most_bytes / sizeof(Item)));
 }

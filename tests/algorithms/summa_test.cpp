@@ -170,3 +170,11 @@ TEST_CASE("a product that is described wrongly is refused") {
   CHECK_CONTAINS(refusal_of("summa.grid=4x4 ranks=8"), "a 4x4 grid needs more than 8 ranks");
   CHECK_CONTAINS(refusal_of("summa.grid=2x2 size=1MiB"), "'size' does not go with summa");
 }
+
+TEST_CASE("a product whose computing takes no time says so") {
+  const std::string product = "platform=cpu-ethernet summa={grid: 2x2, tiles: 3x3x3} ";
+  CHECK_CONTAINS(result_of(product).value("warning", ""), "cpu-ethernet has no compute_rate");
+  const std::string with_rate = product + "platform.compute_rate=1TFLOP/s";
+  CHECK_FALSE(result_of(with_rate).contains("warning"));
+  CHECK_CONTAINS(result_of(with_rate + " summa.density=0.0001").value("warning", ""), "nothing is computed");
+}

@@ -93,3 +93,32 @@ TEST_CASE("a step that is written wrongly is refused with its line") {
                  "step 'step-1': rabenseifner allreduce needs");
   CHECK_CONTAINS(refusal_of("ranks=5 mesh.data=4 steps=[{compute: 1ms}]"), "the mesh has 4 ranks");
 }
+
+TEST_CASE("a key of a program that has no effect draws a warning") {
+  const auto warning_of = [](const std::string& keys) { return result_of("ranks=4 " + keys).value("warning", ""); };
+  const std::string first = "steps=[{name: a, compute: 1ms, group: [0, 1]}, ";
+  for (const auto& row : std::map<std::string, std::string>{
+           {first + "{name: b, compute: 1ms, group: [2, 3], after: a}]", "step 'b' does not wait for 'a'"},
+           {first + "{name: b, compute: 1ms, group: [2]}]", "give 'after' if they should run side by side"},
+           {"steps=[{collective: allreduce, size: 1K, root: 1}]", "'root' has no effect on allreduce"},
+           {"steps=[{collective: barrier, size: 1K}]", "'size' has no effect on barrier"},
+           {"steps=[{collective: allreduce, size: 1K, group: node}]", "each of its groups has one rank"},
+           {"steps=[{collective: allgather, size: 8}]", "is run as 0 B"},
+           {"size=1M steps=[{collective: allreduce, size: 1K}]", "the scenario's 'size' has no effect"},
+           {"algorithm=ring steps=[{collective: barrier, algorithm: default}]", "the scenario's 'algorithm' has no"},
+           {"root=1 steps=[{collective: barrier}]", "the scenario's 'root' has no effect"},
+           {"steps=[{flops: 1e12}]", "computing takes 0 s"}})
+    CHECK_CONTAINS(warning_of(row.first), row.second);
+  for (const std::string& keys : std::vector<std::string>{
+           first + "{compute: 1ms, group: [2, 3], after: []}]", first + "{compute: 1ms, group: [1, 2]}]",
+           "size=1K root=1 algorithm=binomial steps=[{collective: reduce}, {collective: reduce, size: 2K}]",
+           "platform.compute_rate=1TFLOP/s steps=[{flops: 1e12}]"})
+    CHECK(warning_of(keys) == "");
+}
+
+TEST_CASE("the remedy for a wait that binds no rank works") {
+  const Json result = result_of(
+      "ranks=2 steps=[{compute: 1ms, group: [0]}, {collective: sendrecv, size: 25kB}, {compute: 1ms, group: [1]}]");
+  CHECK(result["time_s"] == close_to(2003 * us));
+  CHECK_FALSE(result.contains("warning"));
+}

@@ -6,6 +6,7 @@
 
 #include "algorithms/summa/window.hpp"
 #include "schedule/product.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim {
 namespace {
@@ -164,6 +165,27 @@ int64_t tiledarray_depth(const Product& product) {
   return std::min<int64_t>(product.tiles.k, std::llround(dense * (1 - 1.35638 * std::log2(filled))));
 }
 
+// The products and the broadcasts that the densities lead one to expect. A step's four traits count as operations.
+double expected_operations(const Product& product) {
+  const auto receivers = [](int ranks, int tiles, double density) {
+    const double used = std::min(ranks, tiles);
+    return std::max(0.0, used * (1 - std::pow(1 - density, tiles / used)) - 1);
+  };
+  const auto [m, n, k] = product.tiles;
+  const double of_a = m * product.a.density;
+  const double of_b = n * product.b.density;
+  return k * (4 + of_a * of_b + of_a * receivers(product.grid.columns, n, product.b.density) +
+              of_b * receivers(product.grid.rows, m, product.a.density));
+}
+
+// Arrays that grow by doubling would take up to twice the addresses, which count under `ulimit -v`.
+void make_room_for_product(Schedule& schedule) {
+  const double expected = expected_operations(*schedule.call.product);
+  require_room_for(expected, Collective::summa);
+  schedule.operations.reserve(static_cast<size_t>(1.1 * expected));
+  schedule.dependencies.reserve(static_cast<size_t>(4 * expected));
+}
+
 void complete(Problem& problem) {
   // A call that describes no product gets a small one, so that every entry of the registry takes a plain call.
   if (!problem.call.product)
@@ -184,6 +206,7 @@ Algorithm entry(const std::string& name, Routing routing, const std::string& des
           .cost = {cost},
           .build =
               [routing](Builder& b, const Problem& problem) {
+                make_room_for_product(b.schedule());
                 Summa summa(b.schedule(), problem.settings, routing);
                 for (int k = 0; k < problem.call.product->tiles.k; ++k) summa.step(k);
               },
