@@ -35,7 +35,7 @@ Exit explain(const ExplainArguments& arguments) {
   const Json results = run_with_progress(points, {}, {arguments.jobs});
   if (results.size() == 1 && verdict_of(results[0]) != Verdict::done) return deliver(results, {});
   Json answers = Json::array();
-  for (const Lineup& lineup : lineups_of(points)) answers.push_back(explain_lineup(lineup, points, results));
+  for (const Lineup& lineup : lineups_of(points, results)) answers.push_back(explain_lineup(lineup, points, results));
   emit(arguments.format == "json" ? json_file({{"format", 1}, {"cases", answers}}) : explanation_text(answers));
   return status_of(results);
 }

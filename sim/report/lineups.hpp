@@ -15,7 +15,11 @@ struct Lineup {
   std::vector<std::string> names;  ///< of their algorithms, with what tells them apart
 };
 
-std::vector<Lineup> lineups_of(const std::vector<Point>& points);
+/// For each result, the number of its job, counted from 0 in the order of first appearance. Results of one job differ
+/// only in who does it, so that their times can be compared.
+std::vector<size_t> job_numbers(const Json& results);
+
+std::vector<Lineup> lineups_of(const std::vector<Point>& points, const Json& results);
 
 /// Whether a swept key tells the rivals of a lineup apart.
 bool names_a_rival(std::string_view key);

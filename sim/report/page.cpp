@@ -179,7 +179,7 @@ class RunPage {
 
   const std::vector<Point>& points_;
   const Json& results_;
-  const std::vector<Lineup> lineups_ = lineups_of(points_);
+  const std::vector<Lineup> lineups_ = lineups_of(points_, results_);
   int64_t room_ = room_for_details;
   int64_t details_left_ = 0;
 };

@@ -25,20 +25,10 @@ std::string heading(const std::vector<std::string>& facts) {
   return join(lines, ",\n") + "\n";
 }
 
-// Sizes that were rounded may look alike, so cases are told apart by what was asked for.
-std::string case_name(const Json& result) {
-  std::string name;
-  for (const auto& item : result["swept"].items())
-    if (!names_a_rival(item.key())) name += item.key() + item.value().dump();
-  return name;
-}
-
 // A sweep keeps rivals together, unless they are its `cases`.
-Json rivals_together(const Json& results) {
-  std::map<std::string, size_t> numbers;
+Json rivals_together(const Json& results, const std::vector<size_t>& jobs) {
   std::multimap<size_t, const Json*> rows;
-  for (const Json& result : results)
-    rows.emplace(numbers.try_emplace(case_name(result), numbers.size()).first->second, &result);
+  for (size_t row = 0; row < results.size(); ++row) rows.emplace(jobs[row], &results[row]);
   Json ordered = Json::array();
   for (const auto& row : rows) ordered.push_back(*row.second);
   return ordered;
@@ -46,15 +36,17 @@ Json rivals_together(const Json& results) {
 
 class Table {
  public:
-  explicit Table(const Json& results) : results_(results), columns_(result_columns(results)) {}
+  explicit Table(const Json& results)
+      : jobs_(job_numbers(results)), results_(rivals_together(results, jobs_)), columns_(result_columns(results_)) {
+    std::ranges::sort(jobs_);
+  }
 
   std::string text() {
     std::string notes = mark_rows();
     notes += fit_page();
     if (has_rivals_) notes.insert(0, legend());
     std::vector<bool> starts_group(results_.size());
-    for (size_t row = 1; row < results_.size() && has_rivals_; ++row)
-      starts_group[row] = case_of(row) != case_of(row - 1);
+    for (size_t row = 1; row < results_.size() && has_rivals_; ++row) starts_group[row] = jobs_[row] != jobs_[row - 1];
     std::string text = heading(columns_.constants) + "\n" + text_table(shown(), starts_group);
     if (!notes.empty()) text += "\n" + notes;
     for (size_t row = 0; row < results_.size(); ++row)
@@ -86,13 +78,11 @@ class Table {
     return std::erase_if(columns_.measures, [](const Column& c) { return c.title == "computing"; }) > 0;
   }
 
-  std::string case_of(size_t row) const { return case_name(results_[row]); }
-
   // Marks the winners, refers the rows without a time to a note, and returns the notes.
   std::string mark_rows() {
-    std::map<std::string, std::vector<double>> times;
+    std::map<size_t, std::vector<double>> times;
     for (size_t row = 0; row < results_.size(); ++row)
-      if (results_[row].contains("time_s")) times[case_of(row)].push_back(results_[row]["time_s"]);
+      if (results_[row].contains("time_s")) times[jobs_[row]].push_back(results_[row]["time_s"]);
     has_rivals_ = std::ranges::any_of(times, [](const auto& entry) { return entry.second.size() > 1; });
 
     std::vector<std::string> reasons;
@@ -100,7 +90,7 @@ class Table {
       const Json& result = results_[row];
       std::string& cell = columns_.measures[0].cells[row];
       if (result.contains("time_s")) {
-        if (has_rivals_) cell += result["time_s"] <= std::ranges::min(times[case_of(row)]) * (1 + 1e-9) ? " *" : "  ";
+        if (has_rivals_) cell += result["time_s"] <= std::ranges::min(times[jobs_[row]]) * (1 + 1e-9) ? " *" : "  ";
         continue;
       }
       const char* kind = result.contains("skipped") ? "skipped" : "error";
@@ -134,13 +124,14 @@ class Table {
     return labels.empty() ? "" : "\n" + wrapped("== " + join(labels, ", "), 3);
   }
 
-  const Json& results_;
+  std::vector<size_t> jobs_;  ///< by row
+  const Json results_;
   ResultColumns columns_;
   bool has_rivals_ = false;
 };
 
 }  // namespace
 
-std::string results_table(const Json& results) { return results.empty() ? "" : Table(rivals_together(results)).text(); }
+std::string results_table(const Json& results) { return results.empty() ? "" : Table(results).text(); }
 
 }  // namespace collsim
