@@ -1,5 +1,8 @@
 #include "command.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -8,6 +11,8 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "extensions.hpp"
+#include "output_lock.hpp"
 
 namespace collsim::cli {
 
@@ -21,19 +26,30 @@ Argument jobs_argument(int& jobs, const std::string& what) {
   return {"-j,--jobs", &jobs, what + " at once; by default one for each core"};
 }
 
+void protect_inputs(const std::string& path) {
+  for (const auto& input : files_read())
+    if (std::error_code error; !is_special_file(path) && fs::equivalent(input.first, path, error))
+      throw InputError({path}, "the output would overwrite an input");
+}
+
 void vet_outputs(const std::vector<std::string>& paths) {
   std::set<fs::path> seen;
-  std::error_code error;
   for (const std::string& path : paths) {
-    if (path.empty() || is_special_file(path)) continue;
+    if (path.empty()) continue;
+    std::error_code error;
+    if (fs::is_directory(path, error)) throw InputError({path}, "cannot write: this is a folder; name a file in it");
+    if (access(path.c_str(), W_OK) != 0 && errno != ENOENT && errno != ENOTDIR)
+      throw InputError({path}, fmt::format("cannot write: {}; name another output", std::strerror(errno)));
+    if (is_special_file(path)) continue;
     if (const size_t equals = path.find('='); equals != path.npos && path.find('/') > equals)
       throw InputError({path}, "this output's name looks like KEY=VALUE; if it is a file, write ./" + path);
-    for (const auto& input : files_read())
-      if (fs::equivalent(input.first, path, error)) throw InputError({path}, "the output would overwrite an input");
+    protect_inputs(path);
     if (!fs::is_directory(fs::absolute(path).parent_path(), error))
       throw InputError({path}, "cannot write: there is no such folder");
     if (!seen.insert(fs::weakly_canonical(fs::absolute(path), error)).second)
       throw InputError({path}, "two outputs name this file");
+    refuse_foreign_extension(path);
+    lock_output(path);
   }
 }
 
@@ -43,11 +59,17 @@ void protect_other_kinds(const std::string& path, const std::vector<std::string>
                              fs::path(path).has_extension() && std::ranges::none_of(extensions, is_own))
     throw InputError({path},
                      "this file exists, and is not a " + extensions[0] + " file; name another output, or remove it");
+  require_extension(path, extensions);
 }
 
 void vet_with_report(std::vector<std::string> paths, const std::string& report) {
   for (const std::string& path : paths)
-    if (has_extension(path, ".html")) throw InputError({path}, "HTML is written with --report");
+    if (has_extension(path, ".html") || has_extension(path, ".htm"))
+      throw InputError({path}, "HTML is written with --report");
+  protect_inputs(report);
+  require_extension(report, {".html"});
+  // Unlike the other formats, HTML cannot be read as text.
+  if (has_extension(report, ".txt")) throw InputError({report}, "a report is written as HTML; end the name in .html");
   paths.push_back(report);
   vet_outputs(paths);
   protect_other_kinds(report, {".html", ".htm"});

@@ -43,12 +43,16 @@ Argument scenario_argument(std::vector<std::string>& scenario);
 /// `what` is done side by side: "Points to run".
 Argument jobs_argument(int& jobs, const std::string& what);
 
-/// So that no work is done in vain: throws InputError if one of these paths names a file that has been read, lies in
-/// no folder, looks like KEY=VALUE, or is another of them. Empty ones are passed over.
+/// Throws InputError if the path names a file that has been read.
+void protect_inputs(const std::string& path);
+
+/// So that no work is done in vain: throws InputError if one of these paths cannot be written, names a file that has
+/// been read or that another collsim is writing, looks like KEY=VALUE, promises a format that no command writes, or is
+/// another of them. Empty ones are passed over. The files are then locked until the process ends.
 void vet_outputs(const std::vector<std::string>& paths);
 
 /// Throws InputError if the path names a file of another kind, as when an output's name was forgotten before an
-/// input's.
+/// input's, or if its extension promises another format.
 void protect_other_kinds(const std::string& path, const std::vector<std::string>& extensions);
 /// vet_outputs() for a command that may also write an HTML report.
 void vet_with_report(std::vector<std::string> paths, const std::string& report);

@@ -61,6 +61,9 @@ int main(int argc, char** argv) {
   } catch (const collsim::CheckError& error) {
     complain(error.what());
     return static_cast<int>(Exit::wrong);
+  } catch (const std::bad_alloc&) {
+    complain("out of memory for the input files or the results; split them, or use a computer with more");
+    return static_cast<int>(Exit::unusable);
   } catch (const std::exception& error) {
     complain(error.what());
     return static_cast<int>(Exit::unusable);

@@ -16,7 +16,11 @@ Command merge_command() {
           {{"shards", shards.get(), "The output of every shard, in any order"},
            destination->format_argument(),
            destination->path_argument()},
-          [shards, destination] { return deliver(merge_shards(*shards), *destination); }};
+          [shards, destination] {
+            destination->vet_format();
+            vet_outputs({destination->path});
+            return deliver(merge_shards(*shards), *destination);
+          }};
 }
 
 }  // namespace collsim::cli

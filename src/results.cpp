@@ -4,8 +4,10 @@
 
 #include <nlohmann/json.hpp>
 #include <set>
+#include <sstream>
 
 #include "core/files.hpp"
+#include "extensions.hpp"
 #include "progress.hpp"
 
 namespace collsim::cli {
@@ -17,9 +19,15 @@ Argument Destination::format_argument() {
 Argument Destination::path_argument() { return {"-o,--output", &path, "Write the results to this file"}; }
 
 Format Destination::chosen_format() const {
+  Format chosen = Format::table;
   for (const Format candidate : all_values<Format>())
-    if (format.empty() ? has_extension(path, "." + name_of(candidate)) : format == name_of(candidate)) return candidate;
-  return Format::table;
+    if (format.empty() ? has_extension(path, "." + name_of(candidate)) : format == name_of(candidate))
+      chosen = candidate;
+  if (format.empty() && chosen == Format::table)
+    require_extension(path, {".txt", ".csv", ".json"});
+  else
+    require_extension(path, {chosen == Format::table ? ".txt" : "." + name_of(chosen)});
+  return chosen;
 }
 
 Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep) {
@@ -37,11 +45,17 @@ Exit deliver(const Json& results, const Destination& destination) {
   return status_of(results);
 }
 
-Exit status_of(const Json& results) {
+void pass_on_warnings(const Json& results) {
   std::set<std::string> warnings;
-  for (const Json& result : results)
-    if (const std::string warning = result.value("warning", ""); !warning.empty() && warnings.insert(warning).second)
-      warn(warning);
+  for (const Json& result : results) {
+    std::istringstream lines(result.value("warning", ""));
+    for (std::string line; std::getline(lines, line);)
+      if (warnings.insert(line).second) warn(line);
+  }
+}
+
+Exit status_of(const Json& results) {
+  pass_on_warnings(results);
   const auto failed = std::ranges::count_if(results, [](const Json& result) { return result.contains("error"); });
   if (failed == 0) return Exit::done;
   complain(fmt::format("{} of {} points failed; their rows say why", failed, results.size()));

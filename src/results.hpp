@@ -14,8 +14,10 @@ struct Destination {
 
   Argument format_argument();
   Argument path_argument();
-  /// Without --format, the file's extension decides.
+  /// Without --format, the file's extension decides. Throws InputError if that promises another format.
   Format chosen_format() const;
+  /// Throws that error before the work.
+  void vet_format() const { chosen_format(); }
 };
 
 /// run_points(), with a progress bar.
@@ -23,6 +25,9 @@ Json run_with_progress(const std::vector<Point>& points, const RunOptions& optio
 
 /// Writes the results of a whole scenario. A single point that did not finish is an error instead.
 Exit deliver(const Json& results, const Destination& destination);
+
+/// Each of the results' warnings, once.
+void pass_on_warnings(const Json& results);
 
 /// Passes on the results' warnings, and says so if points have failed.
 Exit status_of(const Json& results);

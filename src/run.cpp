@@ -4,10 +4,13 @@
 
 #include "calibration/caveats.hpp"
 #include "core/files.hpp"
+#include "extensions.hpp"
+#include "output_lock.hpp"
 #include "report/page.hpp"
 #include "report/trace.hpp"
 #include "results.hpp"
 #include "scenario/journal.hpp"
+#include "schedule/room.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -35,9 +38,17 @@ void validate(const RunArguments& arguments) {
     throw InputError("--shard auto needs -o FILE, after which each shard names its own output");
   if (!arguments.shard.empty() && !(arguments.report + arguments.trace).empty())
     throw InputError("--report and --trace need the whole sweep, and so cannot go with --shard");
-  const Format format = destination.chosen_format();
-  if (!arguments.shard.empty() && format != Format::json && (format != Format::table || !destination.format.empty()))
+}
+
+// An input that would be lost is the graver slip, so it is named first.
+void vet_formats(const RunArguments& arguments) {
+  const Destination& destination = arguments.destination;
+  for (const std::string& path : {destination.path, arguments.trace}) protect_inputs(path);
+  require_extension(arguments.trace, {".json"});
+  if (arguments.shard.empty()) return destination.vet_format();
+  if (has_extension(destination.path, ".csv") || (!destination.format.empty() && destination.format != "json"))
     throw InputError("a shard's output is JSON; `collsim merge` writes the other formats");
+  require_extension(destination.path, {".json"});
 }
 
 Journal open_journal(const std::string& path, const std::string& output, const SweepPart& part, bool resume) {
@@ -52,8 +63,10 @@ Journal open_journal(const std::string& path, const std::string& output, const S
 // A scenario's only point has nothing to draw unless it finished.
 void draw(const std::vector<Point>& points, const Json& results, const RunArguments& arguments) {
   if (points.size() == 1 && verdict_of(results[0]) != Verdict::done) return;
-  if (!arguments.report.empty()) emit(run_report(points, results), arguments.report);
-  if (!arguments.trace.empty()) emit(chrome_trace(Study(points[0])), arguments.trace);
+  if (!arguments.report.empty())
+    emit(with_remedy("leave out --report", [&] { return run_report(points, results); }), arguments.report);
+  if (!arguments.trace.empty())
+    emit(with_remedy("leave out --trace", [&] { return chrome_trace(Study(points[0])); }), arguments.trace);
 }
 
 Exit run(const RunArguments& arguments) {
@@ -64,18 +77,26 @@ Exit run(const RunArguments& arguments) {
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  vet_formats(arguments);
   vet_with_report({output, arguments.trace}, arguments.report);
   protect_other_kinds(arguments.trace, {".json"});
   if (!arguments.trace.empty() && points.size() > 1)
     throw InputError("--trace shows one point, and this scenario has " + std::to_string(points.size()) +
                      "; give each swept key one value, as KEY=VALUE");
+  if (!arguments.trace.empty()) require_traceable(points[0]);
 
-  const RunOptions options{.check = !arguments.no_check, .detail = arguments.detail};
+  const RunOptions options{
+      .check = !arguments.no_check, .detail = arguments.detail, .report = !arguments.report.empty()};
   const SweepPart part = describe_sweep(points, options, shard);
   const std::string journal_path = output + ".journal";
   std::optional<Journal> journal;
   if (is_file(output) && (points.size() > 1 || arguments.resume))
     journal = open_journal(journal_path, output, part, arguments.resume);
+  if (journal)
+    say_if_interrupted("interrupted: the finished points are in " + journal_path +
+                       "; to go on, repeat the command with --resume");
+  else if (points.size() > 1)
+    say_if_interrupted("interrupted: with -o FILE a sweep keeps its finished points, and --resume goes on from them");
   const Json results = run_with_progress(points, options, {arguments.jobs, shard, journal ? &*journal : nullptr});
 
   if (!arguments.shard.empty()) emit(shard_text(part, results), output);
@@ -83,6 +104,8 @@ Exit run(const RunArguments& arguments) {
   if (exit == Exit::done || exit == Exit::some_failed)
     for (const std::string& caveat : calibration_caveats(points)) warn(caveat);
   if (arguments.shard.empty()) draw(points, results, arguments);
+  say_if_interrupted("");
+  if (journal) journal->mark_delivered();
   // The journal stays where --resume may follow: after failures, and for a script that always gives it.
   if (std::error_code ignored; journal && exit == Exit::done && !arguments.resume) fs::remove(journal_path, ignored);
   return exit;

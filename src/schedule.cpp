@@ -3,9 +3,10 @@
 #include <memory>
 
 #include "command.hpp"
-#include "core/files.hpp"
+#include "extensions.hpp"
 #include "report/rounds.hpp"
 #include "scenario/pipeline.hpp"
+#include "schedule/room.hpp"
 #include "schedule/yaml_writer.hpp"
 
 namespace collsim::cli {
@@ -21,13 +22,14 @@ Exit show(const ScheduleArguments& arguments) {
   if (points.size() != 1)
     throw InputError(fmt::format("the scenario has {} points; choose one with KEY=VALUE", points.size()));
 
-  if (has_extension(arguments.output, ".xml") || has_extension(arguments.output, ".goal"))
-    throw InputError({arguments.output}, "a schedule is written as YAML; end the name in .yaml");
+  require_extension(arguments.output, {".yaml"});
   vet_outputs({arguments.output});
   protect_other_kinds(arguments.output, {".yaml", ".yml"});
 
+  const ScheduleUseScope scope({.most_operations = most_operations_listed, .limited_for = "a listing"});
   const Work work = prepare(points[0]).work;
   const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;
+  with_remedy(work.remedy, [&] { require_room_for(static_cast<double>(schedule.operations.size())); });
   emit(arguments.output.empty() ? rounds_table(schedule) : schedule_yaml(schedule, name_of(points[0].library)),
        arguments.output);
   // Last, since seeing a wrong schedule helps to mend it.

@@ -4,6 +4,7 @@
 
 #include "command.hpp"
 #include "core/error.hpp"
+#include "extensions.hpp"
 
 namespace collsim::cli {
 
@@ -12,6 +13,7 @@ Command schema_command() {
   const auto output = std::make_shared<std::string>();
   const auto run = [kind, output] {
     if (kind->empty()) throw InputError("write `collsim schema scenario` or `collsim schema platform`");
+    require_extension(*output, {".json"});
     emit(*kind == "scenario" ? scenario_schema() : platform_schema(), *output);
     return Exit::done;
   };

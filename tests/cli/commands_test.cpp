@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <sstream>
 
@@ -133,6 +134,99 @@ TEST_CASE("a forgotten or misleading name of an output is refused, and the file 
            {fmt::format("calibrate platform=ideal -o {} {}", kept, log), "is not a .yaml file"}})
     CHECK_CONTAINS(run_cli(row[0]).err, row[1]);
   CHECK(read_file(kept) == "mine");
+}
+
+TEST_CASE("an extension that promises another format is refused with what to do, and any other is taken") {
+  const Folder folder;
+  folder.write("t.csv", "collective,ranks,size,time_us\nallreduce,2,8,5\n");
+  const auto in_folder = [&](const std::string& arguments) {
+    return run_shell(fmt::format("cd {}; {} {}", folder.path(), binary(), arguments));
+  };
+  const std::string job = " collective=allreduce algorithm=ring ranks=2 count=2 ";
+  for (const auto& row :
+       std::vector<std::array<std::string, 2>>{{"run" + job + "--report x.PNG", "end the name in .html"},
+                                               {"run" + job + "--report x.json", "end the name in .html"},
+                                               {"run" + job + "--report x.txt", "end the name in .html"},
+                                               {"run" + job + "-o x.pdf", "--report FILE.html"},
+                                               {"run" + job + "-o x.xlsx", "FILE.csv"},
+                                               {"run" + job + "-o x.csv.gz", "compress it afterwards"},
+                                               {"run" + job + "-o x.yaml", "end the name in .txt, .csv or .json"},
+                                               {"run" + job + "-o x.csv --format json", "end the name in .json"},
+                                               {"run" + job + "-o x.json --format table", "end the name in .txt"},
+                                               {"run" + job + "-o x.xml --shard 1/1", "end the name in .json"},
+                                               {"run" + job + "--trace x.csv", "end the name in .json"},
+                                               {"schedule" + job + "-o x.json", "end the name in .yaml"},
+                                               {"merge t.csv -o x.html", "with --report"},
+                                               {"schema scenario -o x.xml", "end the name in .json"},
+                                               {"compare t.csv platform=ideal --report x.svg", "end the name in .html"},
+                                               {"compare t.csv platform=ideal -o x.yaml", "end the name in .txt"},
+                                               {"calibrate t.csv platform=ideal -o x.json", "end the name in .yaml"},
+                                               {"tune collective=allreduce ranks=2 -o x.png", "--report FILE.html"},
+                                               {"platform show ideal nodes=2 -o x.svg", "--graphviz"}}) {
+    CAPTURE(row[0]);
+    const Output output = in_folder(row[0]);
+    CHECK(output.status == 2);
+    CHECK_CONTAINS(output.err, row[1]);
+  }
+  CHECK(run_shell("ls -A " + folder.path()).out == "t.csv\n");
+  for (const char* outputs : {"-o a.out --report b --trace c.dat", "-o d.txt --format csv --report e.htm", "-o f.JSON"})
+    CHECK(in_folder("run" + job + outputs).status == 0);
+}
+
+TEST_CASE("an output that cannot be written is refused before the work") {
+  const Folder folder;
+  folder.write("t.csv", "collective,ranks,size,time_us\nallreduce,2,8,5\n");
+  folder.write("kept.csv", "mine");
+  // Root may write anywhere, unless it gives up the capability.
+  if (geteuid() == 0 && !program_available("setpriv")) return;
+  const std::string as_user = geteuid() == 0 ? "setpriv --bounding-set=-dac_override --inh-caps=-dac_override " : "";
+  REQUIRE(run_shell("cd " + folder.path() + " && mkdir open && mkdir -m 555 shut && chmod 444 kept.csv").status == 0);
+  // The sweep would keep SimGrid busy for minutes.
+  const std::string slow = "run collective=alltoall algorithm=linear size=1MiB engine=simgrid 'ranks=[512,513]' ";
+  for (const auto& row : std::vector<std::array<std::string, 2>>{
+           {slow + "--report shut/r.html", "cannot write in the folder"},
+           {slow + "-o shut/r.csv", "cannot write in the folder"},
+           {slow + "-o open", "this is a folder"},
+           {slow + "--report open/", "this is a folder"},
+           {slow + "-o kept.csv", "Permission denied"},
+           {slow + "-o t.csv/r.csv", "no such folder"},
+           {"merge missing.json -o open", "this is a folder"},
+           {"calibrate t.csv platform=ideal -o shut/p.yaml", "cannot write in the folder"},
+           {"compare t.csv platform=ideal --report shut/r.html", "cannot write in the folder"},
+           {"tune collective=allreduce ranks=2 -o open", "this is a folder"}}) {
+    CAPTURE(row[0]);
+    const Output output = run_shell(fmt::format("cd {}; {}{} {}", folder.path(), as_user, binary(), row[0]));
+    CHECK(output.status == 2);
+    CHECK(output.out.empty());
+    CHECK_CONTAINS(output.err, row[1]);
+  }
+}
+
+TEST_CASE("only schedule files for the same job are rivals") {
+  const Folder folder;
+  const auto file = [&](const std::string& name, const std::string& keys) {
+    REQUIRE(run_cli(fmt::format("schedule {} -o {}", keys, folder.path(name + ".yaml"))).status == 0);
+    return folder.path(name + ".yaml");
+  };
+  const std::string ring = file("ring", "collective=allreduce algorithm=ring ranks=3 count=3");
+  const std::string rival = file("rival", "collective=allreduce algorithm=recursive-doubling ranks=3 count=3");
+  const auto jobs_among = [&](const std::string& keys) {
+    return Json::parse(run_cli("explain --format json " + keys).out)["cases"].size();
+  };
+  for (const std::string& other : {file("ranks", "collective=allreduce algorithm=ring ranks=5 count=5"),
+                                   file("collective", "collective=allgather algorithm=ring ranks=3 count=1"),
+                                   file("size", "collective=allreduce algorithm=ring ranks=3 count=3000")}) {
+    CAPTURE(other);
+    CHECK(run_cli(fmt::format("run schedule=[{},{}]", ring, other)).out.find('*') == std::string::npos);
+    const std::string three = fmt::format("schedule=[{},{},{}]", ring, other, rival);
+    CHECK(std::ranges::count(run_cli("run " + three).out, '*') == 3);  // one for each job, and the legend
+    CHECK(jobs_among(three) == 2);
+  }
+  // The file rounds this size down, and implies what the other case states.
+  CHECK(jobs_among(fmt::format("size=1MiB 'cases=[{{schedule: {}}}, {{collective: allreduce, ranks: 3}}]'", ring)) ==
+        1);
+  CHECK(jobs_among("platform=perlmutter nodes=1 collective=broadcast size=1KiB algorithm=nvshmem-flat "
+                   "algorithm.scope=[thread,block]") == 2);
 }
 
 TEST_CASE("a path on the command line may hold ' #'") {

@@ -1,8 +1,13 @@
 #include <fmt/core.h>
 
+#include <iterator>
+#include <sstream>
+
 #include "algorithms/mpi/forecast.hpp"
 #include "algorithms/mpi/mpi.hpp"
 #include "algorithms/plan.hpp"
+#include "algorithms/plan_size.hpp"
+#include "scenario/pipeline.hpp"
 #include "support/environment.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
@@ -42,6 +47,69 @@ TEST_CASE("whatever is past a limit is refused within 200 MiB, with the cause") 
     const Output output = run_shell(fmt::format("cd {}; ulimit -v 204800; {} run {}", folder.path(), binary(), row[0]));
     CHECK(output.status == 2);
     CHECK_CONTAINS(output.err, row[1]);
+  }
+}
+
+TEST_CASE("what cannot fit is refused before memory runs out, with the remedy for that input") {
+  const Folder folder;
+  std::string program = "{ranks: 200, count: 200, algorithm: ring, steps: [";
+  for (int step = 0; step < 500; ++step) program += "{collective: allreduce}, ";
+  folder.write("long.yaml", program + "]}");
+  const std::string gpus = "run platform=dgx-h100 collective=allreduce ";
+  const std::string segments = "collective=broadcast algorithm=binomial ranks=64 size=1MiB algorithm.segment=4";
+  struct Row {
+    std::string arguments;
+    std::string remedy;
+    bool ranks_are_a_cause = false;
+  };
+  for (const Row& row : std::vector<Row>{
+           {"run collective=summa ranks=16 summa.tiles=200x200x200", "fewer and larger tiles"},
+           {"run collective=summa ranks=4 summa.tiles=1x1x9000000", "fewer and larger tiles"},
+           {"schedule collective=summa ranks=4 summa.tiles=110x110x110", "fewer and larger tiles"},
+           {"run " + segments, "a larger segment"},
+           {"explain " + segments, "a larger segment"},
+           {gpus + "nodes=4 size=1MiB algorithm=hierarchical algorithm.form=leaders algorithm.node=binary:segment=4",
+            "a larger segment"},
+           {gpus + "nodes=4 size=512GiB algorithm=nccl-ring algorithm.replay=chunks",
+            "leave out the algorithm's replay"},
+           {gpus + "nodes=4 size=512GiB algorithm=nccl-tree algorithm.replay=chunks",
+            "leave out the algorithm's replay"},
+           {gpus + "nodes=256 size=1GiB algorithm=nccl-ring", "--no-check"},
+           {"run collective=gather algorithm=linear ranks=1024 count=1 iterations=100000 platform=cpu-infiniband "
+            "engine=fast",
+            "fewer iterations"},
+           {"run collective=alltoall algorithm=pairwise ranks=900 count=1 --no-check --detail", "leave out --detail"},
+           {"run long.yaml", "fewer steps", true},
+           {"run collective=allgather algorithm=ring ranks=1100 count=1 --trace t.json", "in place of --trace", true},
+           {"run collective=allgather algorithm=ring ranks=9000 count=1", "such as bruck", true},
+           {"run collective=alltoall ranks=8000 count=1 alltoall.skew=1", "fewer ranks", true},
+           {"run collective=sendrecv ranks=4000000 count=1", "fewer ranks", true}}) {
+    CAPTURE(row.arguments);
+    const Output output =
+        run_shell(fmt::format("cd {}; ulimit -v 409600; {} {}", folder.path(), binary(), row.arguments));
+    CHECK(output.status == 2);
+    CHECK(output.out.empty());
+    CHECK_CONTAINS(output.err, row.remedy);
+    CHECK_MESSAGE(output.err.find("out of memory") == std::string::npos, output.err);
+    CHECK_MESSAGE((output.err.find("fewer ranks") != std::string::npos) == row.ranks_are_a_cause, output.err);
+  }
+}
+
+TEST_CASE("the least size of a schedule that is cut into parts is near the real one, and hardly ever above it") {
+  const std::string chunks = "platform=dgx-h100 nodes=2 size=256MiB algorithm.replay=chunks ";
+  for (const std::string& keys : std::vector<std::string>{
+           "collective=[reduce,broadcast] algorithm=[binomial,pipeline] ranks=13 count=999 algorithm.segment=[8,100]",
+           "collective=allreduce algorithm=segmented-ring ranks=5 count=999 algorithm.segment=8",
+           chunks + "collective=[allreduce,allgather,broadcast] algorithm=nccl-ring algorithm.protocol=[ll128,simple]",
+           chunks + "collective=allreduce algorithm=nccl-tree algorithm.protocol=[ll128,simple]"}) {
+    std::istringstream words(keys);
+    for (const Point& point : read_points({.assignments = {std::istream_iterator<std::string>(words), {}}})) {
+      CAPTURE(to_string(point.scenario.written));
+      const Work work = prepare(point).work;
+      const double ratio = least_operations(*work.plan) / static_cast<double>(work.schedule.operations.size());
+      CHECK(ratio < 1.1);
+      CHECK(ratio > 0.3);
+    }
   }
 }
 

@@ -33,7 +33,7 @@ std::string refusal(const Folder& folder, const std::string& script) {
 
 // Starts the stuck sweep as $run, and waits until its quick points are in the journal.
 const std::string start_stuck =
-    "{ collsim " + stuck + "-j 2 -o out.json & } && run=$! && for i in $(seq 3000); do " +
+    "{ env --default-signal=INT collsim " + stuck + "-j 2 -o out.json & } && run=$! && for i in $(seq 3000); do " +
     "[ \"$(grep -c '^.[02],.*]$' out.json.journal)\" = 2 ] && break; sleep 0.02; done 2>/dev/null; ";
 
 }  // namespace
@@ -65,6 +65,57 @@ TEST_CASE("finished points survive a kill") {
   in(folder, start_stuck + "kill -9 $run; wait $run");
   CHECK(in(folder, "grep -c time_s out.json.journal").out == "2\n");
   CHECK(!std::filesystem::exists(folder.path("out.json")));
+}
+
+TEST_CASE("while a sweep runs, no command may write its files") {
+  const Folder folder;
+  REQUIRE(in(folder, "collsim " + sweep + "--shard 1/1 -o shard.json && ln -s . here").status == 0);
+  const std::string point = "collsim run collective=barrier ranks=2 ";
+  const std::vector<std::string> rivals{"collsim " + sweep + "-o out.json",
+                                        "collsim " + sweep + "-o here/out.json --resume",
+                                        "collsim " + sweep + "--shard 1/2 -o out.json",
+                                        point + "-o out.json",
+                                        point + "-o out.json.journal",
+                                        point + "--trace out.json",
+                                        "collsim merge shard.json -o out.json",
+                                        "collsim tune collective=allreduce ranks=2 'size=[8,16]' -o out.json",
+                                        "collsim schema scenario -o out.json"};
+  std::string script = start_stuck;
+  for (const std::string& rival : rivals) script += rival + " 2>>errors; printf $?; ";
+  const Output output = in(folder, script + point + "-o other.json; printf $?; kill -9 $run; wait $run");
+  CHECK(output.out == std::string(rivals.size(), '2') + "0");
+  CHECK(in(folder, "grep -c 'another collsim is writing' errors").out == fmt::format("{}\n", rivals.size()));
+  CHECK(in(folder, "grep -c time_s out.json.journal").out == "2\n");
+  // The killed run's locks block nobody.
+  CHECK(in(folder, point + "-o out.json").status == 0);
+}
+
+TEST_CASE("an interrupted sweep names --resume, and without it no sweep wipes the journal") {
+  for (const auto& [name, number] : {std::pair("INT", SIGINT), std::pair("TERM", SIGTERM)}) {
+    const Folder folder;
+    const Output output = in(folder, fmt::format("{}kill -{} $run; wait $run", start_stuck, name));
+    CHECK(output.status == 128 + number);
+    CHECK_CONTAINS(output.err, "repeat the command with --resume");
+    CHECK(in(folder, "ls -A").out == "out.json.journal\n");
+    const std::string journal = read_file(folder.path("out.json.journal"));
+    CHECK_CONTAINS(refusal(folder, "collsim " + stuck + "-o out.json"), "2 of its 3 points here; add --resume");
+    CHECK_CONTAINS(refusal(folder, "collsim " + sweep + "-o out.json"), "of another sweep");
+    CHECK(read_file(folder.path("out.json.journal")) == journal);
+  }
+}
+
+TEST_CASE("a journal whose results have been written is begun anew, but no other file of its name") {
+  const Folder folder;
+  const std::string run = "collsim " + sweep + "-o out.csv ";
+  CHECK(in(folder, run + "--resume && " + run + "seed=1 && ls -A").out == "out.csv\n");
+  CHECK_CONTAINS(refusal(folder, "echo mine >out.csv.journal && " + run), "would replace this file");
+}
+
+TEST_CASE("--resume tries again a point that was refused for lack of memory") {
+  const Folder folder;
+  const std::string run = "collsim run collective=allreduce algorithm=ring 'ranks=[2,3000]' count=3000 -o out.csv";
+  CHECK(in(folder, "ulimit -v 204800; " + run).status == 3);
+  CHECK(in(folder, "grep -c ideal out.csv.journal").out == "1\n");
 }
 
 TEST_CASE("--resume computes only what the journal lacks") {
