@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(collsim VERSION 1.0.0 DESCRIPTION "A simulator of collective communication" LANGUAGES CXX)
+project(collsim VERSION 1.0.0 DESCRIPTION "A simulator of collective communication" LANGUAGES C CXX)
 
 option(COLLSIM_UNITY_BUILD "Compile a folder at a time: quicker from clean, slower after a small change" ON)
 
@@ -7,15 +7,18 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_SANITIZE "-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
+set(CMAKE_C_FLAGS_SANITIZE ${CMAKE_CXX_FLAGS_SANITIZE})
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # GCC 12 sees overlap in plain std::string concatenation (GCC bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -39,6 +42,8 @@ unite_folders(collsim)
 file(GLOB mpi_sources sim/algorithms/mpi/*.cpp)
 set_source_files_properties(${mpi_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+add_library(nccl-tuner-collsim MODULE plugin/nccl_tuner.c)
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/*.cpp)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   list(FILTER command_sources EXCLUDE REGEX "/allocation.cpp$") # ASan has its own operator new
@@ -46,7 +51,10 @@ endif()
 add_executable(collsim-cli ${command_sources})
 set_target_properties(collsim-cli PROPERTIES OUTPUT_NAME collsim)
 target_link_libraries(collsim-cli PRIVATE collsim CLI11::CLI11)
-target_compile_definitions(collsim-cli PRIVATE COLLSIM_VERSION="${PROJECT_VERSION}")
+add_dependencies(collsim-cli nccl-tuner-collsim)
+file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(collsim-cli PRIVATE
+  COLLSIM_VERSION="${PROJECT_VERSION}" COLLSIM_LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
 # The work is done in the library, so optimising its callers would only slow the build.
 target_compile_options(collsim-cli PRIVATE -O0)
 unite_folders(collsim-cli)

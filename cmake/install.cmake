@@ -1,5 +1,4 @@
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 # sim/collsim.hpp, and what it includes.
 set(public_headers collsim algorithms/algorithm algorithms/settings analysis/json core/error core/keys core/names
@@ -9,6 +8,7 @@ list(TRANSFORM public_headers REPLACE ".+" "sim/\\0.hpp")
 target_sources(collsim INTERFACE FILE_SET HEADERS BASE_DIRS sim FILES ${public_headers})
 
 install(TARGETS collsim-cli)
+install(TARGETS nccl-tuner-collsim DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS collsim EXPORT collsim-targets FILE_SET HEADERS DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/collsim)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/collsim)
@@ -19,7 +19,7 @@ install(FILES cmake/collsim-config.cmake cmake/dependencies.cmake ${PROJECT_BINA
 
 # The binary holds its platforms and scenarios; these copies are for users to read and to start from.
 set(data_folder ${CMAKE_INSTALL_DATADIR}/collsim)
-install(DIRECTORY examples platforms scenarios DESTINATION ${data_folder})
+install(DIRECTORY examples platforms plugin scenarios DESTINATION ${data_folder})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md TYPE DOC)
 foreach(kind scenario platform)
