@@ -123,6 +123,8 @@ std::string render_tuning(const Json& tables, Format format) {
     for (const Json& range : table["ranges"]) rows.emplace_back(labels_of(table)).update(range);
   }
   if (format == Format::csv) return render(rows, format);
+  if (std::ranges::any_of(rows, [](const Json& range) { return range["keeps_default"] == true; }))
+    text += "Where no maximum is shown, the library's own choice is as good, and is kept.\n";
   if (tables[0].contains("measured")) return text + "A band spans the measured sizes on either side of a threshold.\n";
   return text + "A band is where the threshold may lie if latency and bandwidth are off by the uncertainty.\n";
 }

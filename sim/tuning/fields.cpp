@@ -6,20 +6,20 @@
 
 namespace collsim {
 
-Json table_for(const Contest& contest, int nodes, int ranks) {
+Json table_for(const Contest& contest) {
   const Point& point = contest.standard;
   Json swept = Json::object();
   for (const auto& [key, value] : contest.swept) swept[key] = value;
   return {{"platform", point.platform->name},
           {"library", name_of(point.library)},
           {"collective", name_of(point.scenario.collective.value_or(Collective::allreduce))},
-          {"nodes", nodes},
-          {"ranks", ranks},
+          {"nodes", contest.job.nodes},
+          {"ranks", contest.job.ranks},
           {"swept", swept},
           {"ranges", Json::array()}};
 }
 
-void add_gain(Json& range, const std::vector<Duel>& duels, double tolerance) {
+void add_gain(Json& range, const Reign& reign, const std::vector<Duel>& duels, double tolerance) {
   std::vector<double> logs;
   std::pair<double, Bytes> most{-never.value(), Bytes()};
   for (const auto& [size, ours, theirs] : duels) {
@@ -31,7 +31,7 @@ void add_gain(Json& range, const std::vector<Duel>& duels, double tolerance) {
   range["mean_gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
   range["max_gain"] = logs.empty() ? Json() : Json(most.first);
   range["max_gain_size_bytes"] = logs.empty() ? Json() : Json(most.second.value());
-  range["keeps_default"] = range["algorithm"].is_null() || (!logs.empty() && (most.first < tolerance || mean < 0));
+  range["keeps_default"] = !reign.winner || reign.gives_way || (!logs.empty() && (most.first < tolerance || mean < 0));
 }
 
 Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times) {

@@ -15,10 +15,10 @@ struct Duel {
 };
 
 /// A table with its labels, and no ranges yet.
-Json table_for(const Contest& contest, int nodes, int ranks);
+Json table_for(const Contest& contest);
 
 /// Adds `mean_gain` and the fields that go with it to a range that has its `algorithm`.
-void add_gain(Json& range, const std::vector<Duel>& duels, double tolerance);
+void add_gain(Json& range, const Reign& reign, const std::vector<Duel>& duels, double tolerance);
 
 Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times);
 

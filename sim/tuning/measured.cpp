@@ -7,21 +7,22 @@
 #include <set>
 
 #include "tuning/fields.hpp"
-#include "tuning/rules.hpp"
+#include "tuning/rule_format.hpp"
 
 namespace collsim {
 namespace {
 
-// NVSHMEM's scope is the caller's choice, and not the library's.
-Settings without_scope(Settings settings) {
-  settings.erase("scope");
-  return settings;
+// Healthy repeats differ by a few percent.
+constexpr double widest_spread = 1.5;
+
+bool is_librarys_choice(const Point& point) {
+  return point.algorithm->select && std::ranges::all_of(point.settings, [&](const auto& entry) {
+           return is_callers_choice(entry.first) || entry.second == point.algorithm->parameter(entry.first)->fallback;
+         });
 }
 
-bool is_librarys_choice(const Point& point) { return point.algorithm->select && without_scope(point.settings).empty(); }
-
 // What rivals must share.
-Swept circumstances_of(const Point& point) {
+Swept conditions_of(const Point& point) {
   const Scenario& scenario = point.scenario;
   Value keys = scenario.written;
   for (const char* key : {"algorithm", "size", "count", "iterations", "benchmark", "timing", "engine", "description",
@@ -36,7 +37,30 @@ Swept circumstances_of(const Point& point) {
   return draft.swept;
 }
 
-MeasuredCurve curve_through(const std::vector<const Measurement*>& rows) {
+// How far the repeats of one algorithm at one size lie apart.
+struct Scatter {
+  int repeated = 0;
+  int noisy = 0;
+  const Measurement* fastest = nullptr;  ///< of the repeats that differ most
+  const Measurement* slowest = nullptr;
+
+  void add(const Measurement& low, const Measurement& high) {
+    repeated += &low == &high ? 0 : 1;
+    if (high.time <= low.time * widest_spread) return;
+    if (noisy++ == 0 || high.time / low.time > slowest->time / fastest->time) fastest = &low, slowest = &high;
+  }
+
+  std::string warning(const Contest& contest) const {
+    return fmt::format(
+        "the repeats of {} on {} ranks disagree, so its thresholds may be noise: {} of {} repeated measurements vary "
+        "by more than {} times. The worst is {} at {}, by {:.1f} times ({} and {}). Measure again on idle nodes",
+        name_of(*contest.standard.scenario.collective), contest.job.ranks, noisy, repeated, widest_spread,
+        slowest->point.algorithm_name, to_string(slowest->size), slowest->time / fastest->time,
+        to_string(fastest->where), to_string(slowest->where));
+  }
+};
+
+MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, Scatter& scatter) {
   std::map<Bytes, std::vector<const Measurement*>> by_size;
   for (const Measurement* row : rows) {
     const Scenario& scenario = row->point.scenario;
@@ -46,19 +70,24 @@ MeasuredCurve curve_through(const std::vector<const Measurement*>& rows) {
   for (auto& [size, repeats] : by_size) {
     std::ranges::stable_sort(repeats, {}, &Measurement::time);
     const size_t count = repeats.size();
+    scatter.add(*repeats.front(), *repeats.back());
     curve.emplace(size, *repeats[0]).first->second.time =
         (repeats[(count - 1) / 2]->time + repeats[count / 2]->time) / 2;
   }
   return curve;
 }
 
-std::string reason_to_leave_out(const Point& point, std::optional<Library> export_to) {
+std::string reason_to_leave_out(const Point& point, const RuleFormat* format) {
   if (!point.algorithm || !(point.scenario.size || point.scenario.count))
     return "only an algorithm for a collective that has a size can be tuned";
-  if (export_to && (point.library != *export_to || !(is_librarys_choice(point) || can_export(*export_to, point))))
-    return fmt::format("{}'s rules cannot name {}'s {}", name_of(*export_to), name_of(point.library),
+  if (!format) return "";
+  if (point.library != format->library())
+    return fmt::format("{}'s rules cannot name {}'s {}", name_of(format->library()), name_of(point.library),
                        point.algorithm_name);
-  return "";
+  const std::optional<Objection> objection = is_librarys_choice(point) ? std::nullopt : format->objection(point);
+  if (!objection) return "";
+  return fmt::format("{} {} cannot be exported to {}: {}", point.algorithm_name, name_of(*point.scenario.collective),
+                     name_of(point.library), objection->reason);
 }
 
 MeasuredContest contest_among(const std::vector<const Measurement*>& rows) {
@@ -68,12 +97,15 @@ MeasuredContest contest_among(const std::vector<const Measurement*>& rows) {
     const Point& point = row->point;
     (is_librarys_choice(point) ? standard : rivals[{point.algorithm_name, point.settings}]).push_back(row);
   }
-  MeasuredContest measured{{{}, selector_for(rows[0]->point), circumstances_of(rows[0]->point)}};
-  measured.standard = curve_through(standard);
+  MeasuredContest measured{
+      {{}, selector_for(rows[0]->point), conditions_of(rows[0]->point), job_shape(rows[0]->point)}};
+  Scatter scatter;
+  measured.standard = curve_through(standard, scatter);
   for (const auto& [name, own] : rivals) {
     measured.contest.candidates.push_back(own[0]->point);
-    measured.candidates.push_back(curve_through(own));
+    measured.candidates.push_back(curve_through(own, scatter));
   }
+  if (scatter.noisy > 0) measured.contest.warnings.push_back(scatter.warning(measured.contest));
   return measured;
 }
 
@@ -121,7 +153,7 @@ Json measured_range(const MeasuredContest& measured, const Reign& reign, Bytes t
       duels.push_back(
           {size, interpolated(measured.candidates[*reign.winner], size), interpolated(measured.standard, size)});
   }
-  add_gain(range, duels, tolerance);
+  add_gain(range, reign, duels, tolerance);
   range["band"] = range["confirmed"] = nullptr;
   if (first != sizes.begin()) range["band"] = {{"from_bytes", (first - 1)->value()}, {"to_bytes", first->value()}};
   return range;
@@ -130,18 +162,17 @@ Json measured_range(const MeasuredContest& measured, const Reign& reign, Bytes t
 }  // namespace
 
 std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& rows,
-                                               std::map<std::string, int>& left_out, std::optional<Library> export_to) {
+                                               std::map<std::string, int>& left_out, const RuleFormat* format) {
   using Question = std::tuple<Library, std::optional<Collective>, std::optional<int>, std::optional<int>, Swept>;
   std::map<Question, std::vector<const Measurement*>> questions;
   std::set<std::string> reasons;
   for (const Measurement& row : rows) {
     const Point& point = row.point;
     const JobSize& job = point.scenario.job;
-    if (const std::string reason = reason_to_leave_out(point, export_to); !reason.empty())
+    if (const std::string reason = reason_to_leave_out(point, format); !reason.empty())
       ++left_out[*reasons.insert(reason).first];
     else
-      questions[{point.library, point.scenario.collective, job.ranks, job.nodes, circumstances_of(point)}].push_back(
-          &row);
+      questions[{point.library, point.scenario.collective, job.ranks, job.nodes, conditions_of(point)}].push_back(&row);
   }
   std::vector<MeasuredContest> all;
   for (const auto& [question, own] : questions) {
@@ -152,6 +183,7 @@ std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& r
   }
   if (all.empty()) throw InputError("there is no candidate to tune: " + join({reasons.begin(), reasons.end()}, "; "));
   drop_common_labels(all);
+  for (MeasuredContest& measured : all) measured.contest.for_rules = format != nullptr;
   return all;
 }
 
@@ -163,10 +195,19 @@ Json tune_measured(const MeasuredContest& measured, double tolerance) {
   const std::vector<Bytes> sizes(distinct.begin(), distinct.end());
   const Curves curves{measured.candidates.size(), 1_B,
                       [&](size_t candidate, Bytes size) { return interpolated(measured.candidates[candidate], size); }};
-  const std::vector<Reign> reigns = find_reigns(curves, sizes, tolerance);
+  std::vector<Reign> reigns = find_reigns(curves, sizes, tolerance);
+  if (contest.for_rules && !measured.standard.empty()) {
+    // Where the library's own choice was not measured, nothing is known to beat it.
+    const auto standard = [&](Bytes size) {
+      const Seconds time = interpolated(measured.standard, size);
+      return time == never ? Seconds(std::numeric_limits<double>::min()) : time;
+    };
+    for (const auto& [size, row] : measured.standard) distinct.insert(size);
+    reigns = give_way(reigns, curves, standard, {distinct.begin(), distinct.end()}, tolerance);
+  }
 
   const Scenario& scenario = contest.standard.scenario;
-  Json table = table_for(contest, scenario.job.nodes.value_or(1), scenario.job.ranks.value_or(1));
+  Json table = table_for(contest);
   if (!scenario.written.find("platform")) table["platform"] = nullptr;
   table["measured"] = true;
   for (size_t i = 0; i < reigns.size(); ++i) {

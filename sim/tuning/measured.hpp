@@ -15,11 +15,11 @@ struct MeasuredContest {
   MeasuredCurve standard;                 ///< the library left to choose; may be empty
 };
 
-/// Sorts the rows into contests. Those that cannot enter one are added to `left_out`. With `export_to`, only what that
-/// library's rules can name is a candidate. Throws InputError if there is no contest.
+/// Sorts the rows into contests. Those that cannot enter one are added to `left_out`. With `format`, only what its
+/// rules can safely name is a candidate. Throws InputError if there is no contest.
 std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& rows,
                                                std::map<std::string, int>& left_out,
-                                               std::optional<Library> export_to = std::nullopt);
+                                               const RuleFormat* format = nullptr);
 
 /// A table like those of tune(), from the measurements alone.
 Json tune_measured(const MeasuredContest& measured, double tolerance);

@@ -1,12 +1,11 @@
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <bit>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
-#include "core/files.hpp"
-#include "tuning/exporters.hpp"
+#include "algorithms/registry.hpp"
+#include "tuning/mpich_defaults.hpp"
 
 namespace collsim {
 namespace {
@@ -28,13 +27,16 @@ const std::map<Collective, Naming>& namings() {
       {allreduce,
        {"Allreduce",
         "avg_msg_size",
-        {{"recursive-doubling", "recursive_doubling"}, {"rabenseifner", "reduce_scatter_allgather"}}}},
+        {{"recursive-doubling", "recursive_doubling"},
+         {"rabenseifner", "reduce_scatter_allgather"},
+         {"ring", "ring"}}}},
       {broadcast,
        {"Bcast",
         "avg_msg_size",
         {{"binomial", "binomial"},
          {"scatter-doubling", "scatter_recursive_doubling_allgather"},
-         {"scatter-ring", "scatter_ring_allgather"}}}},
+         {"scatter-ring", "scatter_ring_allgather"},
+         {"pipeline", "pipelined_tree"}}}},
       {allgather,
        {"Allgather",
         "total_msg_size",
@@ -50,82 +52,158 @@ const std::map<Collective, Naming>& namings() {
   return all;
 }
 
-std::string installed_library() {
-  const char* own = std::getenv("LD_LIBRARY_PATH");
-  std::istringstream folders(
-      std::string(own ? own : "") +
-      ":/usr/local/lib:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64/mpich/lib:/usr/lib");
-  for (std::string folder; std::getline(folders, folder, ':');)
-    for (const char* name : {"/libmpich.so", "/libmpich.so.12", "/libmpi.so.12"})
-      if (std::error_code error; !folder.empty() && std::filesystem::exists(folder + name, error)) return folder + name;
-  throw InputError(
-      "MPICH's rules must be merged into its default ones, but its library was not found; "
-      "give --mpich-defaults the path of libmpich.so or of its generic.json");
+bool is_new_in_4_1(Collective collective, const std::string& algorithm) {
+  return algorithm == (collective == allreduce ? "ring" : "pipeline");
 }
 
-// The library embeds the tree as one string; a JSON file is such a string as it is.
-Json default_tree(const std::string& path) {
-  const std::string bytes = read_file(path);
-  for (size_t at = 0; (at = bytes.find("algorithm=MPIR_Bcast_intra_binomial", at)) != bytes.npos;) {
-    const size_t begin = bytes.rfind('\0', at) + 1;
-    at = bytes.find('\0', at);
-    if (Json tree = json_in(bytes.substr(begin, at - begin)); tree.is_object()) return tree;
-  }
-  throw InputError({path}, "this holds no selection tree of MPICH 4 or later");
+Json leaf_for(Collective collective, const Rule& rule) {
+  const Naming& naming = namings().at(collective);
+  Json parameters = Json::object();
+  // A pipeline is the k-ary tree, type 0, with k = 1.
+  if (rule.algorithm == "pipeline")
+    for (const std::string& parameter : std::vector<std::string>{
+             "tree_type=0", "k=1", "is_non_blocking=0", "recv_pre_posted=0",
+             fmt::format("chunk_size={}", rule.settings.contains("segment") ? rule.settings.number("segment") : 0)})
+      parameters[parameter] = Json::object();
+  return {
+      {fmt::format("algorithm=MPIR_{}_intra_{}", naming.collective, naming.algorithms.at(rule.algorithm)), parameters}};
 }
 
 // MPICH does not check an algorithm's limits, so the tree must.
 Json guarded(Collective collective, const Rule& rule, const Json& otherwise) {
-  Json leaf{{"algorithm=" + *mpich_function(collective, rule.algorithm, rule.settings), Json::object()}};
+  Json leaf = leaf_for(collective, rule);
   if (rule.algorithm == "rabenseifner")
     return {{"is_op_built_in=no", otherwise}, {"is_op_built_in=yes", {{"count<pow2", otherwise}, {"count=any", leaf}}}};
-  if (collective == reduce_scatter) return {{"is_commutative=no", otherwise}, {"is_commutative=yes", leaf}};
-  if (collective == alltoall) return {{"is_sendbuf_inplace=yes", otherwise}, {"is_sendbuf_inplace=no", leaf}};
-  if (rule.algorithm == "scatter-doubling" || (collective == allgather && rule.algorithm == "recursive-doubling"))
-    return {{"comm_size=pow2", leaf}, {"comm_size=any", otherwise}};
+  if (collective == reduce_scatter || (collective == allreduce && rule.algorithm == "ring"))
+    return {{"is_commutative=no", otherwise}, {"is_commutative=yes", leaf}};
   return leaf;
 }
 
-Json by_size(const RuleSet& set, const Json& otherwise) {
+// MPICH decides a tree's leading conditions on the communicator when that is made, and there `comm_size<N` is strict.
+// Below a condition on the call it acts as `<=N`, so a tree that is to stand there must say `<=N-1`.
+Json for_nesting(const Json& tree) {
+  constexpr std::string_view fewer_than = "comm_size<";
+  Json nested = Json::object();
+  bool is_leading = true;
+  for (const auto& [key, branch] : tree.items()) {
+    is_leading = is_leading && key.starts_with("comm_");
+    const bool is_strict = is_leading && key.starts_with(fewer_than) && key[fewer_than.size()] != '=';
+    nested[is_strict ? fmt::format("comm_size<={}", std::atoll(key.c_str() + fewer_than.size()) - 1) : key] =
+        is_leading ? for_nesting(branch) : branch;
+  }
+  return nested;
+}
+
+Json by_size(const RuleSet& set, const Json& defaults) {
+  const Json otherwise = for_nesting(defaults);
   const std::string& size = namings().at(set.collective).size;
-  Json node{{fmt::format("{}<{}", size, std::clamp(set.rules[0].from, 1_B, largest_bound).value()), otherwise}};
+  const auto up_to = [&](Bytes bound) { return fmt::format("{}<={}", size, std::min(bound, largest_bound).value()); };
+  const Bytes below = std::max(set.rules[0].from - 1_B, Bytes());
+  Json node{{up_to(below), otherwise}};
   for (const Rule& rule : set.rules)
-    if (rule.from <= largest_bound)
-      node[fmt::format("{}<={}", size, std::min(rule.to, largest_bound).value())] =
-          rule.keeps_default ? otherwise : guarded(set.collective, rule, otherwise);
+    if (rule.to > below && rule.from <= largest_bound)
+      node[up_to(rule.to)] = rule.keeps_default ? otherwise : guarded(set.collective, rule, otherwise);
   node[size + "=any"] = otherwise;
+  // The size of an alltoall is read from its send type, which in place may be null.
+  if (set.collective == alltoall) return {{"is_sendbuf_inplace=yes", otherwise}, {"is_sendbuf_inplace=no", node}};
   return node;
 }
 
+class MpichFormat : public RuleFormat {
+ public:
+  explicit MpichFormat(const ExportOptions& options) : options_(options), defaults_(mpich_defaults(options)) {
+    for (const auto& entry : namings())
+      if (const Json::json_pointer place = place_of(entry.first);
+          !defaults_.tree.contains(place) || !defaults_.tree[place].is_object())
+        throw InputError({defaults_.path}, "the tree lacks " + place.to_string());
+  }
+
+  Library library() const override { return Library::mpich; }
+
+  std::optional<Objection> objection(const Point& candidate) const override {
+    const Collective collective = *candidate.scenario.collective;
+    const std::string& algorithm = candidate.algorithm_name;
+    if (!namings().contains(collective) || !namings().at(collective).algorithms.contains(algorithm)) return Objection();
+    for (const auto& [name, value] : candidate.settings)
+      if (algorithm != "pipeline" || Bytes(std::get<int64_t>(value)) > largest_bound) return Objection();
+    if (is_new_in_4_1(collective, algorithm) && defaults_.release < mpich_4_1)
+      return Objection{.reason = fmt::format("MPICH has it from 4.1 on, and these rules are for {}; see --release",
+                                             to_string(defaults_.release))};
+    if ((algorithm == "scatter-doubling" || (collective == allgather && algorithm == "recursive-doubling")) &&
+        !std::has_single_bit(static_cast<unsigned>(job_shape(candidate).ranks)))
+      return Objection{Objection::Kind::unavailable, "MPICH has it only for a power of two of ranks"};
+    return std::nullopt;
+  }
+
+  void adapt(Contest& contest) const override {
+    if (!contest.tries_all || contest.standard.scenario.collective != broadcast) return;
+    for (const Bytes segment : trial_segments) {
+      Point& pipeline = contest.candidates.emplace_back(contest.standard);
+      pipeline.algorithm = find_algorithm(broadcast, pipeline.algorithm_name = "pipeline");
+      pipeline.settings = {{"segment", segment.value()}};
+    }
+  }
+
+  RuleText write(const std::vector<RuleSet>& sets) const override {
+    RuleText text{
+        "A selection tree for MPICH",
+        defaults_.releases,
+        {"the load line turns the device's collectives off, which would override the tree. That changes every "
+         "collective, above all where ranks share a node, and the gains are counted from there"},
+        "export MPIR_CVAR_DEVICE_COLLECTIVES=none "};
+    if (std::ranges::any_of(sets,
+                            [](const RuleSet& set) { return set.collective == allreduce && set.overrides("ring"); })) {
+      text.load_line += "MPIR_CVAR_ALLGATHERV_PIPELINE_MSG_SIZE=0 ";
+      text.warnings.emplace_back(
+          "MPICH's ring allreduce ends in an allgatherv, which would send 32 KiB at a time. The load line makes every "
+          "allgatherv send whole blocks, as the ring was timed");
+    }
+    if (std::ranges::any_of(sets, [](const RuleSet& set) { return set.overrides() && set.rules.back().to > 2_GiB; }))
+      text.warnings.emplace_back("sizes from 2 GiB keep MPICH's own choice, since its conditions have 32 bits");
+    text.load_line += "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=" + options_.path_for_shell();
+    text.rules = json_file(merged(sets));
+    return text;
+  }
+
+  // JSON has no comments, and MPICH objects to an unknown key. But of two entries with one name, it keeps the later.
+  std::string with_heading(const std::vector<std::string>& heading, const std::string& rules) const override {
+    std::string text = fmt::format("{{\n  {}: [\n", json_text(defaults_.tree.begin().key()));
+    for (const std::string& line : heading) text += "    " + json_text(line) + ",\n";
+    text += "    \"(This entry is a comment. The next one has its name, and replaces it.)\"\n  ]," + rules.substr(1);
+    // MPICH maps the file, and relies on the zeros that fill its last page.
+    return text.size() % 4096 == 0 ? text + "\n" : text;
+  }
+
+ private:
+  static Json::json_pointer place_of(Collective collective) {
+    return Json::json_pointer("/collective=" + lower_case(namings().at(collective).collective) + "/comm_type=intra");
+  }
+
+  Json merged(const std::vector<RuleSet>& sets) const {
+    Json tree = defaults_.tree;
+    for (const auto& entry : namings()) {
+      Json& own = tree[place_of(entry.first)];
+      Json by_ranks;
+      for (const RuleSet& set : sets) {
+        if (set.collective != entry.first || !set.overrides()) continue;
+        by_ranks.emplace(fmt::format("comm_size<={}", set.ranks - 1), Json(own));
+        by_ranks[fmt::format("comm_size<={}", set.ranks)] = by_size(set, own);
+      }
+      if (by_ranks.empty()) continue;
+      by_ranks["comm_size=any"] = own;
+      own = std::move(by_ranks);
+    }
+    return tree;
+  }
+
+  ExportOptions options_;
+  MpichDefaults defaults_;
+};
+
 }  // namespace
 
-std::optional<std::string> mpich_function(Collective collective, const std::string& algorithm,
-                                          const Settings& settings) {
-  const auto naming = namings().find(collective);
-  if (!settings.empty() || naming == namings().end() || !naming->second.algorithms.contains(algorithm))
-    return std::nullopt;
-  return fmt::format("MPIR_{}_intra_{}", naming->second.collective, naming->second.algorithms.at(algorithm));
-}
-
-std::string mpich_rules(const std::vector<RuleSet>& sets, const std::string& defaults_path) {
-  const std::string path = defaults_path.empty() ? installed_library() : defaults_path;
-  Json tree = default_tree(path);
-  for (const auto& [collective, naming] : namings()) {
-    const std::string key = "collective=" + lower_case(naming.collective);
-    if (!tree.contains(key) || !tree[key].contains("comm_type=intra"))
-      throw InputError({path}, "the tree lacks '" + key + "'");
-    Json& intra = tree[key]["comm_type=intra"];
-    Json by_ranks;
-    for (const RuleSet& set : sets) {
-      if (set.collective != collective) continue;
-      by_ranks[fmt::format("comm_size<{}", set.ranks)] = intra;
-      by_ranks[fmt::format("comm_size<={}", set.ranks)] = by_size(set, intra);
-    }
-    if (by_ranks.empty()) continue;
-    by_ranks["comm_size=any"] = intra;
-    intra = std::move(by_ranks);
-  }
-  return json_file(tree);
+std::unique_ptr<RuleFormat> mpich_format(const ExportOptions& options) {
+  return std::make_unique<MpichFormat>(options);
 }
 
 }  // namespace collsim

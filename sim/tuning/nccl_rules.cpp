@@ -4,9 +4,11 @@
 #include <numeric>
 #include <utility>
 
+#include "algorithms/nccl/nccl.hpp"
 #include "algorithms/plan.hpp"
 #include "algorithms/registry.hpp"
-#include "tuning/exporters.hpp"
+#include "platform/software_stack.hpp"
+#include "tuning/rule_format.hpp"
 
 namespace collsim {
 namespace {
@@ -24,6 +26,16 @@ struct Communicator {
   friend auto operator<=>(Communicator, Communicator) = default;
 };
 
+std::optional<std::string> nccl_name(Collective collective, const std::string& algorithm) {
+  static const std::map<std::string, std::string> names{{"nccl-ring", "ring"},
+                                                        {"nccl-tree", "tree"},
+                                                        {"nccl-nvls", "nvls"},
+                                                        {"nccl-nvls-tree", "nvls_tree"},
+                                                        {"nccl-pat", "pat"}};
+  if (std::ranges::find(tunable, collective) == tunable.end() || !names.contains(algorithm)) return std::nullopt;
+  return names.at(algorithm);
+}
+
 std::string row(Collective collective, const Rule& rule, Communicator shape) {
   const int64_t channels = rule.settings.contains("channels") ? rule.settings.number("channels") : 0;
   return fmt::format("{},{},{},{},{},{},{},{}\n", collective == reduce_scatter ? "reducescatter" : name_of(collective),
@@ -33,8 +45,8 @@ std::string row(Collective collective, const Rule& rule, Communicator shape) {
 
 // What NCCL's cost model picks on a machine, at every size. With `algorithm`, it picks only the protocol.
 std::vector<Rule> own_choices(Collective collective, const Platform& platform, const std::string& algorithm = "") {
-  const int blocks = blocks_in_size(collective, platform.ranks());
-  Problem problem{{collective, platform.ranks(), 0, 1_B},
+  const int64_t unit = (4_B * blocks_in_size(collective, platform.ranks())).value();
+  Problem problem{{collective, platform.ranks(), 0, 4_B},
                   Library::nccl,
                   platform.machine(),
                   platform.spec().software,
@@ -45,14 +57,14 @@ std::vector<Rule> own_choices(Collective collective, const Platform& platform, c
       Problem resolved = problem;
       find_algorithm(collective, algorithm)->complete(resolved);
       const std::string& protocol = resolved.settings.word("protocol");
-      return Rule{Bytes(count * blocks), no_limit, algorithm, {{"protocol", protocol == "auto" ? "simple" : protocol}}};
+      return Rule{Bytes(count * unit), no_limit, algorithm, {{"protocol", protocol == "auto" ? "simple" : protocol}}};
     }
     Choice choice = find_algorithm(collective, "nccl")->select(problem);
-    return Rule{Bytes(count * blocks), no_limit, std::move(choice.algorithm), std::move(choice.settings)};
+    return Rule{Bytes(count * unit), no_limit, std::move(choice.algorithm), std::move(choice.settings)};
   };
   const auto same = [](const Rule& a, const Rule& b) { return a.algorithm == b.algorithm && a.settings == b.settings; };
   std::vector<Rule> rules{choice_at(0)};
-  for (Count low = 0, end = 1; end * blocks < (1024_GiB).value();) {
+  for (Count low = 0, end = 1; end * unit < (1024_GiB).value();) {
     if (same(choice_at(end), rules.back())) {
       low = std::exchange(end, end * 2);
       continue;
@@ -62,7 +74,7 @@ std::vector<Rule> own_choices(Collective collective, const Platform& platform, c
       const Count middle = std::midpoint(low, high);
       (same(choice_at(middle), rules.back()) ? low : high) = middle;
     }
-    rules.back().to = Bytes(high * blocks - 1);
+    rules.back().to = Bytes(high * unit - 1);
     rules.push_back(choice_at(low = high));
   }
   return rules;
@@ -93,49 +105,53 @@ Communicator shape_of(const Platform& platform) {
   return {static_cast<int>(platform.machine().groups_by(&Seat::domain).size()), platform.ranks()};
 }
 
-}  // namespace
-
-std::optional<std::string> nccl_name(Collective collective, const std::string& algorithm) {
-  static const std::map<std::string, std::string> names{{"nccl-ring", "ring"},
-                                                        {"nccl-tree", "tree"},
-                                                        {"nccl-nvls", "nvls"},
-                                                        {"nccl-nvls-tree", "nvls_tree"},
-                                                        {"nccl-pat", "pat"}};
-  if (std::ranges::find(tunable, collective) == tunable.end() || !names.contains(algorithm)) return std::nullopt;
-  return names.at(algorithm);
+Platform platform_of(const Point& point) {
+  return {*point.platform, point.scenario.job, static_cast<uint64_t>(point.scenario.seed)};
 }
 
-std::string nccl_rules(const std::vector<RuleSet>& sets, const Point& model) {
-  std::string text =
-      "# The first row that matches, and names an algorithm that NCCL offers, decides. A call that no row covers would "
-      "be\n"
-      "# held to one channel, so every call is covered. 0 channels leaves their number to NCCL.\n"
-      "# collective,min_bytes,max_bytes,algorithm,protocol,channels,nNodes,nRanks\n\n# Tuned\n";
-  std::map<Communicator, Platform> machines;
-  const auto add_machine = [&](const JobSize& job) {
-    Platform platform(*model.platform, job, model.scenario.seed);
-    return machines.emplace(shape_of(platform), std::move(platform)).first->first;
-  };
-  Communicator largest;
+// The point's call, so large that NCCL uses all its channels.
+Problem largest_problem(const Point& point) {
+  const Platform platform = platform_of(point);
+  const Call call{*point.scenario.collective, platform.ranks(), (1_GiB).value(), point.scenario.element()};
+  return {call, Library::nccl, platform.machine(), platform.spec().software, point.settings};
+}
+
+std::string tuned_rows(const std::vector<RuleSet>& sets) {
+  std::string text;
   for (const RuleSet& set : sets) {
-    const Communicator shape = add_machine({set.nodes, set.ranks, model.scenario.job.ranks_per_node});
-    largest = std::max(largest, shape);
+    const Platform platform = platform_of(set.contest->standard);
     for (const Rule& rule : set.rules)
       if (!rule.keeps_default)
-        for (const Rule& part : with_protocols(rule, set.collective, machines.at(shape)))
-          text += row(set.collective, part, shape);
+        for (const Rule& part : with_protocols(rule, set.collective, platform))
+          text += row(set.collective, part, shape_of(platform));
   }
-  const Communicator one_node = add_machine({1});
-  for (int nodes = 2; nodes <= most_nodes_listed && fits(*model.platform, nodes); nodes *= 2)
-    for (const JobSize& job : {JobSize{nodes}, JobSize{nodes, nodes, 1}}) add_machine(job);
+  return text;
+}
 
-  text +=
-      "\n# A row cannot leave the algorithm to NCCL. These repeat what NCCL 2.30's cost model chooses on this "
-      "platform.\n";
+// NCCL's example plugin holds a call that no row covers to one channel, so for that plugin every call gets a row.
+std::string rows_for_example_plugin(const std::vector<RuleSet>& sets) {
+  std::map<Communicator, Platform> machines;
+  const auto add_machine = [&](Platform platform) {
+    const Communicator shape = shape_of(platform);
+    machines.emplace(shape, std::move(platform));
+    return shape;
+  };
+  Communicator largest;
+  for (const RuleSet& set : sets) largest = std::max(largest, add_machine(platform_of(set.contest->standard)));
+  const Point& model = sets[0].contest->standard;
+  const auto add_job = [&](const JobSize& job) {
+    return add_machine(Platform(*model.platform, job, model.scenario.seed));
+  };
+  const Communicator one_node = add_job({1});
+  for (int nodes = 2; nodes <= most_nodes_listed && fits(*model.platform, nodes); nodes *= 2)
+    for (const JobSize& job : {JobSize{nodes}, JobSize{nodes, nodes, 1}}) add_job(job);
+
+  std::string text =
+      "# The rest is only for NCCL's example plugin, which holds a call that no row covers to one channel.\n"
+      "# These rows repeat what NCCL's cost model chooses on this platform.\n";
   for (const auto& [shape, platform] : machines)
     for (const Collective collective : tunable)
       for (const Rule& rule : own_choices(collective, platform)) text += row(collective, rule, shape);
-
   text +=
       "\n# For any other shape, NCCL's own choice cannot be kept: these take that of one full node, or of the largest\n"
       "# shape that was tuned, and last the ring, which NCCL always offers.\n";
@@ -146,5 +162,73 @@ std::string nccl_rules(const std::vector<RuleSet>& sets, const Point& model) {
   }
   return text;
 }
+
+class NcclFormat : public RuleFormat {
+ public:
+  explicit NcclFormat(ExportOptions options) : options_(std::move(options)) {}
+
+  Library library() const override { return Library::nccl; }
+
+  std::optional<Objection> objection(const Point& candidate) const override {
+    if (!nccl_name(*candidate.scenario.collective, candidate.algorithm_name)) return Objection();
+    const Settings& settings = candidate.settings;
+    if (!is_offered_by_nccl(candidate))
+      return Objection{Objection::Kind::unavailable,
+                       fmt::format("NCCL does not offer it{} on this job, and would pass its rows over",
+                                   settings.contains("protocol") ? " with " + settings.word("protocol") : "")};
+    if (!settings.contains("channels")) return std::nullopt;
+    Problem problem = largest_problem(candidate);
+    problem.settings.erase("channels");
+    const int64_t most = make_plan(*candidate.algorithm, problem).problem.settings.number("channels");
+    if (settings.number("channels") <= most) return std::nullopt;
+    return Objection{Objection::Kind::unavailable,
+                     fmt::format("NCCL has {} channels on this job, and a tuner can only use fewer", most)};
+  }
+
+  std::string calls_of(const RuleSet& set) const override {
+    const Communicator shape = shape_of(platform_of(set.contest->standard));
+    return fmt::format("{} of {} node{}", RuleFormat::calls_of(set), shape.nodes, shape.nodes == 1 ? "" : "s");
+  }
+
+  RuleText write(const std::vector<RuleSet>& sets) const override {
+    const bool has_plugin = !options_.nccl_plugin.empty();
+    const int release = sets[0].contest->standard.platform->software->nccl.setup.release;
+    RuleText text{
+        "Rules for an NCCL tuner plugin",
+        fmt::format("NCCL 2.{}, as the platform's software.nccl.version says. collsim's plugin serves 2.22 to 2.32.",
+                    release),
+        {"no GPU has run collsim's plugin, so try it with nccl-tests first. It takes the place of any other tuner, "
+         "such "
+         "as a cloud's own, and every rank must be able to read both files",
+         "NCCL's example plugin reads this file too, but then forces a choice on every call, tuned or not, which can "
+         "slow jobs of other shapes. The copies in NCCL 2.27.5 to 2.29.7 crash"},
+        fmt::format("export NCCL_TUNER_PLUGIN={} NCCL_TUNER_CONFIG_FILE={}",
+                    has_plugin ? shell_word(options_.nccl_plugin) : "/path/of/libnccl-tuner-collsim.so",
+                    options_.path_for_shell())};
+    if (release < 22)
+      text.warnings.emplace_back("NCCL before 2.22 cannot load collsim's plugin, and so ignores the rules");
+    if (!has_plugin)
+      text.warnings.emplace_back("libnccl-tuner-collsim.so is not beside this program; `./dev build` builds it");
+    // The plugin knows these two comments.
+    text.rules =
+        "\n# The first row that matches, and names an algorithm that NCCL offers, decides. 0 channels leaves their "
+        "number to NCCL.\n# collective,min_bytes,max_bytes,algorithm,protocol,channels,nNodes,nRanks\n\n# Tuned\n" +
+        tuned_rows(sets) + "# End of the tuned rows\n\n" + rows_for_example_plugin(sets);
+    return text;
+  }
+
+ private:
+  ExportOptions options_;
+};
+
+}  // namespace
+
+bool is_offered_by_nccl(const Point& point) {
+  const bool is_forced = point.settings.contains("protocol") && point.settings.word("protocol") != "auto";
+  return nccl_offers(largest_problem(point), point.algorithm_name,
+                     is_forced ? point.settings.word("protocol") : "simple");
+}
+
+std::unique_ptr<RuleFormat> nccl_format(const ExportOptions& options) { return std::make_unique<NcclFormat>(options); }
 
 }  // namespace collsim

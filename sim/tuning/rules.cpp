@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
-
-#include "tuning/exporters.hpp"
+#include <set>
+#include <sstream>
 
 namespace collsim {
 namespace {
@@ -24,57 +25,49 @@ const Point* winner_of(const Json& range, const Contest& contest) {
   return winner;
 }
 
-// Only what was given or tried: the other settings are the library's own.
-Settings given_settings(const Json& range, const Contest& contest) {
-  const Point* winner = winner_of(range, contest);
-  return winner ? winner->settings : Settings();
-}
-
-std::vector<RuleSet> rule_sets(Library library, const std::vector<Contest>& contests, const Json& tables) {
-  const bool knows_nodes = library == Library::nccl || library == Library::nvshmem;
-  std::vector<RuleSet> sets;
-  for (size_t i = 0; i < contests.size(); ++i) {
-    const Json& table = tables[i];
-    RuleSet set{*contests[i].standard.scenario.collective, table["nodes"], table["ranks"]};
-    for (const RuleSet& other : sets)
-      if (other.collective == set.collective && other.ranks == set.ranks && (other.nodes == set.nodes || !knows_nodes))
-        throw InputError(
-            fmt::format("the sweep tunes {} on {} ranks more than once, and {}'s rules could not tell those apart",
-                        name_of(set.collective), set.ranks, name_of(library)));
-    for (const Json& range : table["ranges"])
-      set.rules.push_back({Bytes(range["from_bytes"].get<int64_t>()), Bytes(range["to_bytes"].get<int64_t>()),
-                           range["algorithm"].is_null() ? "" : range["algorithm"].get<std::string>(),
-                           given_settings(range, contests[i]), range["keeps_default"]});
-    sets.push_back(std::move(set));
+RuleSet rule_set(const Contest& contest, const Json& ranges) {
+  RuleSet set{*contest.standard.scenario.collective, contest.job.nodes, contest.job.ranks, {}, &contest};
+  for (const Json& range : ranges) {
+    const Point* winner = winner_of(range, contest);
+    set.rules.push_back({Bytes(range["from_bytes"].get<int64_t>()), Bytes(range["to_bytes"].get<int64_t>()),
+                         winner ? winner->algorithm_name : "", winner ? winner->settings : Settings(),
+                         range["keeps_default"]});
   }
-  std::ranges::sort(sets, {}, [](const RuleSet& set) { return std::tuple(set.collective, set.ranks, set.nodes); });
-  return sets;
+  return set;
 }
 
-std::string for_shell(const std::string& path) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) || c == '/' || c == '.' || c == '-' || c == '_'; };
-  if (std::ranges::all_of(path, is_plain)) return path;
-  std::string quoted = "'";
-  for (const char c : path) quoted += c == '\'' ? "'\\''" : c == '\n' ? "'$'\\n''" : std::string(1, c);
-  return quoted + "'";
+// The mean is over all the sizes tuned, each doubling of the size counting alike.
+std::string expected_gain(const Json& ranges) {
+  double octaves = 0;
+  double log_gain = 0;
+  const Json* best = nullptr;
+  for (const Json& range : ranges) {
+    const double width =
+        std::log2((range["to_bytes"].get<double>() + 1) / std::max(1.0, range["from_bytes"].get<double>()));
+    octaves += width;
+    if (range["keeps_default"]) continue;
+    if (range["mean_gain"].is_null()) return "unknown, since the library's own choice was not measured";
+    log_gain += width * std::log1p(range["mean_gain"].get<double>());
+    if (!best || range["max_gain"] > (*best)["max_gain"]) best = &range;
+  }
+  if (!best) return "none, so the library's own choice stays";
+  return fmt::format("{:.0f} % on average, and at most {:.0f} %, at {}", 100 * std::expm1(log_gain / octaves),
+                     100 * (*best)["max_gain"].get<double>(),
+                     to_string(Bytes((*best)["max_gain_size_bytes"].get<int64_t>())));
 }
 
-RuleFile with_comment(const std::string& title, const std::string& how_to_load, const std::string& rules) {
-  return {fmt::format("# {}, from collsim (format: 1)\n# Load with: {}\n{}", title, how_to_load, rules), how_to_load};
+// NCCL's example plugin reads 255 characters at a time, and a user's line break must not end a comment.
+void add_paragraph(std::vector<std::string>& lines, const std::string& text) {
+  constexpr size_t width = 116;
+  std::istringstream words(text);
+  lines.emplace_back();
+  for (std::string word; words >> word;) {
+    if (lines.back().size() + word.size() >= width) lines.emplace_back(" ");
+    lines.back() += (lines.back().empty() ? "" : " ") + word;
+  }
 }
 
 }  // namespace
-
-bool can_export(Library library, const Point& candidate) {
-  const Collective collective = *candidate.scenario.collective;
-  const std::string& name = candidate.algorithm_name;
-  switch (library) {
-    case Library::openmpi: return openmpi_id(collective, name, candidate.settings).has_value();
-    case Library::mpich: return mpich_function(collective, name, candidate.settings).has_value();
-    case Library::nccl: return nccl_name(collective, name).has_value();
-    default: return nvshmem_number(name).has_value();
-  }
-}
 
 std::vector<Point> winning_points(const std::vector<Contest>& contests, const Json& tables) {
   std::vector<Point> points;
@@ -86,26 +79,43 @@ std::vector<Point> winning_points(const std::vector<Contest>& contests, const Js
   return points;
 }
 
-RuleFile export_rules(Library library, const std::vector<Contest>& contests, const Json& tables,
-                      const ExportOptions& options) {
-  const std::vector<RuleSet> sets = rule_sets(library, contests, tables);
-  const std::string path = options.path.empty() ? "FILE" : for_shell(options.path);
-  switch (library) {
-    case Library::openmpi:
-      return with_comment("Rules for Open MPI's coll_tuned",
-                          "mpirun --mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_dynamic_rules_filename " + path,
-                          openmpi_rules(sets));
-    case Library::mpich:
-      return {mpich_rules(sets, options.mpich_defaults),
-              "export MPIR_CVAR_DEVICE_COLLECTIVES=none MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=" + path};
-    case Library::nccl:
-      return with_comment("Rules for NCCL's example tuner plugin",
-                          "export NCCL_TUNER_PLUGIN=libnccl-tuner-example.so NCCL_TUNER_CONFIG_FILE=" + path,
-                          nccl_rules(sets, contests[0].standard));
-    default:
-      return with_comment("Settings for NVSHMEM's broadcast", "export the settings of one range before the job starts",
-                          nvshmem_rules(sets));
+void require_distinct_calls(const RuleFormat& format, const std::vector<Contest>& contests) {
+  std::set<std::string> seen;
+  for (const Contest& contest : contests)
+    if (const std::string calls = format.calls_of(rule_set(contest, Json::array())); !seen.insert(calls).second)
+      throw InputError(fmt::format(
+          "{} would be tuned more than once, and {}'s rules could not tell the results apart; give each other key that "
+          "varies one value",
+          calls, name_of(format.library())));
+}
+
+RuleFile export_rules(const RuleFormat& format, const std::vector<Contest>& contests, const Json& tables,
+                      const Provenance& provenance) {
+  std::vector<RuleSet> sets;
+  std::vector<std::string> gains;
+  for (size_t i = 0; i < contests.size(); ++i) {
+    const RuleSet& set = sets.emplace_back(rule_set(contests[i], tables[i]["ranges"]));
+    gains.push_back(fmt::format("Expected gain for {}, from {} to {}: {}.", format.calls_of(set),
+                                to_string(set.rules.front().from), to_string(set.rules.back().to),
+                                expected_gain(tables[i]["ranges"])));
   }
+  std::ranges::stable_sort(sets, {},
+                           [](const RuleSet& set) { return std::tuple(set.collective, set.ranks, set.nodes); });
+  RuleText text = format.write(sets);
+  if (format.library() != Library::nvshmem &&
+      std::ranges::none_of(sets, [](const RuleSet& set) { return set.overrides(); }))
+    text.warnings.emplace_back(
+        "no rule departs from the library's own choice, so there is no reason to load this file");
+
+  std::vector<std::string> heading{text.title + ", from collsim (format: 1)"};
+  add_paragraph(heading, "Tuned on: " + provenance.source);
+  add_paragraph(heading, "Command: " + provenance.command);
+  add_paragraph(heading, "For: " + text.releases);
+  for (const std::string& gain : gains) add_paragraph(heading, gain);
+  for (const auto& warnings : {provenance.warnings, text.warnings})
+    for (const std::string& warning : warnings) add_paragraph(heading, "Warning: " + warning);
+  heading.push_back("Load with: " + text.load_line);
+  return {format.with_heading(heading, text.rules), text.releases, text.warnings, text.load_line};
 }
 
 }  // namespace collsim

@@ -1,6 +1,7 @@
 #include "tuning/stopwatch.hpp"
 
 #include "platform/software_stack.hpp"
+#include "schedule/file.hpp"
 
 namespace collsim {
 namespace {
@@ -50,12 +51,17 @@ std::optional<Seconds> Stopwatch::time_of_record(size_t point, Bytes size) const
 Settings Stopwatch::prove(size_t point, Bytes size) const {
   const Work work = prepared_at(point, size).work;
   work.prove(work.schedule);
-  return work.plan->problem.settings;
+  return work.plan ? work.plan->problem.settings : Settings();
 }
 
 Prepared Stopwatch::prepared_at(size_t point, Bytes size) const {
   Point sized = points_[point];
   sized.scenario.size = size;
+  Prepared prepared = prepare(sized);
+  const Call& call = prepared.work.schedule.call;
+  if (!sized.scenario.schedule || call.size() >= size) return prepared;
+  // A file runs only at some sizes, and must not win by moving less data than its rivals.
+  sized.scenario.size = call.size() + call.size() / call.count * count_multiple(prepared.work.schedule);
   return prepare(sized);
 }
 

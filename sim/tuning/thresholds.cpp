@@ -46,12 +46,19 @@ class Finder {
  public:
   explicit Finder(const Curves& curves) : curves_(curves) {}
 
-  void sample_all(const std::vector<Bytes>& grid) {
+  // With `is_known_between`, any candidate may win between two sizes of the grid, and not only their winners.
+  void sample_all(const std::vector<Bytes>& grid, bool is_known_between) {
     std::vector<size_t> everyone(curves_.count);
     std::iota(everyone.begin(), everyone.end(), 0);
     for (const Bytes size : grid) {
       const Sample next = sample(size, everyone);
-      if (!samples_.empty()) refine(Sample(samples_.back()), next, everyone);
+      if (!samples_.empty()) {
+        const Sample last = samples_.back();
+        std::vector<size_t> contenders = everyone;
+        if (!is_known_between)
+          std::erase_if(contenders, [&](size_t c) { return c != last.winner && c != next.winner; });
+        refine(last, next, contenders);
+      }
       samples_.push_back(next);
     }
   }
@@ -184,14 +191,39 @@ std::vector<Bytes> Curves::grid(Bytes smallest, Bytes largest) const {
 }
 
 std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance) {
-  return find_reigns(curves, curves.grid(smallest, largest), tolerance);
+  Finder finder(curves);
+  finder.sample_all(curves.grid(smallest, largest), true);
+  finder.merge(tolerance);
+  return finder.reigns();
 }
 
 std::vector<Reign> find_reigns(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance) {
   Finder finder(curves);
-  finder.sample_all(sizes);
+  finder.sample_all(sizes, false);
   finder.merge(tolerance);
   return finder.reigns();
+}
+
+std::vector<Reign> give_way(const std::vector<Reign>& reigns, const Curves& curves,
+                            const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
+                            double tolerance) {
+  std::vector<Reign> parts;
+  for (const Reign& reign : reigns) {
+    if (!reign.winner) {
+      parts.push_back(reign);
+      continue;
+    }
+    std::vector<Bytes> inside{reign.first};
+    std::ranges::copy_if(sizes, std::back_inserter(inside),
+                         [&](Bytes size) { return reign.first < size && size < reign.last; });
+    if (reign.last > reign.first) inside.push_back(reign.last);
+    const Curves pair{2, curves.grain, [&](size_t which, Bytes size) {
+                        return which == 0 ? curves.time(*reign.winner, size) : standard(size);
+                      }};
+    for (const Reign& part : find_reigns(pair, inside, tolerance))
+      parts.push_back({part.first, part.last, reign.winner, part.winner != 0});
+  }
+  return parts;
 }
 
 Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <set>
 
 #include "scenario/workers.hpp"
 #include "tuning/fields.hpp"
@@ -25,25 +26,29 @@ class Tuner {
   Tuner(const Contest& contest, const TuneOptions& options)
       : contest_(contest),
         options_(options),
-        platform_(*first_.platform, first_.scenario.job, first_.scenario.seed),
-        call_(first_.scenario.call(platform_.ranks())),
+        call_(contest.standard.scenario.call(contest.job.ranks)),
         watch_(with_standard(contest)),
         // Only the product of the two errors moves a threshold, since scaling all times alike moves none.
         shorter_delays_(contest.candidates, std::pow(1 - options.uncertainty, 2)),
         longer_delays_(contest.candidates, std::pow(1 + options.uncertainty, 2)) {}
 
   Json table() {
-    const std::vector<Reign> reigns =
-        find_reigns(curves_of(watch_), contest_.smallest, contest_.largest, options_.tolerance);
-    Json table = table_for(contest_, platform_.nodes(), platform_.ranks());
+    const Curves curves = curves_of(watch_);
+    std::vector<Reign> reigns = find_reigns(curves, contest_.smallest, contest_.largest, options_.tolerance);
+    if (contest_.for_rules)
+      reigns = give_way(
+          reigns, curves, [this](Bytes size) { return watch_.time(standard_, size); },
+          grid(contest_.smallest, contest_.largest), options_.tolerance);
+    Json table = table_for(contest_);
     for (size_t i = 0; i < reigns.size(); ++i) {
       Json& range = table["ranges"].emplace_back();
       range["from_bytes"] = (i == 0 ? contest_.smallest : reigns[i].first).value();
       range["to_bytes"] = (i + 1 == reigns.size() ? contest_.largest : reigns[i + 1].first - 1_B).value();
       add_winner(range, reigns[i]);
-      add_gain(range, duels_in(reigns[i]), options_.tolerance);
+      add_gain(range, reigns[i], duels_in(reigns[i]), options_.tolerance);
       range["band"] = range["confirmed"] = nullptr;
-      if (i > 0 && reigns[i - 1].winner && reigns[i].winner) add_threshold(range, reigns[i - 1], reigns[i]);
+      if (i > 0 && reigns[i - 1].winner && reigns[i].winner && reigns[i - 1].winner != reigns[i].winner)
+        add_threshold(range, reigns[i - 1], reigns[i]);
     }
     for (size_t candidate = 0; candidate < standard_; ++candidate) table["curves"].push_back(curve(candidate));
     table["default"] = curve(standard_);
@@ -59,6 +64,19 @@ class Tuner {
             [&watch](size_t candidate, Bytes size) { return watch.time(candidate, size); }};
   }
 
+  // The sizes at which a winner meets the library's own choice. That changes at or just after a power of two, or
+  // half-way to the next, and rules must be right on both sides.
+  std::vector<Bytes> grid(Bytes first, Bytes last) {
+    const Curves curves = curves_of(watch_);
+    std::set<Bytes> sizes;
+    for (const Bytes size : curves.grid(first, last)) {
+      sizes.insert(size);
+      for (const Bytes near : {size - curves.grain, size + curves.grain, curves.grain * (size * 3 / 2 / curves.grain)})
+        if (contest_.for_rules && near > first && near < last) sizes.insert(near);
+    }
+    return {sizes.begin(), sizes.end()};
+  }
+
   const Point& point(size_t index) const { return index == standard_ ? contest_.standard : contest_.candidates[index]; }
 
   void add_winner(Json& range, const Reign& reign) const {
@@ -68,7 +86,7 @@ class Tuner {
       settings = watch_.prove(*reign.winner, reign.first);
       const Point& winner = point(*reign.winner);
       // What varies with the size is left to the library.
-      if (winner.algorithm->select) settings = winner.settings;
+      if (winner.algorithm && winner.algorithm->select) settings = winner.settings;
       if (settings.contains("channels") && !winner.settings.contains("channels")) settings["channels"] = 0;
     }
     add_settings(range, settings);
@@ -77,7 +95,7 @@ class Tuner {
   std::vector<Duel> duels_in(const Reign& reign) {
     std::vector<Duel> duels;
     if (reign.winner)
-      for (const Bytes size : curves_of(watch_).grid(reign.first, reign.last))
+      for (const Bytes size : grid(reign.first, reign.last))
         duels.push_back({size, watch_.time(*reign.winner, size), watch_.time(standard_, size)});
     return duels;
   }
@@ -115,9 +133,7 @@ class Tuner {
 
   const Contest& contest_;
   const TuneOptions& options_;
-  const Point& first_ = contest_.candidates[0];
   const size_t standard_ = contest_.candidates.size();  ///< the selector's place in `watch_`
-  Platform platform_;
   Call call_;
   Stopwatch watch_;
   Stopwatch shorter_delays_;

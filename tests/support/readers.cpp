@@ -8,7 +8,7 @@
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
 #include "scenario/journal.hpp"
-#include "tuning/exporters.hpp"
+#include "tuning/rule_format.hpp"
 
 namespace collsim::test {
 namespace {
@@ -55,7 +55,7 @@ void resume_from(const std::string& path) {
 }
 
 void merge_rules_into(const std::string& path) {
-  mpich_rules({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}}, path);
+  mpich_format({.mpich_defaults = path})->write({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}});
 }
 
 void read_with(const std::string& reader, const std::string& path) {

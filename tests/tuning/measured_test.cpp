@@ -58,6 +58,35 @@ TEST_CASE("a measured table gives thresholds without a platform") {
         std::vector<std::string>{"recursive-doubling", "ring"});
 }
 
+TEST_CASE("an algorithm that wins at no measured size gets no range, though interpolation would give it one") {
+  const Json table = measured_tables(
+      "algorithm,size,time_us\nlinear,64,10\nlinear,4096,900\nring,64,90\nring,4096,100\n"
+      "rabenseifner,64,11\nrabenseifner,4096,110\n",
+      job)[0];
+  CHECK(winners_in(table) == std::vector<std::string>{"linear", "ring"});
+}
+
+TEST_CASE("repeats that disagree draw a warning that says where they are") {
+  const Folder folder;
+  const std::string warnings = run_cli("tune " + folder.write("t.csv", rivals) + job).err;
+  for (const char* part : {"ring at 390.6 KiB, by 128.2 times", "t.csv:9 and ", "t.csv:10"})
+    CHECK_CONTAINS(warnings, part);
+  CHECK(run_cli("tune " + folder.write("u.csv", "algorithm,size,time_us\nring,64,10\nring,64,11\n") + job)
+            .err.find("repeats") == std::string::npos);
+}
+
+TEST_CASE("a rule gives way where the library's own choice was measured to be faster, or was not measured") {
+  const Folder folder;
+  const Json ranges = measured_tables(
+      "algorithm,size,time_us\nlinear,100,10\nlinear,400,10\nlinear,1600,10\nlinear,6400,10\n"
+      "default,100,5\ndefault,400,20\ndefault,1600,99\n",
+      job + "--export openmpi -o " + folder.path("rules"))[0]["ranges"];
+  REQUIRE(ranges.size() == 3);
+  for (size_t i = 0; i < 3; ++i) CHECK(ranges[i]["keeps_default"] == (i != 1));
+  CHECK(ranges[1]["from_bytes"] == close_to(200, 0.01));
+  CHECK(ranges[1]["to_bytes"] == close_to(1600, 0.01));
+}
+
 TEST_CASE("rows compete only on the same job and type") {
   const Json tables = measured_tables(
       "ranks,dtype,algorithm,size_bytes,time_us\n4,int8,ring,64,1\n4,int8,rabenseifner,64,2\n4,int32,ring,64,4\n"
@@ -90,13 +119,15 @@ TEST_CASE("simulated choices are scored by their measured times") {
 
 TEST_CASE("measured thresholds are exported") {
   const Folder folder;
-  const Output rules = run_cli("tune " + folder.write("t.csv", rivals) + job + "--tolerance 15% --export openmpi");
+  const Output rules = run_cli("tune " + folder.write("t.csv", rivals) + job +
+                               "--tolerance 15% --export openmpi --release 4.1 --assume-commutative");
   CHECK_CONTAINS(rules.out, "1024 3 0 0  # recursive-doubling");
   CHECK_CONTAINS(rules.out, " 4 0 0  # ring");
 
   const std::string segments = "algorithm,algorithm.segment,size,time_us\nbinary,,1MiB,9\nbinary,8KiB,1MiB,5\n";
   CHECK_CONTAINS(
-      run_cli("tune --export openmpi collective=broadcast ranks=4 library=openmpi " + folder.write("s.csv", segments))
+      run_cli("tune --export openmpi --release 4.1 --assume-same-counts collective=broadcast ranks=4 library=openmpi " +
+              folder.write("s.csv", segments))
           .out,
       "1048576 5 0 8192");
 

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 #include "tuning/thresholds.hpp"
@@ -23,24 +21,6 @@ std::vector<Reign> reigns_of(const std::vector<std::function<double(double)>>& c
 }
 
 double start_of(const Reign& reign) { return static_cast<double>(reign.first.value()); }
-
-// The plugin's rules: the first row that matches and names something that NCCL offers. Empty if there is none.
-std::vector<std::string> plugin_row(const std::string& file, const std::string& collective, int64_t bytes, int nodes,
-                                    int ranks, const std::vector<std::string>& offered) {
-  std::istringstream lines(file);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty() || line[0] == '#') continue;
-    std::vector<std::string> row;
-    std::istringstream fields(line);
-    for (std::string field; std::getline(fields, field, ',');) row.push_back(field);
-    REQUIRE(row.size() == 8);
-    const auto fits = [](const std::string& field, int value) { return field == "-1" || std::stoi(field) == value; };
-    if (row[0] == collective && std::stoll(row[1]) <= bytes && bytes <= std::stoll(row[2]) && fits(row[6], nodes) &&
-        fits(row[7], ranks) && std::ranges::find(offered, row[3]) != offered.end())
-      return row;
-  }
-  return {};
-}
 
 // On 16 ranks, 4 (alpha + n beta) meets 8 alpha + 2 (15/16) n beta here.
 constexpr double doubling_meets_halving = 4 * 2e-6 * 25e9 / (4 - 1.875);
@@ -106,53 +86,68 @@ TEST_CASE("swept over a platform's parameter, the threshold follows it, whatever
   CHECK(tables == tables_of(swept + "-j 1"));
 }
 
-TEST_CASE("NVSHMEM's thresholds fall on even counts, and its file says that the threshold has no variable") {
+TEST_CASE("NVSHMEM's thresholds fall on even counts") {
   for (const Json& table : tables_of("nvshmem-tuning nodes=2"))
     for (const Json& range : table["ranges"]) CHECK(range["from_bytes"].get<int>() % 8 == 0);
-  const std::string file = run_cli("tune nvshmem-tuning nodes=2 timing=max --export nvshmem").out;
-  for (const char* part : {"no variable for the threshold", "\nthreshold: ", "NVSHMEM_BCAST_ALGO="})
-    CHECK_CONTAINS(file, part);
 }
 
-TEST_CASE("NCCL's file covers every call, tuned or not, and never holds one to a single channel") {
-  const std::string scenario =
-      "platform=dgx-a100 nodes=4 collective=allreduce library=nccl 'size={from: 1KiB, to: 64MiB}' ";
-  const std::string file = run_cli("tune " + scenario + "--export nccl").out;
-  for (const char* collective : {"allreduce", "allgather", "reducescatter", "broadcast", "reduce"})
-    for (const auto& shape : {std::pair(4, 32), std::pair(1, 3), std::pair(7, 21), std::pair(3000, 24000)})
-      for (const int64_t bytes : {0L, 1000L, 1L << 20, 1L << 33, 1L << 50}) {
-        const auto row = plugin_row(file, collective, bytes, shape.first, shape.second, {"ring"});
-        REQUIRE_FALSE(row.empty());
-        CHECK(row[5] == "0");
-      }
-
-  const auto method = [&](int64_t bytes, int nodes) {
-    const auto row = plugin_row(file, "allreduce", bytes, nodes, 8 * nodes, {"ring", "tree"});
-    return "nccl-" + row.at(3) + " " + row.at(4);
-  };
-  int overridden = 0;
-  const Json tables = tables_of(scenario);
-  for (const Json& range : tables[0]["ranges"]) {
-    if (range["keeps_default"]) continue;
-    ++overridden;
-    for (const char* end : {"from_bytes", "to_bytes"})
-      CHECK(method(range[end], 4) ==
-            range["algorithm"].get<std::string>() + " " + range["settings"]["protocol"].get<std::string>());
+TEST_CASE("what the caller fixes gets a table for each value, however it is written") {
+  for (const std::string scopes :
+       {"'algorithm.scope=[thread,block]'", "'cases=[{algorithm.scope: thread}, {algorithm.scope: block}]'"}) {
+    const std::string job = "platform=perlmutter nodes=1 collective=broadcast library=nvshmem 'size=[8,64KiB]' ";
+    const Json tables = tables_of(job + scopes);
+    REQUIRE(tables.size() == 2);
+    CHECK(tables[0]["swept"] == Json{{"algorithm.scope", "thread"}});
+    CHECK(tables[0]["ranges"] == tables_of(job + "algorithm.scope=thread")[0]["ranges"]);
+    CHECK(tables[1]["ranges"] == tables_of(job)[0]["ranges"]);
   }
-  CHECK(overridden > 0);
-  // Outside what was tuned, the winners that NCCL's own model prints.
-  CHECK(method(1 << 30, 4) == "nccl-ring simple");
-  CHECK(method(1 << 20, 1) == "nccl-ring ll");
-  CHECK(method(8 << 20, 1) == "nccl-ring ll128");
+}
+
+TEST_CASE("a schedule's file is a candidate like the algorithm that wrote it, on its own rank count") {
+  const Folder folder;
+  for (const int ranks : {3, 4})
+    REQUIRE(run_cli(fmt::format("schedule collective=allreduce algorithm=ring ranks={0} count={0} -o {1}{0}.yaml",
+                                ranks, folder.path()))
+                .status == 0);
+  const std::string file = "{schedule: " + folder.path("4.yaml") + "}";
+  const std::string rival = "{algorithm: recursive-doubling, collective: allreduce, ranks: 4}";
+  for (const std::string& cases : {file + ", " + rival, rival + ", " + file}) {
+    const Json tables = tables_of("'cases=[" + cases + "]'");
+    REQUIRE(tables.size() == 1);
+    const Json& ranges = tables[0]["ranges"];
+    REQUIRE(ranges.size() == 2);
+    CHECK(ranges[0]["algorithm"] == "recursive-doubling");
+    CHECK(ranges[1]["algorithm"] == "4.yaml");
+    // 2 (alpha + n beta) meets 6 alpha + 1.5 n beta.
+    CHECK(ranges[1]["from_bytes"] == close_to(4 * 2e-6 * 25e9 / 0.5, 0.01));
+  }
+  CHECK(tables_of(fmt::format("'schedule=[{0}3.yaml, {0}4.yaml]'", folder.path())).size() == 2);
+}
+
+TEST_CASE("LL128 is a candidate only where NCCL has it") {
+  const auto tries_ll128 = [](const std::string& job) {
+    const Output tuned = run_cli("tune library=nccl collective=allreduce 'size=[1MiB,8MiB]' --format json " + job);
+    REQUIRE_MESSAGE(tuned.status == 0, tuned.err);
+    return tuned.out.find("ll128") != std::string::npos;
+  };
+  CHECK(tries_ll128("platform=dgx-a100 nodes=4"));
+  CHECK_FALSE(tries_ll128("platform=perlmutter nodes=4"));
 }
 
 TEST_CASE("what cannot be tuned or exported is refused") {
+  const std::string tree = source_path("tests/fuzz/samples/mpich/tree.json");
   for (const auto& row : std::map<std::string, std::string>{
-           {"collective=allreduce algorithm=ring --export mpich", "ring allreduce cannot be exported to mpich"},
+           {"collective=allreduce algorithm=linear --export mpich --mpich-defaults " + tree,
+            "linear allreduce cannot be exported to mpich"},
+           {"collective=allreduce algorithm=ring --export mpich --mpich-defaults " + tree, "from 4.1 on"},
+           {"collective=allreduce --export openmpi --release 6.0", "rules for Open MPI 4.1 and 5.0"},
+           {"collective=allreduce --export openmpi --release new", "needs a number"},
+           {"collective=allreduce --release 5.0", "only with --export"},
            {"collective=allreduce library=nccl --export openmpi", "must be tuned under that library"},
            {"collective=reduce 'seed=[1, 2]' size=[8,64] --export openmpi", "more than once"},
            {"collective=reduce size=[8,64] --export mpich --mpich-defaults /dev/null", "no selection tree"},
-           {"collective=[reduce,gather] size=[8,64] --export mpich", "no candidate for gather"},
+           {"collective=[reduce,gather] size=[8,64] --export mpich --mpich-defaults " + tree,
+            "no candidate for gather"},
            {"collective=allreduce size=1MiB", "a range to tune over"},
            {"collective=allreduce --tolerance 5", "such as 5% or 0.05"},
            {"collective=barrier", "has a size"}}) {

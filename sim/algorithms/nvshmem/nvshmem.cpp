@@ -10,39 +10,29 @@
 namespace collsim {
 namespace {
 
-// A team's scratch holds the payload and as many bytes of flags.
-constexpr Bytes largest_ll_payload = 1'105'920_B;
-constexpr int largest_team_for_one_tree = 32;
-constexpr std::array numbered{"nvshmem-barrier", "nvshmem-hierarchical", "nvshmem-tree", "nvshmem-flat"};
+using namespace nvshmem;
 
 bool suits_ll(const Problem& problem) {
   const Call& call = problem.call;
   return call.size() <= largest_ll_payload && call.element >= 4_B && call.count % 2 == 0;
 }
 
-bool is_block_placed(const Problem& problem) {
-  const std::vector<std::vector<Rank>> nodes = problem.machine.groups_by(&Seat::node);
-  return std::ranges::all_of(nodes, [&](const std::vector<Rank>& pes) {
-    return pes.size() == nodes[0].size() && pes.back() - pes.front() + 1 == std::ssize(pes);
-  });
-}
-
 std::pair<int, std::string> number_and_rule(const Problem& problem) {
   const auto forced = static_cast<int>(problem.settings.number("force"));
   const Bytes threshold(problem.settings.number("threshold"));
   if (forced > 1 && !suits_ll(problem)) return {1, fmt::format("{} is forced, but the call does not suit LL", forced)};
-  if (forced == 2 && !is_block_placed(problem)) return {1, "2 is forced, but the PEs are not placed in blocks"};
+  if (forced == 2 && !is_block_placed(problem.machine)) return {1, "2 is forced, but the PEs are not placed in blocks"};
   if (forced > 0) return {forced, fmt::format("{} is forced", forced)};
   if (!suits_ll(problem)) return {4, "the call does not suit LL"};
   if (problem.call.size() > threshold) return {4, fmt::format("size > {} B", threshold.value())};
-  if (problem.call.ranks > largest_team_for_one_tree && is_block_placed(problem))
+  if (automatic_tree(problem.call.ranks, is_block_placed(problem.machine)) == 2)
     return {2, fmt::format("size <= {} B, on more than 32 PEs placed in blocks", threshold.value())};
   return {3, fmt::format("size <= {} B", threshold.value())};
 }
 
 Choice choose(const Problem& problem) {
   const auto [number, rule] = number_and_rule(problem);
-  Choice choice{numbered[number - 1], {{"scope", problem.settings.at("scope")}}, rule};
+  Choice choice{broadcasts_by_number[number - 1], {{"scope", problem.settings.at("scope")}}, rule};
   if (number == 1) choice.settings["barrier_radix"] = problem.settings.at("barrier_radix");
   if (number == 2 || number == 3) choice.settings["radix"] = problem.settings.at("radix");
   return choice;
@@ -60,6 +50,13 @@ void put_to_next(Builder& b, const Problem& problem) {
 
 }  // namespace
 
+bool nvshmem::is_block_placed(const Machine& machine) {
+  const std::vector<std::vector<Rank>> nodes = machine.groups_by(&Seat::node);
+  return std::ranges::all_of(nodes, [&](const std::vector<Rank>& pes) {
+    return pes.size() == nodes[0].size() && pes.back() - pes.front() + 1 == std::ssize(pes);
+  });
+}
+
 std::vector<Algorithm> nvshmem_algorithms() {
   const Parameter scope =
       Parameter::one_of("scope", {"thread", "warp", "block"}, "block", "who makes the call together");
@@ -70,7 +67,7 @@ std::vector<Algorithm> nvshmem_algorithms() {
                                  return std::log2(t.p) * t.alpha + (2 * std::log2(t.p) - 1) * 2 * t.n * t.beta;
                                }};
   std::vector<Algorithm> all{
-      {.name = numbered[0],
+      {.name = broadcasts_by_number[0],
        .description = "The root puts to every PE in turn, then all run a barrier",
        .parameters = {scope, barrier_radix},
        .cost = {"alpha + (p-1) n beta + log2(p) (alpha + 8 beta)",
@@ -78,19 +75,21 @@ std::vector<Algorithm> nvshmem_algorithms() {
                   return t.alpha + (t.p - 1) * t.n * t.beta + std::log2(t.p) * (t.alpha + 8 * t.beta);
                 }},
        .build = nvshmem::put_and_barrier},
-      {.name = numbered[1],
+      {.name = broadcasts_by_number[1],
        .description = "An LL tree over the nodes, then one within each",
        .parameters = {scope, radix},
-       .conditions = {ll, {"equally many PEs on each node, numbered in blocks", is_block_placed}},
+       .conditions = {ll,
+                      {"equally many PEs on each node, numbered in blocks",
+                       [](const Problem& p) { return is_block_placed(p.machine); }}},
        .cost = tree_cost,
        .build = nvshmem::hierarchical},
-      {.name = numbered[2],
+      {.name = broadcasts_by_number[2],
        .description = "An LL tree that ignores the topology, with twice the bytes on the wire",
        .parameters = {scope, radix},
        .conditions = {ll},
        .cost = tree_cost,
        .build = nvshmem::tree},
-      {.name = numbered[3],
+      {.name = broadcasts_by_number[3],
        .description = "The root puts the data and a signal to every PE",
        .parameters = {scope},
        .cost = {"alpha + (p-1) (n + 8) beta",
@@ -98,7 +97,7 @@ std::vector<Algorithm> nvshmem_algorithms() {
        .build = nvshmem::flat},
       {.name = "nvshmem",
        .description = "Whatever NVSHMEM would choose",
-       .parameters = {Parameter::size("threshold", 16_KiB, "the largest size that goes by LL"),
+       .parameters = {Parameter::size("threshold", built_in_threshold, "the largest size that goes by LL"),
                       Parameter::integer("force", 0, 4, 0, "NVSHMEM_BCAST_ALGO, with its fallbacks"), scope, radix,
                       barrier_radix},
        .select = choose},
