@@ -11,7 +11,6 @@ namespace collsim {
 namespace {
 
 constexpr Release oldest_mpich{4, 0};
-constexpr Release first_untested_mpich{5, 1};
 
 // Never the system's library, unless that is the one in use: another release's tree breaks the barrier.
 std::string library_path(const std::optional<Installation>& installation) {
@@ -59,13 +58,6 @@ void replace_leaf(Json& tree, const Json& old_leaf, const Json& new_leaf) {
     for (Json& branch : tree) replace_leaf(branch, old_leaf, new_leaf);
 }
 
-std::string who_may_load(Release release) {
-  if (release >= first_untested_mpich) return "That is newer than 5.0, the last release tested; load it with no other.";
-  return release < mpich_4_1
-             ? "Only 4.0 may load it. Under 4.1 and later, MPI_Barrier would return without waiting."
-             : "Releases 4.1 to 5.0 may load it. Under 4.0, MPI_Barrier would fail or return without waiting.";
-}
-
 }  // namespace
 
 MpichDefaults mpich_defaults(const ExportOptions& options) {
@@ -89,12 +81,10 @@ MpichDefaults mpich_defaults(const ExportOptions& options) {
                                                     to_string(defaults.release), found->program));
     replace_leaf(defaults.tree, barrier_leaf(own), barrier_leaf(defaults.release));
   }
-  const std::string origin = options.release ? ", as stated"
-                             : found         ? ", as " + found->program + " reports"
-                             : is_new        ? " or later, to judge by its tree"
-                                             : ", to judge by its tree";
-  defaults.releases = fmt::format("MPICH {}{}. {} The default tree is from {}.", to_string(defaults.release), origin,
-                                  who_may_load(defaults.release), defaults.path);
+  defaults.origin = options.release ? ", as stated"
+                    : found         ? ", as " + found->program + " reports"
+                    : is_new        ? " or later, to judge by its tree"
+                                    : ", to judge by its tree";
   return defaults;
 }
 

@@ -15,7 +15,7 @@ struct MpichDefaults {
   Json tree;
   std::string path;  ///< of the library or file that held it
   Release release;
-  std::string releases;  ///< in words: whose tree it is, and which releases may load it
+  std::string origin;  ///< how the release is known, in words that follow its number
 };
 
 /// From `options.mpich_defaults`, or else from the MPICH on PATH; rewritten if `options.release` has another tree.

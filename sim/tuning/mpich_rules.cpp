@@ -52,8 +52,20 @@ const std::map<Collective, Naming>& namings() {
   return all;
 }
 
-bool is_new_in_4_1(Collective collective, const std::string& algorithm) {
-  return algorithm == (collective == allreduce ? "ring" : "pipeline");
+// 4.1 knows the pipeline's name, but crashes in it.
+Release first_release_with(Collective collective, const std::string& algorithm) {
+  if (algorithm == "pipeline") return {4, 2};
+  return collective == allreduce && algorithm == "ring" ? mpich_4_1 : Release{4, 0};
+}
+
+std::string who_may_load(Release release, const std::vector<RuleSet>& sets) {
+  if (release >= Release{5, 1}) return "That is newer than 5.0, the last release tested; load it with no other.";
+  if (release < mpich_4_1)
+    return "Only 4.0 may load it. Under 4.1 and later, MPI_Barrier would return without waiting.";
+  if (std::ranges::any_of(sets, [](const RuleSet& set) { return set.overrides("pipeline"); }))
+    return "Releases 4.2 to 5.0 may load it. Under 4.1 its pipelined broadcast would crash, and under 4.0 MPI_Barrier "
+           "would break too; --release writes for those.";
+  return "Releases 4.1 to 5.0 may load it. Under 4.0, MPI_Barrier would fail or return without waiting.";
 }
 
 Json leaf_for(Collective collective, const Rule& rule) {
@@ -126,9 +138,9 @@ class MpichFormat : public RuleFormat {
     if (!namings().contains(collective) || !namings().at(collective).algorithms.contains(algorithm)) return Objection();
     for (const auto& [name, value] : candidate.settings)
       if (algorithm != "pipeline" || Bytes(std::get<int64_t>(value)) > largest_bound) return Objection();
-    if (is_new_in_4_1(collective, algorithm) && defaults_.release < mpich_4_1)
-      return Objection{.reason = fmt::format("MPICH has it from 4.1 on, and these rules are for {}; see --release",
-                                             to_string(defaults_.release))};
+    if (const Release first = first_release_with(collective, algorithm); defaults_.release < first)
+      return Objection{.reason = fmt::format("MPICH has it from {} on, and these rules are for {}; see --release",
+                                             to_string(first), to_string(defaults_.release))};
     if ((algorithm == "scatter-doubling" || (collective == allgather && algorithm == "recursive-doubling")) &&
         !std::has_single_bit(static_cast<unsigned>(job_shape(candidate).ranks)))
       return Objection{Objection::Kind::unavailable, "MPICH has it only for a power of two of ranks"};
@@ -147,7 +159,8 @@ class MpichFormat : public RuleFormat {
   RuleText write(const std::vector<RuleSet>& sets) const override {
     RuleText text{
         "A selection tree for MPICH",
-        defaults_.releases,
+        fmt::format("MPICH {}{}. {} The default tree is from {}.", to_string(defaults_.release), defaults_.origin,
+                    who_may_load(defaults_.release, sets), defaults_.path),
         {"the load line turns the device's collectives off, which would override the tree. That changes every "
          "collective, above all where ranks share a node, and the gains are counted from there"},
         "export MPIR_CVAR_DEVICE_COLLECTIVES=none "};

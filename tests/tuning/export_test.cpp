@@ -111,6 +111,17 @@ TEST_CASE("a file begins with its origin, its release, its gain and the warnings
   }
 }
 
+TEST_CASE("MPICH's pipelined broadcast is written only for the releases that survive it") {
+  const std::string job =
+      "platform=cpu-infiniband nodes=6 collective=broadcast 'size=[64MiB,128MiB]' --export mpich" + some_tree;
+  const Exported newer = exported(job + " --release 4.2");
+  CHECK_CONTAINS(newer.file, "MPIR_Bcast_intra_pipelined_tree");
+  CHECK_CONTAINS(newer.messages, "Releases 4.2 to 5.0 may load it");
+  const Exported older = exported(job + " --release 4.1.2");
+  CHECK(older.file.find("pipelined_tree") == std::string::npos);
+  CHECK_CONTAINS(older.messages, "Releases 4.1 to 5.0 may load it");
+}
+
 TEST_CASE("Open MPI's format follows its release") {
   const std::string job =
       "platform=cpu-infiniband nodes=12 collective=alltoall 'size=[48,48KiB]' --export openmpi --release ";
