@@ -1,5 +1,10 @@
 # Two runs on 2 nodes, and another site's node of the same kind, which tells its costs from the network's.
+# Their large sizes ran as an NVLS tree, which NVLink limits, and so say nothing of the network's rates. Those are kept
+# from the fit: it would bend them to the middle sizes, and make a ring up to ten times too slow.
 platform: parts/aws-p5-hardware
+platform.efficiency: 0.92
+platform.software.nccl.simple.network_rate: unlimited
+platform.software.nccl.ll.network_rate: unlimited
 logs:
   - file:
       - ../../../shared/measurements/aws-p5-h100/nccl_all_reduce_n2_readme.log
