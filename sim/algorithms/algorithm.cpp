@@ -5,7 +5,8 @@
 namespace collsim {
 
 Problem Problem::among(const std::vector<Rank>& members, const Call& part) const {
-  Problem problem{part, library, {{}, machine.node, machine.torus, machine.wraps}, software, {}, for_proof};
+  Problem problem{part,     library, {{}, machine.node, machine.torus, machine.wraps, machine.unlike_nodes},
+                  software, {},      for_proof};
   for (const Rank member : members) problem.machine.seats.push_back(machine.seats[member]);
   return problem;
 }

@@ -55,9 +55,34 @@ Costs::Passage Costs::passage(const Operation& op) {
     return {mpi_.latency(op, crossing.route), mpi_.flow(op, crossing), crossing.route.tier};
   Rate cap = traits.stream && traits.messages > traits.channels ? streams_.cap(op, crossing) : crossing.cap;
   if (traits.transport == Transport::put && traits.threads > 0) cap = nvshmem_.copy_rate(traits);
-  return {flows_first(op) ? crossing.pause : crossing.route.latency,
-          {crossing.route.resources, crossing.bytes, cap, static_cast<double>(traits.channels)},
-          crossing.route.tier};
+  Passage passage{flows_first(op) ? crossing.pause : crossing.route.latency,
+                  {crossing.route.resources, crossing.bytes, cap, static_cast<double>(traits.channels)},
+                  crossing.route.tier};
+  if (crossing.nic_bytes > 0) split_at_nics(crossing, passage);
+  return passage;
+}
+
+// A flow loads all its links alike, but a NIC's time for its messages must load no other link. So the NICs get a flow
+// of their own. The one that its links hold up longer comes first, since analyses look at that one.
+void Costs::split_at_nics(const Crossing& crossing, Passage& passage) {
+  const auto on_links = [&](const Flow& flow) {
+    double time = 0;
+    for (const ResourceId link : flow.resources)
+      time = std::max(time, flow.bytes / platform_.capacities()[link].value());
+    return time;
+  };
+  Flow rest = passage.flow;
+  other_links_ = crossing.route.resources;
+  for (const ResourceId nic : crossing.nics) std::erase(other_links_, nic);
+  rest.resources = other_links_;
+  Flow at_nics{crossing.nic_links(), crossing.nic_bytes, unlimited, rest.weight};
+  const double alone = std::max({on_links(at_nics), on_links(rest), rest.bytes / rest.cap.value()});
+  at_nics.cap = Rate(at_nics.bytes / alone);
+  rest.cap = Rate(rest.bytes / alone);
+  passage.flow = at_nics;
+  if (other_links_.empty()) return;
+  passage.beside = rest;
+  if (on_links(rest) > on_links(at_nics)) std::swap(passage.flow, passage.beside);
 }
 
 Seconds Costs::reception(const Operation& op) const {
@@ -85,9 +110,12 @@ void Costs::tally(const Operation& op, const Passage& passage, Timeline& timelin
     for (const ResourceId link : links) timeline.link_bytes[link] += bytes;
   };
   if (op.is_local()) return;
+  for (const ResourceId link : passage.beside.resources) timeline.link_bytes[link] += passage.beside.bytes;
   if (!is_ring_hop(op)) return add(passage.tier, passage.flow.resources, passage.flow.bytes);
   const Crossing& crossing = wire_.crossing(op);
   add(crossing.route.tier, crossing.route.resources, crossing.bytes);
+  if (crossing.nic_bytes == 0) return;
+  for (const ResourceId nic : crossing.nic_links()) timeline.link_bytes[nic] += crossing.nic_bytes - crossing.bytes;
 }
 
 bool Costs::is_ring_hop(const Operation& op) const {

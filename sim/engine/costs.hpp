@@ -27,6 +27,7 @@ class Costs {
     Seconds latency;
     Flow flow;
     int tier = 0;
+    Flow beside;  ///< if it has bytes, it starts with `flow`, and both must end; alone, they take equally long
   };
 
   Costs(const Schedule& schedule, const Platform& platform, Library library);
@@ -52,6 +53,7 @@ class Costs {
   void tally(const Operation& op, const Passage& passage, Timeline& timeline) const;
 
  private:
+  void split_at_nics(const Crossing& crossing, Passage& passage);
   bool is_ring_hop(const Operation& op) const;
   bool flows_first(const Operation& op) const;
 
@@ -65,6 +67,7 @@ class Costs {
   NvshmemCosts nvshmem_;
   Seconds staging_ = mpi_.staging();
   ResourceId device_ = 0;
+  std::vector<ResourceId> other_links_;
 };
 
 }  // namespace collsim

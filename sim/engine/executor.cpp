@@ -16,7 +16,7 @@ namespace collsim {
 namespace {
 
 // What happens next to an operation, in order; `enter` happens to a rank.
-enum class Stage : uint8_t { enter, issue, start, request, match, flow, arrive, receive, apply, deliver };
+enum class Stage : uint8_t { enter, issue, start, request, match, flow, join, arrive, receive, apply, deliver };
 
 struct Task {
   uint32_t subject;  ///< an operation, or a rank
@@ -134,6 +134,7 @@ class Executor : Engine::Listener {
       case Stage::request: return request(task, op);
       case Stage::match: return match(task, op);
       case Stage::flow: return flow(task, op);
+      case Stage::join: return join(task, op);
       case Stage::arrive: return arrive(task, op);
       case Stage::receive: return land(task, op);
       case Stage::apply: return apply(task, op);
@@ -198,7 +199,18 @@ class Executor : Engine::Listener {
   void flow(Task task, const Operation& op, const Costs::Passage& passage) {
     note(task, &OperationTimes::flowing);
     if (task.call == 0) costs_.tally(op, passage, timeline_);
-    if (!waits(task, Stage::arrive, passage.flow)) arrive(task, op);
+    if (passage.beside.bytes > 0) {
+      // The gate has opened, so its counter is free to count the two flows.
+      calls_[task.call].missing[Gate(task.subject, Step::send).index()] = 2;
+      waits(task, Stage::join, passage.flow);
+      waits(task, Stage::join, passage.beside);
+    } else if (!waits(task, Stage::arrive, passage.flow)) {
+      arrive(task, op);
+    }
+  }
+
+  void join(Task task, const Operation& op) {
+    if (opens(task.call, {task.subject, Step::send})) arrive(task, op);
   }
 
   void arrive(Task task, const Operation& op) {

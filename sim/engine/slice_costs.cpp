@@ -43,8 +43,11 @@ class SlicePricer {
     const Seconds latency = (costs_.network_latency + (is_eager ? Seconds() : nccl_.rendezvous_latency)) * scale_;
     const Seconds gap =
         std::max(is_eager ? Seconds() : nccl_.rendezvous_gap, is_far(sender) ? nccl_.far_nic_gap : Seconds());
-    return {Seconds(), std::max(bytes() + nic * scale_ * nccl_.message_overhead.value(), nic * scale_ * gap.value()),
-            std::max(filling, shipping), latency + unloading() + (is_ll() ? Seconds() : std::min(filling, sending))};
+    return {.bytes = bytes(),
+            .least_time = std::max(filling, shipping),
+            .latency = latency + unloading() + (is_ll() ? Seconds() : std::min(filling, sending)),
+            .nic_overhead = nccl_.message_overhead * scale_,
+            .nic_gap = gap * scale_};
   }
 
   bool has_flags() const { return traits_.transport < Transport::simple; }
@@ -78,7 +81,7 @@ class SlicePricer {
   bool is_far(Rank sender) const {
     const Machine& machine = platform_.machine();
     if (!is_ll() || traits_.rail == any_rail || !machine.node.nics_on_cpu) return false;
-    const std::vector<int>& near = machine.node.nearest_nics[machine.seats[sender].device];
+    const std::vector<int>& near = machine.nics_near(sender);
     return std::ranges::find(near, traits_.rail) == near.end();
   }
 

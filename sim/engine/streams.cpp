@@ -56,10 +56,11 @@ std::vector<TimedLaps> Streams::time_laps(const Stream& stream, const Pace& pace
                                           const std::vector<double>& presence) const {
   const size_t hops = pace.routes.size();
   const double own = pace.flow.weight;
+  const auto sharers = [&](size_t hop, ResourceId link) { return own + (load[link] - own) * presence[hop]; };
   std::vector<Rate> rates(hops, unlimited);
   for (size_t hop = 0; hop < hops; ++hop)
     for (const ResourceId link : pace.routes[hop].resources)
-      rates[hop] = std::min(rates[hop], platform_.capacities()[link] / (own + (load[link] - own) * presence[hop]));
+      rates[hop] = std::min(rates[hop], platform_.capacities()[link] / sharers(hop, link));
 
   std::vector<TimedLaps> all;
   for (const Laps& laps : stream.laps) {
@@ -70,7 +71,10 @@ std::vector<TimedLaps> Streams::time_laps(const Stream& stream, const Pace& pace
       for (size_t hop = 0; hop < hops; ++hop) {
         const Operation& op = *pace.members[hop];
         const SliceCosts costs = slice_costs(platform_, op, schedule_.traits_of(op), slice);
-        const Seconds flowing = std::max(costs.least_time, Seconds(costs.bytes / rates[hop].value()));
+        Seconds flowing = std::max(costs.least_time, Seconds(costs.bytes / rates[hop].value()));
+        if (costs.delays_nics() && !pace.routes[hop].resources.empty())
+          for (const ResourceId nic : platform_.network().nic_links(pace.routes[hop]))
+            flowing = std::max(flowing, costs.nic_time(platform_.capacities()[nic]) * sharers(hop, nic));
         transits[hop] = {costs.pause + flowing,
                          pace.routes[hop].latency * platform_.spec().software->delay_scale + costs.latency, flowing};
       }
@@ -81,9 +85,18 @@ std::vector<TimedLaps> Streams::time_laps(const Stream& stream, const Pace& pace
 
 void Streams::pace_ring(const Stream& stream, Pace& pace, const std::vector<double>& load) {
   const size_t hops = pace.routes.size();
+  const auto shared_time = [&](ResourceId link, double own_bytes) {
+    return Seconds(own_bytes * load[link] / pace.flow.weight / platform_.capacities()[link].value());
+  };
   std::vector<double> bytes(hops);
-  for (size_t member = 0; member < pace.members.size(); ++member)
-    bytes[member % hops] += wire_.crossing(*pace.members[member]).bytes;
+  std::vector<Seconds> at_nics(hops);  // with the other rings' messages
+  for (size_t member = 0; member < pace.members.size(); ++member) {
+    const Crossing& crossing = wire_.crossing(*pace.members[member]);
+    bytes[member % hops] += crossing.bytes;
+    if (crossing.nic_bytes > 0)
+      at_nics[member % hops] += std::max(shared_time(crossing.nics[0], crossing.nic_bytes),
+                                         shared_time(crossing.nics[1], crossing.nic_bytes));
+  }
   std::vector<TimedLaps> laps = time_laps(stream, pace, load, std::vector<double>(hops, 1));
   std::vector<Seconds> ends = ring_finishing_times(laps, stream.window);
 
@@ -105,9 +118,8 @@ void Streams::pace_ring(const Stream& stream, Pace& pace, const std::vector<doub
   pace.flow.bytes = std::ranges::min(bytes);
   Seconds duration = ends[0] - last[0].latency;
   for (size_t hop = 0; hop < hops; ++hop) duration = std::min(duration, ends[hop] - last[hop].latency);
-  for (const ResourceId link : pace.resources)
-    duration = std::max(
-        duration, Seconds(pace.flow.bytes * load[link] / pace.flow.weight / platform_.capacities()[link].value()));
+  for (const ResourceId link : pace.resources) duration = std::max(duration, shared_time(link, pace.flow.bytes));
+  duration = std::max(duration, std::ranges::min(at_nics));  // 0 unless every hop crosses the network
   if (pace.flow.bytes == 0) duration = Seconds();
   if (pace.flow.bytes > 0) pace.flow.cap = Rate(pace.flow.bytes / duration.value());
   for (size_t member = 0; member < pace.members.size(); ++member)

@@ -18,6 +18,7 @@ const Crossing& Wire::crossing(const Operation& op) {
   crossing_.bytes = static_cast<double>(schedule_.payload(op).value()) * crossing_.expansion +
                     static_cast<double>(traits.signal.value());
   crossing_.pause = Seconds();
+  crossing_.nic_bytes = 0;
   if (is_nccl_protocol(traits.transport)) apply_protocol(op, traits);
   return crossing_;
 }
@@ -50,6 +51,13 @@ void Wire::apply_protocol(const Operation& op, const Traits& traits) {
   Seconds each = costs.least_time;
   if (!traits.stream && slices > window) each = std::max(each, (each + crossing_.route.latency) / window);
   if (each > Seconds() && costs.bytes > 0) crossing_.cap = Rate(costs.bytes * traits.channels / each.value());
+  if (!costs.delays_nics() || crossing_.route.resources.empty()) return;
+
+  crossing_.nics = platform_.network().nic_links(crossing_.route);
+  const Rate nic = std::min(platform_.capacities()[crossing_.nics[0]], platform_.capacities()[crossing_.nics[1]]);
+  const Seconds occupied = costs.nic_time(nic) * count;
+  crossing_.nic_bytes = nic.value() * occupied.value();
+  if (crossing_.bytes > 0) crossing_.cap = std::min(crossing_.cap, Rate(crossing_.bytes / occupied.value()));
 }
 
 // The union of the branches. The rank's own share also goes through the switch, so both ways of its port are used.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "engine/engine.hpp"
 #include "platform/platform.hpp"
 #include "schedule/schedule.hpp"
@@ -13,6 +15,11 @@ struct Crossing {
   Rate cap = unlimited;  ///< on the wire, for all of its channels together
   double bytes = 0;      ///< on the wire
   Seconds pause;         ///< before the flow: what its slices cost their channel, beside their bytes
+  /// If the NICs also spend time on each message: their links, and all that it occupies them, counted in bytes.
+  std::array<ResourceId, 2> nics{};
+  double nic_bytes = 0;
+
+  std::span<const ResourceId> nic_links() const { return {nics.data(), nics[0] == nics[1] ? 1U : 2U}; }
 };
 
 /// Works out crossings from the platform's routes and a library's software.

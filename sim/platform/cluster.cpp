@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "platform/faults.hpp"
 #include "platform/job.hpp"
 
 namespace collsim {
@@ -37,6 +38,15 @@ Cluster::Cluster(const PlatformSpec& spec, const NodeSpec& node, int nodes, uint
   links_per_node_ = first_cable_ + 2 * fabric_ports_ + dcn_links;
   links_per_pod_ = fabric_->size() + dcn_links;
   checked_link_count(int64_t{nodes_} * links_per_node_ + int64_t{pods_} * links_per_pod_);
+  if (!joins_devices_ && has_dead_links(spec.faults)) find_damaged_nodes(spec.faults);
+}
+
+void Cluster::find_damaged_nodes(const std::vector<Fault>& faults) {
+  std::vector<bool> dead(node_.wires().size() + fabric_ports_);
+  for (int node = 0; node < nodes_; ++node) {
+    for (int wire = 0; wire < std::ssize(dead); ++wire) dead[wire] = is_dead(node_link(node, wire), faults);
+    if (std::ranges::count(dead, true) > 0) damaged_.emplace(node, node_.remains(dead));
+  }
 }
 
 void Cluster::divide_into_pods(const PlatformSpec& spec) {
@@ -74,8 +84,7 @@ void Cluster::name_tiers(const PlatformSpec& spec) {
     tiers_.push_back(link.tier);
     return static_cast<int>(tiers_.size()) - 1;
   };
-  const bool has_dead_links = std::ranges::any_of(spec.faults, [](const Fault& fault) { return fault.speed == 0; });
-  const bool ends_in_pcie = node_.joins_devices_by_pcie() || (has_dead_links && !node_.wires().empty());
+  const bool ends_in_pcie = node_.joins_devices_by_pcie() || (has_dead_links(spec.faults) && !node_.wires().empty());
   if (!joins_devices_ && spec.node.wiring != NodeWiring::pcie) add(spec.node.link);
   if (ends_in_pcie && !joins_devices_) pcie_tier_ = add(spec.node.pcie.link);
   fabric_tier_ = add(network_);
@@ -96,8 +105,15 @@ int Cluster::point_of(const End& end) const {
   return joins_devices_ ? node * node_.spec().devices + end.device : node;
 }
 
+int Cluster::nic_on_rail(int node, int rail) const {
+  const auto damaged = damaged_.find(node);
+  return damaged == damaged_.end() ? rail % fabric_ports_ : damaged->second.nics[rail % damaged->second.nics.size()];
+}
+
 void Cluster::describe(Machine& machine) const {
   machine.node = node_.outline();
+  for (const auto& [node, remains] : damaged_)
+    if (remains.outline != machine.node) machine.unlike_nodes.emplace(node, remains.outline);
   machine.torus = shape_;
   machine.wraps = wraps_;
   for (Seat& seat : machine.seats) {
@@ -194,10 +210,10 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
   const unsigned turn = source.node + source.device + target.node + target.device;
   const auto nic_at = [&](const End& end) {
     if (fabric_ports_ < 2) return 0;
-    return rail == any_rail ? node_.own_nic(end.device, turn) : rail % fabric_ports_;
+    return rail == any_rail ? node_.own_nic(end.device, turn) : nic_on_rail(end.node, rail);
   };
   const int in_nic = nic_at(target);
-  const int out_nic = pxn_ ? in_nic : nic_at(source);
+  const int out_nic = pxn_ && rail == any_rail ? in_nic : nic_at(source);
   go_out(source.node, node_.to_nic(source.device, out_nic), route);
   route.resources.push_back(cable(source.node, out_nic));
   route.latency += network_.latency;

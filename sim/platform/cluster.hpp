@@ -19,6 +19,9 @@ class Cluster : public Network {
   std::string device_name(DeviceId device) const override;
   const std::vector<std::string>& tiers() const override { return tiers_; }
   void draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const override;
+  bool is_nic_link(ResourceId id) const override {
+    return id < first_of_pod(0) && id % links_per_node_ >= first_cable_;
+  }
 
   /// Fills in the rest from the seats' nodes and devices.
   void describe(Machine& machine) const;
@@ -32,6 +35,7 @@ class Cluster : public Network {
   void divide_into_pods(const PlatformSpec& spec);
   void build_fabric(const PlatformSpec& spec);
   void name_tiers(const PlatformSpec& spec);
+  void find_damaged_nodes(const std::vector<Fault>& faults);
 
   ResourceId first_of_node(int node) const { return node * links_per_node_; }
   ResourceId first_of_pod(int pod) const { return first_of_node(nodes_) + pod * links_per_pod_; }
@@ -39,6 +43,7 @@ class Cluster : public Network {
   int pod_of(int node) const { return pods_ == 1 ? 0 : node / nodes_per_pod_; }
   int domain_of(int node) const;
   int point_of(const End& end) const;
+  int nic_on_rail(int node, int rail) const;
   Rate pod_rate() const { return dcn_.link.usable() * nodes_per_pod_ / dcn_.oversubscription; }
 
   Link node_link(int node, int wire) const;
@@ -73,6 +78,7 @@ class Cluster : public Network {
   int pcie_tier_ = 0;
   int fabric_tier_ = 0;
   int dcn_tier_ = 0;
+  std::map<int, Node::Remains> damaged_;  ///< by node
 };
 
 }  // namespace collsim

@@ -43,6 +43,7 @@ class FaultyNetwork : public Network {
   std::vector<Rate> capacities() const override { return capacities_; }
   std::string device_name(DeviceId device) const override { return sound_->device_name(device); }
   const std::vector<std::string>& tiers() const override { return sound_->tiers(); }
+  bool is_nic_link(ResourceId id) const override { return sound_->is_nic_link(id); }
 
   Link link(ResourceId id) const override {
     Link damaged = sound_->link(id);
@@ -137,6 +138,12 @@ class FaultyNetwork : public Network {
 };
 
 }  // namespace
+
+bool has_dead_links(const std::vector<Fault>& faults) { return std::ranges::count(faults, 0.0, &Fault::speed) > 0; }
+
+bool is_dead(const Link& link, const std::vector<Fault>& faults) {
+  return std::ranges::any_of(faults, [&](const Fault& fault) { return fault.speed == 0 && names(fault, link); });
+}
 
 std::unique_ptr<Network> with_link_faults(std::unique_ptr<Network> sound, const std::vector<Fault>& faults,
                                           const std::vector<DeviceId>& devices, uint64_t seed) {

@@ -7,6 +7,11 @@
 
 namespace collsim {
 
+bool has_dead_links(const std::vector<Fault>& faults);
+
+/// Whether a fault names the link as dead.
+bool is_dead(const Link& link, const std::vector<Fault>& faults);
+
 /// The network with those of the `faults` that name links. A route that meets a dead link is hashed again, as
 /// switches do; if that does not help, it takes the quickest path that is left. A dead link keeps its capacity.
 /// Throws InputError on a link that is not there, or if the dead links cut some of the `devices` off.

@@ -3,6 +3,7 @@
 #include <boost/graph/boykov_kolmogorov_max_flow.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/dijkstra_shortest_paths_no_color_map.hpp>
+#include <boost/graph/strong_components.hpp>
 #include <boost/range/iterator_range_core.hpp>
 
 #include <cmath>
@@ -48,6 +49,7 @@ struct Router::Search {
   Graph forward;
   Graph backward;
   std::unordered_map<int, std::vector<Cost>> kept;
+  std::vector<Graph::edge_descriptor> equals;
 
   const std::vector<Cost>& distances_to(int target) {
     if (const auto known = kept.find(target); known != kept.end()) return known->second;
@@ -57,6 +59,20 @@ struct Router::Search {
     boost::dijkstra_shortest_paths_no_color_map(
         backward, target, boost::weight_map(get(&Step::cost, backward)).distance_map(distances.data()));
     return distances;
+  }
+
+  // At each vertex, `choose` picks among the edges that lie on a best path.
+  template <class Choose>
+  void follow(int from, int to, std::vector<ResourceId>& links, Choose choose) {
+    const std::vector<Cost>& distances = distances_to(to);
+    for (uint32_t at = from; std::cmp_not_equal(at, to);) {
+      equals.clear();
+      for (const auto& edge : boost::make_iterator_range(out_edges(at, forward)))
+        if (distances[target(edge, forward)] == distances[at] - forward[edge].cost) equals.push_back(edge);
+      const Graph::edge_descriptor chosen = choose(at, equals);
+      links.push_back(forward[chosen].link);
+      at = target(chosen, forward);
+    }
   }
 };
 
@@ -79,21 +95,25 @@ Router::~Router() = default;
 bool Router::reaches(int from, int to) const { return search_->distances_to(to)[from] != unreachable; }
 
 void Router::append_path(int from, int to, uint64_t hash, std::vector<ResourceId>& links) const {
-  const std::vector<Cost>& distances = search_->distances_to(to);
   const Graph& graph = search_->forward;
-  for (uint32_t at = from; std::cmp_not_equal(at, to);) {
-    Graph::edge_descriptor chosen;
-    uint64_t best_lot = 0;
-    for (const auto& edge : boost::make_iterator_range(out_edges(at, graph))) {
-      if (distances[target(edge, graph)] != distances[at] - graph[edge].cost) continue;
-      const uint64_t lot = mix(hash, graph[edge].link);
-      if (lot < best_lot) continue;
-      best_lot = lot;
-      chosen = edge;
-    }
-    links.push_back(graph[chosen].link);
-    at = target(chosen, graph);
-  }
+  search_->follow(from, to, links, [&](uint32_t /*at*/, const std::vector<Graph::edge_descriptor>& edges) {
+    return std::ranges::max(edges, {}, [&](const auto& edge) { return mix(hash, graph[edge].link); });
+  });
+}
+
+void Router::append_path_in_turn(int from, int to, uint64_t hash, int turn, std::vector<ResourceId>& links) const {
+  search_->follow(from, to, links, [&](uint32_t at, const std::vector<Graph::edge_descriptor>& edges) {
+    return edges[(mix(hash, at) % edges.size() + turn) % edges.size()];
+  });
+}
+
+std::vector<int> components(int vertices, const std::vector<Arc>& arcs) {
+  Ends ends;
+  for (const Arc& arc : arcs) ends.emplace_back(arc.from, arc.to);
+  std::vector<int> numbers(vertices);
+  const Graph graph = graph_of(vertices, ends, std::vector<Step>(ends.size()));
+  boost::strong_components(graph, boost::make_iterator_property_map(numbers.begin(), get(boost::vertex_index, graph)));
+  return numbers;
 }
 
 Rate max_flow(int vertices, const std::vector<Arc>& arcs, const std::vector<int>& sources,

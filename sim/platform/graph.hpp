@@ -31,11 +31,16 @@ class Router {
   bool reaches(int from, int to) const;
   /// Appends the links of a best path, which must exist; `hash` chooses among equal ones.
   void append_path(int from, int to, uint64_t hash, std::vector<ResourceId>& links) const;
+  /// The same, but wherever equal paths part, flows of one `hash` take them in the order of their `turn`.
+  void append_path_in_turn(int from, int to, uint64_t hash, int turn, std::vector<ResourceId>& links) const;
 
  private:
   struct Search;
   std::unique_ptr<Search> search_;
 };
+
+/// By vertex, a number below `vertices` that it shares with those that it reaches and that reach it.
+std::vector<int> components(int vertices, const std::vector<Arc>& arcs);
 
 /// The most that can flow at once from the `sources` to the `sinks`, where each arc stands for both its directions.
 Rate max_flow(int vertices, const std::vector<Arc>& arcs, const std::vector<int>& sources,

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "platform/faults.hpp"
+
 namespace collsim {
 namespace {
 
@@ -33,6 +35,16 @@ ListedNetwork::ListedNetwork(const PlatformSpec& spec, uint64_t seed) : seed_(se
       if (!router_->reaches(static_cast<int>(devices.begin), 0))
         node.name.fail(
             fmt::format("no links lead from {} to {}", vertices_.names()[devices.begin], vertices_.names()[0]));
+
+  std::vector<Arc> nominal = arcs_;
+  for (Arc& arc : nominal)
+    arc.capacity = has_dead_links(spec.faults) && is_dead(ListedNetwork::link(arc.link), spec.faults)
+                       ? Rate()
+                       : wires_[arc.link / 2].nominal;
+  std::vector<Range> nodes;
+  nodes.reserve(spec.graph.nodes.size());
+  for (const GraphSpec::Node& node : spec.graph.nodes) nodes.push_back(part(node.name));
+  nodes_.emplace(std::move(nodes), vertices_.size(), std::move(nominal));
 }
 
 void ListedNetwork::add_part(const Value& written, const std::string& name, Range vertices) {
@@ -88,38 +100,38 @@ void ListedNetwork::draw_route(DeviceId from, DeviceId to, int rail, int draw, R
   route.resources.clear();
   route.latency = Seconds();
   route.tier = 0;
-  router_->append_path(from, to, flow_hash(seed_, from, to, rail, draw), route.resources);
+  if (rail == any_rail || nodes_->node_of(from) == nodes_->node_of(to))
+    router_->append_path(from, to, flow_hash(seed_, from, to, rail, draw), route.resources);
+  else
+    follow_rail(from, to, rail, draw, route.resources);
   for (const ResourceId id : route.resources) {
     route.latency += wires_[id / 2].latency;
     route.tier = std::max(route.tier, wires_[id / 2].tier);
   }
 }
 
-Rate ListedNetwork::narrowest(DeviceId from, DeviceId to) const {
-  Route way;
-  route(from, to, any_rail, way);
-  Rate rate = unlimited;
-  for (const ResourceId id : way.resources) rate = std::min(rate, wires_[id / 2].nominal);
-  return rate;
+// Each end relays through the device that has the rail's NIC, unless the way there already leads outside.
+void ListedNetwork::follow_rail(DeviceId from, DeviceId to, int rail, int draw, std::vector<ResourceId>& links) const {
+  const uint64_t hash = flow_hash(seed_, nodes_->node_of(from), nodes_->node_of(to), any_rail, draw);
+  const auto relay_of = [&](DeviceId device) {
+    const DeviceId relay = nodes_->device_on_rail(device, rail);
+    router_->append_path(device, relay, hash, links);
+    const bool stays_inside = links.empty() || !nodes_->leads_outside(links[0]);
+    links.clear();
+    return stays_inside ? relay : device;
+  };
+  const DeviceId out = relay_of(from);
+  const DeviceId in = relay_of(to);
+  router_->append_path(from, out, hash, links);
+  router_->append_path_in_turn(out, in, hash, rail, links);
+  router_->append_path(in, to, hash, links);
 }
 
-NodeOutline ListedNetwork::outline(const PlatformSpec& spec) const {
-  const GraphSpec::Node& largest = *std::ranges::max_element(spec.graph.nodes, {}, &GraphSpec::Node::devices);
-  const Range inside = part(largest.name);
-  const auto first = static_cast<DeviceId>(inside.begin);
-  NodeOutline node{.devices = largest.devices, .gpu = spec.node.gpu, .cpu = spec.node.cpu};
-  node.nearest_nics.assign(node.devices, {0});
-  node.nic_rate = inside.size() == devices_ ? spec.network.bandwidth : narrowest(first, wrap(inside.end, devices_));
-  for (const Arc& arc : arcs_) {
-    if (!inside.contains(arc.from) || !inside.contains(arc.to)) continue;
-    if (node.pair_rates.empty()) node.pair_rates.assign(node.devices, std::vector<Rate>(node.devices));
-    node.pair_rates[arc.from - first][arc.to - first] += wires_[arc.link / 2].nominal;
-  }
-  if (node.devices > 1 && node.pair_rates.empty()) {
-    node.port_rate = narrowest(first, first + 1);
-    node.multicast = spec.node.multicast;
-  }
-  return node;
+void ListedNetwork::describe(Machine& machine, const PlatformSpec& spec) const {
+  nodes_->describe(machine, {.gpu = spec.node.gpu,
+                             .cpu = spec.node.cpu,
+                             .multicast = spec.node.multicast,
+                             .nic_rate = spec.network.bandwidth});
 }
 
 }  // namespace collsim

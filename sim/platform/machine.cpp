@@ -4,6 +4,25 @@
 
 namespace collsim {
 
+bool joins_all(const std::vector<std::vector<Rate>>& pair_rates) {
+  if (pair_rates.empty()) return false;
+  std::vector<size_t> reached{0};
+  std::vector<bool> is_reached(pair_rates.size());
+  is_reached[0] = true;
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (size_t to = 0; to < pair_rates.size(); ++to) {
+      if (is_reached[to] || pair_rates[reached[next]][to] == Rate()) continue;
+      is_reached[to] = true;
+      reached.push_back(to);
+    }
+  return reached.size() == pair_rates.size();
+}
+
+const NodeOutline& Machine::node_of(Rank rank) const {
+  const auto unlike = unlike_nodes.find(seats[rank].node);
+  return unlike == unlike_nodes.end() ? node : unlike->second;
+}
+
 std::vector<std::vector<Rank>> Machine::groups_by(int Seat::*level) const {
   std::vector<std::vector<Rank>> groups;
   std::unordered_map<int, size_t> group_of;

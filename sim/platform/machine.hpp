@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "schedule/call.hpp"
@@ -34,8 +35,14 @@ struct NodeOutline {
   bool nics_on_cpu = false;                   ///< whether traffic between a device and its NIC crosses a CPU
   int nics = 1;
   Rate nic_rate;
-  std::vector<std::vector<int>> nearest_nics;  ///< by device
+  std::vector<std::vector<int>> nearest_nics;  ///< by device; none for one that must go through another device
+  bool keeps_to_own_nics = true;               ///< whether a message that names no rail is sure to use each end's own
+
+  friend bool operator==(const NodeOutline&, const NodeOutline&) = default;
 };
+
+/// Whether those direct links lead from each device to every other.
+bool joins_all(const std::vector<std::vector<Rate>>& pair_rates);
 
 /// All that an algorithm may know of the machine.
 struct Machine {
@@ -43,7 +50,11 @@ struct Machine {
   NodeOutline node;
   std::vector<int> torus;  ///< the lengths of the axes of a pod that is a mesh or a torus; else empty
   bool wraps = false;      ///< whether those axes close into rings
+  /// By node, those that differ from `node`: some of their links are dead, or a graph lists them otherwise.
+  std::map<int, NodeOutline> unlike_nodes;
 
+  const NodeOutline& node_of(Rank rank) const;
+  const std::vector<int>& nics_near(Rank rank) const { return node_of(rank).nearest_nics[seats[rank].device]; }
   /// The ranks that share each value of `level`, such as &Seat::node; groups and their ranks ascend by rank.
   std::vector<std::vector<Rank>> groups_by(int Seat::*level) const;
 };

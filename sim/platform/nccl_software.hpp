@@ -9,6 +9,9 @@ constexpr int nccl_block_threads = 512;
 /// What such a block handles at once under LL and under LL128, and so passes on without waiting for more.
 inline constexpr std::array nccl_batches{4_KiB, 38'400_B};
 
+/// Up to this many GPUs, the search for rings through a mesh tries every order.
+constexpr int largest_mesh_tried_in_full = 8;
+
 /// What a slice costs under one of NCCL's protocols, beyond its route's own latency and rates.
 struct ProtocolCosts {
   Seconds node_latency;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -57,6 +58,16 @@ class Network {
   void route(DeviceId from, DeviceId to, int rail, Route& route) const { draw_route(from, to, rail, 0, route); }
   /// The same. Where a hash chooses among equal routes, each `draw` chooses afresh.
   virtual void draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const = 0;
+  /// Whether it is either direction of a NIC's link to the network.
+  virtual bool is_nic_link(ResourceId /*id*/) const { return false; }
+  /// Those of the two NICs on a route between nodes; if it has none, its first link and its last.
+  std::array<ResourceId, 2> nic_links(const Route& route) const {
+    const std::vector<ResourceId>& links = route.resources;
+    const auto is_nic = [&](ResourceId id) { return is_nic_link(id); };
+    const auto out = std::ranges::find_if(links, is_nic);
+    if (out == links.end()) return {links.front(), links.back()};
+    return {*out, *std::find_if(links.rbegin(), links.rend(), is_nic)};
+  }
 };
 
 /// What a flow's choice among equal routes depends on.

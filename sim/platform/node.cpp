@@ -97,6 +97,43 @@ std::string Node::nic_name(int nic) const { return fmt::format("nic{}", nic); }
 
 bool Node::joins_devices_by_pcie() const { return std::ranges::any_of(between_, &Way::over_pcie); }
 
+Node::Remains Node::remains(const std::vector<bool>& dead) const {
+  Remains left{outline_};
+  NodeOutline& outline = left.outline;
+  if (has_switch() && std::any_of(dead.begin(), dead.begin() + spec_.devices, std::identity())) {
+    outline.port_rate = Rate();
+    outline.multicast = false;
+  }
+  size_t wire = 0;
+  for (size_t a = 0; a < outline.pair_rates.size(); ++a)
+    for (size_t b = a + 1; b < outline.pair_rates.size(); ++b)
+      if (outline.pair_rates[a][b] > Rate() && dead[wire++])
+        outline.pair_rates[a][b] = outline.pair_rates[b][a] = Rate();
+
+  const auto reaches = [&](int device, int nic) {
+    return !dead[wires_.size() + nic] && contains(outline_.nearest_nics[device], nic) &&
+           std::ranges::none_of(to_nic(device, nic).links, [&](ResourceId link) { return dead[link / 2]; });
+  };
+  const auto works = [&](int nic) {
+    for (int device = 0; device < spec_.devices; ++device)
+      if (reaches(device, nic)) return true;
+    return false;
+  };
+  for (int nic = 0; nic < spec_.nics; ++nic) left.nics.push_back(nic);
+  for (int nic = spec_.nics - 1; nic >= 0 && left.nics.size() > 1; --nic) {
+    if (works(nic)) continue;
+    left.nics[nic] = left.nics.back();
+    left.nics.pop_back();
+  }
+  outline.nics = static_cast<int>(left.nics.size());
+  for (int device = 0; device < spec_.devices; ++device) {
+    outline.nearest_nics[device].clear();
+    for (int rail = 0; rail < outline.nics; ++rail)
+      if (reaches(device, left.nics[rail])) outline.nearest_nics[device].push_back(rail);
+  }
+  return left;
+}
+
 bool Node::is_bare() const { return spec_.devices == 1 && spec_.nics == 1 && spec_.pcie.link.bandwidth == Rate(); }
 
 void Node::wire_devices() {

@@ -23,6 +23,12 @@ class Node {
     bool over_pcie = false;
   };
 
+  /// What a library finds of a node whose links are not all alive.
+  struct Remains {
+    NodeOutline outline;    ///< it numbers the NICs as `nics` lists them
+    std::vector<int> nics;  ///< that work; the last ones take the places of the dead, so that the rest keep their rails
+  };
+
   static constexpr const char* switch_name = "switch";
 
   Node(NodeSpec spec, Rate nic_rate);
@@ -45,6 +51,8 @@ class Node {
   const Way& to_host(int device) const { return to_host_[device]; }
   /// A device with several NICs of its own takes them in `turn`.
   int own_nic(int device, unsigned turn) const { return own_nics_[device][turn % own_nics_[device].size()]; }
+  /// `dead` has an entry for each wire, then one for each NIC's cable.
+  Remains remains(const std::vector<bool>& dead) const;
 
  private:
   class Paths;

@@ -69,7 +69,7 @@ void Platform::take_fixed_machine(uint64_t seed) {
     return;
   }
   auto listed = std::make_unique<ListedNetwork>(spec_, seed);
-  machine_.node = listed->outline(spec_);
+  listed->describe(machine_, spec_);
   network_ = std::move(listed);
 }
 

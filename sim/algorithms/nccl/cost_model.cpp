@@ -94,7 +94,7 @@ class Model {
   double ring_latency() const {
     const double base = ring_.base[protocol_];
     if (is_rooted()) {
-      const bool one_order = nodes_ == 1 && problem_.machine.node.pair_rates.empty();
+      const bool one_order = nodes_ == 1 && problem_.machine.node_of(0).pair_rates.empty();
       const Latencies& table = is_simple() && !one_order ? tree_ : ring_;
       return base + (one_order ? 1 : steps()) * (nodes_ > 1 ? table.network[protocol_] : inside(table));
     }

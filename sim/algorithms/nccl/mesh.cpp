@@ -11,6 +11,7 @@ namespace {
 
 constexpr int attempts = 300;
 constexpr size_t most_orders_tried = 1'000'000;
+constexpr int walking_effort = 1 << 19;  // a walk costs the square of its GPUs
 
 // The sum over links of load squared over rate, which is least when every link is equally full.
 class Strain {
@@ -54,16 +55,41 @@ class Strain {
   std::vector<double> weights_;
 };
 
+// A walk that takes a link wherever one leads to a GPU not yet visited.
+Order random_walk(const MeshDemand& demand, int first, uint64_t seed) {
+  Order order(demand.rates.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[0], order[first]);
+  for (auto next = order.begin() + 1; next != order.end(); ++next) {
+    const int at = *(next - 1);
+    std::iter_swap(next, std::ranges::max_element(next, order.end(), {}, [&](int gpu) {
+                     return std::pair(demand.rates[at][gpu] > Rate(), mix(mix(seed, at), gpu));
+                   }));
+  }
+  return order;
+}
+
 // Those that use the fewest missing links.
 std::vector<Order> candidates_for(const MeshDemand& demand, size_t path) {
   const Strain empty(demand);
+  const std::optional<int> first = demand.paths[path].first;
+  const auto gpus = static_cast<int>(demand.rates.size());
   std::map<int, std::vector<Order>> by_gaps;
-  Order order(demand.rates.size());
+  const auto add = [&](const Order& order) {
+    by_gaps[static_cast<int>(empty.increase(path, order) / Strain::unlinked)].push_back(order);
+  };
+  Order order(gpus);
   std::iota(order.begin(), order.end(), 0);
-  do {
-    if (demand.paths[path].first.value_or(order[0]) == order[0])
-      by_gaps[static_cast<int>(empty.increase(path, order) / Strain::unlinked)].push_back(order);
-  } while (std::ranges::next_permutation(order).found);
+  if (gpus <= largest_mesh_tried_in_full) {
+    do {
+      if (first.value_or(order[0]) == order[0]) add(order);
+    } while (std::ranges::next_permutation(order).found);
+  } else {
+    std::ranges::rotate(order, order.begin() + first.value_or(0));
+    add(order);
+    for (int walk = 0; walk < walking_effort / gpus / gpus; ++walk)
+      add(random_walk(demand, first.value_or(walk % gpus), mix(path, walk)));
+  }
   return by_gaps.begin()->second;
 }
 

@@ -3,15 +3,15 @@
 #include <optional>
 #include <vector>
 
-#include "core/units.hpp"
+#include "platform/nccl_software.hpp"
 
 namespace collsim::nccl {
 
 /// A node's GPUs, in the order in which a path visits them.
 using Order = std::vector<int>;
 
-/// The search tries every order.
-constexpr int largest_searched_mesh = 8;
+/// Past `largest_mesh_tried_in_full`, the search tries a sample of the orders, up to this many GPUs.
+constexpr int largest_searched_mesh = 64;
 
 /// Paths to be laid through GPUs that are linked pairwise.
 struct MeshDemand {

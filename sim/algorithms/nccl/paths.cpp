@@ -9,7 +9,7 @@ namespace collsim::nccl {
 namespace {
 
 bool is_near(const Machine& machine, Rank rank, int nic) {
-  const std::vector<int>& nics = machine.node.nearest_nics[machine.seats[rank].device];
+  const std::vector<int>& nics = machine.nics_near(rank);
   return std::ranges::find(nics, nic) != nics.end();
 }
 
@@ -34,22 +34,17 @@ std::vector<Order> orders_in(const Node& node, const Search& search, const Machi
     for (const Rank rank : node.ranks)
       ends.can_end.push_back(chains || (!one_node && is_near(machine, rank, entry.nic)));
   }
-  if (machine.node.pair_rates.empty() || gpus > largest_searched_mesh) return orders;
-  for (const Rank from : node.ranks) {
-    std::vector<Rate>& rates = demand.rates.emplace_back();
-    for (const Rank to : node.ranks)
-      rates.push_back(machine.node.pair_rates[machine.seats[from].device][machine.seats[to].device]);
-  }
-  return pack_mesh(demand);
+  if (gpus <= largest_searched_mesh) demand.rates = pair_rates_of(node, machine);
+  return demand.rates.empty() ? orders : pack_mesh(demand);
 }
 
 Paths paths_of(const Search& search, const Machine& machine, bool chains) {
-  std::map<std::vector<int>, std::vector<Order>> by_devices;
+  std::map<std::vector<std::pair<const NodeOutline*, int>>, std::vector<Order>> by_devices;
   Paths paths;
   for (const Node& node : search.nodes) {
-    std::vector<int> devices;
+    std::vector<std::pair<const NodeOutline*, int>> devices;
     devices.reserve(node.ranks.size());
-    for (const Rank rank : node.ranks) devices.push_back(machine.seats[rank].device);
+    for (const Rank rank : node.ranks) devices.emplace_back(&machine.node_of(rank), machine.seats[rank].device);
     std::vector<Order>& orders = by_devices[devices];
     if (orders.empty()) orders = orders_in(node, search, machine, chains);
     std::vector<Path>& own = paths.emplace_back();
@@ -71,18 +66,22 @@ std::vector<Ring> rings(const Search& search, const Machine& machine) {
   const int nodes = search.node_count();
   std::vector<Ring> all(search.ring.paths);
   for (int p = 0; p < search.ring.paths; ++p) {
-    // If two paths each end beside the other's NIC, odd nodes swap them, and hops stay on one rail without a relay.
+    // Among like nodes, if two paths each end beside the other's NIC, odd nodes swap them, and hops stay on one rail
+    // without a relay.
     const int twin = std::min(p ^ 1, search.ring.paths - 1);
     const auto ends_at = [&](int path, int other) {
       return is_near(machine, paths[0][path].ranks.back(), paths[0][other].nic);
     };
-    const bool swaps = search.setup.cross_nic && !ends_at(p, p) && ends_at(p, twin) && ends_at(twin, p);
+    const bool swaps = search.setup.cross_nic && machine.unlike_nodes.empty() && !ends_at(p, p) && ends_at(p, twin) &&
+                       ends_at(twin, p);
     const auto path_in = [&](int node) -> const Path& { return paths[node][swaps && node % 2 == 1 ? twin : p]; };
     for (int node = 0; node < nodes; ++node) {
       const std::vector<Rank>& ranks = path_in(node).ranks;
       all[p].ranks.insert(all[p].ranks.end(), ranks.begin(), ranks.end());
       all[p].rails.resize(all[p].ranks.size(), any_rail);
-      const bool changes_rail = swaps && nodes % 2 == 1 && node == nodes - 1;
+      // The hop that closes an odd ring goes from one rail to the other, if the two ends' own NICs are certain.
+      const bool changes_rail = swaps && nodes % 2 == 1 && node == nodes - 1 && machine.node.keeps_to_own_nics &&
+                                machine.nics_near(ranks.back()).size() == 1;
       if (nodes > 1 && !changes_rail) all[p].rails.back() = path_in((node + 1) % nodes).nic;
     }
   }

@@ -37,6 +37,9 @@ struct Node {
   std::vector<Entry> entries;
 };
 
+/// Of the direct links between the node's ranks; empty without a mesh.
+std::vector<std::vector<Rate>> pair_rates_of(const Node& node, const Machine& machine);
+
 /// What NCCL's topology search finds for a communicator. It counts only the GPUs in use.
 struct Search {
   explicit Search(const Machine& machine, const NcclSetup& nccl = {});

@@ -62,8 +62,8 @@ std::optional<OpId> copy_own_block(Builder& b, const Span& source, const Span& t
 // With PXN, a message crosses to the rail of its target before it leaves the node.
 int rail_towards(const Machine& machine, Rank to) {
   const int device = machine.seats[to].device;
-  const std::vector<int>& nics = machine.node.nearest_nics[device];
-  return nics[device % nics.size()];
+  const std::vector<int>& nics = machine.nics_near(to);
+  return nics.empty() ? device % machine.node_of(to).nics : nics[device % nics.size()];
 }
 
 // A send that is not large takes no more than leaves every peer channels of its own.
