@@ -16,6 +16,14 @@ Type<T> checked(const std::string& description, Parsed (*parse)(const Value&), T
           }};
 }
 
+std::string advice_on_key(const Value& item, const std::vector<std::string>& names) {
+  if (item.key == "<<") return "YAML's merge key is not read, so write the keys out";
+  if (item.key.starts_with('-')) return "put a space after the dash";
+  if (item.key.find_first_of(item.kind == Value::Kind::empty ? ":= " : ":=") != std::string::npos)
+    return "write 'key: value', with a space after the colon";
+  return suggestion(item.key, names);
+}
+
 }  // namespace
 
 namespace as {
@@ -75,12 +83,17 @@ std::vector<std::string> Keys::names_under(const std::string& prefix) const {
 void Keys::read(const Value& map, const std::string& prefix) const {
   const std::vector<std::string> names = names_under(prefix);
   if (!map.is_map()) map.fail_expecting("a map with keys among " + join(names, ", "));
-  for (const Value& item : map.items) {
-    const auto name = std::ranges::find_if(names, [&](const std::string& known) { return same_name(known, item.key); });
+  const auto path_of = [&](const Value& item) {
+    const std::string written = item.kind == Value::Kind::empty ? item.key.substr(0, item.key.find('.')) : item.key;
+    const auto name = std::ranges::find_if(names, [&](const std::string& known) { return same_name(known, written); });
     if (name == names.end())
       throw InputError(item.key_where,
-                       fmt::format("unknown key '{}{}'; {}", prefix, item.key, suggestion(item.key, names)));
-    const std::string path = prefix + *name;
+                       fmt::format("unknown key '{}{}'; {}", prefix, item.key, advice_on_key(item, names)));
+    return prefix + *name;
+  };
+  for (const Value& blank : map.blanks) path_of(blank);
+  for (const Value& item : map.items) {
+    const std::string path = path_of(item);
     if (const auto key = std::ranges::find(keys_, path, &Key::path); key != keys_.end())
       key->read(item);
     else

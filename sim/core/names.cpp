@@ -39,6 +39,8 @@ bool same_name(std::string_view a, std::string_view b) { return a == b || folded
 
 std::string suggestion(std::string_view given, const std::vector<std::string>& valid) {
   if (valid.empty()) return "there are none";
+  if (given.starts_with("\u201c") || given.starts_with("\u2018"))
+    return "its quotes are curly ones, so type them again";
   const auto distance = [typed = folded(given)](const std::string& name) { return edit_distance(typed, folded(name)); };
   const std::string& nearest = *std::ranges::min_element(valid, {}, distance);
   if (distance(nearest) <= std::max<size_t>(2, given.size() / 3)) return "did you mean '" + nearest + "'?";

@@ -8,6 +8,23 @@
 #include "core/names.hpp"
 
 namespace collsim {
+namespace {
+
+// YAML takes a line with a slip in it for plain text.
+std::string advice_on(const Value& value, const std::string& expected) {
+  const std::string& text = value.text;
+  if (!value.is_scalar()) return "";
+  if (text.starts_with("\u201c") || text.starts_with("\u2018"))
+    return "; its quotes are curly ones, so type them again";
+  if (expected.starts_with("a map") && text.find_first_of(":=") != text.npos)
+    return "; write 'key: value', with a space after the colon";
+  if (expected == "a list")
+    return text.starts_with('-') ? "; put a space after the dash" : "; put it in [ ], or each item after '- '";
+  if (text.find('#') != text.npos) return "; a comment needs a space before its '#'";
+  return "";
+}
+
+}  // namespace
 
 Value Value::scalar(std::string text, Location where) {
   return {.kind = Kind::scalar, .text = std::move(text), .where = std::move(where)};
@@ -47,6 +64,7 @@ void Value::merge(const Value& overrides) {
     *this = overrides;
     return;
   }
+  blanks.insert(blanks.end(), overrides.blanks.begin(), overrides.blanks.end());
   for (const Value& item : overrides.items) {
     if (Value* mine = find(item.key))
       mine->merge(item);
@@ -61,7 +79,7 @@ void Value::fail_expecting(const std::string& expected) const {
   constexpr size_t most_quoted = 100;
   std::string quoted = to_string(*this);
   if (const size_t end = quoted.find(' ', most_quoted); end != quoted.npos) quoted.replace(end, quoted.npos, " ...");
-  const std::string found = kind == Kind::empty ? "nothing" : "'" + quoted + "'";
+  const std::string found = kind == Kind::empty ? "nothing" : "'" + quoted + "'" + advice_on(*this, expected);
   fail(key.empty() ? fmt::format("expected {}, but found {}", expected, found)
                    : fmt::format("'{}' needs {}, but has {}", key, expected, found));
 }

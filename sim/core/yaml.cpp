@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/names.hpp"
+#include "core/yaml_slips.hpp"
 
 namespace collsim {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 constexpr int max_values = 300'000;
 constexpr int max_depth = 32;
 constexpr size_t max_keys_in_map = 2'000;
+constexpr const char* stray_character = "a stray character";
 
 [[noreturn]] void fail_repeated(const Value& item, const Value& earlier) {
   const int line = earlier.key_where.line;
@@ -37,7 +39,8 @@ std::string unseen_cause(const std::string& text) {
 // Builds values from the parser's events, so that it can stop at a limit.
 class ValueBuilder : public YAML::EventHandler {
  public:
-  explicit ValueBuilder(const Location& source) : source_(source), document_{.where = source} {}
+  ValueBuilder(std::string_view text, const Location& source)
+      : text_(text.substr(text.starts_with("\ufeff") ? 3 : 0)), source_(source), document_{.where = source} {}
 
   Value take_document() { return std::move(document_); }
   Location locate(const YAML::Mark& mark) const {
@@ -47,12 +50,20 @@ class ValueBuilder : public YAML::EventHandler {
 
   // At a stray comma, yaml-cpp would begin empty documents for ever.
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(document_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray character");
+    if (std::exchange(document_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, stray_character);
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add({.where = locate(mark)}, anchor); }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    // The parser lets the end of the file close a quote, which would swallow all keys below it.
+    if (const size_t at = mark.pos; tag == "!" && at < text_.size() && (text_[at] == '"' || text_[at] == '\'') &&
+                                    text_.find(text_[at], at + 1) == text_.npos)
+      throw YAML::ParserException(mark, "a quote is never closed");
+    // The scalar may be in quotes.
+    const size_t start = text_.find_first_not_of("\"'", mark.pos);
+    const size_t next = start == text_.npos ? start : text_.find_first_not_of("\"' ", start + text.size());
+    colon_follows_ = next != text_.npos && text_[next] == ':';
     add(Value::scalar(text, locate(mark)), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -88,6 +99,7 @@ class ValueBuilder : public YAML::EventHandler {
   }
 
   void count_items(const Value& value, int at_depth) {
+    for (const Value& blank : value.blanks) count(blank, at_depth + 1);
     for (const Value& item : value.items) {
       count(item, at_depth + 1 + dots_in(item.key));
       count_items(item, at_depth + 1 + dots_in(item.key));
@@ -119,16 +131,22 @@ class ValueBuilder : public YAML::EventHandler {
     }
     count(value, depth());
     if (parent.value.is_map()) name_entry(parent.value, std::exchange(parent.key, {}), value);
-    parent.value.items.push_back(std::move(value));
+    // On the command line, a missing value is more likely an unset variable of the shell. In braces, a key without
+    // its colon is a slip, such as {size:8}.
+    const bool is_blank =
+        parent.value.is_map() && value.kind == Value::Kind::empty && !source_.on_command_line && colon_follows_;
+    (is_blank ? parent.value.blanks : parent.value.items).push_back(std::move(value));
   }
 
   static void name_entry(const Value& map, const Value& key, Value& item) {
-    if (map.items.size() == max_keys_in_map) map.fail(fmt::format("a map holds more than {} keys", max_keys_in_map));
+    if (map.items.size() + map.blanks.size() == max_keys_in_map)
+      map.fail(fmt::format("a map holds more than {} keys", max_keys_in_map));
     item.key = key.text;
     item.key_where = key.where;
     if (item.kind == Value::Kind::empty) item.where = key.where;  // the parser points at whatever follows
-    for (const Value& earlier : map.items)
-      if (same_name(earlier.key, item.key)) fail_repeated(item, earlier);
+    for (const std::vector<Value>* entries : {&map.items, &map.blanks})
+      for (const Value& earlier : *entries)
+        if (same_name(earlier.key, item.key)) fail_repeated(item, earlier);
   }
 
   void finish(Value document) {
@@ -137,6 +155,8 @@ class ValueBuilder : public YAML::EventHandler {
     document_ = std::move(document);
   }
 
+  std::string_view text_;
+  bool colon_follows_ = false;  ///< the latest scalar
   const Location& source_;
   Value document_;
   int document_start_ = -1;
@@ -151,13 +171,19 @@ Value parse_yaml(const std::string& text, const Location& source) {
   // The parser reads a whole list in brackets before it gives the first value.
   if (std::ranges::count(text, ',') + std::ranges::count(text, '\n') > max_values)
     throw InputError(source, fmt::format("the file holds more than {} values or lines; split it", max_values));
-  ValueBuilder builder(source);
+  ValueBuilder builder(text, source);
   try {
     std::istringstream input(text);
     for (YAML::Parser parser(input); parser.HandleNextDocument(builder);) continue;
     return builder.take_document();
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.locate(error.mark), "not valid YAML: " + error.msg + unseen_cause(text));
+    const Location where = builder.locate(error.mark);
+    const std::string unseen = unseen_cause(text);
+    const std::optional<YamlSlip> slip = unseen.empty() && where.line > 0 && error.msg != stray_character
+                                             ? find_yaml_slip(text, where.line)
+                                             : std::nullopt;
+    if (slip) throw InputError({source.file, slip->line}, "not valid YAML: " + slip->cause);
+    throw InputError(where, "not valid YAML: " + error.msg + unseen);
   }
 }
 

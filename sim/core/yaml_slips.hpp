@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace collsim {
+
+/// An everyday mistake in a YAML text, in the words of whoever typed it.
+struct YamlSlip {
+  int line = 0;
+  std::string cause;
+};
+
+/// What is likely to have made the parser give up on `failed_line`. The mistake itself may be on an earlier one.
+std::optional<YamlSlip> find_yaml_slip(const std::string& text, int failed_line);
+
+}  // namespace collsim
