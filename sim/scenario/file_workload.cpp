@@ -30,16 +30,37 @@ Call call_for(Scenario scenario, const ScheduleFile& file) {
   return call;
 }
 
+// Without a size, a file runs at its smallest, where it is least likely to hang.
+std::string hang_at_largest_size(const ScheduleFile& file, Call call) {
+  const Bytes largest = std::min(file.most.value_or(16_GiB), 16_GiB);
+  call.count = largest / call.element / blocks_in_size(call.collective, call.ranks);
+  try {
+    file.check_runtime(call);
+  } catch (const CheckError&) {
+    return fmt::format("the file allows larger sizes, at which it deadlocks; see size={}", exact_text(largest));
+  }
+  return "";
+}
+
 Work file_work(const ScheduleFile& file, const Point& point, Json& result) {
   const Call call = call_for(point.scenario, file);
   add_sizes(result, call);
   result["selected"] = point.algorithm_name;
+  std::vector<std::string> warnings = file.warnings;
   if (call.collective == Collective::custom)
-    result["warning"] = "the data flow was not verified, since the file does not say what it computes";
+    warnings.emplace_back("the data flow was not verified, since the file does not say what it computes");
   else if (call.size() < file.least || call.size() > file.most.value_or(call.size()))
-    result["warning"] = fmt::format("{} is meant for {} {}", point.algorithm_name, file.least.value(),
-                                    file.most ? fmt::format("to {} bytes", file.most->value()) : "bytes or more");
+    warnings.push_back(fmt::format("{} is meant for {} {}", point.algorithm_name, file.least.value(),
+                                   file.most ? fmt::format("to {} bytes", file.most->value()) : "bytes or more"));
+  if (file.check_runtime && !point.scenario.size && !point.scenario.count)
+    if (const std::string hang = hang_at_largest_size(file, call); !hang.empty()) warnings.push_back(hang);
+  if (!warnings.empty()) result["warning"] = join(warnings, "; ");
   Work work{resized(file.schedule, call)};
+  try {
+    if (file.check_runtime) file.check_runtime(call);
+  } catch (const CheckError& error) {
+    throw CheckError(point.scenario.schedule->text + ": " + error.what());
+  }
   work.prove = [prove = work.prove, path = point.scenario.schedule->text](const Schedule& schedule) {
     try {
       return prove(schedule);

@@ -31,7 +31,7 @@ ScheduleFile read_schedule_file(const std::string& path, const Location& named_a
   if (has_yaml_extension(path)) return read_schedule_yaml(read_file(path, named_at, max_yaml_size), path);
   const std::string text = read_file(path, named_at);
   if (has_extension(path, ".xml")) return read_msccl(text, path);
-  if (has_extension(path, ".goal")) return {read_goal(text, path)};
+  if (has_extension(path, ".goal")) return read_goal(text, path);
   throw InputError(named_at, fmt::format("'{}' must end in .xml (MSCCL), .goal or .yaml, to tell its format", path));
 }
 

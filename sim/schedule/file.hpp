@@ -13,6 +13,9 @@ struct ScheduleFile {
   std::optional<Value> library;  ///< the name of the one whose software runs it
   Bytes least;                   ///< the sizes that it is meant for
   std::optional<Bytes> most;
+  std::vector<std::string> warnings;
+  /// Optional: throws CheckError if the format's own runtime would hang on that call.
+  std::function<void(const Call&)> check_runtime;
 };
 
 /// Reads MSCCL XML, GOAL or collsim's YAML, as the extension says. Throws InputError if the text is malformed, and

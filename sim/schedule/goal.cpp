@@ -6,7 +6,6 @@
 #include <numeric>
 #include <queue>
 
-#include "schedule/file.hpp"
 #include "schedule/goal_parser.hpp"
 
 namespace collsim {
@@ -22,6 +21,12 @@ struct Match {
   std::optional<size_t> partner;
   int round = 1;  ///< one more than the receives that it follows
 };
+
+std::string lack_of_partner(const Statement& lone) {
+  return fmt::format("{} has no {} rank {} with tag {}", lone.name(),
+                     lone.verb == send ? "matching recv on" : "matching send from", lone.peer,
+                     lone.tag == goal::any ? "-1" : std::to_string(static_cast<uint64_t>(lone.tag)));
+}
 
 // Messages match first come, first served, and a schedule needs its pairs before it is timed. So they are those of a
 // run in which only computations take time.
@@ -50,15 +55,27 @@ class Matcher {
     // What a deadlock holds back still gets its partner, so that the checker can name the cycle.
     for (size_t id = 0; id < statements_.size(); ++id)
       if (missing_[id] > 0 && statements_[id].verb != calc) offer(id);
-    for (size_t id = 0; id < statements_.size(); ++id)
-      if (const Statement& lone = statements_[id]; lone.verb != calc && !matches_[id].partner)
-        throw CheckError(fmt::format("{} has no {} rank {} with tag {}", lone.name(),
-                                     lone.verb == send ? "matching recv on" : "matching send from", lone.peer,
-                                     lone.tag));
+    require_partners();
     return std::move(matches_);
   }
 
  private:
+  // A send may stay unreceived, unless something waits for it to meet its receiver.
+  void require_partners() const {
+    std::optional<size_t> first_send;
+    for (size_t id = 0; id < statements_.size() && !first_send; ++id)
+      if (statements_[id].verb == send && !matches_[id].partner) first_send = id;
+    for (size_t id = 0; id < statements_.size(); ++id) {
+      const Statement& lone = statements_[id];
+      if (lone.verb == calc || matches_[id].partner || is_buffered(id)) continue;
+      if (lone.verb == recv)
+        throw CheckError(lack_of_partner(lone) +
+                         (first_send ? "\n  " + lack_of_partner(statements_[*first_send]) : ""));
+      if (!std::ranges::all_of(lone.waiters, &Statement::Waiter::only_start))
+        throw CheckError(lack_of_partner(lone) + ", so it never completes, and what requires it never runs");
+    }
+  }
+
   bool is_buffered(size_t id) const {
     return statements_[id].verb == send && statements_[id].amount <= most_buffered_bytes;
   }
@@ -126,14 +143,14 @@ class Translator {
         begin_(statements_.size()),
         end_(statements_.size()) {}
 
-  Schedule run() {
+  ScheduleFile run() {
     schedule_.phase_named("goal");
     std::vector<size_t> ids(statements_.size());
     std::iota(ids.begin(), ids.end(), 0);
     std::ranges::stable_sort(ids, {}, [&](size_t id) { return matches_[id].round; });
     for (const size_t id : ids) {
       if (statements_[id].verb == calc) add_computation(id);
-      if (statements_[id].verb == send) add_message(id, *matches_[id].partner);
+      if (statements_[id].verb == send) add_message(id, matches_[id].partner);
     }
     for (const size_t id : ids)
       if (std::ranges::any_of(statements_[id].waiters, &Statement::Waiter::only_start)) mark_start(id);
@@ -142,7 +159,13 @@ class Translator {
         schedule_.require(waiter.only_start ? delivered(begin_[id].op()) : end_[id], begin_[waiter.statement]);
     sort_dependencies(schedule_);
     name_operations(schedule_, std::move(names_));
-    return std::move(schedule_);
+    ScheduleFile file{std::move(schedule_)};
+    if (!unreceived_.empty())
+      file.warnings.push_back(lack_of_partner(statements_[unreceived_[0]]) +
+                              (unreceived_.size() == 1 ? "; it is sent all the same"
+                                                       : fmt::format("; it and {} more like it are sent all the same",
+                                                                     unreceived_.size() - 1)));
+    return file;
   }
 
  private:
@@ -162,21 +185,23 @@ class Translator {
     end_[id] = delivered(add(id, Operation::on(work.rank, Action::compute), {.duration = duration}, work.name()));
   }
 
-  void add_message(size_t sender, size_t receiver) {
+  void add_message(size_t sender, std::optional<size_t> receiver) {
     const Statement& from = statements_[sender];
-    const Statement& to = statements_[receiver];
+    const Statement& to = statements_[receiver.value_or(sender)];
     if (from.amount > to.amount)
       throw CheckError(
           fmt::format("{} has {} bytes, but {} has room for {}", from.name(), from.amount, to.name(), to.amount));
-    const OpId op = add(
-        sender, Operation::copy({from.rank, Buffer::input, 0, from.amount}, {to.rank, Buffer::output, 0, from.amount}),
-        {.transport = from.amount <= most_buffered_bytes ? Transport::buffered : Transport::message,
-         .target_lane = to.cpu,
-         .rail = from.nic},
-        fmt::format("the message from {} to {}", from.name(), to.name()));
+    const OpId op =
+        add(sender,
+            Operation::copy({from.rank, Buffer::input, 0, from.amount}, {from.peer, Buffer::output, 0, from.amount}),
+            {.transport = from.amount <= most_buffered_bytes || !receiver ? Transport::buffered : Transport::message,
+             .target_lane = receiver ? to.cpu : 0,
+             .rail = from.nic},
+            receiver ? fmt::format("the message from {} to {}", from.name(), to.name()) : from.name());
     end_[sender] = released(op);
-    begin_[receiver] = {op, Step::receive};
-    end_[receiver] = delivered(op);
+    if (!receiver) return unreceived_.push_back(sender);
+    begin_[*receiver] = {op, Step::receive};
+    end_[*receiver] = delivered(op);
   }
 
   // Posting a receive or beginning to compute is no event of a schedule, so a wait stands in front.
@@ -193,11 +218,12 @@ class Translator {
   std::vector<Gate> begin_;  ///< by statement
   std::vector<Event> end_;
   std::vector<std::string> names_;
+  std::vector<size_t> unreceived_;
 };
 
 }  // namespace
 
-Schedule read_goal(const std::string& text, const std::string& path) {
+ScheduleFile read_goal(const std::string& text, const std::string& path) {
   const goal::Text parsed = goal::parse(text, path);
   return Translator(parsed).run();
 }

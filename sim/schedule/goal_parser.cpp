@@ -12,15 +12,14 @@ namespace {
 constexpr std::array<std::string_view, 3> verbs{"send", "recv", "calc"};
 constexpr int64_t max_bytes = int64_t{1} << 36;
 constexpr int64_t max_nanoseconds = 1'000'000'000'000'000;
-constexpr int64_t max_tag = 0xffff'ffff;
-constexpr int max_unit = 255;  // of a cpu or a nic
+constexpr int units = 256;  // the cpus or nics that LogGOPSim tells apart
 
 struct Word {
   std::string_view text;  ///< empty at the end of the file
   int line = 0;
 };
 
-// The words of a file, without its comments.
+// The words of a file, without its comments. Spaces are optional, so the parser may take only the front of a word.
 class Words {
  public:
   Words(std::string_view text, const std::string& path) : rest_(text), path_(path) {
@@ -39,18 +38,34 @@ class Words {
   }
 
   void expect(std::string_view text) {
-    if (const Word word = take(); word.text != text) fail_expecting(word, fmt::format("'{}'", text));
+    if (!take_keyword(text)) fail_expecting(peek(), fmt::format("'{}'", text));
+  }
+
+  Word take_front(size_t length) {
+    const Word front{peek().text.substr(0, length), peek().line};
+    ahead_.front().text.remove_prefix(length);
+    if (ahead_.front().text.empty()) ahead_.pop_front();
+    return front;
+  }
+
+  bool take_keyword(std::string_view keyword) {
+    if (!starts_with_keyword(peek().text, keyword)) return false;
+    take_front(keyword.size());
+    return true;
   }
 
   int64_t number(const char* what, int64_t least, int64_t most, std::string_view unit = "") {
-    const Word word = take();
-    int64_t value = 0;
-    const char* begin = word.text.data();
-    const char* end = begin + word.text.size();
-    const auto [rest, error] = std::from_chars(begin, end, value);
-    if (error != std::errc() || !same_name({rest, end}, unit) || value < least || value > most)
+    const Word word = peek();
+    const std::optional<int64_t> value = take_number<int64_t>(unit);
+    if (!value || *value < least || *value > most)
       fail_expecting(word, fmt::format("{} from {}{} to {}{}", what, least, unit, most, unit));
-    return value;
+    return *value;
+  }
+
+  uint64_t wide_number(const char* what) {
+    const std::optional<uint64_t> value = take_number<uint64_t>("");
+    if (!value) fail_expecting(peek(), fmt::format("{} from 0 to 2^64 - 1", what));
+    return *value;
   }
 
   [[noreturn]] void fail(int line, const std::string& cause) const { throw InputError({path_, line}, cause); }
@@ -62,6 +77,31 @@ class Words {
   }
 
  private:
+  static bool starts_with_keyword(std::string_view word, std::string_view keyword) {
+    return word.starts_with(keyword) &&
+           (word == keyword || std::string_view("-0123456789").find(word[keyword.size()]) != word.npos);
+  }
+
+  template <class Number>
+  std::optional<Number> take_number(std::string_view unit) {
+    const std::string_view word = peek().text;
+    Number value = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (error != std::errc()) return std::nullopt;
+    if (!unit.empty() && end == word.data() + word.size())
+      take();  // the unit stands apart
+    else if (!unit.empty())
+      take_front(end - word.data());
+    std::string_view rest = unit.empty() ? word.substr(end - word.data()) : peek().text;
+    if (lower_case(rest.substr(0, unit.size())) != unit) return std::nullopt;
+    rest.remove_prefix(unit.size());
+    const auto follows = [&](const char* keyword) { return starts_with_keyword(rest, keyword); };
+    if (!rest.empty() && std::ranges::none_of(std::array{"to", "from", "tag", "cpu", "nic", "rank"}, follows))
+      return std::nullopt;
+    take_front(peek().text.size() - rest.size());
+    return value;
+  }
+
   std::string_view cut(size_t length) {
     const std::string_view front = rest_.substr(0, length);
     rest_.remove_prefix(front.size());
@@ -96,7 +136,8 @@ class Parser {
     for (Rank rank = 0; rank < text_.ranks; ++rank) {
       if (words_.peek().text.empty()) words_.fail_expecting(words_.peek(), fmt::format("the block of rank {}", rank));
       words_.expect("rank");
-      words_.expect(std::to_string(rank));
+      if (const Word number = words_.take(); number.text != std::to_string(rank))
+        words_.fail_expecting(number, fmt::format("'{}'", rank));
       read_block(rank);
     }
     if (!words_.peek().text.empty())
@@ -105,15 +146,26 @@ class Parser {
   }
 
  private:
-  bool at_dependency() { return words_.peek(1).text == "requires" || words_.peek(1).text == "irequires"; }
   bool at_label() { return words_.peek(1).text == ":"; }
+
+  // The length of the label before "requires" or "irequires"; 0 if no dependency starts here.
+  size_t waiter_length() {
+    const std::string_view word = words_.peek().text;
+    const std::string_view next = words_.peek(1).text;
+    if (next.starts_with("requires") || next.starts_with("irequires")) return word.size();
+    const size_t verb = std::min(word.find("irequires"), word.find("requires"));
+    return verb == word.npos || at_label() ? 0 : verb;
+  }
 
   void read_block(Rank rank) {
     std::map<std::string_view, size_t> labelled;
     std::vector<std::array<Word, 3>> dependencies;
+    wide_cpus_.clear();
     for (words_.expect("{"); words_.peek().text != "}";) {
-      if (at_dependency()) {
-        dependencies.push_back({words_.take(), words_.take(), words_.take()});
+      if (const size_t length = waiter_length(); length > 0) {
+        const Word waiter = words_.take_front(length);
+        const Word how = words_.take_front(words_.peek().text.find('s') + 1);
+        dependencies.push_back({waiter, how, words_.take()});
         continue;
       }
       Statement statement{.rank = rank, .line = words_.peek().line};
@@ -137,9 +189,8 @@ class Parser {
   }
 
   void read_statement(Statement& statement) {
-    const Word verb = words_.take();
-    const auto known = std::ranges::find(verbs, verb.text);
-    if (known == verbs.end()) words_.fail_expecting(verb, "send, recv, calc, 'A requires B' or '}'");
+    const auto* known = std::ranges::find_if(verbs, [&](std::string_view verb) { return words_.take_keyword(verb); });
+    if (known == verbs.end()) words_.fail_expecting(words_.peek(), "send, recv, calc, 'A requires B' or '}'");
     statement.verb = static_cast<Statement::Verb>(known - verbs.begin());
     const bool transfers = statement.verb != Statement::Verb::calc;
     const int least = statement.verb == Statement::Verb::recv ? any : 0;
@@ -149,19 +200,25 @@ class Parser {
       words_.expect(statement.verb == Statement::Verb::send ? "to" : "from");
       statement.peer = static_cast<Rank>(words_.number("a rank", least, text_.ranks - 1));
     }
-    if (transfers && at_option("tag")) statement.tag = words_.number("a tag", least, max_tag);
-    if (at_option("cpu")) statement.cpu = static_cast<int>(words_.number("a cpu", 0, max_unit));
-    if (transfers && at_option("nic")) statement.nic = static_cast<int>(words_.number("a nic", 0, max_unit));
+    if (transfers && at_option("tag"))
+      statement.tag = least == any && words_.peek().text.starts_with('-')
+                          ? words_.number("a tag", any, std::numeric_limits<int64_t>::max())
+                          : static_cast<int64_t>(words_.wide_number("a tag"));
+    if (at_option("cpu")) statement.cpu = lane_of(words_.wide_number("a cpu"));
+    if (transfers && at_option("nic")) statement.nic = static_cast<int>(words_.wide_number("a nic") % units);
   }
 
-  bool at_option(std::string_view name) {
-    if (words_.peek().text != name || at_label() || at_dependency()) return false;
-    words_.take();
-    return true;
+  bool at_option(std::string_view name) { return !at_label() && waiter_length() == 0 && words_.take_keyword(name); }
+
+  // A generator takes a new cpu for each stream, which must not queue behind another.
+  int lane_of(uint64_t cpu) {
+    if (cpu < units) return static_cast<int>(cpu);
+    return wide_cpus_.try_emplace(cpu, units + wide_cpus_.size()).first->second;
   }
 
   Words words_;
   Text text_;
+  std::map<uint64_t, int> wide_cpus_;  ///< of the rank that is being read
 };
 
 }  // namespace

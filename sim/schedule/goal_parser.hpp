@@ -26,9 +26,9 @@ struct Statement {
   std::string label;
   int64_t amount = 0;  ///< bytes, or nanoseconds
   Rank peer = 0;
-  int64_t tag = 0;
-  int cpu = 0;
-  int nic = -1;  ///< -1 if none is named
+  int64_t tag = 0;  ///< all 64 bits of it
+  int cpu = 0;      ///< numbers beyond 255 are replaced, by 256, 257 and so on
+  int nic = -1;     ///< -1 if none is named
   std::vector<Waiter> waiters;
 
   /// "rank 0's send 'b' (line 4)"

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/xml.hpp"
+#include "schedule/msccl_fifo.hpp"
 
 namespace collsim {
 namespace {
@@ -113,10 +114,30 @@ class Reader {
 
     ScheduleFile file{std::move(schedule_), Value::scalar("nccl"), parse_size(xml_.attribute(algo, "minBytes", "0"))};
     if (const Bytes most = parse_size(xml_.attribute(algo, "maxBytes", "0")); most > Bytes()) file.most = most;
+    file.check_runtime = [program = fifo_program(), chunks = file.schedule.call.count](const Call& call) {
+      check_fifos(program, std::max(1_B, call.element * call.count / chunks));
+    };
     return file;
   }
 
  private:
+  FifoProgram fifo_program() const {
+    std::map<const Instruction*, size_t> numbers;
+    for (const auto& entry : instructions_) numbers.emplace(&entry.second, numbers.size());
+    FifoProgram program{protocol_, std::vector<FifoProgram::Instruction>(numbers.size())};
+    for (const auto& [step, number] : numbers) {
+      FifoProgram::Instruction& made = program.instructions[number];
+      made.name = step->name();
+      made.chunks = std::max(step->source.count, step->target.count);
+      made.starts_block = step->index == 0;
+      if (step->awaits) made.awaited = numbers.at(&instructions_.at(*step->awaits));
+      if (!step->receiver) continue;
+      made.receiver = numbers.at(step->receiver);
+      program.instructions[numbers.at(step->receiver)].sender = number;
+    }
+    return program;
+  }
+
   void read_call(pugi::xml_node algo) {
     Call& call = schedule_.call;
     const Value collective = xml_.attribute(algo, "coll");

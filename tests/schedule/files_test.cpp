@@ -5,6 +5,7 @@
 #include "algorithms/registry.hpp"
 #include "core/files.hpp"
 #include "scenario/pipeline.hpp"
+#include "schedule/file.hpp"
 #include "schedule/yaml_writer.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
@@ -53,6 +54,23 @@ const std::string line_xml =
 
 std::string goal(const std::string& first, const std::string& second) {
   return saved("s.goal", fmt::format("num_ranks 2\nrank 0 {{\n{}\n}}\nrank 1 {{\n{}\n}}\n", first, second));
+}
+
+// An allgather in which each of two GPUs sends all its chunks, in `steps` steps, before it receives any.
+std::string sends_first(const std::string& protocol, int steps, int chunks_a_step) {
+  const int own = steps * chunks_a_step;
+  std::string text =
+      fmt::format("<algo proto='{}' coll='allgather' ngpus='2' nchunksperloop='{}' inplace='1'>\n", protocol, 2 * own);
+  for (const int gpu : {0, 1}) {
+    text +=
+        fmt::format("<gpu id='{0}' o_chunks='{1}'><tb id='0' send='{2}' recv='{2}' chan='0'>\n", gpu, 2 * own, 1 - gpu);
+    for (int step = 0; step < 2 * steps; ++step)
+      text +=
+          fmt::format("<step s='{0}' type='{1}' srcbuf='o' srcoff='{2}' dstbuf='o' dstoff='{2}' cnt='{3}'/>\n", step,
+                      step < steps ? "s" : "r", (gpu * own + step * chunks_a_step) % (2 * own), chunks_a_step);
+    text += "</tb></gpu>\n";
+  }
+  return saved("first.xml", text + "</algo>");
 }
 
 // Of the operations themselves, where a stream stands for them.
@@ -105,6 +123,37 @@ TEST_CASE("a fault in an MSCCL file is named by GPU, thread block and step") {
     CHECK_CONTAINS(refusal_of(saved("line.xml", replaced(line_xml, row[0], row[1]))), row[2]);
 }
 
+TEST_CASE("an MSCCL send blocks on a full FIFO, by its protocol, its pieces and the size") {
+  struct Case {
+    std::string protocol;
+    int steps;
+    int chunks_a_step;
+    int chunk_bytes;
+    bool hangs;
+  };
+  for (const Case& row : std::vector<Case>{{"Simple", 2, 1, 4, false},
+                                           {"Simple", 3, 1, 4, true},
+                                           {"Simple", 2, 1, 64 << 20, false},
+                                           {"Simple", 1, 4, 1 << 20, false},
+                                           {"Simple", 1, 4, (1 << 20) + 4, true},
+                                           {"Simple", 1, 3, 64 << 20, true},
+                                           {"LL", 8, 1, 4, false},
+                                           {"LL", 9, 1, 4, true},
+                                           {"LL", 8, 2, 16 << 10, false},
+                                           {"LL", 8, 2, (16 << 10) + 4, true},
+                                           {"LL128", 8, 2, 288'000, false},
+                                           {"LL128", 8, 2, 288'004, true}}) {
+    const std::string size = fmt::format("size={}", int64_t{2} * row.steps * row.chunks_a_step * row.chunk_bytes);
+    const std::string refusal = refusal_of(sends_first(row.protocol, row.steps, row.chunks_a_step) + size);
+    INFO(row.protocol, " ", row.steps, " x ", row.chunks_a_step, " ", size, ": ", refusal);
+    CHECK((row.hangs ? refusal.find("deadlock, on a full FIFO") != refusal.npos : refusal.empty()));
+  }
+  CHECK_CONTAINS(result_of(sends_first("Simple", 1, 3))["warning"], "larger sizes, at which it deadlocks");
+  const Output output = run_cli("check " + sends_first("Simple", 3, 1));
+  CHECK(output.status == 1);
+  CHECK_CONTAINS(output.err, "GPU 0, thread block 0, step 2 (line 5) waits for room in its FIFO to\n  GPU 1, ");
+}
+
 TEST_CASE("RCCL's MSCCL files verify and replay, and fail with one step changed") {
   if (!shared_available()) return;
   int files = 0;
@@ -116,6 +165,12 @@ TEST_CASE("RCCL's MSCCL files verify and replay, and fail with one step changed"
     CHECK(result["verified"] == true);
     CHECK(result["bytes_sent"] ==
           (result["collective"] == "allreduce" ? 2 : 1) * (result["ranks"].get<int>() - 1) * (3 << 20));
+    const ScheduleFile file = read_schedule_file(entry.path());
+    for (const Bytes size : {std::max(file.least, 1_KiB), file.most.value_or(16_GiB)}) {
+      Call call = file.schedule.call;
+      call.count = size / call.element / blocks_in_size(call.collective, call.ranks);
+      CHECK(error_of([&] { file.check_runtime(call); }) == "");
+    }
     // The first step that adds, or else the first that copies, now reads the chunk beside its own.
     std::string changed = read_file(entry.path());
     const size_t adds = std::min(changed.find("\"rrs\""), changed.find("\"re\""));
@@ -147,6 +202,26 @@ TEST_CASE("a GOAL file is timed by its dependencies, and says that its data flow
 TEST_CASE("GOAL messages with one tag match in the order in which they are sent, not written") {
   CHECK(result_of(goal("late: send 100b to 1\nearly: send 8b to 1\nlate requires early",
                        "a: recv 8b from 0\nb: recv 100b from 0\nb requires a"))["messages"] == 2);
+}
+
+TEST_CASE("GOAL is read as trace generators write it") {
+  // These tags agree in their low 32 bits.
+  CHECK(result_of(goal("send 100b to 1 tag 4294967303\nsend 8b to 1 tag 7",
+                       "recv 8b from 0 tag 7\nrecv 100b from 0 tag 4294967303"))["messages"] == 2);
+  CHECK_CONTAINS(refusal_of(goal("send 8b to 1 tag 7", "recv 8b from 0 tag 18000000000000000007")),
+                 "tag 18000000000000000007");
+  CHECK(time_of(goal("calc 1000 cpu 1\ncalc 1000 cpu 257\ncalc 1000 cpu 99999999999", "")) == close_to(1e-6));
+  CHECK(time_of(goal("calc 1000 cpu 70000\ncalc 1000 cpu 70000", "")) == close_to(2e-6));
+  for (const char* sender : {"a: calc 1000\nb: send 25000b to 1 tag 3 cpu 1nic 0\nb requires a",
+                             "a:calc1000\nb:send25000bto1tag3cpu1nic256\nbrequiresa",
+                             "a : calc 1000\nb : send 25000 b to 1 tag3 cpu1\nb requiresa"})
+    CHECK(time_of(goal(sender, "recv25000bfrom-1tag-1")) == close_to(4e-6));
+  CHECK(time_of(saved("s.goal", "num_ranks1\nrank0{calc5}")) == close_to(5e-9));
+
+  const Json unreceived = result_of(goal("send 25000b to 1\nsend 100000b to 1", ""));
+  CHECK(unreceived["bytes_sent"] == 125000);
+  CHECK_CONTAINS(unreceived["warning"], "rank 0's send (line 3) has no matching recv");
+  CHECK_CONTAINS(refusal_of(goal("a: send 100000b to 1\nb: calc 1\nb requires a", "")), "never completes");
 }
 
 TEST_CASE("a deadlock names its cycle at once, and the exit status is 1") {
