@@ -50,9 +50,13 @@ std::string answer(const PlatformArguments& arguments) {
     throw InputError("--route, --links and --graphviz go with `collsim platform show`");
   if (arguments.action == "import") {
     if (!arguments.assignments.empty()) throw InputError("`collsim platform import` takes one file, and no KEY=VALUE");
-    return import_platform(arguments.subject);
+    std::vector<std::string> warnings;
+    std::string file = import_platform(arguments.subject, &warnings);
+    for (const std::string& warning : warnings) warn(warning);
+    return file;
   }
   const Platform platform = platform_from_arguments(arguments.subject, arguments.assignments);
+  for (const std::string& warning : platform.spec().foreign.warnings) warn(warning);
   return arguments.action == "show" ? show(platform, arguments) : platform_simgrid_xml(platform);
 }
 

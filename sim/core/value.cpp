@@ -13,6 +13,8 @@ namespace {
 // YAML takes a line with a slip in it for plain text.
 std::string advice_on(const Value& value, const std::string& expected) {
   const std::string& text = value.text;
+  if (value.is_map() && !value.items.empty() && value.items[0].key.starts_with('-'))
+    return "; put a space after the dash";
   if (!value.is_scalar()) return "";
   if (text.starts_with("\u201c") || text.starts_with("\u2018"))
     return "; its quotes are curly ones, so type them again";

@@ -162,12 +162,18 @@ void Node::wire_pcie(Rate nic_rate) {
   };
   int sockets = 1;
   int switches = 0;
+  const auto rate_among = [&](const std::vector<Rate>& own, size_t member) {
+    return own.empty() ? rate : own[member] * pcie.link.efficiency;
+  };
+  std::vector<std::string> hubs;  // by branch
   for (const PcieBranch& branch : pcie_tree(spec_)) {
-    const std::string socket = socket_name(branch.socket);
-    const std::string parent = branch.has_switch ? fmt::format("pcie{}", switches++) : socket;
-    if (branch.has_switch) connect(parent, socket, rate);
-    for (const int device : branch.devices) connect(device_name(device), parent, rate);
-    for (const int nic : branch.nics) connect(nic_name(nic), parent, rate);
+    const std::string above = branch.parent ? hubs[*branch.parent] : socket_name(branch.socket);
+    const std::string& hub = hubs.emplace_back(branch.has_switch ? fmt::format("pcie{}", switches++) : above);
+    if (branch.has_switch) connect(hub, above, branch.bandwidth ? *branch.bandwidth * pcie.link.efficiency : rate);
+    for (size_t i = 0; i < branch.devices.size(); ++i)
+      connect(device_name(branch.devices[i]), hub, rate_among(branch.device_bandwidths, i));
+    for (size_t i = 0; i < branch.nics.size(); ++i)
+      connect(nic_name(branch.nics[i]), hub, rate_among(branch.nic_bandwidths, i));
     sockets = std::max(sockets, branch.socket + 1);
   }
   for (int a = 0; a < sockets; ++a)
@@ -184,7 +190,7 @@ void Node::find_ways_between(const Paths& direct, const Paths& pcie) {
 }
 
 void Node::find_nearest_nics(const Paths& pcie) {
-  // As NCCL ranks them: within a switch, then through one CPU, then through two.
+  // As NCCL ranks them: within a switch, the lower the better, then through one CPU, then through two.
   const auto cpus_crossed = [&](const Way& way) {
     return std::ranges::count_if(way.links, [&](ResourceId link) {
       return (link % 2 == 0 ? wires_[link / 2].b : wires_[link / 2].a).starts_with("cpu");
@@ -192,13 +198,15 @@ void Node::find_nearest_nics(const Paths& pcie) {
   };
   for (int device = 0; device < spec_.devices; ++device) {
     to_host_.push_back(*pcie.find(device_name(device), host_name()));
-    std::map<int64_t, std::vector<int>> nics_by_distance;
+    std::map<std::pair<int64_t, int64_t>, std::vector<int>> nics_by_distance;
     for (int nic = 0; nic < spec_.nics; ++nic) {
       to_nic_.push_back(*pcie.find(device_name(device), nic_name(nic)));
-      nics_by_distance[cpus_crossed(to_nic_.back())].push_back(nic);
+      const int64_t cpus = cpus_crossed(to_nic_.back());
+      const int64_t climb = std::ranges::count_if(to_nic_.back().links, [](ResourceId link) { return link % 2 == 0; });
+      nics_by_distance[{cpus, cpus == 0 ? climb : 0}].push_back(nic);
     }
     outline_.nearest_nics.push_back(nics_by_distance.begin()->second);
-    outline_.nics_on_cpu |= nics_by_distance.begin()->first > 0;
+    outline_.nics_on_cpu |= nics_by_distance.begin()->first.first > 0;
   }
 }
 

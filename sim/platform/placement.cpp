@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/random.hpp"
+#include "platform/foreign.hpp"
 
 namespace collsim {
 namespace {
@@ -50,11 +51,13 @@ std::vector<int> fixed_loads(const PlatformSpec& spec, const JobSize& job, std::
                            [&](int sum, int size) { return sum + std::min(size, per_node); });
   };
   int per_node = job.ranks_per_node.value_or(largest);
-  int left = job.ranks.value_or(room(per_node));
+  // The hosts of a SimGrid file get a rank each, and more only if the job needs their cores.
+  const bool spreads = spec.foreign.machine && !spec.foreign.machine->exported && !job.ranks_per_node;
+  int left = job.ranks.value_or(room(spreads ? 1 : per_node));
   if (left > room(per_node))
     throw JobDoesNotFit(fmt::format("{} ranks do not fit {}, which has room for {} on {} nodes", left, spec.name,
                                     room(per_node), sizes.size()));
-  while (job.nodes && !job.ranks_per_node && room(per_node - 1) >= left) --per_node;
+  while ((spreads || (job.nodes && !job.ranks_per_node)) && room(per_node - 1) >= left) --per_node;
   std::vector<int> loads;
   for (size_t node = 0; left > 0; ++node) left -= loads.emplace_back(std::min({sizes[node], per_node, left}));
   if (job.nodes && std::ssize(loads) != *job.nodes)
@@ -81,6 +84,15 @@ std::vector<Seat> dealt_seats(const std::vector<int>& loads, Placement placement
   return seats;
 }
 
+// As in a host file, a host may be listed once for each of its cores.
+Seat seat_on_host(const ForeignMachine& machine, const Value& listed, std::vector<int>& loads) {
+  loads.resize(machine.hosts.size());
+  const int number = as::integer(0, static_cast<int>(loads.size()) - 1).parse(listed);
+  const ForeignMachine::Host& host = machine.hosts[number];
+  if (loads[number] == host.cores) listed.fail(fmt::format("host {} is given more ranks than it has cores", number));
+  return {host.node, host.first_device + loads[number]++};
+}
+
 std::vector<Seat> listed_seats(const PlatformSpec& spec, const JobSize& job, const std::vector<int>& sizes) {
   const std::vector<Value>& list = spec.placement_list;
   const Count ranks = job.ranks                         ? *job.ranks
@@ -94,7 +106,13 @@ std::vector<Seat> listed_seats(const PlatformSpec& spec, const JobSize& job, con
 
   std::vector<Seat> seats;
   std::unordered_set<int> taken;
+  std::vector<int> host_loads;
+  seats.reserve(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) {
+    if (spec.foreign.machine) {
+      seats.push_back(seat_on_host(*spec.foreign.machine, list[rank], host_loads));
+      continue;
+    }
     const int device = number.parse(list[rank]);
     if (!taken.insert(device).second) list[rank].fail(fmt::format("device {} is given to two ranks", device));
     const auto node = static_cast<int>(std::ranges::upper_bound(ends, device) - ends.begin());
@@ -109,7 +127,8 @@ std::vector<Seat> listed_seats(const PlatformSpec& spec, const JobSize& job, con
 }  // namespace
 
 std::vector<int> fixed_node_sizes(const PlatformSpec& spec) {
-  std::vector<int> sizes(spec.foreign.hosts, 1);
+  if (spec.foreign.machine) return spec.foreign.machine->node_sizes();
+  std::vector<int> sizes;
   for (const GraphSpec::Node& node : spec.graph.nodes) sizes.push_back(node.devices);
   return sizes;
 }

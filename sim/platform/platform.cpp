@@ -6,29 +6,19 @@
 
 #include "platform/cluster.hpp"
 #include "platform/faults.hpp"
+#include "platform/foreign.hpp"
 #include "platform/listed.hpp"
 #include "platform/placement.hpp"
-#include "platform/route_table.hpp"
 
 namespace collsim {
 namespace {
 
 int extent(const std::vector<Seat>& seats, int Seat::*level) { return std::ranges::max(seats, {}, level).*level + 1; }
 
-// A host's NIC is taken to be the narrowest link on its way to the next.
-NodeOutline outline_of_host(const Network& network, int hosts, const NodeSpec& spec) {
-  NodeOutline node{.gpu = spec.gpu, .cpu = spec.cpu, .nic_rate = unlimited, .nearest_nics = {{0}}};
-  Route route;
-  network.route(0, 1 % hosts, any_rail, route);
-  for (const ResourceId link : route.resources) node.nic_rate = std::min(node.nic_rate, network.link(link).capacity);
-  return node;
-}
-
 }  // namespace
 
 Platform::Platform(PlatformSpec spec, const JobSize& job, uint64_t seed) : spec_(std::move(spec)) {
-  if (spec_.foreign.file && !spec_.foreign.routes_among_first)
-    spec_.foreign.file->fail("the SimGrid file is not loaded");
+  if (spec_.foreign.file && !spec_.foreign.machine) spec_.foreign.file->fail("the SimGrid file is not loaded");
   machine_.seats = place_ranks(spec_, job, seed);
   nodes_ = count_nodes(machine_.seats);
   devices_.reserve(ranks());
@@ -56,17 +46,18 @@ void Platform::grow_cluster(uint64_t seed) {
 }
 
 void Platform::take_fixed_machine(uint64_t seed) {
+  if (spec_.foreign.file) {
+    ForeignJob job = foreign_job(spec_, machine_.seats);
+    machine_ = std::move(job.machine);
+    devices_ = std::move(job.devices);
+    network_ = std::move(job.network);
+    return;
+  }
   std::vector<int> firsts = fixed_node_sizes(spec_);
   std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), 0);
   for (Seat& seat : machine_.seats) {
     seat.domain = seat.node;
     devices_.push_back(firsts[seat.node] + seat.device);
-  }
-  if (spec_.foreign.file) {
-    const int hosts = extent(machine_.seats, &Seat::node);
-    network_ = std::make_unique<TableNetwork>(spec_.foreign.routes_among_first(hosts), spec_.network.tier);
-    machine_.node = outline_of_host(*network_, hosts, spec_.node);
-    return;
   }
   auto listed = std::make_unique<ListedNetwork>(spec_, seed);
   listed->describe(machine_, spec_);
@@ -74,6 +65,11 @@ void Platform::take_fixed_machine(uint64_t seed) {
 }
 
 void Platform::slow_devices() {
+  for (Rank rank = 0; spec_.foreign.machine && rank < ranks(); ++rank) {
+    const ForeignMachine::Host& host = spec_.foreign.machine->host_of(devices_[rank]);
+    capacities_[memory(rank)] = full_speed * host.memory_speed;
+    capacities_[processor(rank)] = full_speed * host.compute_speed;
+  }
   const bool grows = fixed_node_sizes(spec_).empty();
   const auto runs_on = [&](Rank rank, int device) {
     const Seat& seat = machine_.seats[rank];

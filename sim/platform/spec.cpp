@@ -17,7 +17,8 @@ void settle_stated(Value& merged, const Value& own) {
     std::erase_if(open->items, [&](const Value& key) { return own.find(key.text); });
 }
 
-Value with_bases_applied(const Value& value, int depth) {
+// `stated` gets the keys from the layer that names a SimGrid file upward.
+Value with_bases_applied(const Value& value, int depth, Value& stated) {
   if (depth > max_bases) value.fail(fmt::format("'base' leads through more than {} files; is it a cycle?", max_bases));
   if (value.is_scalar() && has_extension(value.text, ".xml")) {
     Value map = Value::map(value.where);
@@ -27,15 +28,18 @@ Value with_bases_applied(const Value& value, int depth) {
   if (value.is_scalar()) {
     const Value file = load_named(value, "platform");
     if (!file.is_map()) file.fail("a platform file is a map of keys, such as 'base: dgx-h100'");
-    return with_bases_applied(file, depth + 1);
+    return with_bases_applied(file, depth + 1, stated);
   }
   if (!value.is_map()) value.fail_expecting("a platform's name, a path, or a map of keys");
   Value own = nest_dotted_keys(value);
   const Value* base = own.find("base");
+  Value merged = base ? with_bases_applied(*base, depth, stated) : Value();
+  if (own.find("simgrid")) stated = Value::map();
+  stated.merge(own);
   if (!base) return own;
-  Value merged = with_bases_applied(*base, depth);
   own.erase("base");
   settle_stated(merged, own);
+  if (own.find("simgrid")) merged.erase("graph");
   if (own.find("calibration")) merged.erase("calibration");
   merged.merge(own);
   return merged;
@@ -59,6 +63,7 @@ class Review {
     if (!spec_.node.pcie.tree.empty()) {
       check_tree(&PcieBranch::devices, spec_.node.devices, "device");
       check_tree(&PcieBranch::nics, spec_.node.nics, "NIC");
+      check_parents();
     }
     check_fabric();
   }
@@ -114,6 +119,17 @@ class Review {
         fail("node.pcie.tree", fmt::format("{} {} is in the tree {} times, not once", what, member, mentions[member]));
   }
 
+  void check_parents() const {
+    const std::vector<PcieBranch>& tree = spec_.node.pcie.tree;
+    for (int entry = 0; entry < std::ssize(tree); ++entry) {
+      const std::optional<int> parent = tree[entry].parent;
+      if (parent && (*parent >= entry || !tree[*parent].has_switch || tree[*parent].socket != tree[entry].socket))
+        keys_.find("node.pcie.tree")
+            ->items[entry]
+            .fail("'parent' needs an earlier entry, counted from 0, that has a switch and the same 'socket'");
+    }
+  }
+
   void check_fabric() const {
     const FabricSpec& fabric = spec_.fabric;
     const bool joins_devices = spec_.node.wiring == NodeWiring::fabric;
@@ -147,8 +163,10 @@ PlatformSpec read_platform(const Value& value) {
   PlatformSpec spec;
   Keys keys;
   spec.declare(keys);
-  const Value merged = with_bases_applied(value, 0);
+  Value stated = Value::map();
+  const Value merged = with_bases_applied(value, 0, stated);
   keys.read(merged);
+  if (spec.foreign.file) spec.foreign.stated = std::make_shared<Value>(std::move(stated));
   spec.written = std::make_shared<Value>(merged);
   const Value* base = value.is_map() ? value.find("base") : &value;
   spec.name = base ? base->text : "custom";

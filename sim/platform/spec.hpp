@@ -37,6 +37,11 @@ struct PcieBranch {
   bool has_switch = true;
   std::vector<int> devices;
   std::vector<int> nics;
+  std::optional<int> parent;  ///< the earlier branch whose switch it hangs from, in place of the socket
+  // Nominal rates of links that differ from the PCIe's usual one.
+  std::optional<Rate> bandwidth;        ///< from its switch upward
+  std::vector<Rate> device_bandwidths;  ///< none, or one for each
+  std::vector<Rate> nic_bandwidths;
 };
 
 struct PcieSpec {
@@ -110,13 +115,15 @@ struct GraphSpec {
   std::vector<Cable> links;
 };
 
-struct RouteTable;
+struct ForeignMachine;
 
-/// A machine in a SimGrid XML file. Only SimGrid can read that, so a later layer fills in all but `file`.
+/// A machine in a SimGrid XML file. Only SimGrid can read that, so a later layer fills in all that follows `stated`.
 struct ForeignSpec {
   std::optional<Value> file;
+  std::shared_ptr<const Value> stated;  ///< the keys that stand beside `simgrid` or over it, and not in its base
   int hosts = 0;
-  std::function<RouteTable(int hosts)> routes_among_first;
+  std::shared_ptr<const ForeignMachine> machine;
+  std::vector<std::string> warnings;
 };
 
 enum class Routing { spread, hash };

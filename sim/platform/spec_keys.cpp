@@ -56,10 +56,24 @@ struct BranchKeys : PcieBranch {
     keys.add("switch", has_switch, as::flag(), "Whether its members share a switch, or each go to the CPU");
     keys.add("devices", devices, as::list_of(as::integer(0, max_devices - 1)), "Their numbers in the node");
     keys.add("nics", nics, as::list_of(as::integer(0, max_nics - 1)), "Their numbers in the node");
+    keys.add("parent", parent, as::integer(0, max_devices),
+             "The earlier entry, counted from 0, whose switch is above it");
+    keys.add("bandwidth", bandwidth, as::rate(), "Of the link from its switch upward");
+    keys.add("device_bandwidths", device_bandwidths, as::list_of(as::rate()), "Of each device's own link");
+    keys.add("nic_bandwidths", nic_bandwidths, as::list_of(as::rate()), "Of each NIC's own link");
   }
 };
 
-PcieBranch parse_branch(const Value& value) { return read_record<BranchKeys>(value); }
+PcieBranch parse_branch(const Value& value) {
+  PcieBranch branch = read_record<BranchKeys>(value);
+  if (!branch.device_bandwidths.empty() && branch.device_bandwidths.size() != branch.devices.size())
+    value.fail("'device_bandwidths' needs a rate for each of the 'devices'");
+  if (!branch.nic_bandwidths.empty() && branch.nic_bandwidths.size() != branch.nics.size())
+    value.fail("'nic_bandwidths' needs a rate for each of the 'nics'");
+  if (!branch.has_switch && (branch.bandwidth || branch.parent))
+    value.fail("'bandwidth' and 'parent' are those of a switch, and this entry has 'switch: false'");
+  return branch;
+}
 
 struct ListedNodeKeys : GraphSpec::Node {
   void declare(Keys& keys) {

@@ -54,7 +54,7 @@ Work file_work(const ScheduleFile& file, const Point& point, Json& result) {
                                    file.most ? fmt::format("to {} bytes", file.most->value()) : "bytes or more"));
   if (file.check_runtime && !point.scenario.size && !point.scenario.count)
     if (const std::string hang = hang_at_largest_size(file, call); !hang.empty()) warnings.push_back(hang);
-  if (!warnings.empty()) result["warning"] = join(warnings, "; ");
+  if (!warnings.empty()) result["warning"] = join(warnings, "\n");
   Work work{resized(file.schedule, call)};
   try {
     if (file.check_runtime) file.check_runtime(call);

@@ -74,7 +74,7 @@ TEST_CASE("an everyday slip is named, with the line that holds it") {
            {"<<<<<<< HEAD\nroot: 1", ":4: not valid YAML: a merge conflict"},
            {"arrival:\n  jitter:2us", "with a space after the colon"},
            {"arrival: {jitter:2us}", "with a space after the colon"},
-           {"steps:\n  -{compute: 1us}", ":5: not valid YAML: put a space after the dash"},
+           {"steps:\n  -{compute: 1us}", "put a space after the dash"},
            {"root: 1# the second", "a comment needs a space"},
            {"root: \u201c1\u201d", "curly"}})
     CHECK_CONTAINS(refusal_of(folder.write("s.yaml", "ranks: 2\ncollective: reduce\nsize: 8\n" + row.first + "\n")),

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <sstream>
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
@@ -30,6 +31,33 @@ std::string simgrid_file(const std::string& body) {
   return "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
          "<platform version='4.1'>\n" +
          body + "\n</platform>\n";
+}
+
+std::string pci(const std::string& attributes, const std::string& inside) {
+  return fmt::format("<pci {}>{}</pci>\n", attributes, inside);
+}
+
+std::string slot(int transfers, int lanes) {
+  return fmt::format("link_speed='{}.0 GT/s PCIe' link_width='{}'", transfers, lanes);
+}
+
+std::string gpu_element(int number, const std::string& inside = "") {
+  return fmt::format("<gpu dev='{0}' rank='{0}' sm='90'>{1}</gpu>", number, inside);
+}
+
+std::string one_socket(const std::string& inside) { return "<system><cpu>\n" + inside + "</cpu></system>"; }
+
+// The nominal rate of the narrowest PCIe link between two ranks of two such nodes, in GB/s.
+double narrowest_slot(const std::string& topology, Rank from, Rank to) {
+  const Folder folder;
+  const std::string path = folder.write("p.yaml", import_platform(folder.write("topo", topology)));
+  const Platform platform =
+      platform_from_arguments(path, {"nodes=2", "platform.bandwidth=1000GB/s", "platform.node.pcie.efficiency=1"});
+  Route route;
+  platform.route(from, to, any_rail, route);
+  Rate rate = unlimited;
+  for (const ResourceId link : route.resources) rate = std::min(rate, platform.capacities()[link]);
+  return rate.value() / 1e9;
 }
 
 const std::string matrix =
@@ -120,6 +148,88 @@ TEST_CASE("an nvidia-smi matrix gives a mesh, and a pair without NVLink uses PCI
   CHECK(result["bytes_by_tier"] == Json{{"nvlink", 1000}, {"pcie", 2000}, {"infiniband", 0}});
 }
 
+TEST_CASE("each PCIe link of an imported node has its own rate, at every level") {
+  const std::string wide = slot(32, 16);
+  const auto card = [&](int lanes) {
+    return pci(slot(32, lanes), "<nic><net dev='0' speed='400000'/><net dev='1' speed='400000'/></nic>");
+  };
+  const auto node = [&](const std::string& top, const std::string& middle, const std::string& own, int nic_lanes) {
+    return one_socket(
+        pci(top, pci(middle, pci(own, gpu_element(0)) + pci(wide, gpu_element(1))) + pci(wide, gpu_element(2))) +
+        pci(wide, gpu_element(3)) + card(nic_lanes));
+  };
+  CHECK(narrowest_slot(node(wide, wide, wide, 16), 0, 3) == 64);
+  CHECK(narrowest_slot(node(wide, wide, slot(32, 4), 16), 0, 1) == 16);
+  CHECK(narrowest_slot(node(wide, wide, slot(32, 4), 16), 1, 3) == 64);
+  CHECK(narrowest_slot(node(wide, slot(8, 8), wide, 16), 0, 1) == 64);
+  CHECK(narrowest_slot(node(wide, slot(8, 8), wide, 16), 0, 2) == 8);
+  CHECK(narrowest_slot(node(slot(5, 16), wide, wide, 16), 0, 2) == 64);
+  CHECK(narrowest_slot(node(slot(5, 16), wide, wide, 16), 2, 3) == 8);  // gen 2 codes 8 bits as 10
+  CHECK(narrowest_slot(node(wide, wide, wide, 8), 3, 7) == 32);
+  // Without NICs in the file, and over Grace's C2C.
+  CHECK(narrowest_slot(one_socket(pci(wide, gpu_element(0)) + pci(slot(16, 4), gpu_element(1))), 0, 1) == 8);
+  CHECK(narrowest_slot(one_socket(pci(slot(16, 1), gpu_element(0, "<c2c count='10' bw='44712'/>")) + card(16)), 0, 1) ==
+        64);
+}
+
+TEST_CASE("a GPU's nearest NIC is the one under its lowest switch") {
+  const Folder folder;
+  const auto nic = [](int number) { return pci("", fmt::format("<nic><net dev='{}'/></nic>", number)); };
+  CHECK(affinities(imported(
+            folder.write("topo", one_socket(pci("", pci("", pci("", gpu_element(0)) + nic(1)) +
+                                                        pci("", pci("", gpu_element(1)) + nic(0))))))) == "1 0");
+  CHECK(affinities(imported(folder.write("topo", "GPU0 GPU1 NIC0 NIC1\nGPU0 X PXB PXB PIX\nGPU1 PXB X PIX PXB\n"))) ==
+        "1 0");
+}
+
+TEST_CASE("RCCL's dump gives a mesh of xGMI links, at the rate that RCCL plans with") {
+  const Folder folder;
+  for (const auto& [gcn, planned] :
+       {std::pair("gfx942", 48), std::pair("gfx90a", 36), std::pair("910", 36), std::pair("gfx908", 24)}) {
+    std::string gpus;
+    for (const int gpu : {0, 1})
+      gpus += pci(fmt::format("busid='0:{}' class='0x120000' vendor='0x1002'", gpu),
+                  fmt::format("<gpu dev='{0}' rank='{0}' sm='104' gcn='{1}'><xgmi target='0:{2}' count='2'/></gpu>",
+                              gpu, gcn, 1 - gpu));
+    const std::string text = import_platform(folder.write("topo", one_socket(gpus)));
+    const Platform platform = platform_from_arguments(folder.write("p.yaml", text), {"nodes=1"});
+    Route route;
+    platform.route(0, 1, any_rail, route);
+    REQUIRE(route.resources.size() == 1);
+    CHECK(platform.capacities()[route.resources[0]].value() == close_to(2e9 * planned));
+    CHECK(platform.network().tiers()[route.tier] == "xgmi");
+  }
+}
+
+TEST_CASE("an import marks the rates that a matrix does not give, and warns of what it leaves out") {
+  const Folder folder;
+  std::istringstream lines(import_platform(folder.write("topo", "GPU0 GPU1\nGPU0 X SYS\nGPU1 SYS X\n")));
+  std::string marked;
+  for (std::string line; std::getline(lines, line);)
+    if (line.find("# assumed") != line.npos && !line.starts_with('#')) marked += line.substr(0, line.find(':')) + ",";
+  CHECK(marked ==
+        "base,tier,bandwidth,efficiency,latency,  topology,  cpu,    bandwidth,    efficiency,    socket_bandwidth,");
+
+  const auto beside_gpu = [](const std::string& more) { return one_socket(pci("", gpu_element(0)) + more); };
+  for (const auto& row : std::vector<std::pair<std::string, std::string>>{
+           {beside_gpu("<nic><net gdr='0'/></nic>"), "line 3: gdr"},
+           {beside_gpu("<nic><net coll='1'/></nic>"), "CollNet"},
+           {beside_gpu("<nic><net speed='200'/><net speed='100'/></nic>"), "1 of the 2 network ports"},
+           {beside_gpu(pci("", pci("class='0x02'", "") + "<pcilink target='1'/>")), "<pcilink> in <pci>"},
+           {beside_gpu(pci("class='0x010802'", "")), "neither a GPU nor a NIC"},
+           {beside_gpu(pci("", "<gpu dev='1' rank='1' sm='80'/>")), "several kinds"},
+           {beside_gpu(pci("", gpu_element(1, "<nvlink target='c' tclass='0x068001'/>"))), "neither a switch nor"},
+           {beside_gpu(pci("", gpu_element(1, "<nvlink target='f' tclass='0x068000' count='9'/>"))),
+            "from 0 to 9 links"},
+           {"GPU0 GPU1 GPU2\nGPU0 X NV18 NV17\nGPU1 NV18 X NV17\nGPU2 NV17 NV17 X\n", "from 17 to 18 links"},
+           {"GPU0 GPU1 GPU2\nGPU0 X PHB SYS\nGPU1 PHB X PHB\nGPU2 SYS PHB X\n", "GPU0 and GPU2 are SYS apart"}}) {
+    const Output output = run_cli("platform import " + folder.write("topo", row.first));
+    CHECK(output.status == 0);
+    CHECK_CONTAINS(output.err, row.second);
+    CHECK_CONTAINS(output.out, "# not used: ");
+  }
+}
+
 TEST_CASE("a broken topology is refused with its line") {
   const Folder folder;
   const auto with = [](const std::string& part, const std::string& replacement) {
@@ -177,13 +287,44 @@ TEST_CASE("a SimGrid file that SimGrid would abort on is an error of input") {
   }
 }
 
-TEST_CASE("an exported platform reads back with the same routes") {
+TEST_CASE("the cores of a SimGrid host hold ranks, which talk over its loopback") {
   const Folder folder;
-  // MPI's costs depend on which ranks share a node, which the file does not say.
-  const std::string job = " collective=alltoall algorithm=pairwise library=nccl size=12MiB";
-  REQUIRE(run_cli("platform export abci-v100 nodes=3 -o " + folder.path("abci.xml")).status == 0);
-  CHECK(time_of("platform={base: abci-v100, efficiency: 1, simgrid: " + folder.path("abci.xml") + "} ranks=12" + job) ==
-        close_to(time_of("platform=abci-v100 nodes=3" + job), 1e-6));
+  const auto on = [&](const std::string& body) {
+    return "platform=" + folder.write("p.xml", simgrid_file(body)) + " collective=sendrecv algorithm=direct size=1GB ";
+  };
+  const auto cluster = [&](const std::string& attributes) {
+    return on("<cluster id='c' prefix='n' suffix='' radical='0-2' speed='1Gf' core='4' bw='1GBps' lat='0s' " +
+              attributes + "/>");
+  };
+  const std::string fast = "loopback_bw='10GBps' loopback_lat='0s'";
+  CHECK(time_of(cluster(fast) + "nodes=2 ranks=8") == close_to(1));
+  CHECK(time_of(cluster(fast) + "nodes=2 ranks=8 platform.placement=round-robin") == close_to(4));
+  CHECK(time_of(cluster(fast) + "nodes=1 ranks=4") == close_to(0.1));  // a loopback is a fat pipe
+  CHECK(time_of(cluster("") + "nodes=1 ranks=4") == close_to(4));      // without one, through the host's link
+  CHECK(time_of(cluster(fast + " bb_bw='0.1GBps' bb_lat='0s' bb_sharing_policy='FATPIPE'") +
+                "nodes=2 ranks=8 platform.placement=round-robin") == close_to(10));
+  CHECK(time_of(cluster(fast) + "ranks=2 platform.placement_list=[2, 2]") == close_to(0.1));
+  CHECK(result_of(cluster(fast) + "nodes=3")["ranks"] == 3);
+  CHECK(result_of(cluster(fast) + "ranks=3")["nodes"] == 3);
+  CHECK(result_of(cluster(fast) + "ranks=12")["nodes"] == 3);
+  CHECK_CONTAINS(refusal_of(cluster(fast) + "ranks=13"), "has room for 12");
+
+  CHECK(time_of(on("<zone id='z' routing='Full'><host id='a' speed='1f' core='3'/>"
+                   "<link id='bus' bandwidth='2GBps' latency='1ms'/>"
+                   "<route src='a' dst='a'><link_ctn id='bus'/></route></zone>") +
+                "ranks=3") == close_to(1.501));
+}
+
+TEST_CASE("a SimGrid file's speeds are used host by host, and its settings are warned of") {
+  const Folder folder;
+  const std::string path =
+      folder.write("p.xml", simgrid_file(R"(<config><prop id='network/model' value='CM02'/></config>
+    <zone id='z' routing='Full'><host id='a' speed='4Gf'/><host id='b' speed='1Gf'/>
+    <link id='l' bandwidth='1GBps' latency='0s'/><route src='a' dst='b'><link_ctn id='l'/></route></zone>)"));
+  const Json result = result_of("platform=" + path + " schedule=" + folder.write("work.yaml", R"(
+    {collective: custom, ranks: 2, rounds: [{operations: [{do: compute, from: 1, flops: 3e9}]}]})"));
+  CHECK(result["time_s"] == close_to(3));
+  CHECK_CONTAINS(run_cli("platform show " + path).err, "a setting of SimGrid's on line 4");
 }
 
 TEST_CASE("show gives the summary, a route and the links") {

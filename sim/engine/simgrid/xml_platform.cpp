@@ -1,178 +1,156 @@
 #include "engine/simgrid/xml_platform.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
-#include <xbt/log.h>
-#include <simgrid/s4u/Engine.hpp>
-#include <simgrid/s4u/Host.hpp>
-#include <simgrid/s4u/Link.hpp>
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-#include <span>
-#include <unordered_map>
-#include <unordered_set>
+#include <map>
+#include <set>
 
-#include "core/child.hpp"
 #include "core/files.hpp"
 #include "core/xml.hpp"
-#include "platform/job.hpp"
-#include "platform/route_table.hpp"
+#include "engine/simgrid/xml_query.hpp"
+#include "platform/export_record.hpp"
+#include "platform/foreign.hpp"
 
 namespace collsim {
 namespace {
 
-namespace s4u = simgrid::s4u;
-using Hosts = std::vector<s4u::Host*>;
-using Answer = nlohmann::json;
+constexpr int max_cores = 4096;
 
-constexpr int max_hosts = 1024;
-constexpr rlim_t max_seconds = 60;
-#ifdef __SANITIZE_ADDRESS__
-constexpr rlim_t max_memory = RLIM_INFINITY;  // ASan reserves terabytes
-#else
-constexpr rlim_t max_memory = rlim_t{4} << 30;
-#endif
-
-// Takes what a child writes to standard error, since that is where SimGrid says why it aborts.
-class LastWords {
+class SimGridFile {
  public:
-  LastWords() = default;
-  LastWords(const LastWords&) = delete;
-  LastWords& operator=(const LastWords&) = delete;
-  ~LastWords() { close(file_); }
+  explicit SimGridFile(PlatformSpec& spec)
+      : spec_(spec),
+        name_(parse_text(*spec.foreign.file)),
+        path_(path_named_by(*spec.foreign.file)),
+        file_(read_file(path_, spec.foreign.file->where), path_) {}
 
-  void capture() const { dup2(file_, STDERR_FILENO); }
-  std::string first_line() const {
-    std::string text(500, '\0');
-    text.resize(std::max<ssize_t>(0, pread(file_, text.data(), text.size(), 0)));
-    return text.substr(0, text.find('\n'));
+  void load() {
+    if (std::string_view(file_.root().name()) != "platform")
+      file_.fail(file_.root(), "a SimGrid file holds a <platform>; `collsim platform import` reads an NCCL topology");
+    hosts_ = simgrid_hosts(path_);
+    machine_.hosts.resize(hosts_.size());
+    tiers_ = {spec_.network.tier};
+    const pugi::xml_node zone = file_.root().find_child_by_attribute("zone", "id", "collsim");
+    if (zone) leave_base_hardware();
+    const double efficiency = spec_.network.efficiency;
+    if (const pugi::xml_node record = zone.find_child_by_attribute("prop", "id", property::machine))
+      read_exported(zone, read_export_record(file_.attribute(record, "value")));
+    else
+      read_plain(zone);
+    warn_of_unused();
+
+    machine_.group_hosts();
+    machine_.routes_among_first = [path = path_, tiers = tiers_, rails = rails_, efficiency](int hosts, bool loopback) {
+      RouteTable table = simgrid_routes(path, {hosts, loopback, rails});
+      table.tiers = tiers;
+      for (Link& link : table.links) {
+        link.capacity = link.capacity * efficiency;
+        link.tier = std::clamp(link.tier, 0, static_cast<int>(tiers.size()) - 1);
+      }
+      return table;
+    };
+    spec_.foreign.hosts = static_cast<int>(hosts_.size());
+    spec_.foreign.machine = std::make_shared<ForeignMachine>(std::move(machine_));
   }
 
  private:
-  int file_ = memfd_create("stderr", 0);
+  bool is_stated(const char* key) const { return spec_.foreign.stated->find(key) != nullptr; }
+  void warn(const std::string& what) { spec_.foreign.warnings.push_back(name_ + " " + what); }
+
+  // An exported file's rates and order of hosts already follow from these keys.
+  void leave_base_hardware() {
+    if (!is_stated("efficiency")) spec_.network.efficiency = 1;
+    if (!is_stated("faults")) spec_.faults.clear();
+    if (!is_stated("placement")) spec_.placement.reset();
+    if (!is_stated("placement_list")) spec_.placement_list.clear();
+  }
+
+  void set_speeds(FlopRate full) {
+    for (size_t host = 0; host < hosts_.size(); ++host)
+      if (hosts_[host].speed > FlopRate() && full > FlopRate())
+        machine_.hosts[host].compute_speed = hosts_[host].speed / full;
+  }
+
+  void read_plain(const pugi::xml_node& exported_zone) {
+    for (size_t host = 0; host < hosts_.size(); ++host)
+      machine_.hosts[host].cores = std::min(hosts_[host].cores, max_cores);
+    set_speeds(hosts_[0].speed);
+    if (spec_.device.compute_rate == DeviceSpec().compute_rate && hosts_[0].speed > FlopRate())
+      spec_.device.compute_rate = hosts_[0].speed;
+    if (exported_zone.select_node("link[contains(@id, '.gpu') or contains(@id, '.dev')]"))
+      warn(
+          "was exported without its nodes and rails, so each rank counts as a node and times may differ; export it "
+          "again");
+  }
+
+  void read_exported(const pugi::xml_node& zone, ExportRecord record) {
+    read_seats(zone, record.machine);
+    set_speeds(record.compute_rate);
+    if (!is_stated("compute_rate"))
+      spec_.device.compute_rate =
+          record.compute_rate < speed_of_free_arithmetic ? record.compute_rate : DeviceSpec().compute_rate;
+    NodeOutline& node = record.machine.node;
+    spec_.node.gpu = node.gpu = is_stated("node.gpu") ? spec_.node.gpu : node.gpu;
+    spec_.node.cpu = node.cpu = is_stated("node.cpu") ? spec_.node.cpu : node.cpu;
+    spec_.node.domain = record.domain;
+    spec_.node.link.latency = record.node_latency;
+    record.network.efficiency *= spec_.network.efficiency;
+    spec_.network = record.network;
+    tiers_ = record.tiers;
+    rails_ = record.rails;
+    machine_.exported = std::move(record.machine);
+    if (record.software != software_digest(spec_))
+      warn(fmt::format(
+          "was exported from '{}' with other software costs or copy rates, which the file does not hold. For "
+          "the same times, give that platform as 'base', with the same such keys, and the file as 'simgrid'",
+          record.origin));
+  }
+
+  void read_seats(const pugi::xml_node& zone, Machine& machine) {
+    std::map<std::string, pugi::xml_node> elements;
+    for (const pugi::xml_node& host : zone.children("host")) elements[host.attribute("id").value()] = host;
+    std::set<std::pair<int, int>> taken;
+    for (size_t host = 0; host < hosts_.size(); ++host) {
+      const pugi::xml_node element = elements[hosts_[host].name];
+      const pugi::xml_node written = element.find_child_by_attribute("prop", "id", property::seat);
+      if (!written || hosts_[host].cores > 1)
+        file_.fail(element ? element : zone,
+                   fmt::format("in an exported file, host '{}' needs one core and the property {}; to make each host a "
+                               "node, delete the property {}",
+                               hosts_[host].name, property::seat, property::machine));
+      const SeatRecord seat = read_seat_record(file_.attribute(written, "value"), machine);
+      if (!taken.emplace(seat.node, seat.device).second) file_.fail(written, "an earlier host has the same seat");
+      machine.seats.push_back(seat);
+      machine_.hosts[host].memory_speed = seat.speed;
+    }
+  }
+
+  void warn_of_unused() {
+    static constexpr std::array unused{std::pair("//*[@speed_file or @availability_file or @state_file or "
+                                                 "@bandwidth_file or @latency_file] | //trace_connect",
+                                                 "a profile"),
+                                       std::pair("//config/prop", "a setting of SimGrid's"),
+                                       std::pair("//link[@sharing_policy = 'WIFI']", "WIFI sharing")};
+    for (const auto& [query, what] : unused)
+      if (const pugi::xml_node found = file_.root().select_node(query).node())
+        warn(fmt::format("has {} on line {}, which collsim does not apply", what, file_.locate(found).line));
+    for (const char* key : {"bandwidth", "latency", "fabric", "dcn", "routing", "pxn", "node.devices", "node.nics",
+                            "node.bandwidth", "node.latency", "node.pcie"})
+      if (is_stated(key)) warn(fmt::format("gives the hosts, links and routes, so '{}' does not change them", key));
+  }
+
+  PlatformSpec& spec_;
+  std::string name_;
+  std::string path_;
+  XmlFile file_;
+  std::vector<SimGridHost> hosts_;
+  ForeignMachine machine_;
+  std::vector<std::string> tiers_;
+  int rails_ = 0;
 };
-
-// The hosts are in the order in which the file makes them.
-Answer ask_simgrid(const std::string& path, const std::function<Answer(const Hosts&)>& question) {
-  const LastWords last_words;
-  Child child([&] {
-    last_words.capture();
-    for (const auto& [resource, most] :
-         {std::pair(RLIMIT_CORE, rlim_t{0}), std::pair(RLIMIT_CPU, max_seconds), std::pair(RLIMIT_AS, max_memory)}) {
-      const rlimit limit{most, most};
-      setrlimit(resource, &limit);
-    }
-    xbt_log_control_set("root.thresh:error");
-    const auto* engine = new s4u::Engine("collsim");  // never deleted: the process ends with the answer
-    xbt_log_control_set("root.fmt:%m%n");
-    Hosts hosts;
-    std::unordered_set<s4u::Host*> seen;  // SimGrid announces a host each time that it is sealed
-    s4u::Host::on_creation_cb([&](s4u::Host& host) {
-      if (seen.insert(&host).second) hosts.push_back(&host);
-    });
-    engine->load_platform(path);
-    engine->seal_platform();
-    std::string answer;
-    Answer::to_cbor(question(hosts), answer);
-    return answer;
-  });
-  try {
-    return Answer::from_cbor(child.result());
-  } catch (const InputError& error) {
-    throw InputError({path}, error.what());
-  } catch (const std::runtime_error& error) {
-    const std::string words = last_words.first_line();
-    throw InputError({path}, "SimGrid cannot use the file: " + (words.empty() ? error.what() : words));
-  }
-}
-
-class Tabulator {
- public:
-  Answer tabulate(std::span<s4u::Host* const> hosts) {
-    Answer names = Answer::array();
-    for (const s4u::Host* from : hosts) {
-      names.push_back(from->get_name());
-      for (const s4u::Host* to : hosts) add_route(*from, *to);
-    }
-    return {{"hosts", names}, {"links", links_}, {"starts", starts_}, {"steps", steps_}, {"latencies", latencies_}};
-  }
-
- private:
-  static bool is_fat_pipe(const s4u::Link* link) {
-    return link->get_sharing_policy() == s4u::Link::SharingPolicy::FATPIPE;
-  }
-
-  void add_route(const s4u::Host& from, const s4u::Host& to) {
-    std::vector<s4u::Link*> links;
-    double& latency = latencies_.emplace_back();
-    if (&from != &to) from.route_to(&to, links, &latency);
-    if (&from != &to && links.empty())
-      throw InputError(fmt::format("no route leads from host '{}' to host '{}'", from.get_name(), to.get_name()));
-    if (!(latency >= 0 && std::isfinite(latency)))
-      throw InputError(
-          fmt::format("the route from '{}' to '{}' has a latency of {}", from.get_name(), to.get_name(), latency));
-    // Flows do not share a fat pipe, so it counts only where it is the narrowest link, as that pair's own.
-    const auto narrowest = std::ranges::min_element(
-        links, {}, [](const s4u::Link* link) { return std::pair(link->get_bandwidth(), is_fat_pipe(link)); });
-    for (const s4u::Link* link : links) {
-      if (is_fat_pipe(link) && link != *narrowest) continue;
-      if (is_fat_pipe(link) || !numbers_.contains(link)) add_link(*link);
-      steps_.push_back(numbers_[link]);
-    }
-    starts_.push_back(steps_.size());
-  }
-
-  void add_link(const s4u::Link& link) {
-    if (!(link.get_bandwidth() >= 1 && std::isfinite(link.get_bandwidth())))
-      throw InputError(fmt::format("link '{}' needs a finite bandwidth above zero", link.get_name()));
-    numbers_[&link] = links_.size();
-    links_.push_back({link.get_name(), link.get_bandwidth(), link.get_latency()});
-  }
-
-  std::unordered_map<const s4u::Link*, ResourceId> numbers_;
-  Answer links_ = Answer::array();
-  std::vector<uint32_t> starts_{0};
-  std::vector<ResourceId> steps_;
-  std::vector<double> latencies_;
-};
-
-RouteTable routes_among_first(const std::string& path, int count, double efficiency) {
-  if (count > max_hosts)
-    throw JobDoesNotFit(fmt::format("a job may span {} hosts of a SimGrid file, not {}", max_hosts, count));
-  const Answer answer = ask_simgrid(path, [&](const Hosts& hosts) {
-    if (std::ssize(hosts) < count) throw InputError("the file has changed during the run");
-    return Tabulator().tabulate(std::span(hosts).first(count));
-  });
-  RouteTable table;
-  answer["hosts"].get_to(table.hosts);
-  answer["starts"].get_to(table.starts);
-  answer["steps"].get_to(table.steps);
-  for (const Answer& latency : answer["latencies"]) table.latencies.emplace_back(latency.get<double>());
-  for (const Answer& link : answer["links"])
-    table.links.push_back({link[0], "", Rate(link[1].get<double>() * efficiency), Seconds(link[2].get<double>())});
-  return table;
-}
 
 }  // namespace
 
-void load_simgrid_xml(PlatformSpec& spec) {
-  const std::string path = path_named_by(*spec.foreign.file);
-  const XmlFile file(read_file(path, spec.foreign.file->where), path);
-  if (std::string_view(file.root().name()) != "platform")
-    file.fail(file.root(), "a SimGrid file holds a <platform>; `collsim platform import` reads an NCCL topology");
-  const Answer answer = ask_simgrid(path, [](const Hosts& hosts) {
-    if (hosts.empty()) throw InputError("the platform has no hosts");
-    return Answer{hosts.size(), hosts[0]->get_speed()};
-  });
-  spec.foreign.hosts = answer[0];
-  if (spec.device.compute_rate == DeviceSpec().compute_rate && answer[1].get<double>() > 0)
-    spec.device.compute_rate = FlopRate(answer[1].get<double>());
-  spec.foreign.routes_among_first = [path, efficiency = spec.network.efficiency](int count) {
-    return routes_among_first(path, count, efficiency);
-  };
-}
+void load_simgrid_xml(PlatformSpec& spec) { SimGridFile(spec).load(); }
 
 }  // namespace collsim

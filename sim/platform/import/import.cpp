@@ -13,45 +13,70 @@
 namespace collsim {
 namespace {
 
-// What NVIDIA's 8-GPU servers of a generation have.
-struct Generation {
-  Gpu gpu;
-  const char* part;
-  int nvlinks;
-  Rate nvlink_rate;
-  Rate pcie_rate;
-};
-
-constexpr std::array generations{
-    Generation{Gpu::volta, "parts/v100", 6, gigabytes_per_second(25), gigabytes_per_second(16)},
-    Generation{Gpu::ampere, "parts/a100", 12, gigabytes_per_second(25), gigabytes_per_second(32)},
-    Generation{Gpu::hopper, "parts/h100", 18, gigabytes_per_second(25), gigabytes_per_second(64)},
-    Generation{Gpu::blackwell, "parts/b200", 18, gigabytes_per_second(50), gigabytes_per_second(64)}};
-
 // A port is usually as fast as its PCIe link allows: 200 Gb/s on 32 GB/s.
 constexpr double nic_share_of_pcie = 25.0 / 32;
+constexpr Rate usual_socket_rate = gigabytes_per_second(22);
 
-const Generation& generation_of(const Survey& survey) {
+const GpuModel& model_of(const Survey& survey) {
   int links = survey.switch_links;
   for (const std::vector<int>& row : survey.mesh) links = std::max(links, std::reduce(row.begin(), row.end()));
-  const auto* found = std::ranges::find_if(generations, [&](const Generation& generation) {
-    if (survey.gpu) return generation.gpu == *survey.gpu;
-    if (links > 0) return generation.nvlinks >= links;
-    return generation.pcie_rate >= survey.pcie_rate.value_or(gigabytes_per_second(32));
-  });
-  return found == generations.end() ? generations.back() : *found;
+  return survey.gpu ? *survey.gpu : gpu_of_links(links, survey.pcie_rate);
 }
 
+// A GPU that hangs from its CPU gets a switch to share with its NIC, and that switch gets the GPU's slot.
 void assume_nics(Survey& survey) {
-  std::vector<PcieBranch> tree;
-  for (const PcieBranch& branch : survey.tree)
-    if (branch.has_switch)
-      tree.push_back({branch.socket, true, branch.devices, branch.devices});
-    else
-      for (const int device : branch.devices) tree.push_back({branch.socket, true, {device}, {device}});
-  survey.tree = tree;
+  std::vector<PcieBranch> added;
+  for (PcieBranch& branch : survey.tree) {
+    if (branch.has_switch) {
+      branch.nics = branch.devices;
+      branch.nic_bandwidths.clear();
+      continue;
+    }
+    branch.device_bandwidths.resize(branch.devices.size());
+    for (size_t i = 0; i < branch.devices.size(); ++i) {
+      const Rate slot = branch.device_bandwidths[i];
+      added.push_back({branch.socket, true, {branch.devices[i]}, {branch.devices[i]}, {}, slot, {slot}, {slot}});
+    }
+    branch.devices.clear();
+  }
+  survey.tree.insert(survey.tree.end(), added.begin(), added.end());
   survey.nics = survey.devices;
-  survey.assumptions.emplace_back("the file lists no NICs, so each GPU gets one on its PCIe switch");
+  survey.assume("the file lists no NICs, so each GPU gets one on its PCIe switch");
+}
+
+void prune(std::vector<PcieBranch>& tree) {
+  std::vector<int> is_used(tree.size());
+  for (size_t i = tree.size(); i-- > 0;) {
+    if (!tree[i].devices.empty() || !tree[i].nics.empty()) is_used[i] = 1;
+    if (const std::optional<int> parent = tree[i].parent) is_used[*parent] |= is_used[i];
+  }
+  std::vector<int> numbers(tree.size());
+  std::exclusive_scan(is_used.begin(), is_used.end(), numbers.begin(), 0);
+  std::vector<PcieBranch> kept;
+  for (size_t i = 0; i < tree.size(); ++i) {
+    if (is_used[i] == 0) continue;
+    PcieBranch& branch = kept.emplace_back(tree[i]);
+    if (branch.parent) branch.parent = numbers[*branch.parent];
+  }
+  tree = kept;
+}
+
+// Leaves in the tree only the rates that differ from the usual one.
+void settle_rates(Survey& survey, Rate usual) {
+  const auto settle = [&](Rate& rate) {
+    if (rate == Rate() && survey.pcie_rate) survey.assume("a PCIe link without a speed is as fast as the fastest slot");
+    if (rate == Rate()) rate = usual;
+    return rate == usual;
+  };
+  const auto settle_all = [&](std::vector<Rate>& rates, size_t members) {
+    rates.resize(members);
+    if (std::ranges::count_if(rates, settle) == std::ssize(rates)) rates.clear();
+  };
+  for (PcieBranch& branch : survey.tree) {
+    if (Rate uplink = branch.bandwidth.value_or(Rate()); !branch.has_switch || settle(uplink)) branch.bandwidth.reset();
+    settle_all(branch.device_bandwidths, branch.devices.size());
+    settle_all(branch.nic_bandwidths, branch.nics.size());
+  }
 }
 
 std::string quoted(const std::string& text) {
@@ -66,73 +91,103 @@ std::string line(const std::string& entry, const std::string& assumed = "") {
   return assumed.empty() ? entry + "\n" : fmt::format("{:<27} # assumed: {}\n", entry, assumed);
 }
 
-std::string network_lines(const Survey& survey, Rate pcie_rate) {
+std::string network_lines(const Survey& survey, const GpuModel& gpu, Rate pcie_rate) {
   const double nics_a_gpu = std::max(1, survey.nics / survey.devices);
   const Rate rate = survey.nic_rate.value_or(pcie_rate * nic_share_of_pcie / nics_a_gpu);
-  return line("tier: infiniband", "only a label") +
-         line(fmt::format("bandwidth: {:.6g}Gb/s", rate.value() * 8 / 1e9),
-              survey.nic_rate ? "" : "of one NIC, from what PCIe can feed") +
-         line("efficiency: 0.97", "usual for InfiniBand") + line("latency: 2us", "usual between GPUs") + "fabric:\n" +
-         line("  topology: switch", "the file describes one node, and not the network");
+  std::string text = line("tier: infiniband", "only a label");
+  text += line(fmt::format("bandwidth: {:.6g}Gb/s", rate.value() * 8 / 1e9),
+               survey.nic_rate ? "" : "of one NIC, from what PCIe can feed");
+  text += line("efficiency: 0.97", "usual for InfiniBand") + line("latency: 2us", "usual between GPUs");
+  if (survey.declared_latency > Seconds())
+    text += line(fmt::format("software.nccl.declared_latency: {:.6g}us", survey.declared_latency.value() * 1e6));
+  text += "fabric:\n" + line("  topology: switch", "the file describes one node, and not the network");
+  return text + (gpu.is_amd ? line("  rails: false", "the same") : "");
 }
 
-std::string nvlink_lines(const Survey& survey, const Generation& generation) {
-  if (survey.switch_links > 0 || !survey.lists_nvlinks) {
-    const int links = survey.lists_nvlinks ? survey.switch_links : generation.nvlinks;
-    const bool multicasts = generation.gpu >= Gpu::hopper;
-    return line("  wiring: switch", survey.lists_nvlinks ? "" : "the file lists no NVLinks") +
-           line("  bandwidth: " + written(generation.nvlink_rate * links),
-                survey.lists_nvlinks && survey.gpu ? "" : fmt::format("{} NVLinks of that generation", links)) +
-           (multicasts ? line("  multicast: true", "as that generation's switches do") : "") +
+std::string gpu_link_lines(const Survey& survey, const GpuModel& gpu) {
+  const std::string kind = gpu.is_amd ? "xGMI link" : "NVLink";
+  const std::string unlisted = survey.lists_links ? "" : "the file lists no links between GPUs";
+  if (survey.switch_links > 0 || (!survey.lists_links && !gpu.is_amd)) {
+    const int links = survey.lists_links ? survey.switch_links : gpu.links;
+    return line("  wiring: switch", unlisted) +
+           line("  bandwidth: " + written(gpu.link_rate * links),
+                fmt::format("{} {}s of {}, as on {}", links, kind, written(gpu.link_rate), gpu.name)) +
+           (gpu.multicasts ? line("  multicast: true", "as that generation's switches do") : "") +
            (survey.domain > 1 ? line(fmt::format("  domain: {}", survey.domain)) : "");
   }
-  if (survey.mesh.empty()) return line("  wiring: pcie");
-  std::string text = line("  wiring: mesh");
-  text += line("  bandwidth: " + written(generation.nvlink_rate), survey.gpu ? "" : "one NVLink of that generation");
-  text += "  mesh:\n";
+  if (survey.lists_links && survey.mesh.empty()) return line("  wiring: pcie");
+  std::string text = line("  wiring: mesh", unlisted);
+  text += line("  bandwidth: " + written(gpu.link_rate), fmt::format("one {}, as on {}", kind, gpu.name));
+  if (!survey.mesh.empty()) text += "  mesh:\n";
   for (const std::vector<int>& row : survey.mesh) text += fmt::format("    - {}\n", fmt::join(row, " "));
   return text;
 }
 
-std::string pcie_lines(const Survey& survey, Rate rate) {
+std::string branch_line(const PcieBranch& branch) {
+  const auto listed = [](const char* key, const std::vector<Rate>& rates) {
+    std::vector<std::string> texts(rates.size());
+    std::ranges::transform(rates, texts.begin(), written);
+    return rates.empty() ? "" : fmt::format(", {}: [{}]", key, join(texts, ", "));
+  };
+  std::string text = fmt::format("      - {{socket: {}", branch.socket);
+  if (!branch.has_switch) text += ", switch: false";
+  if (branch.parent) text += fmt::format(", parent: {}", *branch.parent);
+  if (branch.bandwidth) text += ", bandwidth: " + written(*branch.bandwidth);
+  text += fmt::format(", devices: [{}], nics: [{}]", fmt::join(branch.devices, ", "), fmt::join(branch.nics, ", "));
+  return text + listed("device_bandwidths", branch.device_bandwidths) +
+         listed("nic_bandwidths", branch.nic_bandwidths) + "}\n";
+}
+
+std::string pcie_lines(const Survey& survey, const GpuModel& gpu, Rate rate) {
   std::string text = "  pcie:\n";
-  text += line("    bandwidth: " + written(rate), survey.pcie_rate ? "" : "usual for that generation");
+  text += line("    bandwidth: " + written(rate), survey.pcie_rate ? "" : fmt::format("16 lanes, as on {}", gpu.name));
+  text += line("    efficiency: 0.86", "that of a copy to the host; between GPUs, a CPU may pass less");
+  const auto [first, last] = std::ranges::minmax(survey.tree, {}, &PcieBranch::socket);
+  if (first.socket != last.socket)
+    text += line("    socket_bandwidth: " + written(survey.socket_rate.value_or(usual_socket_rate)),
+                 survey.socket_rate ? "between sockets, NCCL's figure for this CPU"
+                                    : "between sockets; NCCL takes 6 to 40 for Intel, and 16 for AMD");
   text += "    tree:\n";
-  for (const PcieBranch& branch : survey.tree)
-    text += fmt::format("      - {{socket: {}, {}devices: [{}], nics: [{}]}}\n", branch.socket,
-                        branch.has_switch ? "" : "switch: false, ", fmt::join(branch.devices, ", "),
-                        fmt::join(branch.nics, ", "));
+  for (const PcieBranch& branch : survey.tree) text += branch_line(branch);
   return text;
 }
 
-std::string platform_file(const Survey& survey, const std::string& source) {
-  const Generation& generation = generation_of(survey);
-  const Rate pcie_rate = survey.pcie_rate.value_or(generation.pcie_rate);
+std::string platform_file(Survey survey, const std::string& source) {
+  const GpuModel& gpu = model_of(survey);
+  const Rate pcie_rate = survey.pcie_rate.value_or(gpu.pcie_rate);
+  if (survey.nics == 0) assume_nics(survey);
+  prune(survey.tree);
+  settle_rates(survey, pcie_rate);
+
   std::string text = "# Check every line that says 'assumed': the topology file did not tell.\n";
   for (const std::string& assumption : survey.assumptions) text += "# assumed: " + assumption + "\n";
+  for (const std::string& omission : survey.omissions) text += "# not used: " + omission + "\n";
   text += "format: 1\ndescription: " + quoted("Imported from " + source) + "\n";
-  text += line(fmt::format("base: {}", generation.part),
-               survey.gpu ? "" : "the GPU's generation; or parts/v100, a100, h100, b200");
-  text += "\n" + network_lines(survey, pcie_rate);
+  text +=
+      line(fmt::format("base: {}", gpu.base),
+           survey.gpu ? fmt::format("the GPU is {}; its rates, latencies and software costs are this base's", gpu.name)
+                      : "the GPU's generation, rates and costs; or parts/v100, a100, h100, b200");
+  text += "\n" + network_lines(survey, gpu, pcie_rate);
   text += fmt::format("node:\n  devices: {}\n  nics: {}\n", survey.devices, survey.nics);
   text += line("  cpu: " + name_of(survey.cpu.value_or(Cpu::intel)), survey.cpu ? "" : "or amd, arm");
-  return text + nvlink_lines(survey, generation) + pcie_lines(survey, pcie_rate);
+  return text + gpu_link_lines(survey, gpu) + pcie_lines(survey, gpu, pcie_rate);
 }
 
 }  // namespace
 
-std::string import_platform(const std::string& path) {
+std::string import_platform(const std::string& path, std::vector<std::string>* warnings) {
   const std::string text = read_file(path);
   const auto first_sign = std::ranges::find_if(text, [](char c) { return c > ' ' && c <= '~'; });
   const bool is_xml = first_sign != text.end() && *first_sign == '<';
-  Survey survey = is_xml ? survey_nccl_xml(text, path) : survey_nvidia_smi(text, path);
-  if (survey.nics == 0) assume_nics(survey);
+  const Survey survey = is_xml ? survey_nccl_xml(text, path) : survey_nvidia_smi(text, path);
   std::string file = platform_file(survey, std::filesystem::path(path).filename().string());
   try {
     read_platform(parse_yaml(file, {.on_command_line = true}));
   } catch (const InputError& error) {
     throw InputError({path}, fmt::format("the node is beyond what a platform can describe: {}", error.what()));
   }
+  for (size_t i = 0; warnings && i < survey.omissions.size(); ++i)
+    warnings->push_back(path + ": " + survey.omissions[i]);
   return file;
 }
 

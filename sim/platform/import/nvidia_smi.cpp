@@ -54,6 +54,8 @@ class MatrixReader {
       if (!has_row_[gpu]) fail(fmt::format("the matrix has no row for {}", columns_[gpu]));
     describe_nvlinks();
     describe_pcie();
+    check_distances();
+    if (survey_.nics > 1) survey_.assume("all NICs have one rate and carry collectives; delete any that serve storage");
     return survey_;
   }
 
@@ -74,7 +76,11 @@ class MatrixReader {
 
   void read_row(const Words& words) {
     const int row = static_cast<int>(std::ranges::find(columns_, words[0]) - columns_.begin());
-    if (row == std::ssize(columns_)) return;
+    if (row == std::ssize(columns_)) {
+      if (std::ranges::count(words, "X") > 0 && words.size() > columns_.size())
+        survey_.omit(fmt::format("line {}: this row has no column, and is left out", where_.line));
+      return;
+    }
     if (has_row_[row]) fail(fmt::format("{} appears again; a file holds one node's matrix", words[0]));
     if (words.size() <= columns_.size())
       fail(fmt::format("the row has {} cells, but there are {} columns", words.size() - 1, columns_.size()));
@@ -88,9 +94,11 @@ class MatrixReader {
   void read_cell(int row, int column, const std::string& cell) {
     if ((cell == "X") != (row == column))
       fail(fmt::format("the row has '{}' under {}, but X belongs on the diagonal alone", cell, columns_[column]));
+    cells_[{row, column}] = cell;
     if (cell.starts_with("NV") && std::max(row, column) < survey_.devices) {
       nvlinks_[row][column] = as::integer(1, 1000).parse(Value::scalar(cell.substr(2), where_));
     } else if (cell == "PIX" || cell == "PXB") {
+      if (cell == "PIX") bridges_.union_set(row, column);
       switches_.union_set(row, column);
       sockets_.union_set(row, column);
     } else if (cell == "PHB" || cell == "NODE") {
@@ -104,7 +112,7 @@ class MatrixReader {
 
   // Behind a switch every pair shows all of a GPU's links, so that a row adds up to more than any GPU has.
   void describe_nvlinks() {
-    survey_.lists_nvlinks = true;
+    survey_.lists_links = true;
     const auto peers_in = [](const std::vector<int>& row) {
       return static_cast<int>(std::ranges::count_if(row, [](int links) { return links > 0; }));
     };
@@ -115,32 +123,63 @@ class MatrixReader {
       most_peers = std::max(most_peers, peers_in(row));
     }
     if (most_links == 0) return;
+    survey_.assume(
+        "NV# hides the PCIe between two GPUs, so their NICs and cores tell which switch and socket they share");
     const bool is_switched = most_links > most_nvlinks_of_a_gpu;
     if (is_switched && peers_in(nvlinks_[0]) == survey_.devices - 1) {
-      survey_.switch_links = nvlinks_[0][1];
+      survey_.assume("the GPUs are on a switch, since each shows more NVLinks in all than a GPU has");
+      std::set<int> counts;
+      for (int gpu = 1; gpu < survey_.devices; ++gpu) counts.insert(nvlinks_[gpu].begin(), nvlinks_[gpu].begin() + gpu);
+      survey_.set_switch_links(counts);
       return;
     }
     survey_.mesh = nvlinks_;
-    if (!is_switched) return;
-    survey_.assumptions.emplace_back("in each island of NVLink, a GPU's links are divided among its peers");
+    if (!is_switched) return survey_.assume("NV# counts a pair's own links, and not those to a switch");
+    survey_.assume("in each island of NVLink, a GPU's links are divided among its peers");
     for (std::vector<int>& row : survey_.mesh)
       for (int& links : row) links = static_cast<int>(ceil_div(links, most_peers));
   }
 
+  // Parts that are PIX to each other, and PXB to more, have a switch below the common one.
   void describe_pcie() {
     const int parts = static_cast<int>(columns_.size());
-    std::map<size_t, int> sharing;
-    for (int part = 0; part < parts; ++part) ++sharing[switches_.find_set(part)];
+    std::map<size_t, int> on_switch;
+    std::map<size_t, int> on_bridge;
+    for (int part = 0; part < parts; ++part) {
+      ++on_switch[switches_.find_set(part)];
+      ++on_bridge[bridges_.find_set(part)];
+    }
     std::map<size_t, int> socket_numbers;
-    std::map<std::pair<int, size_t>, size_t> branches;
+    std::map<std::tuple<int, size_t, size_t>, int> branches;
+    const auto branch_at = [&](size_t top, size_t bridge, const PcieBranch& if_new) {
+      const auto [entry, is_new] = branches.try_emplace({if_new.socket, top, bridge}, branches.size());
+      if (is_new) survey_.tree.push_back(if_new);
+      return entry->second;
+    };
     for (int part = 0; part < parts; ++part) {
       const int socket = socket_numbers.try_emplace(sockets_.find_set(part), socket_numbers.size()).first->second;
-      const bool has_switch = sharing[switches_.find_set(part)] > 1;
-      const auto [entry, is_new] =
-          branches.try_emplace({socket, has_switch ? switches_.find_set(part) : max_columns}, branches.size());
-      if (is_new) survey_.tree.push_back({socket, has_switch});
-      PcieBranch& branch = survey_.tree[entry->second];
+      const size_t top = switches_.find_set(part);
+      const size_t bridge = bridges_.find_set(part);
+      const bool has_switch = on_switch[top] > 1;
+      int index = branch_at(has_switch ? top : max_columns, max_columns, {socket, has_switch});
+      if (on_bridge[bridge] > 1 && on_bridge[bridge] < on_switch[top])
+        index = branch_at(top, bridge, {.socket = socket, .parent = index});
+      PcieBranch& branch = survey_.tree[index];
       part < survey_.devices ? branch.devices.push_back(part) : branch.nics.push_back(part - survey_.devices);
+    }
+  }
+
+  // Other cells, or the cores, may have put two parts closer than their own cell says.
+  void check_distances() {
+    for (const auto& [pair, cell] : cells_) {
+      const auto share = [&, &pair = pair](auto& sets) {
+        return sets.find_set(pair.first) == sets.find_set(pair.second);
+      };
+      const bool is_closer =
+          cell == "SYS" || cell == "SOC" ? share(sockets_) : (cell == "PHB" || cell == "NODE") && share(switches_);
+      if (is_closer)
+        return survey_.omit(fmt::format("{} and {} are {} apart, but the rest of the matrix puts them closer",
+                                        columns_[pair.first], columns_[pair.second], cell));
     }
   }
 
@@ -149,6 +188,8 @@ class MatrixReader {
   Words columns_;
   std::vector<bool> has_row_;
   std::vector<std::vector<int>> nvlinks_;
+  std::map<std::pair<int, int>, std::string> cells_;
+  boost::disjoint_sets_with_storage<> bridges_{max_columns};
   boost::disjoint_sets_with_storage<> switches_{max_columns};
   boost::disjoint_sets_with_storage<> sockets_{max_columns};
   std::map<std::string, int> first_near_cores_;

@@ -1,0 +1,72 @@
+#include "platform/foreign.hpp"
+
+#include <map>
+
+namespace collsim {
+namespace {
+
+Rate narrowest_between(const Network& network, DeviceId from, DeviceId to) {
+  Route route;
+  network.route(from, to, any_rail, route);
+  Rate rate = unlimited;
+  for (const ResourceId link : route.resources) rate = std::min(rate, network.link(link).capacity);
+  return rate;
+}
+
+}  // namespace
+
+void ForeignMachine::group_hosts() {
+  std::map<std::pair<int, int>, Host*> by_seat;
+  for (int host = 0; host < std::ssize(hosts); ++host)
+    by_seat[exported ? std::pair(exported->seats[host].node, exported->seats[host].device) : std::pair(host, 0)] =
+        &hosts[host];
+  std::map<int, int> filled;
+  for (const auto& [seat, host] : by_seat) {
+    host->first_device = filled[seat.first]++;
+    host->node = static_cast<int>(filled.size()) - 1;
+  }
+}
+
+std::vector<int> ForeignMachine::node_sizes() const {
+  std::vector<int> sizes(std::ranges::max(hosts, {}, &Host::node).node + 1);
+  for (const Host& host : hosts) sizes[host.node] += host.cores;
+  return sizes;
+}
+
+// A device's number is its core x the file's hosts + its host, so that a host's first core has the host's own.
+ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Seat>& seats) {
+  const ForeignMachine& file = *spec.foreign.machine;
+  const auto all_hosts = static_cast<int>(file.hosts.size());
+  std::map<std::pair<int, int>, int> host_from;
+  for (int host = 0; host < all_hosts; ++host) host_from[{file.hosts[host].node, file.hosts[host].first_device}] = host;
+
+  ForeignJob job{{seats}};
+  int hosts = 0;
+  int cores = 0;
+  for (const Seat& seat : seats) {
+    const int host = std::prev(host_from.upper_bound({seat.node, seat.device}))->second;
+    const int core = seat.device - file.hosts[host].first_device;
+    job.devices.push_back(core * all_hosts + host);
+    hosts = std::max(hosts, host + 1);
+    cores = std::max(cores, core + 1);
+  }
+  job.network = std::make_unique<TableNetwork>(file.routes_among_first(hosts, cores > 1), all_hosts, cores);
+
+  if (file.exported) {
+    if (!spec.placement && spec.placement_list.empty()) std::ranges::sort(job.devices);
+    job.machine = *file.exported;
+    job.machine.seats.clear();
+    for (const DeviceId host : job.devices) job.machine.seats.push_back(file.exported->seats[host]);
+    return job;
+  }
+  for (Seat& seat : job.machine.seats) seat.domain = seat.node;
+  // A host's NIC is taken to be the narrowest link on its way to the next.
+  NodeOutline& node = job.machine.node = {.devices = cores, .gpu = spec.node.gpu, .cpu = spec.node.cpu};
+  node.nic_rate = narrowest_between(*job.network, 0, 1 % hosts);
+  node.nearest_nics.assign(cores, {0});
+  const DeviceId last = std::ranges::max(job.devices);
+  if (cores > 1) node.port_rate = narrowest_between(*job.network, last % all_hosts, last);
+  return job;
+}
+
+}  // namespace collsim
