@@ -27,6 +27,43 @@ Record read_line_of(const Value& text) {
   }
 }
 
+struct OutlineKeys : NodeOutline {
+  void declare(Keys& keys) {
+    const Type<int> several = as::integer(1, max_recorded_parts);
+    keys.add("devices", devices, several, "");
+    keys.add("gpu", gpu, as::choice<Gpu>("GPU generation"), "");
+    keys.add("cpu", cpu, as::choice<Cpu>("CPU maker"), "");
+    keys.add("port_rate", port_rate, exact<Rate>(), "");
+    keys.add("multicast", multicast, as::flag(), "");
+    keys.add("pair_rates", pair_rates, as::list_of(as::list_of(exact<Rate>())), "");
+    keys.add("pcie_rate", pcie_rate, exact<Rate>(), "");
+    keys.add("nics_on_cpu", nics_on_cpu, as::flag(), "");
+    keys.add("nics", nics, several, "");
+    keys.add("nic_rate", nic_rate, exact<Rate>(), "");
+    keys.add("nearest_nics", nearest_nics, as::list_of(as::list_of(as::integer(0, max_recorded_parts))), "");
+  }
+};
+
+NodeOutline parse_outline(const Value& value) {
+  NodeOutline node = read_record<OutlineKeys>(value);
+  const auto by_device = [&](const auto& list) { return std::ssize(list) == node.devices; };
+  const auto names_nics = [&](const std::vector<int>& nics) {
+    return nics.empty() || std::ranges::max(nics) < node.nics;
+  };
+  const bool mesh_fits =
+      node.pair_rates.empty() || (by_device(node.pair_rates) && std::ranges::all_of(node.pair_rates, by_device));
+  if (!mesh_fits || !by_device(node.nearest_nics) || !std::ranges::all_of(node.nearest_nics, names_nics))
+    value.fail("a node's lists do not fit its numbers of devices and NICs");
+  return node;
+}
+
+std::map<int, NodeOutline> parse_unlike_nodes(const Value& value) {
+  std::map<int, NodeOutline> nodes;
+  for (const Value& item : value.items)
+    nodes[as::integer(0, max_ranks).parse(Value::scalar(item.key, item.where))] = parse_outline(item);
+  return nodes;
+}
+
 nlohmann::ordered_json outline_json(const NodeOutline& node) {
   std::vector<std::vector<double>> pair_rates;
   for (const std::vector<Rate>& row : node.pair_rates)
@@ -48,13 +85,11 @@ nlohmann::ordered_json outline_json(const NodeOutline& node) {
 }  // namespace
 
 void ExportRecord::declare(Keys& keys) {
-  const Type<int> several = as::integer(1, max_recorded_parts);
-  NodeOutline& node = machine.node;
   add_format_key(keys);
   keys.add("origin", origin, as::text(), "");
   keys.add("software", software, as::text(), "");
   keys.add("tiers", tiers, as::list_of(as::text()), "");
-  keys.add("rails", rails, as::integer(0, 64), "");
+  keys.add("rails", rails, as::integer(0, max_recorded_parts), "");
   keys.add("bandwidth", network.bandwidth, exact<Rate>(), "");
   keys.add("efficiency", network.efficiency, as::fraction(), "");
   keys.add("latency", network.latency, exact<Seconds>(), "");
@@ -63,17 +98,8 @@ void ExportRecord::declare(Keys& keys) {
   keys.add("compute_rate", compute_rate, exact<FlopRate>(), "");
   keys.add("torus", machine.torus, as::list_of(as::integer(1, max_ranks)), "");
   keys.add("wraps", machine.wraps, as::flag(), "");
-  keys.add("node.devices", node.devices, several, "");
-  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"), "");
-  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "");
-  keys.add("node.port_rate", node.port_rate, exact<Rate>(), "");
-  keys.add("node.multicast", node.multicast, as::flag(), "");
-  keys.add("node.pair_rates", node.pair_rates, as::list_of(as::list_of(exact<Rate>())), "");
-  keys.add("node.pcie_rate", node.pcie_rate, exact<Rate>(), "");
-  keys.add("node.nics_on_cpu", node.nics_on_cpu, as::flag(), "");
-  keys.add("node.nics", node.nics, several, "");
-  keys.add("node.nic_rate", node.nic_rate, exact<Rate>(), "");
-  keys.add("node.nearest_nics", node.nearest_nics, as::list_of(as::list_of(as::integer(0, max_recorded_parts))), "");
+  keys.add("node", machine.node, Type<NodeOutline>{"a node", parse_outline}, "");
+  keys.add("unlike_nodes", machine.unlike_nodes, Type<std::map<int, NodeOutline>>{"nodes", parse_unlike_nodes}, "");
 }
 
 void SeatRecord::declare(Keys& keys) {
@@ -93,21 +119,22 @@ std::string software_digest(const PlatformSpec& spec) {
 
 std::string export_record_text(const Platform& platform, int rails) {
   const PlatformSpec& spec = platform.spec();
-  const nlohmann::ordered_json json{
-      {"format", 1},
-      {"origin", spec.name},
-      {"software", software_digest(spec)},
-      {"tiers", platform.network().tiers()},
-      {"rails", rails},
-      {"bandwidth", spec.network.bandwidth.value()},
-      {"efficiency", spec.network.efficiency},
-      {"latency", spec.network.latency.value()},
-      {"node_latency", spec.node.link.latency.value()},
-      {"domain", spec.node.domain},
-      {"compute_rate", std::min(spec.device.compute_rate, speed_of_free_arithmetic).value()},
-      {"torus", platform.machine().torus},
-      {"wraps", platform.machine().wraps},
-      {"node", outline_json(platform.machine().node)}};
+  nlohmann::ordered_json json{{"format", 1},
+                              {"origin", spec.name},
+                              {"software", software_digest(spec)},
+                              {"tiers", platform.network().tiers()},
+                              {"rails", rails},
+                              {"bandwidth", spec.network.bandwidth.value()},
+                              {"efficiency", spec.network.efficiency},
+                              {"latency", spec.network.latency.value()},
+                              {"node_latency", spec.node.link.latency.value()},
+                              {"domain", spec.node.domain},
+                              {"compute_rate", std::min(spec.device.compute_rate, speed_of_free_arithmetic).value()},
+                              {"torus", platform.machine().torus},
+                              {"wraps", platform.machine().wraps},
+                              {"node", outline_json(platform.machine().node)}};
+  for (const auto& [number, node] : platform.machine().unlike_nodes)
+    json["unlike_nodes"][std::to_string(number)] = outline_json(node);
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -120,22 +147,15 @@ std::string seat_record_text(const Platform& platform, Rank rank) {
 
 ExportRecord read_export_record(const Value& text) {
   auto record = read_line_of<ExportRecord>(text);
-  const NodeOutline& node = record.machine.node;
-  const auto by_device = [&](const auto& list) { return std::ssize(list) == node.devices; };
-  const auto names_nics = [&](const std::vector<int>& nics) {
-    return !nics.empty() && std::ranges::max(nics) < node.nics;
-  };
-  const bool mesh_fits =
-      node.pair_rates.empty() || (by_device(node.pair_rates) && std::ranges::all_of(node.pair_rates, by_device));
-  if (record.tiers.empty() || record.compute_rate == FlopRate() || !mesh_fits || !by_device(node.nearest_nics) ||
-      !std::ranges::all_of(node.nearest_nics, names_nics))
-    text.fail("the parts of this property do not fit together; export the platform again");
+  if (record.tiers.empty() || record.compute_rate == FlopRate() || record.machine.node.nearest_nics.empty())
+    text.fail("this property lacks some of its parts; export the platform again");
   return record;
 }
 
 SeatRecord read_seat_record(const Value& text, const Machine& machine) {
   const auto seat = read_line_of<SeatRecord>(text);
-  if (seat.device >= machine.node.devices ||
+  const auto unlike = machine.unlike_nodes.find(seat.node);
+  if (seat.device >= (unlike == machine.unlike_nodes.end() ? machine.node : unlike->second).devices ||
       seat.position >= std::reduce(machine.torus.begin(), machine.torus.end(), 1.0, std::multiplies()))
     text.fail("the machine has no such seat");
   return seat;

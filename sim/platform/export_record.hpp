@@ -9,6 +9,7 @@ namespace property {
 constexpr const char* machine = "collsim/machine";  ///< of the zone: an ExportRecord
 constexpr const char* seat = "collsim/seat";        ///< of a host: a SeatRecord
 constexpr const char* tier = "collsim/tier";        ///< of a link: an index into the record's tiers
+constexpr const char* nic = "collsim/nic";          ///< of a link: present if it is a NIC's
 /// Of a host, followed by a rail's number: its routes on that rail to each host, parted by ';'. A route lists the
 /// numbers that end its links' ids, or nothing if it is the pair's usual one.
 constexpr const char* rail = "collsim/rail";

@@ -10,6 +10,7 @@ struct RouteTable {
   std::vector<std::string> tiers;
   std::vector<Link> links;
   std::vector<ResourceId> fat_pipes;  ///< the links that flows do not share, ascending; each is on one route
+  std::vector<ResourceId> nics;       ///< the links that are known to be a NIC's, ascending
   int rails = 0;                      ///< each pair has its own route, and then one for each rail
   std::vector<uint32_t> starts{0};    ///< of each route in `steps`, pair by pair (from x hosts + to); then the end
   std::vector<ResourceId> steps;
@@ -27,6 +28,7 @@ class TableNetwork : public Network {
   std::string device_name(DeviceId device) const override;
   const std::vector<std::string>& tiers() const override { return table_.tiers; }
   void draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const override;
+  bool is_nic_link(ResourceId id) const override { return std::ranges::binary_search(table_.nics, original(id)); }
 
  private:
   ResourceId original(ResourceId id) const;

@@ -43,6 +43,12 @@ void add_property(pugi::xml_node parent, const std::string& id, const std::strin
   add(parent, "prop", {{"id", id}, {"value", value}});
 }
 
+int rails_of(const Machine& machine) {
+  int rails = machine.node.nics;
+  for (const auto& entry : machine.unlike_nodes) rails = std::max(rails, entry.second.nics);
+  return rails;
+}
+
 class SimGridWriter {
  public:
   explicit SimGridWriter(const Platform& platform) : platform_(platform) {}
@@ -50,12 +56,7 @@ class SimGridWriter {
   std::string write() {
     add_property(zone_, property::machine, export_record_text(platform_, rails_));
     for (Rank rank = 0; rank < platform_.ranks(); ++rank) add_host(rank);
-    for (const auto& [id, link] : links_)
-      add_property(add(zone_, "link",
-                       {{"id", link.id},
-                        {"bandwidth", fmt::format("{}Bps", platform_.capacities()[id].value())},
-                        {"latency", fmt::format("{}s", link.latency.value())}}),
-                   property::tier, std::to_string(link.tier));
+    for (const auto& [id, link] : links_) add_link(id, link);
     for (const auto& [delay, number] : delays_)
       add(zone_, "link",
           {{"id", delay_id(number)},
@@ -118,6 +119,15 @@ class SimGridWriter {
         add_property(host, property::rail + std::to_string(rail), join(on_rails[rail], ";"));
   }
 
+  void add_link(ResourceId id, const UsedLink& link) {
+    const pugi::xml_node element = add(zone_, "link",
+                                       {{"id", link.id},
+                                        {"bandwidth", fmt::format("{}Bps", platform_.capacities()[id].value())},
+                                        {"latency", fmt::format("{}s", link.latency.value())}});
+    add_property(element, property::tier, std::to_string(link.tier));
+    if (platform_.network().is_nic_link(id)) add_property(element, property::nic, "true");
+  }
+
   void add_route(Rank from, Rank to) {
     const pugi::xml_node route =
         add(zone_, "route", {{"src", host_id(from)}, {"dst", host_id(to)}, {"symmetrical", "NO"}});
@@ -126,7 +136,7 @@ class SimGridWriter {
   }
 
   const Platform& platform_;
-  int rails_ = platform_.machine().node.nics;
+  int rails_ = rails_of(platform_.machine());
   pugi::xml_document document_;
   pugi::xml_node zone_ =
       add(add(document_, "platform", {{"version", "4.1"}}), "zone", {{"id", "collsim"}, {"routing", "Full"}});

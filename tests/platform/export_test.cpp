@@ -76,7 +76,8 @@ TEST_CASE("an export holds its base's faults, placement and graph, which then ap
        {"base: dgx1-v100\nplacement: random\n"
         "faults: [{link: node0.gpu0 > node0.gpu3, dead: true}, {link: node1.nic0, speed: 0.5}, {device: 3, speed: "
         "0.5}]",
-        "base: tpu-v5p\ndcn.pods: 2", "base: dgx-h100\nplacement_list: [12, 0, 9, 3]",
+        "base: dgx-h100\nfaults: [{link: node1.nic2, dead: true}]", "base: tpu-v5p\ndcn.pods: 2",
+        "base: dgx-h100\nplacement_list: [12, 0, 9, 3]",
         "base: parts/h100\nbandwidth: 25GB/s\nefficiency: 0.5\ngraph: {nodes: [{name: a, devices: 2}, {name: b, "
         "devices: 3}], "
         "switches: [s], links: [{between: [a, a], tier: near}, {between: [a, s]}, {between: [b, s]}]}"}) {

@@ -110,7 +110,7 @@ class Tabulator {
         for (std::istringstream& rail : rails) add_route(next_path(rail, *from).value_or(usual));
       }
     }
-    return {{"hosts", names},    {"links", links_}, {"fat_pipes", fat_pipes_},
+    return {{"hosts", names},    {"links", links_}, {"fat_pipes", fat_pipes_}, {"nics", nics_},
             {"starts", starts_}, {"steps", steps_}, {"latencies", latencies_}};
   }
 
@@ -173,6 +173,7 @@ class Tabulator {
     if (!(link.get_bandwidth() >= 1 && std::isfinite(link.get_bandwidth())))
       throw InputError(fmt::format("link '{}' needs a finite bandwidth above zero", link.get_name()));
     numbers_[&link] = links_.size();
+    if (link.get_property(property::nic)) nics_.push_back(links_.size());
     const char* tier = link.get_property(property::tier);
     links_.push_back({link.get_name(), link.get_bandwidth(), link.get_latency(),
                       tier ? as::integer(0, max_ranks).parse(Value::scalar(tier, {link.get_name()})) : 0});
@@ -183,6 +184,7 @@ class Tabulator {
   std::unordered_map<const s4u::Link*, ResourceId> numbers_;
   Answer links_ = Answer::array();
   std::vector<ResourceId> fat_pipes_;
+  std::vector<ResourceId> nics_;
   std::vector<uint32_t> starts_{0};
   std::vector<ResourceId> steps_;
   std::vector<double> latencies_;
@@ -212,6 +214,7 @@ RouteTable simgrid_routes(const std::string& path, const RouteQuery& query) {
   RouteTable table{.rails = query.rails};
   answer["hosts"].get_to(table.hosts);
   answer["fat_pipes"].get_to(table.fat_pipes);
+  answer["nics"].get_to(table.nics);
   answer["starts"].get_to(table.starts);
   answer["steps"].get_to(table.steps);
   for (const Answer& latency : answer["latencies"]) table.latencies.emplace_back(latency.get<double>());
