@@ -27,6 +27,7 @@ Exit compare_logs(const CompareArguments& arguments) {
   if (!evidence.names_platform) throw InputError("say which machine to compare with, as in platform=dgx-h100");
   const std::string& path = arguments.destination.path;
   vet_with_report({path}, arguments.report);
+  arguments.destination.vet_format();
 
   const Json comparison = compare_with_progress(evidence, arguments.jobs);
   emit(render_comparison(comparison, arguments.destination.chosen_format()), path);

@@ -92,7 +92,7 @@ struct Tuning {
 void begin(Tuning& tuning, const TuneArguments& arguments, const RuleFormat* format) {
   if (format) require_distinct_calls(*format, tuning.contests);
   vet_with_report({arguments.destination.path}, arguments.report);
-  if (!format) arguments.destination.chosen_format();
+  if (!format) arguments.destination.vet_format();
   for (const Contest& contest : tuning.contests) tuning.add_warnings(contest.warnings);
 }
 

@@ -9,6 +9,7 @@
 #include "algorithms/registry.hpp"
 #include "platform/placement.hpp"
 #include "tuning/rule_format.hpp"
+#include "tuning/stopwatch.hpp"
 
 namespace collsim {
 namespace {
@@ -122,11 +123,16 @@ auto circumstances_of(const Point& point, bool by_library) {
                     fixed);
 }
 
-void warn_of_unlike_candidates(Contest& contest) {
+void warn_of_candidates(Contest& contest) {
   std::set<Layout::Mode> modes;
   std::set<std::string> faults;
   for (const Point& point : contest.candidates) {
     modes.insert(point.scenario.buffers.mode);
+    if (const Bytes step = point.scenario.schedule ? size_step(prepare(point).work.schedule) : Bytes();
+        step > contest.smallest)
+      faults.insert(fmt::format(
+          "{} runs only at multiples of {}, so it is no candidate below that, and between two its time is interpolated",
+          point.algorithm_name, to_string(step)));
     if (const auto fault = nvshmem_barrier_fault(point, contest.job.ranks)) faults.insert(*fault);
   }
   if (modes.size() > 1)
@@ -211,7 +217,7 @@ std::vector<Contest> read_contests(const ScenarioSource& source, const RuleForma
     enter(contests[place->second], point);
   }
   for (Contest& contest : contests) {
-    warn_of_unlike_candidates(contest);
+    warn_of_candidates(contest);
     if (format) limit_to_format(contest, *format);
   }
   std::erase_if(contests, [](const Contest& contest) { return contest.candidates.empty(); });

@@ -19,6 +19,10 @@ bool has_too_many_segments(const Point& point, Bytes size) {
 
 }  // namespace
 
+Bytes size_step(const Schedule& schedule) {
+  return schedule.call.size() / schedule.call.count * count_multiple(schedule);
+}
+
 Stopwatch::Stopwatch(std::vector<Point> points, double delay_scale) : points_(std::move(points)) {
   const auto platform = std::make_shared<PlatformSpec>(*points_.at(0).platform);
   SoftwareStack software = *platform->software;
@@ -31,7 +35,14 @@ Seconds Stopwatch::time(size_t point, Bytes size) {
   const auto [entry, is_new] = times_.try_emplace({point, size}, never);
   if (!is_new || has_too_many_segments(points_[point], size)) return entry->second;
   try {
-    return entry->second = time_on(EngineKind::fast, point, prepared_at(point, size));
+    const Prepared prepared = prepared_at(point, size);
+    const Seconds below = time_on(EngineKind::fast, point, prepared);
+    const Bytes rest = size - prepared.work.schedule.call.size();
+    if (!points_[point].scenario.schedule || rest == Bytes()) return entry->second = below;
+    // A file runs only at some sizes, and must not win by moving less data than its rivals.
+    const Bytes step = size_step(prepared.work.schedule);
+    const double share = static_cast<double>(rest.value()) / static_cast<double>(step.value());
+    return entry->second = below + (time(point, size - rest + step) - below) * share;
   } catch (const NotApplicable&) {
     return never;
   }
@@ -57,11 +68,6 @@ Settings Stopwatch::prove(size_t point, Bytes size) const {
 Prepared Stopwatch::prepared_at(size_t point, Bytes size) const {
   Point sized = points_[point];
   sized.scenario.size = size;
-  Prepared prepared = prepare(sized);
-  const Call& call = prepared.work.schedule.call;
-  if (!sized.scenario.schedule || call.size() >= size) return prepared;
-  // A file runs only at some sizes, and must not win by moving less data than its rivals.
-  sized.scenario.size = call.size() + call.size() / call.count * count_multiple(prepared.work.schedule);
   return prepare(sized);
 }
 

@@ -7,6 +7,9 @@
 
 namespace collsim {
 
+/// The sizes to which a file's schedule can be cut are the multiples of this.
+Bytes size_step(const Schedule& schedule);
+
 /// Times points at any size on the fast engine, unchecked, and remembers the times.
 class Stopwatch {
  public:

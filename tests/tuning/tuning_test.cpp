@@ -121,6 +121,7 @@ TEST_CASE("a schedule's file is a candidate like the algorithm that wrote it, on
     // 2 (alpha + n beta) meets 6 alpha + 1.5 n beta.
     CHECK(ranges[1]["from_bytes"] == close_to(4 * 2e-6 * 25e9 / 0.5, 0.01));
   }
+  CHECK_CONTAINS(run_cli("tune schedule=" + folder.path("4.yaml")).err, "4.yaml runs only at multiples of 16 B");
   CHECK(tables_of(fmt::format("'schedule=[{0}3.yaml, {0}4.yaml]'", folder.path())).size() == 2);
 }
 
