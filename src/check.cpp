@@ -43,11 +43,7 @@ Exit check(const CheckArguments& arguments) {
         exit = verdict == Verdict::wrong ? Exit::wrong : alone ? Exit::unusable : Exit::some_failed;
     }
   }
-  // The line of a schedule that was not verified says so itself.
-  Json verified = Json::array();
-  for (const Json& result : results)
-    if (result.value("verified", false)) verified.push_back(result);
-  pass_on_warnings(verified);
+  pass_on_warnings(results);
   return exit;
 }
 

@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "core/files.hpp"
 #include "core/yaml.hpp"
+#include "extensions.hpp"
 #include "platform/import/import.hpp"
 #include "report/platform_graphviz.hpp"
 #include "report/platform_simgrid.hpp"
@@ -33,15 +34,26 @@ std::string asked_route(const Platform& platform, const std::string& text) {
   return route_table(platform, from, to, numbers.items.size() == 3 ? rail.parse(numbers.items[2]) : any_rail);
 }
 
+bool asks_for_text(const PlatformArguments& arguments) { return arguments.links || !arguments.route.empty(); }
+
+bool draws(const PlatformArguments& arguments) {
+  return arguments.graphviz || (!asks_for_text(arguments) &&
+                                (has_extension(arguments.output, ".dot") || has_extension(arguments.output, ".gv")));
+}
+
 std::string show(const Platform& platform, const PlatformArguments& arguments) {
-  const bool asks_for_text = arguments.links || !arguments.route.empty();
-  if (arguments.graphviz && asks_for_text) throw InputError("--graphviz does not go with --route or --links");
-  if (arguments.graphviz || (has_extension(arguments.output, ".dot") && !asks_for_text))
-    return platform_graphviz(platform);
+  if (arguments.graphviz && asks_for_text(arguments))
+    throw InputError("--graphviz does not go with --route or --links");
+  if (draws(arguments)) return platform_graphviz(platform);
   std::string text = platform_summary(platform);
   if (!arguments.route.empty()) text += "\n" + asked_route(platform, arguments.route);
   if (arguments.links) text += "\n" + link_table(platform);
   return text;
+}
+
+std::string extension_for(const PlatformArguments& arguments) {
+  if (arguments.action != "show") return arguments.action == "export" ? ".xml" : ".yaml";
+  return draws(arguments) ? ".dot" : ".txt";
 }
 
 std::string answer(const PlatformArguments& arguments) {
@@ -79,6 +91,8 @@ Command platform_command() {
        {"--graphviz", &arguments->graphviz, "Show the machine in Graphviz's DOT language"},
        {"-o,--output", &arguments->output, "Write to this file"}},
       [arguments] {
+        require_extension(arguments->output, {extension_for(*arguments)});
+        vet_outputs({arguments->output});
         emit(answer(*arguments), arguments->output);
         return Exit::done;
       }};

@@ -26,7 +26,10 @@ Exit show(const ScheduleArguments& arguments) {
   vet_outputs({arguments.output});
   protect_other_kinds(arguments.output, {".yaml", ".yml"});
 
-  const ScheduleUseScope scope({.most_operations = most_operations_listed, .limited_for = "a listing"});
+  const ScheduleUseScope scope(
+      arguments.output.empty()
+          ? ScheduleUse{.most_operations = most_operations_listed, .limited_for = "a listing"}
+          : ScheduleUse{.most_operations = most_operations_written, .limited_for = "a schedule's file"});
   const Work work = prepare(points[0]).work;
   const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;
   with_remedy(work.remedy, [&] { require_room_for(static_cast<double>(schedule.operations.size())); });

@@ -11,9 +11,6 @@
 namespace collsim {
 namespace {
 
-// Each takes three values or more, of the 300,000 that a YAML file may hold.
-constexpr size_t most_operations = 100'000;
-
 template <class Items, class Write>
 std::string list_text(const Items& items, Write write) {
   std::vector<std::string> parts(items.size());
@@ -144,7 +141,7 @@ bool same_order(const Schedule& a, const Schedule& b) {
 std::string schedule_yaml(const Schedule& schedule, const std::string& library) {
   const std::string too_long = fmt::format("{} operations could not be read back; use fewer ranks or a smaller size",
                                            schedule.operations.size());
-  if (schedule.operations.size() > most_operations) throw InputError(too_long);
+  if (schedule.operations.size() > most_operations_written) throw InputError(too_long);
   const Writer writer(schedule);
   try {
     std::string text = heading(schedule, library) + writer.rounds(Ordering::rounds);

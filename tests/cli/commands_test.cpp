@@ -267,3 +267,13 @@ TEST_CASE("list shows algorithms with their costs, platforms and scenarios") {
     CHECK_CONTAINS(all, part);
   CHECK(widest_line(all) <= 100);
 }
+
+TEST_CASE("what a platform's or a schedule's file leaves in doubt reaches the user") {
+  const Folder folder;
+  const std::string xml = folder.path("p.xml");
+  CHECK_CONTAINS(run_cli("platform export dgx-a100 nodes=1 -o " + folder.path("p.json")).err, "end the name in .xml");
+  REQUIRE(run_cli("platform export dgx-a100 nodes=1 -o " + xml).status == 0);
+  CHECK_CONTAINS(run_cli("run size=8" + small + "platform=" + xml).err, "dgx-a100");
+  const std::string goal = folder.write("lost.goal", "num_ranks 2\nrank 0 {\n send 8b to 1\n}\nrank 1 {\n calc 5\n}\n");
+  CHECK_CONTAINS(run_cli("check schedule=" + goal).err, "lost.goal:3");
+}
