@@ -138,12 +138,12 @@ Count segment_length(const Call& call, const Settings& settings) {
 
 Algorithm segmented(Algorithm algorithm, Bytes segment) {
   algorithm.parameters.push_back(Parameter::size("segment", segment, "the bytes of one message; 0 for all at once"));
-  const std::string need = "at most 20 million segments over all ranks; use a larger segment";
-  algorithm.conditions.push_back({need, [](const Problem& problem) {
-                                    const Call& call = problem.call;
-                                    return call.count / segment_length(call, problem.settings) <=
-                                           most_segments / call.ranks;
-                                  }});
+  Condition& limit = algorithm.conditions.emplace_back();
+  limit.text = "at most 20 million segments over all ranks; use a larger segment";
+  limit.holds = [](const Problem& problem) {
+    const Call& call = problem.call;
+    return call.count / segment_length(call, problem.settings) <= most_segments / call.ranks;
+  };
   return algorithm;
 }
 
