@@ -275,5 +275,5 @@ TEST_CASE("what a platform's or a schedule's file leaves in doubt reaches the us
   REQUIRE(run_cli("platform export dgx-a100 nodes=1 -o " + xml).status == 0);
   CHECK_CONTAINS(run_cli("run size=8" + small + "platform=" + xml).err, "dgx-a100");
   const std::string goal = folder.write("lost.goal", "num_ranks 2\nrank 0 {\n send 8b to 1\n}\nrank 1 {\n calc 5\n}\n");
-  CHECK_CONTAINS(run_cli("check schedule=" + goal).err, "lost.goal:3");
+  CHECK_CONTAINS(run_cli("check schedule=" + goal).err, "(line 3) has no matching recv");
 }
