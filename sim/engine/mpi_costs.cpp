@@ -1,27 +1,44 @@
 #include "engine/mpi_costs.hpp"
 
+#include "core/random.hpp"
 #include "platform/software_stack.hpp"
 
 namespace collsim {
 
 MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software)
-    : schedule_(schedule), platform_(platform), software_(software.applied_to(schedule.call.collective)) {
-  const double factor =
-      software_.cache.time_factor(schedule.call, static_cast<double>(platform.ranks()) / platform.nodes());
-  copy_rate_ = software_.copy_rate.value_or(platform.spec().device.copy_rate) / factor;
-  reduce_rate_ = software_.reduce_rate.value_or(platform.spec().device.reduce_rate) / factor;
+    : schedule_(schedule), platform_(platform), software_(software) {
+  const DeviceSpec& device = platform.spec().device;
+  for (const auto& [call, scratch_count] : schedule.calls()) {
+    const MpiSoftware own = software.applied_to(call.collective);
+    const double factor = own.cache.time_factor(call, static_cast<double>(platform.ranks()) / platform.nodes());
+    calls_.push_back({own, own.copy_rate.value_or(device.copy_rate) / factor,
+                      own.reduce_rate.value_or(device.reduce_rate) / factor, call.collective,
+                      call.size() / call.element, scratch_count});
+  }
   if (software_.touch_rate < unlimited && !schedule.call.product) find_first_touches();
   if (software_.exchange_window) find_exchanges();
 }
 
-// Only ranks with one such message a round are looked at; with more, the others keep the link busy.
+// Two messages cross if each rank posts its send and its receive together, which is when both wait for the same events.
+// Only ranks with one such message at a time are looked at; with more, the others keep the link busy.
 void MpiCosts::find_exchanges() {
+  const std::vector<Operation>& operations = schedule_.operations;
+  std::vector<uint32_t> waits;  // by gate: a hash of its events, made when it is first needed
+  const auto are_posted_together = [&](const Operation* sent, const Operation* received) {
+    if (waits.empty()) {
+      waits.resize(3 * operations.size());
+      for (const auto& [event, gate] : schedule_.dependencies)
+        waits[gate.index()] += static_cast<uint32_t>(mix(0, event.index()));
+    }
+    return waits[Gate(sent - operations.data(), Step::send).index()] ==
+           waits[Gate(received - operations.data(), Step::receive).index()];
+  };
   std::vector<const Operation*> latest(schedule_.call.ranks);
-  for (const Operation& op : schedule_.operations) {
+  for (const Operation& op : operations) {
     if (schedule_.payload(op) <= software_.exchange_window || !schedule_.is_two_sided(op) || stays_in_node(op))
       continue;
     const Operation* other = latest[op.to];
-    if (other && other->to == op.from && schedule_.traits_of(*other).round == schedule_.traits_of(op).round)
+    if (other && other->to == op.from && are_posted_together(&op, other) && are_posted_together(other, &op))
       exchanges_.insert({&op, other});
     latest[op.from] = &op;
   }
@@ -30,28 +47,35 @@ void MpiCosts::find_exchanges() {
 // A rank allocates its scratch, and room for what it must add: for two of the largest such messages, or for the vector.
 // The allocator returns a large buffer to the system after each call, so its pages are new to whatever writes first.
 void MpiCosts::find_first_touches() {
-  const Call& call = schedule_.call;
-  const auto is_new = [&](Count allocated) { return call.element * allocated >= software_.mmap_threshold; };
-  const Count vector = call.size() / call.element;
-  if (!is_new(std::max(vector, schedule_.scratch_count))) return;
-  std::vector<Count> largest(call.ranks);
-  std::vector<Count> untouched(call.ranks, is_new(schedule_.scratch_count) ? schedule_.scratch_count : 0);
+  const Bytes element = schedule_.call.element;
+  const auto is_new = [&](Count allocated) { return element * allocated >= software_.mmap_threshold; };
+  if (std::ranges::none_of(calls_,
+                           [&](const CallCosts& call) { return is_new(std::max(call.vector, call.scratch_count)); }))
+    return;
+  struct Allocations {
+    const CallCosts* call = nullptr;
+    Count largest = 0;
+    Count untouched = 0;
+  };
+  std::vector<Allocations> by_rank(schedule_.call.ranks);
   for (const Operation& op : schedule_.operations) {
+    const CallCosts& call = call_of(op);
+    Allocations& own = by_rank[op.to];
+    if (own.call != &call) own = {&call, 0, is_new(call.scratch_count) ? call.scratch_count : 0};
     Count touched = 0;
-    if (op.action == Action::reduce && !op.is_local() && is_new(std::min(2 * op.count, vector))) {
-      touched = std::max<Count>(0, op.count - largest[op.to]);
-      largest[op.to] += touched;
+    if (op.action == Action::reduce && !op.is_local() && is_new(std::min(2 * op.count, call.vector))) {
+      touched = std::max<Count>(0, op.count - own.largest);
+      own.largest += touched;
     } else if (op.action == Action::copy && op.target_buffer == Buffer::scratch) {
-      touched = std::min(op.count, untouched[op.to]);
-      untouched[op.to] -= touched;
+      touched = std::min(op.count, own.untouched);
+      own.untouched -= touched;
     }
-    if (touched > 0) first_touches_[&op] = call.element * touched;
+    if (touched > 0) first_touches_[&op] = element * touched;
   }
 }
 
 Seconds MpiCosts::staging() const {
-  return software_.staging_overhead * platform_.spec().software->delay_scale +
-         2 * schedule_.call.size() / software_.staging_rate;
+  return software_.staging_time(schedule_.call, platform_.spec().software->delay_scale);
 }
 
 Seconds MpiCosts::later_fragments(const Operation& op) const {
@@ -60,7 +84,7 @@ Seconds MpiCosts::later_fragments(const Operation& op) const {
 
 Seconds MpiCosts::buffering(const Operation& op) const {
   const Bytes payload = schedule_.payload(op);
-  const Seconds packing = schedule_.traits_of(op).pieces.empty() ? Seconds() : payload / copy_rate_;
+  const Seconds packing = schedule_.traits_of(op).pieces.empty() ? Seconds() : payload / call_of(op).copy_rate;
   return is_eager(op) ? packing + std::min(payload, software_.fragment) / software_.eager_rate : packing;
 }
 
@@ -72,7 +96,7 @@ bool MpiCosts::stays_in_node(const Operation& op) const {
 Seconds MpiCosts::latency(const Operation& op, const Route& route) const {
   const PlatformSpec& spec = platform_.spec();
   const bool is_near = stays_in_node(op);
-  const std::optional<Seconds>& own = is_near ? software_.node_latency : software_.latency;
+  const std::optional<Seconds>& own = is_near ? call_of(op).software.node_latency : call_of(op).software.latency;
   const Seconds replaced = is_near ? spec.node.link.latency : spec.network.latency;
   const double scale = spec.software->delay_scale;
   const Seconds way = own ? std::max(Seconds(), route.latency - replaced * scale) + *own * scale : route.latency;
@@ -82,7 +106,8 @@ Seconds MpiCosts::latency(const Operation& op, const Route& route) const {
 
 Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
   const Traits& traits = schedule_.traits_of(op);
-  Flow flow{crossing.route.resources, crossing.bytes, software_.node_rate, static_cast<double>(traits.channels)};
+  Flow flow{crossing.route.resources, crossing.bytes, call_of(op).software.node_rate,
+            static_cast<double>(traits.channels)};
   if (stays_in_node(op)) return flow;
   flow.cap = software_.network_rate;
   if (software_.rails > 1 && !is_eager(op) && traits.rail == any_rail) stripe(op, flow);
@@ -110,14 +135,15 @@ void MpiCosts::stripe(const Operation& op, Flow& flow) {
 }
 
 Seconds MpiCosts::work(const Operation& op) const {
+  const CallCosts& call = call_of(op);
   Seconds time;
-  if (op.action == Action::reduce) time = schedule_.payload(op) / reduce_rate_;
+  if (op.action == Action::reduce) time = schedule_.payload(op) / call.reduce_rate;
   // MPI's broadcast has one buffer, so the root's copy from its input is only the schedule's.
-  const bool is_notional = schedule_.call.collective == Collective::broadcast && op.source_buffer == Buffer::input;
-  if (op.action == Action::copy && op.is_local() && !is_notional) time = schedule_.payload(op) / copy_rate_;
+  const bool is_notional = call.collective == Collective::broadcast && op.source_buffer == Buffer::input;
+  if (op.action == Action::copy && op.is_local() && !is_notional) time = schedule_.payload(op) / call.copy_rate;
   if (first_touches_.empty()) return time;
   const auto touch = first_touches_.find(&op);
-  return touch == first_touches_.end() ? time : time + touch->second / software_.touch_rate;
+  return touch == first_touches_.end() ? time : time + touch->second / call.software.touch_rate;
 }
 
 }  // namespace collsim

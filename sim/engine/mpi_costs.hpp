@@ -29,9 +29,20 @@ class MpiCosts {
   Flow flow(const Operation& op, const Crossing& crossing);
   /// The target's work on it.
   Seconds work(const Operation& op) const;
-  Rate reduce_rate() const { return reduce_rate_; }
+  Rate reduce_rate() const { return calls_[0].reduce_rate; }
 
  private:
+  // What depends on the call that an operation belongs to.
+  struct CallCosts {
+    MpiSoftware software;
+    Rate copy_rate;
+    Rate reduce_rate;
+    Collective collective;
+    Count vector = 0;  ///< the length of the larger buffer
+    Count scratch_count = 0;
+  };
+
+  const CallCosts& call_of(const Operation& op) const { return calls_[schedule_.traits_of(op).call]; }
   bool stays_in_node(const Operation& op) const;
   void stripe(const Operation& op, Flow& flow);
   void find_exchanges();
@@ -40,8 +51,7 @@ class MpiCosts {
   const Schedule& schedule_;
   const Platform& platform_;
   const MpiSoftware software_;
-  Rate copy_rate_;
-  Rate reduce_rate_;
+  std::vector<CallCosts> calls_;
   std::unordered_map<const Operation*, Bytes> first_touches_;
   std::unordered_set<const Operation*> exchanges_;
   Route stripe_;

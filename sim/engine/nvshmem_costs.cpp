@@ -9,8 +9,9 @@ NvshmemCosts::NvshmemCosts(const Schedule& schedule, const Platform& platform)
     : schedule_(schedule),
       software_(platform.spec().software->nvshmem),
       device_rate_(platform.spec().device.copy_rate) {
-  if (std::ranges::none_of(schedule.traits, [](const Traits& traits) { return traits.signal > Bytes(); }))
-    cache_factor_ = software_.cache.time_factor(schedule.call);
+  for (const CallShape& shape : schedule.calls()) cache_factors_.push_back(software_.cache.time_factor(shape.call));
+  for (const Traits& traits : schedule.traits)
+    if (traits.signal > Bytes()) cache_factors_[traits.call] = 1;
 }
 
 Seconds NvshmemCosts::issue(const Operation& op) const {
@@ -23,7 +24,9 @@ Seconds NvshmemCosts::issue(const Operation& op) const {
   return software_.send_overhead;
 }
 
-Rate NvshmemCosts::copy_rate(const Traits& traits) const { return software_.rate_of(traits.threads) / cache_factor_; }
+Rate NvshmemCosts::copy_rate(const Traits& traits) const {
+  return software_.rate_of(traits.threads) / cache_factors_[traits.call];
+}
 
 Seconds NvshmemCosts::local_copy(const Operation& op) const {
   const Traits& traits = schedule_.traits_of(op);

@@ -21,7 +21,7 @@ class NvshmemCosts {
   const Schedule& schedule_;
   const NvshmemSoftware& software_;
   Rate device_rate_;
-  double cache_factor_ = 1;
+  std::vector<double> cache_factors_;  ///< by call
 };
 
 }  // namespace collsim

@@ -31,14 +31,17 @@ double Cache::time_factor(const Call& call, double sharers) const {
 MpiSoftware MpiSoftware::applied_to(Collective collective) const {
   MpiSoftware applied = *this;
   if (gpu_buffers && is_reduction(collective)) return applied;
-  applied.staging_overhead = {};
-  applied.staging_rate = unlimited;
   if (!gpu_buffers) return applied;
   applied.latency = applied.node_latency = std::nullopt;
   applied.copy_rate = std::nullopt;
   applied.node_rate = applied.touch_rate = unlimited;
   applied.cache = {};
   return applied;
+}
+
+Seconds MpiSoftware::staging_time(const Call& call, double delay_scale) const {
+  if (!gpu_buffers || !is_reduction(call.collective)) return {};
+  return staging_overhead * delay_scale + 2 * call.size() / staging_rate;
 }
 
 void MpiSoftware::declare(Keys& keys) {

@@ -53,6 +53,8 @@ struct MpiSoftware : Software {
 
   /// What holds for a call of that collective: with GPU buffers, only a reduction goes through the host.
   MpiSoftware applied_to(Collective collective) const;
+  /// For moving the call's buffers to the host and back, if it does. `delay_scale` multiplies the overhead.
+  Seconds staging_time(const Call& call, double delay_scale) const;
   void declare(Keys& keys);
 };
 

@@ -81,13 +81,16 @@ Program::Step collective(const StepSpec& spec, const Problem& job, const std::ve
                          ProgramSize& size, Json& labels) {
   Program::Step step{spec.name, spec.after};
   // The executor charges for entering the program, which stands for the calls that begin it.
-  if (!spec.after.empty()) step.duration = job.software->of(job.library).call_overhead;
+  const SoftwareStack& software = *job.software;
+  if (!spec.after.empty()) step.duration = software.of(job.library).call_overhead * software.delay_scale;
   for (const std::vector<Rank>& members : groups) {
     Problem problem = job.among(members, spec.call.call(static_cast<int>(members.size())));
     problem.settings = spec.settings;
     const Plan plan = make_plan(*spec.algorithm, std::move(problem));
     step.parts.push_back({members, schedule_of_step(spec, plan)});
     if (step.parts.size() > 1) continue;
+    if (job.library == Library::mpich || job.library == Library::openmpi)
+      step.duration += software.mpi.staging_time(plan.problem.call, software.delay_scale);
     labels["collective"] = name_of(plan.problem.call.collective);
     labels["algorithm"] = spec.algorithm->name;
     add_plan(labels, plan);

@@ -37,6 +37,7 @@ class Joiner {
       const uint32_t traits = schedule_.add(own);
       for (const Program::Part& part : step.parts) {
         for (const Rank rank : part.members) index.visits[rank] = enter(step, rank, traits);
+        if (!step.computes) note_call(part.schedule, &part == step.parts.data());
         append(part, own, index);
       }
       index.operations.end = std::ssize(schedule_.operations);
@@ -70,6 +71,13 @@ class Joiner {
     }
   }
 
+  // The groups of a step mostly make the same call, which is then stored once.
+  void note_call(const Schedule& part, bool is_first) {
+    std::vector<CallShape>& calls = schedule_.inner_calls;
+    if (is_first || calls.back().call.ranks != part.call.ranks || calls.back().scratch_count != part.scratch_count)
+      calls.push_back({part.call, part.scratch_count});
+  }
+
   // A rank's operations lie between its entry and its exit, as they do in a call of their own.
   void append(const Program::Part& part, const Traits& step, const StepIndex& index) {
     const auto first_op = static_cast<OpId>(schedule_.operations.size());
@@ -77,6 +85,7 @@ class Joiner {
     for (Traits traits : part.schedule.traits) {
       renumber(traits, part.members);
       traits.phase = step.phase;
+      traits.call = static_cast<int>(schedule_.inner_calls.size());
       traits.round += step.round;
       last_round_ = std::max(last_round_, traits.round);
       schedule_.add(std::move(traits));

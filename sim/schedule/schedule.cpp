@@ -43,6 +43,12 @@ uint32_t Schedule::add(Traits shared) {
   return static_cast<uint32_t>(traits.size() - 1);
 }
 
+std::vector<CallShape> Schedule::calls() const {
+  std::vector<CallShape> all{{call, scratch_count}};
+  all.insert(all.end(), inner_calls.begin(), inner_calls.end());
+  return all;
+}
+
 int Schedule::phase_named(std::string_view name) {
   const size_t index = std::ranges::find(phases, name, &Phase::name) - phases.begin();
   if (index == phases.size()) phases.push_back({std::string(name)});

@@ -93,6 +93,7 @@ struct Traits {
   int channels = 1;           ///< that carry it side by side
   int64_t messages = 1;       ///< that it stands for
   std::shared_ptr<const Stream> stream;
+  int call = 0;  ///< index into Schedule::calls()
 };
 
 /// A transfer if `from` and `to` differ, else work on one rank.
@@ -168,6 +169,12 @@ struct Phase {
   double block_imbalance = 1;  ///< of the blocks into which it cuts the vector
 };
 
+/// A call, and the scratch space that its algorithm takes on every rank. Some costs depend on both.
+struct CallShape {
+  Call call;
+  Count scratch_count = 0;
+};
+
 /// One call of an algorithm as plain data: what is checked, replayed and counted.
 struct Schedule {
   Call call;
@@ -181,6 +188,11 @@ struct Schedule {
   std::function<Schedule()> proof;
   /// Set by a schedule file, to name operations as the file does.
   std::function<std::string(OpId)> namer;
+  /// Of a program: the calls that it makes, each numbered within its own group of ranks.
+  std::vector<CallShape> inner_calls;
+
+  /// Its own call, and then the inner ones.
+  std::vector<CallShape> calls() const;
 
   /// Throws InputError past max_operations.
   OpId add(const Operation& operation);

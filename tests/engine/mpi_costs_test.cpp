@@ -1,3 +1,4 @@
+#include "support/environment.hpp"
 #include "support/simulate.hpp"
 
 using namespace collsim;
@@ -53,6 +54,22 @@ TEST_CASE("two messages that cross take turns beyond the window, and a ring's do
   const std::string allgather = "collective=allgather ranks=4 size=400kB algorithm=";
   CHECK(us(window, allgather + "recursive-doubling") == close_to(2 * 10 + 100 + (100 + 2 * 100)));
   CHECK(us(window, "collective=allgather ranks=4 size=4MB algorithm=ring") == close_to(3 * (10 + 1000)));
+}
+
+TEST_CASE("whether two messages cross follows from what they wait for, and not from their rounds") {
+  const Folder folder;
+  const auto swap = [&](const std::string& order, const std::string& between) {
+    const std::string file = folder.write(
+        "swap.yaml",
+        "{collective: sendrecv, ranks: 2, count: 50000, order: " + order +
+            ", rounds: [{operations: [{from: 0, to: 1, source: 'input 0:50000', target: 'output 0:50000'}" + between +
+            "{from: 1, to: 0, source: 'input 0:50000', target: 'output 0:50000'}]}]}");
+    return us("exchange_window: 100kB", "schedule=" + file);
+  };
+  const std::string new_round = "]}, {operations: [";
+  CHECK(swap("listed", ", ") == close_to(10 + 2 * 200 - 100));
+  CHECK(swap("listed", new_round) == close_to(10 + 2 * 200 - 100));
+  CHECK(swap("rounds", new_round) == close_to(2 * (10 + 200)));
 }
 
 TEST_CASE("work is faster while the buffers of a node's ranks fit its cache") {

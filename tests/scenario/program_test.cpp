@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include "core/files.hpp"
+#include "core/random.hpp"
 #include "scenario/groups.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
@@ -17,6 +21,36 @@ TEST_CASE("a program of one step takes as long as its collective alone") {
     const std::string keys = "platform=dgx-h100 ranks=12 size=1MiB arrival.jitter=9us algorithm=" + algorithm;
     CHECK(time_of(keys + " steps=[{collective: allreduce}]") == close_to(time_of(keys + " collective=allreduce")));
   }
+}
+
+TEST_CASE("on any platform and under any library, a call takes one time alone and as a program's only step") {
+  const std::vector<std::string> platforms = builtin_names("platform");
+  const std::vector<std::string> collectives{"allreduce",      "broadcast", "reduce", "allgather",
+                                             "reduce-scatter", "alltoall",  "gather", "scatter"};
+  const std::vector<std::string> libraries{"mpich", "openmpi", "nccl", "nvshmem"};
+  for (uint64_t seed = 0; seed < 8 * platforms.size(); ++seed) {
+    const std::string& library = libraries[seed / platforms.size() % libraries.size()];
+    const std::string collective = library == "nvshmem" ? "broadcast" : collectives[mix(seed, 0) % collectives.size()];
+    const std::string keys =
+        fmt::format("platform={} nodes={} ranks_per_node=1 library={} size={} engine=fast",
+                    platforms[seed % platforms.size()], 2 + mix(seed, 1) % 4, library, 512L << (mix(seed, 2) % 19));
+    INFO(keys, " ", collective);
+    CHECK(time_of(keys + " steps=[{collective: " + collective + "}]") ==
+          close_to(time_of(keys + " collective=" + collective), 1e-6));
+  }
+}
+
+TEST_CASE("each step pays for its own call") {
+  // A copy of 100 kB fits the cache and one of 200 kB does not; the root of a broadcast copies nothing.
+  const std::string cached =
+      "platform={base: ideal, software.mpi: {copy_rate: 1GB/s, cache_size: 200kB, cache_speedup: 4}} ranks=1 ";
+  CHECK(time_of(cached + "steps=[{collective: sendrecv, size: 100kB}, {collective: broadcast, size: 1MB}, {collective: "
+                         "sendrecv, size: 200kB}]") == close_to((25 + 200) * us));
+  // Each of two calls touches its own new buffer, at 2 GB/s.
+  const std::string twice =
+      " ranks=2 size=1MB algorithm=recursive-doubling steps=[{collective: allreduce}, {collective: allreduce}]";
+  CHECK(time_of("platform={base: ideal, software.mpi: {mmap_threshold: 1MB, touch_rate: 2GB/s}}" + twice) ==
+        close_to(2 * (2 + 40 + 500) * us));
 }
 
 TEST_CASE("ranks 4-7 allreduce and then ranks 0-7 allgather") {
