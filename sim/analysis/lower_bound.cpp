@@ -16,22 +16,25 @@ constexpr int64_t most_routes = 1'100'000;
 
 // What must leave a group of ranks, or enter it. Summing or copying on the way cannot make it less.
 Bytes must_cross(const Call& call, const Group& group, bool outward) {
-  const Bytes block = call.element * call.count;
-  const int64_t inside = std::ssize(group);
-  const int64_t senders = outward ? inside : call.ranks - inside;
-  const int64_t receivers = call.ranks - senders;
-  const bool from_root = std::ranges::binary_search(group, call.root) == outward;
-  switch (call.collective) {
-    case Collective::reduce: return from_root ? Bytes() : block;
-    case Collective::broadcast: return from_root ? block : Bytes();
-    case Collective::gather: return from_root ? Bytes() : block * senders;
-    case Collective::scatter: return from_root ? block * receivers : Bytes();
-    case Collective::allgather: return block * senders;
-    case Collective::reduce_scatter: return block * receivers;
-    case Collective::alltoall: return block * senders * receivers;
-    case Collective::barrier: return {};
-    default: return block;
+  const CollectiveDefinition& definition = call.definition();
+  if (!definition.has_size()) return {};
+  std::vector<bool> sends(call.ranks, !outward);
+  for (const Rank rank : group) sends[rank] = outward;
+  std::vector<int64_t> senders_before{0};
+  for (const bool is_sender : sends) senders_before.push_back(senders_before.back() + (is_sender ? 1 : 0));
+
+  // Receivers that want the same data can share one copy of it.
+  int64_t all = 0;
+  int64_t most = 0;
+  for (Rank rank = 0; rank < call.ranks; ++rank) {
+    if (sends[rank] || !definition.output.is_on(call.member(rank))) continue;
+    const Range sources = definition.sources(call.member(rank));
+    const int64_t across = senders_before[sources.end] - senders_before[sources.begin];
+    const int64_t blocks = definition.sums ? std::min<int64_t>(across, 1) : across;
+    all += blocks;
+    most = std::max(most, blocks);
   }
+  return call.element * call.count * (definition.input.has_block_per_rank ? all : most);
 }
 
 struct Border {
@@ -107,7 +110,7 @@ Seconds latency_saved(const PlatformSpec& spec, Collective collective) {
 }  // namespace
 
 std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform, Library library) {
-  if (call.collective >= Collective::summa || call.uneven) return std::nullopt;
+  if ((!call.definition().has_size() && call.collective != Collective::barrier) || call.uneven) return std::nullopt;
   const Machine& machine = platform.machine();
   std::array levels{Level{"rank", {}, machine.node.multicast}, Level{"node", machine.groups_by(&Seat::domain)},
                     Level{"pod", machine.groups_by(&Seat::pod)}};

@@ -65,8 +65,7 @@ void add_measures(Json& result, const Observation& seen) {
   const Seconds time = time_per_call(seen.timeline, seen.timing, call.root, seen.conditions.iterations);
   const Load load = count_load(seen.schedule);
   const auto bandwidth = [&](double factor) {
-    const bool has_meaning = time > Seconds() && call.collective != Collective::barrier &&
-                             call.collective != Collective::summa && call.collective != Collective::custom;
+    const bool has_meaning = time > Seconds() && call.definition().has_size();
     return has_meaning ? Json(nominal_size(call) / time * factor / gigabytes_per_second(1)) : Json();
   };
   double block = 1;

@@ -58,7 +58,7 @@ class Interpreter {
                          .lengths = {call_.input_count(rank), call_.output_count(rank), schedule.scratch_count}});
       const Span input{rank, Buffer::input, 0, call_.input_count(rank)};
       if (input.count > 0) write(input, addresses(input), initial_content(rank), Segment::none);
-      all_weights_ += weight(rank);
+      weights_before_.push_back(weights_before_.back() + weight(rank));
     }
   }
 
@@ -88,12 +88,8 @@ class Interpreter {
   };
 
   // Without sums all inputs can count as one contributor's, so that gathered blocks merge into one run.
-  uint64_t weight(Rank rank) const {
-    return log_ ? uint64_t{1} << rank : mix(0, is_reduction(call_.collective) ? rank : 0) | 1;
-  }
-  Content initial_content(Rank rank) const {
-    return Content{weight(rank)}.moved(is_reduction(call_.collective) ? 0 : -rank * stride_);
-  }
+  uint64_t weight(Rank rank) const { return log_ ? uint64_t{1} << rank : mix(0, sums_ ? rank : 0) | 1; }
+  Content initial_content(Rank rank) const { return Content{weight(rank)}.moved(sums_ ? 0 : -rank * stride_); }
 
   Range addresses(const Span& span) const {
     return span.range().shifted(spaces_[span.rank].addresses[static_cast<size_t>(span.buffer)]);
@@ -216,7 +212,8 @@ class Interpreter {
     const Span span = Span{rank, Buffer::output}[expected.output];
     const Range range = addresses(span);
     const Content right =
-        Content{is_reduction(call_.collective) ? all_weights_ : weight(0)}.moved(range.begin - expected.origin);
+        Content{sums_ ? weights_before_[expected.summed.end] - weights_before_[expected.summed.begin] : weight(0)}
+            .moved(range.begin - expected.origin);
     std::optional<Range> wrong;
     Content found;
     spaces_[rank].memory.for_each(range, [&](Range part, const Segment& segment) {
@@ -236,7 +233,8 @@ class Interpreter {
   const Order& order_;
   std::vector<Holding>* log_;
   const Count stride_ = input_stride(call_);
-  uint64_t all_weights_ = 0;
+  const bool sums_ = call_.definition().sums;
+  std::vector<uint64_t> weights_before_{0};  ///< by rank, the sum over the lower ones
   std::pmr::monotonic_buffer_resource pool_;
   std::vector<Space> spaces_;
   std::vector<Reader> readers_;

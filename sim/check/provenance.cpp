@@ -131,12 +131,14 @@ std::string describe_repeat(const Schedule& schedule, Rank rank, const Share& sh
 std::string explain_wrong_output(const Schedule& schedule, const Order& order, const Span& output, Count origin) {
   const Call& call = schedule.call;
   const Count stride = input_stride(call);
-  const bool sums = is_reduction(call.collective);
+  const bool sums = call.definition().sums;
+  const Range sources = call.definition().sources(call.member(output.rank));
   const auto input_of = [&](Rank rank, Count index) {
     return fmt::format("rank {}'s input{}", rank, to_string(Range{0, output.count}.shifted(index)));
   };
 
-  std::vector<bool> present(call.ranks);
+  std::vector<bool> present(call.ranks, sums);
+  std::fill(present.begin() + sources.begin, present.begin() + sources.end, false);
   for (const auto& [place, share] : trace(schedule, order, place_of(call, output))) {
     const Rank rank = place.first;
     const Count index = place.second - call.address(rank, Buffer::input);
@@ -144,6 +146,8 @@ std::string explain_wrong_output(const Schedule& schedule, const Order& order, c
     if (rank != right_rank || index != origin % stride)
       return fmt::format("holds {}, where {} belongs{}", input_of(rank, index), input_of(right_rank, origin % stride),
                          describe_carriers(schedule, share));
+    if (rank < sources.begin || rank >= sources.end)
+      return fmt::format("rank {}'s data is added, and does not belong{}", rank, describe_carriers(schedule, share));
     if (share.times > 1) return describe_repeat(schedule, rank, share);
     present[rank] = true;
   }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "schedule/postcondition.hpp"
-
 namespace collsim {
 namespace {
 
@@ -30,7 +28,7 @@ double Cache::time_factor(const Call& call, double sharers) const {
 
 MpiSoftware MpiSoftware::applied_to(Collective collective) const {
   MpiSoftware applied = *this;
-  if (gpu_buffers && is_reduction(collective)) return applied;
+  if (gpu_buffers && definition_of(collective).sums) return applied;
   if (!gpu_buffers) return applied;
   applied.latency = applied.node_latency = std::nullopt;
   applied.copy_rate = std::nullopt;
@@ -40,7 +38,7 @@ MpiSoftware MpiSoftware::applied_to(Collective collective) const {
 }
 
 Seconds MpiSoftware::staging_time(const Call& call, double delay_scale) const {
-  if (!gpu_buffers || !is_reduction(call.collective)) return {};
+  if (!gpu_buffers || !call.definition().sums) return {};
   return staging_overhead * delay_scale + 2 * call.size() / staging_rate;
 }
 

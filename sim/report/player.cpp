@@ -67,7 +67,7 @@ class Strip {
 
 Json layout_of(const Schedule& schedule, const Strip& strip) {
   const Call& call = schedule.call;
-  Json layout{{"ranks", call.ranks}, {"sums", is_reduction(call.collective)}, {"in_place", call.in_place()}};
+  Json layout{{"ranks", call.ranks}, {"sums", call.definition().sums}, {"in_place", call.in_place()}};
   if (const Product* product = call.product.get()) {
     layout["grid"] = {product->grid.rows, product->grid.columns};
     layout["tiles"] = {product->tiles.m, product->tiles.n, product->tiles.k};

@@ -8,10 +8,7 @@ namespace {
 // A generated program repeats a slip in every layer.
 constexpr size_t most_step_warnings = 10;
 
-bool is_rooted(const StepSpec& spec) {
-  using enum Collective;
-  return std::ranges::count(std::array{reduce, broadcast, gather, scatter}, spec.call.collective.value_or(custom)) > 0;
-}
+bool is_rooted(const StepSpec& spec) { return spec.call.collective && definition_of(*spec.call.collective).has_root(); }
 
 bool moves_data(const StepSpec& spec) { return spec.call.collective && spec.call.collective != Collective::barrier; }
 

@@ -78,7 +78,8 @@ void add_sizes(Json& result, const Call& call) {
   result["size_bytes"] = known(nominal_size(call).value());
   result["count"] = known(call.count);
   result["send_buffer_bytes"] = known((call.element * call.input_count(call.root)).value());
-  result["recv_buffer_bytes"] = known((call.element * call.output_count(call.root)).value());
+  result["recv_buffer_bytes"] =
+      known((call.element * std::max(call.output_count(call.root), call.output_count(call.ranks - 1))).value());
 }
 
 }  // namespace collsim

@@ -3,40 +3,20 @@
 namespace collsim {
 namespace {
 
-using enum Collective;
-
 // Far enough apart that no buffer reaches the next.
 constexpr Count separate_output_address = Count{1} << 60;
 constexpr Count scratch_address = Count{1} << 61;
-
-bool input_has_block_per_rank(Collective c) { return c == reduce_scatter || c == alltoall || c == scatter; }
-bool output_has_block_per_rank(Collective c) { return c == allgather || c == alltoall || c == gather; }
-bool has_block_per_rank(Collective c) { return input_has_block_per_rank(c) || output_has_block_per_rank(c); }
 
 Range block_of(Rank rank, Count count) { return {rank * count, (rank + 1) * count}; }
 
 }  // namespace
 
-Type<Collective> as::collective() {
-  Type<Collective> type = choice<Collective>("collective");
-  type.parse = [by_name = type.parse](const Value& value) {
-    if (same_name(value.text, "bcast")) return broadcast;
-    if (same_name(value.text, "reduce_scatter_block")) return reduce_scatter;
-    return by_name(value);
-  };
-  return type;
-}
-
 Count Call::input_count(Rank rank) const {
-  const bool root_only = collective == broadcast || collective == scatter;
-  return collective == barrier || (root_only && rank != root) ? 0 : sent_block(rank, ranks - 1).end;
+  return definition().input.is_on(member(rank)) ? sent_block(rank, ranks - 1).end : 0;
 }
 
 Count Call::output_count(Rank rank) const {
-  const bool root_only = collective == reduce || collective == gather;
-  // A product's result stays where it is computed, so no operation moves it.
-  if (collective == summa) return 0;
-  return collective == barrier || (root_only && rank != root) ? 0 : received_block(ranks - 1, rank).end;
+  return definition().output.is_on(member(rank)) ? received_block(ranks - 1, rank).end : 0;
 }
 
 Bytes Call::size() const {
@@ -47,11 +27,11 @@ Bytes Call::size() const {
 }
 
 Range Call::sent_block(Rank from, Rank to) const {
-  return uneven ? uneven->sent[from][to] : block_of(input_has_block_per_rank(collective) ? to : 0, count);
+  return uneven ? uneven->sent[from][to] : block_of(definition().input.has_block_per_rank ? to : 0, count);
 }
 
 Range Call::received_block(Rank from, Rank to) const {
-  return uneven ? uneven->received[to][from] : block_of(output_has_block_per_rank(collective) ? from : 0, count);
+  return uneven ? uneven->received[to][from] : block_of(definition().output.has_block_per_rank ? from : 0, count);
 }
 
 Count Call::in_place_shift(Rank rank) const { return sent_block(rank, rank).begin - received_block(rank, rank).begin; }
@@ -77,14 +57,6 @@ bool Call::in_place() const {
   for (Rank rank = 0; rank < ranks; ++rank)
     if (overlaps(rank)) return true;
   return false;
-}
-
-int blocks_in_size(Collective collective, int ranks) { return has_block_per_rank(collective) ? ranks : 1; }
-
-double bus_factor(Collective collective, int ranks) {
-  const double others = (ranks - 1.0) / ranks;
-  if (collective == allreduce) return 2 * others;
-  return has_block_per_rank(collective) ? others : 1;
 }
 
 }  // namespace collsim

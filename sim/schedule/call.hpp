@@ -7,36 +7,11 @@
 #include "core/keys.hpp"
 #include "core/range.hpp"
 #include "core/units.hpp"
+#include "schedule/collective.hpp"
 
 namespace collsim {
 
-using Rank = int32_t;
-
 constexpr int max_ranks = 1 << 22;
-
-enum class Collective {
-  reduce,
-  allreduce,
-  broadcast,
-  allgather,
-  reduce_scatter,
-  alltoall,
-  gather,
-  scatter,
-  barrier,
-  sendrecv,
-  summa,   ///< a distributed matrix product, which Call::product describes
-  custom,  ///< operations without a stated purpose, so that only their order can be checked
-};
-constexpr auto names_of(Collective /*tag*/) {
-  return std::array{"reduce", "allreduce", "broadcast", "allgather", "reduce-scatter", "alltoall",
-                    "gather", "scatter",   "barrier",   "sendrecv",  "summa",          "custom"};
-}
-
-namespace as {
-/// Also takes the libraries' spellings.
-Type<Collective> collective();
-}  // namespace as
 
 enum class Buffer : uint8_t { input, output, scratch };
 constexpr auto names_of(Buffer /*tag*/) { return std::array{"input", "output", "scratch"}; }
@@ -77,6 +52,9 @@ struct Call {
   std::shared_ptr<const UnevenBlocks> uneven;  ///< alltoall only; null if every block has `count` elements
   std::shared_ptr<const Product> product;      ///< summa only
 
+  const CollectiveDefinition& definition() const { return definition_of(collective); }
+  Member member(Rank rank) const { return {rank, ranks, root}; }
+
   /// The length of a rank's buffer; 0 where it has none.
   Count input_count(Rank rank) const;
   Count output_count(Rank rank) const;
@@ -95,11 +73,5 @@ struct Call {
   /// Whether any rank's buffers overlap.
   bool in_place() const;
 };
-
-/// How many blocks of `count` elements the larger buffer holds: one, or one for each rank.
-int blocks_in_size(Collective collective, int ranks);
-
-/// Bus bandwidth over algorithm bandwidth, as nccl-tests defines it.
-double bus_factor(Collective collective, int ranks);
 
 }  // namespace collsim

@@ -2,11 +2,6 @@
 
 namespace collsim {
 
-bool is_reduction(Collective collective) {
-  using enum Collective;
-  return collective == reduce || collective == allreduce || collective == reduce_scatter;
-}
-
 Count input_stride(const Call& call) {
   Count longest = 1;
   for (Rank rank = 0; rank < call.ranks; ++rank) longest = std::max(longest, call.input_count(rank));
@@ -16,22 +11,17 @@ Count input_stride(const Call& call) {
 std::vector<Expectation> expectations(const Call& call, Rank rank, Count stride) {
   const Range whole{0, call.output_count(rank)};
   if (whole.empty()) return {};
+  const CollectiveDefinition& definition = call.definition();
+  const Range sources = definition.sources(call.member(rank));
   const auto block_from = [&](Rank from) {
     return Expectation{call.received_block(from, rank), from * stride + call.sent_block(from, rank).begin};
   };
-  switch (call.collective) {
-    case Collective::broadcast:
-    case Collective::scatter: return {block_from(call.root)};
-    case Collective::sendrecv: return {block_from(wrap(rank - 1, call.ranks))};
-    case Collective::allgather:
-    case Collective::gather: return {{whole, 0}};
-    case Collective::alltoall: {
-      std::vector<Expectation> blocks(call.ranks);
-      for (Rank from = 0; from < call.ranks; ++from) blocks[from] = block_from(from);
-      return blocks;
-    }
-    default: return {block_from(0)};
-  }
+  if (definition.sums) return {{whole, call.sent_block(0, rank).begin, sources}};
+  // Whole inputs side by side are one run, since they are counted end to end.
+  if (!definition.input.has_block_per_rank) return {{whole, sources.begin * stride}};
+  std::vector<Expectation> blocks(sources.size());
+  for (Rank i = 0; i < sources.size(); ++i) blocks[i] = block_from(static_cast<Rank>(sources.begin) + i);
+  return blocks;
 }
 
 }  // namespace collsim

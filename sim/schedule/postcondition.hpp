@@ -10,11 +10,10 @@ namespace collsim {
 struct Expectation {
   Range output;
   /// Where its first element comes from, counting through all ranks' inputs laid end to end, `input_stride` apart.
-  /// For a reduction: the sum of every rank's input at this position.
+  /// For a reduction: the position in each of the inputs that are summed.
   Count origin = 0;
+  Range summed;  ///< the ranks whose inputs those are; empty unless it is a reduction
 };
-
-bool is_reduction(Collective collective);
 
 /// The length of the longest input; at least 1.
 Count input_stride(const Call& call);

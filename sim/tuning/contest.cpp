@@ -206,8 +206,7 @@ std::vector<Contest> read_contests(const ScenarioSource& source, const RuleForma
   std::vector<Contest> contests;
   std::map<decltype(circumstances_of(Point(), true)), size_t> places;
   for (const Point& point : points) {
-    const Collective collective = point.scenario.collective.value_or(Collective::custom);
-    if (collective == Collective::barrier || collective > Collective::sendrecv)
+    if (!definition_of(point.scenario.collective.value_or(Collective::custom)).has_size())
       point.scenario.fail("collective", "only a collective that has a size can be tuned");
     if (format && point.library != format->library())
       point.scenario.fail("library",

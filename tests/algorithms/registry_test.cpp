@@ -24,7 +24,7 @@ bool has_root(Collective collective) {
 std::vector<Algorithm> buffer_algorithms() {
   std::vector<Algorithm> algorithms;
   for (const Algorithm& algorithm : registry())
-    if (algorithm.collective <= Collective::sendrecv) algorithms.push_back(algorithm);
+    if (algorithm.collective < Collective::summa) algorithms.push_back(algorithm);
   return algorithms;
 }
 

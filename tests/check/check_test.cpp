@@ -142,3 +142,18 @@ TEST_CASE("with a partial overlap, a read of overwritten input is named") {
   });
   CHECK_CONTAINS(fault, "rank 0, input[512, 1024): operation 1 reads it after operation 0 has overwritten it");
 }
+
+TEST_CASE("a scan must add the ranks up to each, and no others") {
+  const auto fault_of_scan = [](const std::vector<std::pair<Rank, Rank>>& sums) {
+    return fault_of({Collective::scan, 3, 8}, [&](Builder& b) {
+      b.work_on_copy_of_input();
+      for (const auto& [from, to] : sums) {
+        b.round("add");
+        b.reduce(from, to, {0, 8});
+      }
+    });
+  };
+  CHECK(fault_of_scan({{0, 1}, {1, 2}}).empty());
+  CHECK_CONTAINS(fault_of_scan({{1, 2}, {0, 1}}), "rank 2, output[0, 8): rank 0's data is missing");
+  CHECK_CONTAINS(fault_of_scan({{2, 0}}), "rank 0, output[0, 8): rank 2's data is added, and does not belong");
+}

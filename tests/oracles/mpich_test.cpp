@@ -34,6 +34,9 @@ const std::map<std::string, std::string>& algorithms() {
       {"MPIR_Alltoallv_intra_scattered", "scattered"},
       {"MPIR_Gather_intra_binomial", "binomial"},
       {"MPIR_Scatter_intra_binomial", "binomial"},
+      {"MPIR_Scan_intra_smp", "smp"},
+      {"MPIR_Scan_intra_recursive_doubling", "recursive-doubling"},
+      {"MPIR_Exscan_intra_recursive_doubling", "recursive-doubling"},
       {"MPIR_Barrier_intra_dissemination", "dissemination"},
       {"MPIR_Barrier_intra_smp", "smp"}};
   return names;
@@ -91,9 +94,10 @@ std::vector<Observation> observe(const std::vector<Call>& calls, const std::stri
     for (std::string verb, object; log >> call >> verb >> object;) {
       int64_t bytes = 0;
       if (verb == "chose" && seen.at(call).algorithm.empty()) seen[call].algorithm = algorithms().at(object);
-      // The one byte with which a barrier releases a node is no payload.
-      if (verb == "sent" && log >> bytes && std::stoi(object) != rank)
-        seen.at(call).sends[rank] += send_text(std::stoi(object), calls[call].collective == barrier ? 0 : bytes);
+      if (verb != "sent" || !(log >> bytes) || std::stoi(object) == rank) continue;
+      // The byte with which a barrier releases a node is no payload, and neither is a scan's flag.
+      const bool is_flag = calls.at(call).collective == barrier || (calls[call].collective == scan && bytes == 4);
+      seen[call].sends[rank] += send_text(std::stoi(object), is_flag ? 0 : bytes);
     }
   }
   return seen;
@@ -147,6 +151,23 @@ TEST_CASE("the selector chooses as MPICH does, and every rank makes MPICH's send
   compare_all(calls_at_thresholds(7, 81920));
   compare_all(calls_at_thresholds(8, 524288));
   compare_all(calls_at_thresholds(9, 81920));
+}
+
+TEST_CASE("scans make MPICH's sends in its order, on one node, on three and with a node for each rank") {
+  if (!mpich_available()) return;
+  const std::vector<Call> calls{{scan, 6, 11}, {exscan, 6, 11}};
+  for (const int nodes : {1, 3, 6}) {
+    const std::vector<Observation> seen =
+        observe(calls, fmt::format("MPIR_CVAR_NUM_CLIQUES={} MPIR_CVAR_CLIQUES_BY_BLOCK=1", nodes));
+    for (size_t i = 0; i < calls.size(); ++i) {
+      INFO(nodes, " nodes:", words_of(calls[i]));
+      Problem problem = plan_of(Library::mpich, "recursive-doubling", calls[i]).problem;
+      for (Rank rank = 0; rank < 6; ++rank) problem.machine.seats[rank].node = rank / (6 / nodes);
+      const Plan plan = make_plan(*find_algorithm(calls[i].collective, "mpich"), problem);
+      CHECK(seen[i].algorithm == plan.algorithm->name);
+      CHECK(join(sends_of(plan.schedule()), "| ") == join(seen[i].sends, "| "));
+    }
+  }
 }
 
 TEST_CASE("MPICH splits Rabenseifner's vector as `spread` does, and not as the other two") {

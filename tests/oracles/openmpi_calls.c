@@ -45,6 +45,10 @@ static void call(char** words, int rank, int ranks) {
     MPI_Gather(memory, count, type, out, count, type, root, all);
   else if (!strcmp(name, "scatter"))
     MPI_Scatter(memory, count, type, out, count, type, root, all);
+  else if (!strcmp(name, "scan"))
+    MPI_Scan(in, out, count, type, MPI_SUM, all);
+  else if (!strcmp(name, "exscan"))
+    MPI_Exscan(in, out, count, type, MPI_SUM, all);
   else if (!strcmp(name, "barrier"))
     MPI_Barrier(all);
   else if (!strcmp(name, "reduce-scatter-v")) {

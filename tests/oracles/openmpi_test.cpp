@@ -143,6 +143,14 @@ TEST_CASE("the collectives with a block for each rank send what Open MPI does, p
   compare_forced("linear-nb", 3, {scatter, 3, 11, 4_B, 1});
 }
 
+TEST_CASE("scans send what Open MPI does, pair by pair") {
+  if (!openmpi_available()) return;
+  for (const Collective collective : {scan, exscan}) {
+    compare_forced("recursive-doubling", 2, {collective, 7, 11});
+    compare_default({collective, 5, 11});
+  }
+}
+
 TEST_CASE("barriers send what Open MPI does, pair by pair") {
   if (!openmpi_available()) return;
   compare_forced("linear", 1, {barrier, 3});

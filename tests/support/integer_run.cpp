@@ -26,7 +26,10 @@ uint64_t right_value(const Call& call, Rank rank, Count index) {
     default: break;
   }
   uint64_t sum = 0;
-  for (Rank from = 0; from < call.ranks; ++from)
+  const int ranks = call.collective == Collective::scan     ? rank + 1
+                    : call.collective == Collective::exscan ? rank
+                                                            : call.ranks;
+  for (Rank from = 0; from < ranks; ++from)
     sum += input_value(from, call.collective == Collective::reduce_scatter ? own : index);
   return sum;
 }

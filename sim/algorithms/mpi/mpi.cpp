@@ -10,8 +10,8 @@ namespace {
 std::vector<Algorithm> selectors() {
   using enum Collective;
   std::vector<Algorithm> all;
-  for (const Collective collective :
-       {reduce, allreduce, broadcast, allgather, reduce_scatter, alltoall, gather, scatter, barrier, sendrecv}) {
+  for (const Collective collective : {reduce, allreduce, broadcast, allgather, reduce_scatter, alltoall, gather,
+                                      scatter, barrier, sendrecv, scan, exscan}) {
     all.push_back({.name = "mpich",
                    .collective = collective,
                    .libraries = {Library::mpich},
@@ -76,7 +76,7 @@ std::vector<Algorithm> mpi_algorithms() {
   std::vector<Algorithm> all;
   for (const auto family : {reduce_algorithms, allreduce_algorithms, rabenseifner_algorithms, broadcast_algorithms,
                             allgather_algorithms, reduce_scatter_algorithms, alltoall_algorithms, gather_algorithms,
-                            scatter_algorithms, barrier_algorithms, pair_algorithms, selectors})
+                            scatter_algorithms, barrier_algorithms, pair_algorithms, scan_algorithms, selectors})
     for (Algorithm& algorithm : family()) {
       skip_empty_calls(algorithm);
       refuse_huge_schedules(algorithm);

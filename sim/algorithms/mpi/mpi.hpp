@@ -26,6 +26,10 @@ std::vector<Algorithm> gather_algorithms();
 std::vector<Algorithm> scatter_algorithms();
 std::vector<Algorithm> barrier_algorithms();
 std::vector<Algorithm> pair_algorithms();
+std::vector<Algorithm> scan_algorithms();
+
+/// Whether the ranks of every node are numbered consecutively.
+bool has_consecutive_nodes(const Machine& machine);
 
 /// What each library runs when nothing is forced.
 Choice mpich_choice(const Problem& problem);

@@ -52,6 +52,12 @@ Choice barrier(const Machine& machine) {
                                                                       : choose("dissemination", "one rank a node");
 }
 
+Choice scan(const Machine& machine) {
+  return machine.groups_by(&Seat::node).size() < machine.seats.size() && has_consecutive_nodes(machine)
+             ? choose("smp", "consecutive ranks share a node")
+             : choose("recursive-doubling", "one rank a node, or ranks that are not consecutive");
+}
+
 }  // namespace
 
 Choice mpich_choice(const Problem& problem) {
@@ -64,6 +70,8 @@ Choice mpich_choice(const Problem& problem) {
     case Collective::reduce_scatter: return reduce_scatter(call);
     case Collective::alltoall: return alltoall(call);
     case Collective::barrier: return barrier(problem.machine);
+    case Collective::scan: return scan(problem.machine);
+    case Collective::exscan: return choose("recursive-doubling", "always");
     case Collective::sendrecv: return choose("direct", "always");
     default: return choose("binomial", "always");
   }

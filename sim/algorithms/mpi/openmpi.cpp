@@ -223,6 +223,7 @@ void fall_back(Choice& choice, std::string_view instead, std::string_view reason
 Choice openmpi_choice(const Problem& problem) {
   const Collective collective = problem.call.collective;
   if (collective == Collective::sendrecv) return {"direct", {}, "always"};
+  if (collective == Collective::scan || collective == Collective::exscan) return {"linear", {}, "always"};
   if (collective == Collective::alltoall && problem.call.in_place()) return {"pairwise-replace", {}, "in place"};
 
   // The rules pass no segment size, fan-out or request limit to the algorithm that they name.
