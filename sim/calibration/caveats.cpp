@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "calibration/dial.hpp"
+#include "calibration/free_parameter.hpp"
 #include "calibration/quick_replay.hpp"
 #include "platform/calibration_record.hpp"
 #include "platform/placement.hpp"
@@ -51,9 +51,10 @@ std::set<std::string> keys_felt_by(Point point, const Reach& reach) {
   }
   KeyValues nudged;
   for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
-    if (const std::optional<Dial> dial = make_dial(parameter, *point.platform);
-        dial && dial->has_value && std::ranges::count(point.platform->calibration->undetermined, dial->key) > 0)
-      nudged.emplace_back(dial->key, dial->text_at(dial->start + nudge));
+    if (const std::optional<FreeParameter> variable = make_free_parameter(parameter, *point.platform);
+        variable && variable->has_value &&
+        std::ranges::count(point.platform->calibration->undetermined, variable->key) > 0)
+      nudged.emplace_back(variable->key, variable->text_at(variable->start + nudge));
   if (nudged.empty()) return {};
 
   const Prepared prepared = prepare(point);

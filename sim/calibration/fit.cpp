@@ -39,8 +39,8 @@ bool frees_bandwidth(const Trials::Row& row) {
 }
 
 // A key that the overrides state is the user's, and stays as it is.
-std::vector<Dial> dials_for(const std::vector<Trials::Row>& rows) {
-  std::vector<Dial> dials;
+std::vector<FreeParameter> variables_for(const std::vector<Trials::Row>& rows) {
+  std::vector<FreeParameter> variables;
   std::set<std::string> keys;
   const bool fits_bandwidth = std::ranges::all_of(rows, frees_bandwidth);
   for (const Trials::Row& row : rows) {
@@ -51,9 +51,10 @@ std::vector<Dial> dials_for(const std::vector<Trials::Row>& rows) {
                            &FitParameter::key);
     for (const FitParameter& parameter : parameters)
       if (!point.scenario.platform.find(parameter.key) && keys.insert(parameter.key).second)
-        if (std::optional<Dial> dial = make_dial(parameter, *point.platform)) dials.push_back(std::move(*dial));
+        if (std::optional<FreeParameter> variable = make_free_parameter(parameter, *point.platform))
+          variables.push_back(std::move(*variable));
   }
-  return dials;
+  return variables;
 }
 
 CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
@@ -85,7 +86,7 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
   fit.platform = shared_platform(evidence.rows);
   fit.record = record_of(trials.rows());
 
-  DialSearch search(trials, dials_for(trials.rows()));
+  ParameterSearch search(trials, variables_for(trials.rows()));
   fit.ratios_before = search.ratios_with({});
   options.progress(0, fit.ratios_before);
   bool goes_on = true;
@@ -93,7 +94,7 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
     goes_on = search.run_round();
     options.progress(round, search.state().ratios);
   }
-  search.release_idle_dials();
+  search.release_idle_variables();
   KeyValues values = search.values();
   fit.ratios_after = search.ratios_with(values);
   // Starts stand in for what the base leaves free, so the search may have begun behind it.
@@ -102,12 +103,12 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
     fit.ratios_after = fit.ratios_before;
   }
 
-  for (size_t i = 0; i < search.dials().size(); ++i) {
-    const Dial& dial = search.dials()[i];
-    if (!search.is_determined(i)) fit.record.undetermined.push_back(dial.key);
-    if (search.is_held_back(i)) fit.held_back.push_back(dial.key);
+  for (size_t i = 0; i < search.variables().size(); ++i) {
+    const FreeParameter& variable = search.variables()[i];
+    if (!search.is_determined(i)) fit.record.undetermined.push_back(variable.key);
+    if (search.is_held_back(i)) fit.held_back.push_back(variable.key);
     for (const auto& [key, text] : values)
-      if (key == dial.key) fit.values.push_back({key, text, dial.written});
+      if (key == variable.key) fit.values.push_back({key, text, variable.written});
   }
   return fit;
 }

@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "calibration/dial.hpp"
+#include "calibration/free_parameter.hpp"
 #include "core/files.hpp"
 
 namespace collsim {

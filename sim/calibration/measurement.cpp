@@ -13,9 +13,9 @@
 #include "calibration/row_keys.hpp"
 #include "core/files.hpp"
 #include "scenario/algorithm_names.hpp"
-#include "scenario/doubts.hpp"
+#include "scenario/file_cache.hpp"
 #include "scenario/file_workload.hpp"
-#include "scenario/shelf.hpp"
+#include "scenario/unmatched_names.hpp"
 
 namespace collsim {
 namespace {
@@ -72,7 +72,7 @@ class EvidenceReader {
   }
 
   Evidence finish() {
-    doubts_.throw_unsettled();
+    unmatched_.throw_if_unmatched();
     if (evidence_.rows.empty()) throw InputError("no row can be used: " + join(evidence_.remarks(), "; "));
     return std::move(evidence_);
   }
@@ -85,7 +85,7 @@ class EvidenceReader {
     Measurement measurement{where, row.size, row.time, {read_scenario(keys_of_row(row, source))}};
     Point& point = measurement.point;
     Scenario& scenario = point.scenario;
-    point.platform = shelf_.platform(scenario.platform);
+    point.platform = files_.platform(scenario.platform);
     complete_job(point);
     std::string unknown = find_algorithm_of(point, source);
     if (!std::ranges::all_of(source.picks, [&](const Value& only) { return is_picked(measurement, only); }))
@@ -177,7 +177,7 @@ class EvidenceReader {
   std::string find_algorithm_of(Point& point, const LogSource& source) {
     const Scenario& scenario = point.scenario;
     if (scenario.schedule) {
-      adopt_file(point, shelf_.schedule(*scenario.schedule));
+      adopt_file(point, files_.schedule(*scenario.schedule));
       return "";
     }
     const Value* written = scenario.algorithm.find("name");
@@ -189,18 +189,18 @@ class EvidenceReader {
     point.algorithm = own ? own : algorithm_named(name, collective, point.library);
     point.algorithm_name = point.algorithm ? point.algorithm->name : name;
     if (!point.algorithm && written && written->where.file != source.path)
-      doubts_.raise("name " + name, written->where, unknown_algorithm(name, collective, point.library));
+      unmatched_.note_mismatch("name " + name, written->where, unknown_algorithm(name, collective, point.library));
     if (!point.algorithm)
       return written ? fmt::format("unknown algorithm '{}' for {}", name, name_of(collective))
                      : fmt::format("{}'s {} is not modelled", name_of(point.library), name_of(collective));
-    doubts_.settle("name " + name);
+    unmatched_.mark_matched("name " + name);
     for (const Value& item : scenario.algorithm.items) {
       if (same_name(item.key, "name")) continue;
       if (const Parameter* parameter = point.algorithm->parameter(item.key)) {
         point.settings[parameter->name] = parameter->type.parse(item);
-        doubts_.settle(item.key);
+        unmatched_.mark_matched(item.key);
       } else {
-        doubts_.raise(item.key, item.key_where, unknown_parameter(item.key, *point.algorithm));
+        unmatched_.note_mismatch(item.key, item.key_where, unknown_parameter(item.key, *point.algorithm));
       }
     }
     return "";
@@ -215,8 +215,8 @@ class EvidenceReader {
   std::set<std::string> ignored_;  // by the rows of the present log
   std::set<std::tuple<std::string, const PlatformSpec*, std::string>> gpus_;
   std::map<std::tuple<const PlatformSpec*, std::optional<int>, std::optional<int>>, JobSize> jobs_;
-  Shelf shelf_;
-  Doubts doubts_;
+  FileCache files_;
+  UnmatchedNames unmatched_;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ constexpr double repeat_noise = 0.03;
 constexpr double far_off = 0.5;
 // Keeps the logarithm finite where a straight line overshoots.
 constexpr double least_ratio = 1e-6;
-// A dial with less than this share of every row may move the further for it.
+// A variable with less than this share of every row may move the further for it.
 constexpr double faint_share = 0.2;
 
 double log_error(double ratio) { return std::log(std::max(ratio, least_ratio)); }
@@ -32,24 +32,24 @@ double row_loss_slope(double ratio) {
 }
 
 struct LinearModel {
-  const std::vector<Dial>& dials;
+  const std::vector<FreeParameter>& variables;
   const FitState& from;
   const Slopes& slopes;
 
   FitState at(std::span<const double> positions) const {
     FitState state{{positions.begin(), positions.end()}, from.ratios};
-    for (size_t dial = 0; dial < dials.size(); ++dial) {
-      const double change = std::exp(positions[dial]) - std::exp(from.positions[dial]);
-      for (size_t row = 0; row < state.ratios.size(); ++row) state.ratios[row] += slopes[dial][row] * change;
+    for (size_t variable = 0; variable < variables.size(); ++variable) {
+      const double change = std::exp(positions[variable]) - std::exp(from.positions[variable]);
+      for (size_t row = 0; row < state.ratios.size(); ++row) state.ratios[row] += slopes[variable][row] * change;
     }
     return state;
   }
 
-  // The most of any row's time that the dial accounts for.
-  double largest_share(size_t dial) const {
+  // The most of any row's time that the variable accounts for.
+  double largest_share(size_t variable) const {
     double share = 0;
     for (size_t row = 0; row < from.ratios.size(); ++row)
-      share = std::max(share, std::abs(slopes[dial][row]) * std::exp(from.positions[dial]) / from.ratios[row]);
+      share = std::max(share, std::abs(slopes[variable][row]) * std::exp(from.positions[variable]) / from.ratios[row]);
     return share;
   }
 
@@ -57,11 +57,11 @@ struct LinearModel {
     std::vector<double> by_ratio;
     by_ratio.reserve(state.ratios.size());
     for (const double ratio : state.ratios) by_ratio.push_back(row_loss_slope(ratio));
-    for (size_t dial = 0; dial < dials.size(); ++dial) {
-      const double position = state.positions[dial];
-      const double sum = std::inner_product(by_ratio.begin(), by_ratio.end(), slopes[dial].begin(), 0.0);
-      gradient[dial] =
-          sum * std::exp(position) / static_cast<double>(by_ratio.size()) + dials[dial].pull_slope(position);
+    for (size_t variable = 0; variable < variables.size(); ++variable) {
+      const double position = state.positions[variable];
+      const double sum = std::inner_product(by_ratio.begin(), by_ratio.end(), slopes[variable].begin(), 0.0);
+      gradient[variable] =
+          sum * std::exp(position) / static_cast<double>(by_ratio.size()) + variables[variable].pull_slope(position);
     }
   }
 };
@@ -70,35 +70,37 @@ double linear_loss(unsigned count, const double* positions, double* gradient, vo
   const auto& model = *static_cast<const LinearModel*>(data);
   const FitState state = model.at({positions, count});
   if (gradient) model.differentiate(state, gradient);
-  return fit_loss(model.dials, state);
+  return fit_loss(model.variables, state);
 }
 
 }  // namespace
 
-double fit_loss(const std::vector<Dial>& dials, const FitState& state) {
+double fit_loss(const std::vector<FreeParameter>& variables, const FitState& state) {
   double loss = 0;
   for (const double ratio : state.ratios) loss += row_loss(ratio);
   loss /= static_cast<double>(state.ratios.size());
-  for (size_t dial = 0; dial < dials.size(); ++dial) loss += dials[dial].pull(state.positions[dial]);
+  for (size_t variable = 0; variable < variables.size(); ++variable)
+    loss += variables[variable].pull(state.positions[variable]);
   return loss;
 }
 
-FitState best_if_linear(const std::vector<Dial>& dials, const FitState& from, const Slopes& slopes, double radius) {
-  LinearModel model{dials, from, slopes};
+FitState best_if_linear(const std::vector<FreeParameter>& variables, const FitState& from, const Slopes& slopes,
+                        double radius) {
+  LinearModel model{variables, from, slopes};
   std::vector<double> lower = from.positions;
   std::vector<double> upper = from.positions;
   std::vector<size_t> faint;
-  for (size_t dial = 0; dial < dials.size(); ++dial) {
-    // A dial that no row feels may be just clear of a limit that would bind, so its pull must not draw it back.
-    const double share = model.largest_share(dial);
+  for (size_t variable = 0; variable < variables.size(); ++variable) {
+    // A variable that no row feels may be just clear of a limit that would bind, so its pull must not draw it back.
+    const double share = model.largest_share(variable);
     if (share == 0) continue;
-    lower[dial] = std::max(dials[dial].fastest, lower[dial] - radius);
-    upper[dial] = std::min(dials[dial].slowest,
-                           upper[dial] + std::log1p(std::expm1(radius) / std::min(1.0, share / faint_share)));
-    if (share < faint_share) faint.push_back(dial);
+    lower[variable] = std::max(variables[variable].fastest, lower[variable] - radius);
+    upper[variable] = std::min(variables[variable].slowest,
+                               upper[variable] + std::log1p(std::expm1(radius) / std::min(1.0, share / faint_share)));
+    if (share < faint_share) faint.push_back(variable);
   }
 
-  const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(nlopt_create(NLOPT_LD_SLSQP, dials.size()),
+  const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(nlopt_create(NLOPT_LD_SLSQP, variables.size()),
                                                                          nlopt_destroy);
   nlopt_set_lower_bounds(optimiser.get(), lower.data());
   nlopt_set_upper_bounds(optimiser.get(), upper.data());
@@ -113,10 +115,10 @@ FitState best_if_linear(const std::vector<Dial>& dials, const FitState& from, co
   };
   FitState best = minimum_near(from.positions);
   // A cost that starts far too small lies on a plateau, where its pull holds it. So each is also tried from above.
-  for (const size_t dial : faint) {
+  for (const size_t variable : faint) {
     std::vector<double> positions = best.positions;
-    positions[dial] = upper[dial];
-    if (FitState other = minimum_near(positions); fit_loss(dials, other) < fit_loss(dials, best) - 1e-5)
+    positions[variable] = upper[variable];
+    if (FitState other = minimum_near(positions); fit_loss(variables, other) < fit_loss(variables, best) - 1e-5)
       best = std::move(other);
   }
   return best;

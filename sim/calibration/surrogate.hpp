@@ -1,23 +1,24 @@
 #pragma once
 
-#include "calibration/dial.hpp"
+#include "calibration/free_parameter.hpp"
 
 namespace collsim {
 
-/// The dials' positions, and for each row the time that they give over the measured one.
+/// The variables' positions, and for each row the time that they give over the measured one.
 struct FitState {
   std::vector<double> positions;
   std::vector<double> ratios;
 };
 
 /// What a fit minimises: the mean of |log ratio|, rounded off near zero and flattened far from it, so that a spike
-/// sways it less than a sound row; and the dials' pulls.
-double fit_loss(const std::vector<Dial>& dials, const FitState& state);
+/// sways it less than a sound row; and the variables' pulls.
+double fit_loss(const std::vector<FreeParameter>& variables, const FitState& state);
 
-/// By dial and by row: how much the ratio grows for each unit of slowness.
+/// By variable and by row: how much the ratio grows for each unit of slowness.
 using Slopes = std::vector<std::vector<double>>;
 
 /// The best state within `radius` of each position, if the ratios were linear. It costs no replay.
-FitState best_if_linear(const std::vector<Dial>& dials, const FitState& from, const Slopes& slopes, double radius);
+FitState best_if_linear(const std::vector<FreeParameter>& variables, const FitState& from, const Slopes& slopes,
+                        double radius);
 
 }  // namespace collsim

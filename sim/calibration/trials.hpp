@@ -1,6 +1,6 @@
 #pragma once
 
-#include "calibration/dial.hpp"
+#include "calibration/free_parameter.hpp"
 #include "calibration/measurement.hpp"
 
 namespace collsim {

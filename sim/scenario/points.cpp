@@ -6,12 +6,12 @@
 
 #include "algorithms/registry.hpp"
 #include "scenario/algorithm_names.hpp"
-#include "scenario/doubts.hpp"
+#include "scenario/file_cache.hpp"
 #include "scenario/file_workload.hpp"
 #include "scenario/program_workload.hpp"
 #include "scenario/ranges.hpp"
-#include "scenario/shelf.hpp"
 #include "scenario/sweep.hpp"
+#include "scenario/unmatched_names.hpp"
 
 namespace collsim {
 namespace {
@@ -20,9 +20,9 @@ class PointReader {
  public:
   void add(const Draft& draft) {
     Point point{read_scenario(draft.keys), draft.swept};
-    point.platform = shelf_.platform(point.scenario.platform);
+    point.platform = files_.platform(point.scenario.platform);
     if (point.scenario.schedule)
-      adopt_file(point, shelf_.schedule(*point.scenario.schedule));
+      adopt_file(point, files_.schedule(*point.scenario.schedule));
     else if (point.scenario.steps)
       adopt_program(point);
     else
@@ -31,7 +31,7 @@ class PointReader {
   }
 
   std::vector<Point> finish() {
-    doubts_.throw_unsettled();
+    unmatched_.throw_if_unmatched();
     return std::move(points_);
   }
 
@@ -56,8 +56,9 @@ class PointReader {
         labels.note("algorithm", Value::scalar(algorithm.name));
         add_named({point.scenario, labels.swept, point.platform, library}, Value::scalar(algorithm.name, all.where));
       }
-    doubts_.raise("all", all.where, "that library has no algorithm for " + name_of(*point.scenario.collective));
-    if (points_.size() > before) doubts_.settle("all");
+    unmatched_.note_mismatch("all", all.where,
+                             "that library has no algorithm for " + name_of(*point.scenario.collective));
+    if (points_.size() > before) unmatched_.mark_matched("all");
   }
 
   void add_named(Point point, const Value& name) {
@@ -66,9 +67,10 @@ class PointReader {
     point.algorithm = algorithm_named(name.text, collective, point.library);
     point.algorithm_name = point.algorithm && !is_default ? point.algorithm->name : name.text;
     if (point.algorithm)
-      doubts_.settle("algorithm " + name.text);
+      unmatched_.mark_matched("algorithm " + name.text);
     else
-      doubts_.raise("algorithm " + name.text, name.where, unknown_algorithm(name.text, collective, point.library));
+      unmatched_.note_mismatch("algorithm " + name.text, name.where,
+                               unknown_algorithm(name.text, collective, point.library));
     for (const Value& item : point.scenario.algorithm.items)
       if (!same_name(item.key, "name")) apply_parameter(point, item, name);
     if (seen_.insert(identity(point)).second) points_.push_back(std::move(point));
@@ -80,15 +82,15 @@ class PointReader {
     const std::string subject = "parameter " + item.key;
     if (const Parameter* parameter = point.algorithm ? point.algorithm->parameter(item.key) : nullptr) {
       point.settings[parameter->name] = parameter->type.parse(item);
-      return doubts_.settle(subject);
+      return unmatched_.mark_matched(subject);
     }
     std::erase_if(point.swept, [&](const auto& entry) { return same_name(entry.first, "algorithm." + item.key); });
     if (!point.algorithm) return;
-    doubts_.raise(subject, item.key_where, unknown_parameter(item.key, *point.algorithm));
+    unmatched_.note_mismatch(subject, item.key_where, unknown_parameter(item.key, *point.algorithm));
     // The file's parameters were meant for the file's algorithm, which the command line has replaced.
     if (name.where.on_command_line && !item.where.on_command_line &&
         std::ranges::any_of(registry(), [&](const Algorithm& other) { return other.parameter(item.key); }))
-      doubts_.settle(subject);
+      unmatched_.mark_matched(subject);
   }
 
   static std::string identity(const Point& point) {
@@ -101,8 +103,8 @@ class PointReader {
 
   std::vector<Point> points_;
   std::set<std::string> seen_;
-  Shelf shelf_;
-  Doubts doubts_;
+  FileCache files_;
+  UnmatchedNames unmatched_;
 };
 
 }  // namespace

@@ -19,9 +19,9 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds tick_period{50};
 constexpr int64_t reserve_divisor = 8;
 
-class Crew {
+class WorkerPool {
  public:
-  Crew(const Tasks& tasks, size_t jobs)
+  WorkerPool(const Tasks& tasks, size_t jobs)
       : tasks_(tasks),
         jobs_(jobs),
         allowed_(jobs),
@@ -111,6 +111,6 @@ class Crew {
 
 }  // namespace
 
-void run_in_workers(const Tasks& tasks, int jobs) { Crew(tasks, std::max(jobs, 1)).run(); }
+void run_in_workers(const Tasks& tasks, int jobs) { WorkerPool(tasks, std::max(jobs, 1)).run(); }
 
 }  // namespace collsim

@@ -19,10 +19,10 @@ Json table_for(const Contest& contest) {
           {"ranges", Json::array()}};
 }
 
-void add_gain(Json& range, const Reign& reign, const std::vector<Duel>& duels, double tolerance) {
+void add_gain(Json& range, const WinningInterval& interval, const std::vector<TimePair>& time_pairs, double tolerance) {
   std::vector<double> logs;
   std::pair<double, Bytes> most{-never.value(), Bytes()};
-  for (const auto& [size, ours, theirs] : duels) {
+  for (const auto& [size, ours, theirs] : time_pairs) {
     if (ours == never || theirs == never || ours == Seconds() || theirs == Seconds()) continue;
     logs.push_back(std::log(theirs / ours));
     if (theirs / ours - 1 > most.first) most = {theirs / ours - 1, size};
@@ -31,7 +31,8 @@ void add_gain(Json& range, const Reign& reign, const std::vector<Duel>& duels, d
   range["mean_gain"] = logs.empty() ? Json() : Json(std::expm1(mean));
   range["max_gain"] = logs.empty() ? Json() : Json(most.first);
   range["max_gain_size_bytes"] = logs.empty() ? Json() : Json(most.second.value());
-  range["keeps_default"] = !reign.winner || reign.gives_way || (!logs.empty() && (most.first < tolerance || mean < 0));
+  range["keeps_default"] =
+      !interval.winner || interval.gives_way || (!logs.empty() && (most.first < tolerance || mean < 0));
 }
 
 Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times) {

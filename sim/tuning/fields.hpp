@@ -8,7 +8,7 @@
 namespace collsim {
 
 /// The winner's time and the library's, at one size.
-struct Duel {
+struct TimePair {
   Bytes size;
   Seconds ours;
   Seconds theirs;
@@ -18,7 +18,7 @@ struct Duel {
 Json table_for(const Contest& contest);
 
 /// Adds `mean_gain` and the fields that go with it to a range that has its `algorithm`.
-void add_gain(Json& range, const Reign& reign, const std::vector<Duel>& duels, double tolerance);
+void add_gain(Json& range, const WinningInterval& interval, const std::vector<TimePair>& time_pairs, double tolerance);
 
 Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times);
 

@@ -137,23 +137,23 @@ Json curve_json(const Point& point, const MeasuredCurve& curve) {
   return curve_of(point, point.scenario.job.ranks.value_or(1), times);
 }
 
-Json measured_range(const MeasuredContest& measured, const Reign& reign, Bytes to, const std::vector<Bytes>& sizes,
-                    double tolerance) {
-  Json range{{"from_bytes", reign.first.value()}, {"to_bytes", to.value()}, {"algorithm", nullptr}};
+Json measured_range(const MeasuredContest& measured, const WinningInterval& interval, Bytes to,
+                    const std::vector<Bytes>& sizes, double tolerance) {
+  Json range{{"from_bytes", interval.first.value()}, {"to_bytes", to.value()}, {"algorithm", nullptr}};
   add_settings(range, {});
-  std::vector<Duel> duels;
-  const auto first = std::ranges::lower_bound(sizes, reign.first);
-  if (reign.winner) {
-    const Point& winner = measured.contest.candidates[*reign.winner];
+  std::vector<TimePair> time_pairs;
+  const auto first = std::ranges::lower_bound(sizes, interval.first);
+  if (interval.winner) {
+    const Point& winner = measured.contest.candidates[*interval.winner];
     range["algorithm"] = winner.algorithm_name;
     add_settings(range, winner.settings);
-    std::vector<Bytes> inside(first, std::ranges::upper_bound(sizes, reign.last));
-    if (inside.empty()) inside = {reign.first, reign.last};
+    std::vector<Bytes> inside(first, std::ranges::upper_bound(sizes, interval.last));
+    if (inside.empty()) inside = {interval.first, interval.last};
     for (const Bytes size : inside)
-      duels.push_back(
-          {size, interpolated(measured.candidates[*reign.winner], size), interpolated(measured.standard, size)});
+      time_pairs.push_back(
+          {size, interpolated(measured.candidates[*interval.winner], size), interpolated(measured.standard, size)});
   }
-  add_gain(range, reign, duels, tolerance);
+  add_gain(range, interval, time_pairs, tolerance);
   range["band"] = range["confirmed"] = nullptr;
   if (first != sizes.begin()) range["band"] = {{"from_bytes", (first - 1)->value()}, {"to_bytes", first->value()}};
   return range;
@@ -195,7 +195,7 @@ Json tune_measured(const MeasuredContest& measured, double tolerance) {
   const std::vector<Bytes> sizes(distinct.begin(), distinct.end());
   const Curves curves{measured.candidates.size(), 1_B,
                       [&](size_t candidate, Bytes size) { return interpolated(measured.candidates[candidate], size); }};
-  std::vector<Reign> reigns = find_reigns(curves, sizes, tolerance);
+  std::vector<WinningInterval> intervals = find_intervals(curves, sizes, tolerance);
   if (contest.for_rules && !measured.standard.empty()) {
     // Where the library's own choice was not measured, nothing is known to beat it.
     const auto standard = [&](Bytes size) {
@@ -203,16 +203,16 @@ Json tune_measured(const MeasuredContest& measured, double tolerance) {
       return time == never ? Seconds(std::numeric_limits<double>::min()) : time;
     };
     for (const auto& [size, row] : measured.standard) distinct.insert(size);
-    reigns = give_way(reigns, curves, standard, {distinct.begin(), distinct.end()}, tolerance);
+    intervals = give_way(intervals, curves, standard, {distinct.begin(), distinct.end()}, tolerance);
   }
 
   const Scenario& scenario = contest.standard.scenario;
   Json table = table_for(contest);
   if (!scenario.written.find("platform")) table["platform"] = nullptr;
   table["measured"] = true;
-  for (size_t i = 0; i < reigns.size(); ++i) {
-    const Bytes to = i + 1 < reigns.size() ? reigns[i + 1].first - 1_B : sizes.back();
-    table["ranges"].push_back(measured_range(measured, reigns[i], to, sizes, tolerance));
+  for (size_t i = 0; i < intervals.size(); ++i) {
+    const Bytes to = i + 1 < intervals.size() ? intervals[i + 1].first - 1_B : sizes.back();
+    table["ranges"].push_back(measured_range(measured, intervals[i], to, sizes, tolerance));
   }
   for (size_t i = 0; i < measured.candidates.size(); ++i)
     table["curves"].push_back(curve_json(contest.candidates[i], measured.candidates[i]));

@@ -79,8 +79,8 @@ class Finder {
     }
   }
 
-  std::vector<Reign> reigns() const {
-    std::vector<Reign> all;
+  std::vector<WinningInterval> intervals() const {
+    std::vector<WinningInterval> all;
     for (const Run& run : runs())
       all.push_back({samples_[run.begin].size, samples_[run.end - 1].size, samples_[run.begin].winner});
     return all;
@@ -190,38 +190,38 @@ std::vector<Bytes> Curves::grid(Bytes smallest, Bytes largest) const {
   return sizes;
 }
 
-std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance) {
+std::vector<WinningInterval> find_intervals(const Curves& curves, Bytes smallest, Bytes largest, double tolerance) {
   Finder finder(curves);
   finder.sample_all(curves.grid(smallest, largest), true);
   finder.merge(tolerance);
-  return finder.reigns();
+  return finder.intervals();
 }
 
-std::vector<Reign> find_reigns(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance) {
+std::vector<WinningInterval> find_intervals(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance) {
   Finder finder(curves);
   finder.sample_all(sizes, false);
   finder.merge(tolerance);
-  return finder.reigns();
+  return finder.intervals();
 }
 
-std::vector<Reign> give_way(const std::vector<Reign>& reigns, const Curves& curves,
-                            const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
-                            double tolerance) {
-  std::vector<Reign> parts;
-  for (const Reign& reign : reigns) {
-    if (!reign.winner) {
-      parts.push_back(reign);
+std::vector<WinningInterval> give_way(const std::vector<WinningInterval>& intervals, const Curves& curves,
+                                      const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
+                                      double tolerance) {
+  std::vector<WinningInterval> parts;
+  for (const WinningInterval& interval : intervals) {
+    if (!interval.winner) {
+      parts.push_back(interval);
       continue;
     }
-    std::vector<Bytes> inside{reign.first};
+    std::vector<Bytes> inside{interval.first};
     std::ranges::copy_if(sizes, std::back_inserter(inside),
-                         [&](Bytes size) { return reign.first < size && size < reign.last; });
-    if (reign.last > reign.first) inside.push_back(reign.last);
+                         [&](Bytes size) { return interval.first < size && size < interval.last; });
+    if (interval.last > interval.first) inside.push_back(interval.last);
     const Curves pair{2, curves.grain, [&](size_t which, Bytes size) {
-                        return which == 0 ? curves.time(*reign.winner, size) : standard(size);
+                        return which == 0 ? curves.time(*interval.winner, size) : standard(size);
                       }};
-    for (const Reign& part : find_reigns(pair, inside, tolerance))
-      parts.push_back({part.first, part.last, reign.winner, part.winner != 0});
+    for (const WinningInterval& part : find_intervals(pair, inside, tolerance))
+      parts.push_back({part.first, part.last, interval.winner, part.winner != 0});
   }
   return parts;
 }

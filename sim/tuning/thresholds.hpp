@@ -23,23 +23,23 @@ struct Curves {
 };
 
 /// The sizes from `first` to `last`, and who wins them.
-struct Reign {
+struct WinningInterval {
   Bytes first;
   Bytes last;
   std::optional<size_t> winner;  ///< none where no candidate applies
   bool gives_way = false;        ///< to the library's own choice, which is faster here
 };
 
-/// Ascending, with each crossover found to half a percent. A reign is given to its neighbours if that costs less
+/// Ascending, with each crossover found to half a percent. An interval is given to its neighbours if that costs less
 /// than `tolerance` of the best time at every size tried.
-std::vector<Reign> find_reigns(const Curves& curves, Bytes smallest, Bytes largest, double tolerance);
-/// The same for curves that are known only at these ascending sizes: only a winner at one of them gets a reign.
-std::vector<Reign> find_reigns(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance);
+std::vector<WinningInterval> find_intervals(const Curves& curves, Bytes smallest, Bytes largest, double tolerance);
+/// The same for curves that are known only at these ascending sizes: only a winner at one of them gets an interval.
+std::vector<WinningInterval> find_intervals(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance);
 
-/// Cuts out of each reign the parts in which `standard` is faster than its winner, judging by these ascending sizes.
-std::vector<Reign> give_way(const std::vector<Reign>& reigns, const Curves& curves,
-                            const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
-                            double tolerance);
+/// Cuts out of each interval the parts in which `standard` is faster than its winner, judging by these ascending sizes.
+std::vector<WinningInterval> give_way(const std::vector<WinningInterval>& intervals, const Curves& curves,
+                                      const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
+                                      double tolerance);
 
 /// The first size at which `above` is faster than `below`, sought outward from `near`; or the end of the range.
 Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest);

@@ -34,21 +34,22 @@ class Tuner {
 
   Json table() {
     const Curves curves = curves_of(watch_);
-    std::vector<Reign> reigns = find_reigns(curves, contest_.smallest, contest_.largest, options_.tolerance);
+    std::vector<WinningInterval> intervals =
+        find_intervals(curves, contest_.smallest, contest_.largest, options_.tolerance);
     if (contest_.for_rules)
-      reigns = give_way(
-          reigns, curves, [this](Bytes size) { return watch_.time(standard_, size); },
+      intervals = give_way(
+          intervals, curves, [this](Bytes size) { return watch_.time(standard_, size); },
           grid(contest_.smallest, contest_.largest), options_.tolerance);
     Json table = table_for(contest_);
-    for (size_t i = 0; i < reigns.size(); ++i) {
+    for (size_t i = 0; i < intervals.size(); ++i) {
       Json& range = table["ranges"].emplace_back();
-      range["from_bytes"] = (i == 0 ? contest_.smallest : reigns[i].first).value();
-      range["to_bytes"] = (i + 1 == reigns.size() ? contest_.largest : reigns[i + 1].first - 1_B).value();
-      add_winner(range, reigns[i]);
-      add_gain(range, reigns[i], duels_in(reigns[i]), options_.tolerance);
+      range["from_bytes"] = (i == 0 ? contest_.smallest : intervals[i].first).value();
+      range["to_bytes"] = (i + 1 == intervals.size() ? contest_.largest : intervals[i + 1].first - 1_B).value();
+      add_winner(range, intervals[i]);
+      add_gain(range, intervals[i], time_pairs_in(intervals[i]), options_.tolerance);
       range["band"] = range["confirmed"] = nullptr;
-      if (i > 0 && reigns[i - 1].winner && reigns[i].winner && reigns[i - 1].winner != reigns[i].winner)
-        add_threshold(range, reigns[i - 1], reigns[i]);
+      if (i > 0 && intervals[i - 1].winner && intervals[i].winner && intervals[i - 1].winner != intervals[i].winner)
+        add_threshold(range, intervals[i - 1], intervals[i]);
     }
     for (size_t candidate = 0; candidate < standard_; ++candidate) table["curves"].push_back(curve(candidate));
     table["default"] = curve(standard_);
@@ -79,12 +80,12 @@ class Tuner {
 
   const Point& point(size_t index) const { return index == standard_ ? contest_.standard : contest_.candidates[index]; }
 
-  void add_winner(Json& range, const Reign& reign) const {
-    range["algorithm"] = reign.winner ? Json(point(*reign.winner).algorithm_name) : Json();
+  void add_winner(Json& range, const WinningInterval& interval) const {
+    range["algorithm"] = interval.winner ? Json(point(*interval.winner).algorithm_name) : Json();
     Settings settings;
-    if (reign.winner) {
-      settings = watch_.prove(*reign.winner, reign.first);
-      const Point& winner = point(*reign.winner);
+    if (interval.winner) {
+      settings = watch_.prove(*interval.winner, interval.first);
+      const Point& winner = point(*interval.winner);
       // What varies with the size is left to the library.
       if (winner.algorithm && winner.algorithm->select) settings = winner.settings;
       if (settings.contains("channels") && !winner.settings.contains("channels")) settings["channels"] = 0;
@@ -92,15 +93,15 @@ class Tuner {
     add_settings(range, settings);
   }
 
-  std::vector<Duel> duels_in(const Reign& reign) {
-    std::vector<Duel> duels;
-    if (reign.winner)
-      for (const Bytes size : grid(reign.first, reign.last))
-        duels.push_back({size, watch_.time(*reign.winner, size), watch_.time(standard_, size)});
-    return duels;
+  std::vector<TimePair> time_pairs_in(const WinningInterval& interval) {
+    std::vector<TimePair> time_pairs;
+    if (interval.winner)
+      for (const Bytes size : grid(interval.first, interval.last))
+        time_pairs.push_back({size, watch_.time(*interval.winner, size), watch_.time(standard_, size)});
+    return time_pairs;
   }
 
-  void add_threshold(Json& range, const Reign& below, const Reign& above) {
+  void add_threshold(Json& range, const WinningInterval& below, const WinningInterval& above) {
     std::vector<Bytes> moved{above.first};
     for (Stopwatch* watch : {&shorter_delays_, &longer_delays_})
       moved.push_back(

@@ -159,17 +159,17 @@ TEST_CASE("no fitted key changes a choice or a schedule") {
     for (const Point& point :
          read_points({.assignments = {"platform=dgx-h100", "nodes=[1, 2]", "size=[1KiB, 1MiB, 64MiB]",
                                       "collective=broadcast", std::string("library=") + library}})) {
-      const auto outline = [&](double Dial::*bound) {
+      const auto outline = [&](double FreeParameter::*bound) {
         KeyValues values;
         for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
-          if (const std::optional<Dial> dial = make_dial(parameter, *point.platform))
-            values.emplace_back(dial->key, dial->text_at((*dial).*bound));
+          if (const std::optional<FreeParameter> variable = make_free_parameter(parameter, *point.platform))
+            values.emplace_back(variable->key, variable->text_at((*variable).*bound));
         Point changed = point;
         changed.platform = std::make_shared<PlatformSpec>(with_values(*point.platform, values));
         const Json result = run_point(changed, {.check = false});
         return Json{result.at("selected"), result.at("settings"), result.at("messages"), result.at("bytes_sent")};
       };
-      CHECK(outline(&Dial::fastest) == outline(&Dial::slowest));
+      CHECK(outline(&FreeParameter::fastest) == outline(&FreeParameter::slowest));
     }
 }
 

@@ -15,12 +15,12 @@ Json tables_of(const std::string& arguments) {
   return Json::parse(output.out)["tables"];
 }
 
-std::vector<Reign> reigns_of(const std::vector<std::function<double(double)>>& curves, double tolerance) {
+std::vector<WinningInterval> intervals_of(const std::vector<std::function<double(double)>>& curves, double tolerance) {
   const auto time = [&](size_t i, Bytes size) { return Seconds(curves[i](static_cast<double>(size.value()))); };
-  return find_reigns({curves.size(), 1_B, time}, 1_B, 1_MiB, tolerance);
+  return find_intervals({curves.size(), 1_B, time}, 1_B, 1_MiB, tolerance);
 }
 
-double start_of(const Reign& reign) { return static_cast<double>(reign.first.value()); }
+double start_of(const WinningInterval& interval) { return static_cast<double>(interval.first.value()); }
 
 // On 16 ranks, 4 (alpha + n beta) meets 8 alpha + 2 (15/16) n beta here.
 constexpr double doubling_meets_halving = 4 * 2e-6 * 25e9 / (4 - 1.875);
@@ -29,19 +29,20 @@ const std::string two_allreduces = "ranks=16 collective=allreduce 'algorithm=[re
 }  // namespace
 
 TEST_CASE("curves with steps may cross more than once, even between two sizes of the grid") {
-  const auto reigns =
-      reigns_of({[](double) { return 100.0; }, [](double n) { return n < 1100   ? 104
-                                                                     : n < 1700 ? 80
-                                                                                : 120; }}, 0.02);
-  REQUIRE(reigns.size() == 3);
-  CHECK(start_of(reigns[1]) == close_to(1100, 0.01));
-  CHECK(start_of(reigns[2]) == close_to(1700, 0.01));
+  const auto intervals =
+      intervals_of({[](double) { return 100.0; }, [](double n) { return n < 1100   ? 104
+                                                                        : n < 1700 ? 80
+                                                                                   : 120; }}, 0.02);
+  REQUIRE(intervals.size() == 3);
+  CHECK(start_of(intervals[1]) == close_to(1100, 0.01));
+  CHECK(start_of(intervals[2]) == close_to(1700, 0.01));
 }
 
 TEST_CASE("a sawtooth that wins only at the powers of two does not get the sizes between them") {
   const auto sawtooth = [](double n) { return n / std::exp2(std::floor(std::log2(n))) < 1.1 ? 95.0 : 130.0; };
-  const auto reigns = reigns_of({sawtooth, [](double) { return 100.0; }}, 0.02);
-  const auto holder = std::ranges::find_if(reigns, [](const Reign& reign) { return reign.last >= 6_KiB; });
+  const auto intervals = intervals_of({sawtooth, [](double) { return 100.0; }}, 0.02);
+  const auto holder =
+      std::ranges::find_if(intervals, [](const WinningInterval& interval) { return interval.last >= 6_KiB; });
   CHECK(holder->winner == 1);
   CHECK(start_of(*holder) == close_to(1.1 * 4096, 0.01));
 }
@@ -49,8 +50,8 @@ TEST_CASE("a sawtooth that wins only at the powers of two does not get the sizes
 TEST_CASE("a range that gains less than the tolerance goes to its neighbours, who then meet where they cross") {
   const std::vector<std::function<double(double)>> curves{
       [](double n) { return 1000 + 3 * n; }, [](double n) { return 1960 + 2 * n; }, [](double n) { return 3000 + n; }};
-  CHECK(reigns_of(curves, 0).size() == 3);
-  const auto merged = reigns_of(curves, 0.02);
+  CHECK(intervals_of(curves, 0).size() == 3);
+  const auto merged = intervals_of(curves, 0.02);
   REQUIRE(merged.size() == 2);
   CHECK(start_of(merged[1]) == close_to(1000, 0.01));
 }

@@ -14,9 +14,9 @@ constexpr size_t most_orders_tried = 1'000'000;
 constexpr int walking_effort = 1 << 19;  // a walk costs the square of its GPUs
 
 // The sum over links of load squared over rate, which is least when every link is equally full.
-class Strain {
+class LinkLoad {
  public:
-  explicit Strain(const MeshDemand& demand) : demand_(demand), gpus_(demand.rates.size()), load_(gpus_ * gpus_) {
+  explicit LinkLoad(const MeshDemand& demand) : demand_(demand), gpus_(demand.rates.size()), load_(gpus_ * gpus_) {
     for (const std::vector<Rate>& row : demand.rates)
       for (const Rate rate : row) weights_.push_back(rate > Rate() ? gigabytes_per_second(1) / rate : unlinked);
   }
@@ -71,12 +71,12 @@ Order random_walk(const MeshDemand& demand, int first, uint64_t seed) {
 
 // Those that use the fewest missing links.
 std::vector<Order> candidates_for(const MeshDemand& demand, size_t path) {
-  const Strain empty(demand);
+  const LinkLoad empty(demand);
   const std::optional<int> first = demand.paths[path].first;
   const auto gpus = static_cast<int>(demand.rates.size());
   std::map<int, std::vector<Order>> by_gaps;
   const auto add = [&](const Order& order) {
-    by_gaps[static_cast<int>(empty.increase(path, order) / Strain::unlinked)].push_back(order);
+    by_gaps[static_cast<int>(empty.increase(path, order) / LinkLoad::unlinked)].push_back(order);
   };
   Order order(gpus);
   std::iota(order.begin(), order.end(), 0);
@@ -109,25 +109,25 @@ std::vector<Order> pack_mesh(const MeshDemand& demand) {
   size_t tried = 0;
   for (int attempt = 0; attempt < attempts && (attempt == 0 || tried < most_orders_tried); ++attempt) {
     std::vector<Order> orders = best;
-    Strain strain(demand);
+    LinkLoad load(demand);
     std::vector<size_t> loose;
     for (size_t path = 0; path < paths; ++path) {
       if (attempt == 0 || mix(attempt, path) % paths < 3)
         loose.push_back(path);
       else
-        strain.lay(path, orders[path]);
+        load.lay(path, orders[path]);
     }
     for (const size_t path : loose) {
       const std::vector<Order>& own = candidates[path];
       const bool at_random = attempt > 0 && path == loose[0];
       orders[path] = at_random
                          ? own[mix(attempt, paths) % own.size()]
-                         : *std::ranges::min_element(own, {}, [&](const Order& o) { return strain.increase(path, o); });
-      strain.lay(path, orders[path]);
+                         : *std::ranges::min_element(own, {}, [&](const Order& o) { return load.increase(path, o); });
+      load.lay(path, orders[path]);
       tried += own.size();
     }
-    if (attempt > 0 && strain.total() > least + 1e-12) continue;
-    least = strain.total();
+    if (attempt > 0 && load.total() > least + 1e-12) continue;
+    least = load.total();
     best = std::move(orders);
   }
   return best;

@@ -35,12 +35,12 @@ constexpr rlim_t max_memory = rlim_t{4} << 30;
 #endif
 
 // Takes what a child writes to standard error, since that is where SimGrid says why it aborts.
-class LastWords {
+class CapturedStderr {
  public:
-  LastWords() = default;
-  LastWords(const LastWords&) = delete;
-  LastWords& operator=(const LastWords&) = delete;
-  ~LastWords() { close(file_); }
+  CapturedStderr() = default;
+  CapturedStderr(const CapturedStderr&) = delete;
+  CapturedStderr& operator=(const CapturedStderr&) = delete;
+  ~CapturedStderr() { close(file_); }
 
   void capture() const { dup2(file_, STDERR_FILENO); }
   std::string first_line() const {
@@ -55,9 +55,9 @@ class LastWords {
 
 // The hosts are in the order in which the file makes them.
 Answer ask_simgrid(const std::string& path, const std::function<Answer(const Hosts&)>& question) {
-  const LastWords last_words;
+  const CapturedStderr captured;
   Child child([&] {
-    last_words.capture();
+    captured.capture();
     for (const auto& [resource, most] :
          {std::pair(RLIMIT_CORE, rlim_t{0}), std::pair(RLIMIT_CPU, max_seconds), std::pair(RLIMIT_AS, max_memory)}) {
       const rlimit limit{most, most};
@@ -82,7 +82,7 @@ Answer ask_simgrid(const std::string& path, const std::function<Answer(const Hos
   } catch (const InputError& error) {
     throw InputError({path}, error.what());
   } catch (const std::runtime_error& error) {
-    const std::string words = last_words.first_line();
+    const std::string words = captured.first_line();
     throw InputError({path}, "SimGrid cannot use the file: " + (words.empty() ? error.what() : words));
   }
 }

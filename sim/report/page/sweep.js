@@ -18,30 +18,30 @@ const along = (lineups, by) =>
 
 /**
  * Who wins where. Between two points, the lead changes where the two curves cross as drawn.
- * @type {(lineups: Lineup[], by: Abscissa) => Reign[]}
+ * @type {(lineups: Lineup[], by: Abscissa) => WinningInterval[]}
  */
-function reignsOf(lineups, by) {
+function intervalsOf(lineups, by) {
   const timeOf = (lineup, name) => (lineup.rows.find(row => row.name === name) || {}).time;
-  const reigns = [];
+  const intervals = [];
   lineups.forEach((lineup, index) => {
     const timed = lineup.rows.filter(row => row.time);
     const rivals = timed.some(row => !row.selector) ? timed.filter(row => !row.selector) : timed;
     const best = rivals.reduce((a, b) => b.time < a.time * (1 - 1e-9) ? b : a);
-    const reign = reigns[reigns.length - 1];
+    const interval = intervals[intervals.length - 1];
     const x = by.of(lineup);
-    if (!reign) return reigns.push({name: best.name, from_bytes: x, to_bytes: x});
-    reign.to_bytes = x;
-    const after = Math.log(timeOf(lineup, reign.name) / best.time);
+    if (!interval) return intervals.push({name: best.name, from_bytes: x, to_bytes: x});
+    interval.to_bytes = x;
+    const after = Math.log(timeOf(lineup, interval.name) / best.time);
     if (Math.abs(after) < 1e-9) return;
-    const tiedSoFar = lineups.slice(0, index).every(each => timeOf(each, best.name) === timeOf(each, reign.name));
-    if (tiedSoFar) return Object.assign(reign, {name: best.name});
+    const tiedSoFar = lineups.slice(0, index).every(each => timeOf(each, best.name) === timeOf(each, interval.name));
+    if (tiedSoFar) return Object.assign(interval, {name: best.name});
     const previous = lineups[index - 1];
-    const before = Math.log(timeOf(previous, best.name) / timeOf(previous, reign.name));
+    const before = Math.log(timeOf(previous, best.name) / timeOf(previous, interval.name));
     const share = before / (before + after);
-    reign.to_bytes = by.of(previous) * (x / by.of(previous)) ** (share >= 0 && share <= 1 ? share : 0.5);
-    reigns.push({name: best.name, from_bytes: reign.to_bytes, to_bytes: x});
+    interval.to_bytes = by.of(previous) * (x / by.of(previous)) ** (share >= 0 && share <= 1 ? share : 0.5);
+    intervals.push({name: best.name, from_bytes: interval.to_bytes, to_bytes: x});
   });
-  return reigns;
+  return intervals;
 }
 
 /** A shape as well as a colour tells a curve. @type {(index: number, x: number, y: number) => string} */
@@ -55,11 +55,11 @@ function marker(index, x, y) {
  * @param {string} field  'time' or 'busbw'.
  * @param {Lineup[]} lineups  In order along the axis.
  * @param {Abscissa} by
- * @param {Reign[]} reigns
+ * @param {WinningInterval[]} intervals
  * @param {string[]} names  All of the chart's, which fix the colours.
  * @param {string} [host]
  */
-function drawCurves(field, lineups, by, reigns, names, host = field) {
+function drawCurves(field, lineups, by, intervals, names, host = field) {
   const values = lineups.flatMap(lineup => lineup.rows.map(row => row[field])).filter(value => value > 0);
   if (values.length === 0) return byId(host).replaceChildren();
   const [title, text] = field === 'time' ? ['Time', timeText] : ['Bus bandwidth', rateText];
@@ -75,7 +75,7 @@ function drawCurves(field, lineups, by, reigns, names, host = field) {
   }
 
   let free = 0;
-  for (const {name, from_bytes: size} of by === BY_SIZE ? reigns.slice(1) : []) {
+  for (const {name, from_bytes: size} of by === BY_SIZE ? intervals.slice(1) : []) {
     const at = x.at(size);
     const label = sizeText(Math.round(size));
     figure.add('line', {x1: at, x2: at, y1: top - 2, y2: bottom, stroke: INK, 'stroke-dasharray': '2 3',
@@ -131,7 +131,7 @@ function drawWinners(tables, names) {
     .map(name => ({name, colour: colour(name)})));
 }
 
-/** @type {(ranges: Reign[]) => void} */
+/** @type {(ranges: WinningInterval[]) => void} */
 function listRanges(ranges) {
   tabulate('ranges', ['From', 'To', 'Algorithm', 'Gain over the default'], ranges.map(range => [
     sizeText(range.from_bytes), sizeText(range.to_bytes), range.name,

@@ -42,9 +42,9 @@
  * @property {string} [problem]  Why it has no time.
  * @property {{explanation: Explanation, pictures: Pictures, player: Player|string}} [detail]
  *
- * @typedef {{chart: string, nodes: number, ranks: number, ranges: Reign[]}} Table
+ * @typedef {{chart: string, nodes: number, ranks: number, ranges: WinningInterval[]}} Table
  *
- * @typedef {Object} Reign  The sizes at which one algorithm wins.
+ * @typedef {Object} WinningInterval  The sizes at which one algorithm wins.
  * @property {string} name
  * @property {number} from_bytes
  * @property {number} to_bytes

@@ -66,7 +66,7 @@ function showSweep() {
   offer('choose-scale', scales.map(scale => scaleOf(scale[0])), view.scale, scale => change({scale}));
   const tuned = scales.map(([first]) =>
     report.tables.find(each => each.chart === name && scaleOf(each) === scaleOf(first)));
-  const tables = scales.map((scale, index) => tuned[index] || {...scale[0], ranges: reignsOf(scale, by)});
+  const tables = scales.map((scale, index) => tuned[index] || {...scale[0], ranges: intervalsOf(scale, by)});
   const names =
     distinct([...namesIn(scales.flat()), ...tables.flatMap(table => table.ranges.map(range => range.name))]);
   for (const field of ['time', 'busbw']) drawCurves(field, scales[view.scale], by, tables[view.scale].ranges, names);

@@ -9,7 +9,7 @@
 namespace collsim {
 
 /// Reads each platform and schedule file once, however many points name it. Throws InputError.
-class Shelf {
+class FileCache {
  public:
   std::shared_ptr<const PlatformSpec> platform(const Value& value);
   std::shared_ptr<const ScheduleFile> schedule(const Value& name);

@@ -6,9 +6,9 @@
 
 namespace collsim {
 
-/// A parameter as the fit turns it. Its position is the logarithm of its slowness: of a delay, or of the inverse of a
-/// rate. The time of a call is close to linear in each slowness.
-struct Dial {
+/// A variable of the fit: a parameter that it may move. Its position is the logarithm of its slowness: of a delay, or
+/// of the inverse of a rate. The time of a call is close to linear in each slowness.
+struct FreeParameter {
   std::string key;
   Effect effect;
   double fastest = 0;  ///< the bounds, widened to hold the start
@@ -25,7 +25,7 @@ struct Dial {
 };
 
 /// Nothing if the platform does without the parameter, and it has no start.
-std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec& spec);
+std::optional<FreeParameter> make_free_parameter(const FitParameter& parameter, const PlatformSpec& spec);
 
 /// Platform keys, dotted, and their values.
 using KeyValues = std::vector<std::pair<std::string, std::string>>;

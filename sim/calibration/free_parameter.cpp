@@ -1,4 +1,4 @@
-#include "calibration/dial.hpp"
+#include "calibration/free_parameter.hpp"
 
 #include <fmt/core.h>
 
@@ -22,10 +22,10 @@ double position_of(const Value& value, Effect effect) {
 
 // How far off the start may well be, in its logarithm. A link's efficiency is better known than a latency, and a base's
 // value better than a table's stand-in.
-double doubt_about(const Dial& dial) {
-  if (dial.effect == Effect::share) return 0.4;
-  if (dial.effect == Effect::factor) return 0.5;
-  return dial.effect == Effect::threshold || !dial.has_value ? 2 : 1;
+double doubt_about(const FreeParameter& variable) {
+  if (variable.effect == Effect::share) return 0.4;
+  if (variable.effect == Effect::factor) return 0.5;
+  return variable.effect == Effect::threshold || !variable.has_value ? 2 : 1;
 }
 
 // The pull grows as a square at first, by which a move of one doubt costs a tenth of a point; and then as a line.
@@ -34,7 +34,7 @@ constexpr double pull_knee = 2;
 
 }  // namespace
 
-std::string Dial::text_at(double position) const {
+std::string FreeParameter::text_at(double position) const {
   const double slowness = std::exp(position);
   if (effect == Effect::threshold) return exact_text(Bytes(std::llround(slowness)));
   if (effect == Effect::share) return fmt::format("{:.4g}", 1 / slowness);
@@ -44,16 +44,16 @@ std::string Dial::text_at(double position) const {
   return text;
 }
 
-double Dial::pull(double position) const {
+double FreeParameter::pull(double position) const {
   return pull_strength * (std::hypot((position - start) / doubt_about(*this), pull_knee) - pull_knee);
 }
 
-double Dial::pull_slope(double position) const {
+double FreeParameter::pull_slope(double position) const {
   const double doubts = (position - start) / doubt_about(*this);
   return pull_strength * doubts / std::hypot(doubts, pull_knee) / doubt_about(*this);
 }
 
-std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec& spec) {
+std::optional<FreeParameter> make_free_parameter(const FitParameter& parameter, const PlatformSpec& spec) {
   const auto position = [&](const std::string& text) {
     return position_of(Value::scalar(text, {"the bounds of " + parameter.key}), parameter.effect);
   };
@@ -62,7 +62,8 @@ std::optional<Dial> make_dial(const FitParameter& parameter, const PlatformSpec&
   if (!has_value && parameter.start.empty()) return std::nullopt;
   const double start = position(has_value ? written->text : parameter.start);
   const auto [fastest, slowest] = std::minmax({position(parameter.least), position(parameter.most), start});
-  return Dial{parameter.key, parameter.effect, fastest, slowest, start, written ? written->text : "", has_value};
+  return FreeParameter{parameter.key, parameter.effect, fastest, slowest, start, written ? written->text : "",
+                       has_value};
 }
 
 PlatformSpec with_values(const PlatformSpec& spec, const KeyValues& values) {
