@@ -178,14 +178,14 @@ static int choose_v3(void* context, int collective, size_t bytes, int grouped_ca
 // NCCL looks these up by name, and takes the newest that it knows.
 const struct {
   const char* name;
-  __typeof__(init)* init;
-  __typeof__(choose_v3)* choose;
-  __typeof__(destroy)* destroy;
+  int (*init)(size_t, size_t, Logger, void**);
+  int (*choose)(void*, int, size_t, int, float**, int, int, int*);
+  int (*destroy)(void*);
 } ncclTunerPlugin_v3 = {"collsim", init, choose_v3, destroy};
 
 const struct {
   const char* name;
-  __typeof__(init)* init;
-  __typeof__(choose_v4)* choose;
-  __typeof__(destroy)* destroy;
+  int (*init)(size_t, size_t, Logger, void**);
+  int (*choose)(void*, int, size_t, int, float**, int, int, int, int*);
+  int (*destroy)(void*);
 } ncclTunerPlugin_v4 = {"collsim", init, choose_v4, destroy};

@@ -91,7 +91,14 @@ void Keys::read(const Value& map, const std::string& prefix) const {
                        fmt::format("unknown key '{}{}'; {}", prefix, item.key, advice_on_key(item, names)));
     return prefix + *name;
   };
-  for (const Value& blank : map.blanks) path_of(blank);
+  // An empty section, list or description says nothing. An empty setting is more likely a slip than its default.
+  for (const Value& blank : map.blanks) {
+    const Key* key = find(path_of(blank));
+    if (!key) key = find(prefix + blank.key);
+    if (!key || key->is_list || key->path == "description") continue;
+    key->read(blank);
+    blank.fail_expecting("a value");
+  }
   for (const Value& item : map.items) {
     const std::string path = path_of(item);
     if (const auto key = std::ranges::find(keys_, path, &Key::path); key != keys_.end())

@@ -50,6 +50,7 @@ void Value::set(std::string_view path, Value value) {
   const size_t dot = path.find('.');
   const std::string name(path.substr(0, dot));
   if (name.empty()) throw InputError(value.key_where, "a key needs a name on both sides of each dot");
+  std::erase_if(blanks, [&](const Value& blank) { return same_name(blank.key, name) || same_name(blank.key, path); });
   Value* entry = find(name);
   if (!entry) entry = &items.emplace_back(Value{.key = name, .key_where = value.key_where});
   if (dot != path.npos) return entry->set(path.substr(dot + 1), std::move(value));
@@ -66,6 +67,7 @@ void Value::merge(const Value& overrides) {
     *this = overrides;
     return;
   }
+  std::erase_if(blanks, [&](const Value& blank) { return overrides.find(blank.key) != nullptr; });
   blanks.insert(blanks.end(), overrides.blanks.begin(), overrides.blanks.end());
   for (const Value& item : overrides.items) {
     if (Value* mine = find(item.key))

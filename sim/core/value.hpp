@@ -18,7 +18,7 @@ struct Value {
   Location where;
   std::string key;  ///< under which it stands in a map
   Location key_where;
-  std::vector<Value> blanks;  ///< a map's keys that a file wrote without a value; they count as left out
+  std::vector<Value> blanks;  ///< a map's keys that a file wrote without a value; Keys decides whether they may be
 
   static Value scalar(std::string text, Location where = {});
   static Value map(Location where = {});

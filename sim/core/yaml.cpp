@@ -201,6 +201,12 @@ Value nest_dotted_keys(const Value& value) {
     if (const Value* earlier = nested.find(item.key)) fail_repeated(item, *earlier);
     nested.set(item.key, nest_dotted_keys(item));
   }
+  for (Value blank : std::exchange(nested.blanks, {})) {
+    const size_t dot = blank.key.find('.');
+    Value* outer = dot == std::string::npos ? nullptr : nested.find(blank.key.substr(0, dot));
+    if (outer && outer->is_map()) blank.key.erase(0, dot + 1);
+    (outer && outer->is_map() ? *outer : nested).blanks.push_back(std::move(blank));
+  }
   return nested;
 }
 

@@ -1,6 +1,9 @@
 #include "platform/foreign.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
+#include <utility>
 
 namespace collsim {
 namespace {
@@ -67,6 +70,21 @@ ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Seat>& seats)
   const DeviceId last = std::ranges::max(job.devices);
   if (cores > 1) node.port_rate = narrowest_between(*job.network, last % all_hosts, last);
   return job;
+}
+
+// A CPU platform spreads each job over its nodes' NICs, while a file keeps the NIC that each rank had at the export.
+std::vector<std::string> foreign_warnings(const PlatformSpec& spec, const Machine& job) {
+  std::vector<std::string> warnings = spec.foreign.warnings;
+  const auto& file = spec.foreign.machine;
+  if (!file || !file->exported || job.node.gpu != Gpu::none || job.node.nics == 1) return warnings;
+  const int exported = std::ranges::max(file->node_sizes());
+  const size_t used = std::ranges::max(job.groups_by(&Seat::node), {}, &std::vector<Rank>::size).size();
+  if (std::cmp_less(used, exported))
+    warnings.push_back(
+        fmt::format("{} was exported with {} ranks a node, so these {} may share NICs that the platform itself would "
+                    "spread them over; export it with ranks_per_node={}",
+                    spec.foreign.file->text, exported, used, used));
+  return warnings;
 }
 
 }  // namespace collsim

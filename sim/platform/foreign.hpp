@@ -37,4 +37,7 @@ struct ForeignJob {
 /// `seats` are as place_ranks() gives them. Throws JobDoesNotFit, or another InputError.
 ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Seat>& seats);
 
+/// What to tell whoever runs that job on the spec's SimGrid file; nothing if it has none.
+std::vector<std::string> foreign_warnings(const PlatformSpec& spec, const Machine& job);
+
 }  // namespace collsim

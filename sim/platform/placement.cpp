@@ -128,8 +128,8 @@ std::vector<Seat> listed_seats(const PlatformSpec& spec, const JobSize& job, con
 
 std::vector<int> fixed_node_sizes(const PlatformSpec& spec) {
   if (spec.foreign.machine) return spec.foreign.machine->node_sizes();
-  std::vector<int> sizes;
-  for (const GraphSpec::Node& node : spec.graph.nodes) sizes.push_back(node.devices);
+  std::vector<int> sizes(spec.graph.nodes.size());
+  std::ranges::transform(spec.graph.nodes, sizes.begin(), &GraphSpec::Node::devices);
   return sizes;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "check/layout.hpp"
+#include "platform/foreign.hpp"
 #include "platform/nccl_caveat.hpp"
 #include "schedule/room.hpp"
 
@@ -51,7 +52,7 @@ Prepared prepare(const Point& point, Json& result) {
   result["ranks"] = platform.ranks();
   Conditions conditions{point.library, scenario.effective_iterations(), scenario.arrivals(platform.ranks())};
   Work work = point.workload(point, platform, result);
-  for (const std::string& warning : platform.spec().foreign.warnings) add_warning(result, warning);
+  for (const std::string& warning : foreign_warnings(platform.spec(), platform.machine())) add_warning(result, warning);
   if (point.library == Library::nccl && !scenario.schedule) add_warning(result, nccl_caveat(platform));
   return {std::move(platform), std::move(conditions), std::move(work)};
 }

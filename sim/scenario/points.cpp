@@ -56,8 +56,11 @@ class PointReader {
         labels.note("algorithm", Value::scalar(algorithm.name));
         add_named({point.scenario, labels.swept, point.platform, library}, Value::scalar(algorithm.name, all.where));
       }
-    unmatched_.note_mismatch("all", all.where,
-                             "that library has no algorithm for " + name_of(*point.scenario.collective));
+    unmatched_.note_mismatch(
+        "all", all.where,
+        fmt::format("{} has no algorithm for {}; `collsim list algorithms` shows what each library has",
+                    point.scenario.library ? name_of(*point.scenario.library) : "collsim",
+                    name_of(*point.scenario.collective)));
     if (points_.size() > before) unmatched_.mark_matched("all");
   }
 

@@ -147,7 +147,7 @@ void limit_to_format(Contest& contest, const RuleFormat& format) {
   const Scenario& scenario = contest.standard.scenario;
   const std::string collective = name_of(*scenario.collective);
   const std::string library = name_of(format.library());
-  contest.for_rules = true;
+  contest.largest_rule = format.largest_size();
   contest.asked = contest.candidates;
   format.adapt(contest);
   std::map<std::string, std::set<std::string>> names_by_reason;

@@ -29,8 +29,10 @@ struct Contest {
   JobShape job;
   Bytes smallest;
   Bytes largest;
-  bool tries_all = false;    ///< the candidates are the library's, and not a list of the user's
-  bool for_rules = false;    ///< a winner must then give way wherever the library's own choice is faster
+  bool tries_all = false;  ///< the candidates are the library's, and not a list of the user's
+  /// Set if the table is for a rule file. A winner then gives way above this size, and wherever the library's own
+  /// choice is faster.
+  std::optional<Bytes> largest_rule;
   std::vector<Point> asked;  ///< the candidates before a rule format had its say
   std::vector<std::string> warnings;
 };

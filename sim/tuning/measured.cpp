@@ -183,7 +183,8 @@ std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& r
   }
   if (all.empty()) throw InputError("there is no candidate to tune: " + join({reasons.begin(), reasons.end()}, "; "));
   drop_common_labels(all);
-  for (MeasuredContest& measured : all) measured.contest.for_rules = format != nullptr;
+  for (MeasuredContest& measured : all)
+    if (format) measured.contest.largest_rule = format->largest_size();
   return all;
 }
 
@@ -196,11 +197,11 @@ Json tune_measured(const MeasuredContest& measured, double tolerance) {
   const Curves curves{measured.candidates.size(), 1_B,
                       [&](size_t candidate, Bytes size) { return interpolated(measured.candidates[candidate], size); }};
   std::vector<WinningInterval> intervals = find_intervals(curves, sizes, tolerance);
-  if (contest.for_rules && !measured.standard.empty()) {
-    // Where the library's own choice was not measured, nothing is known to beat it.
+  if (contest.largest_rule) {
+    // Beyond the sizes at which the library's own choice was measured, nothing is known to beat it.
     const auto standard = [&](Bytes size) {
       const Seconds time = interpolated(measured.standard, size);
-      return time == never ? Seconds(std::numeric_limits<double>::min()) : time;
+      return size > *contest.largest_rule || (time == never && !measured.standard.empty()) ? unbeatable : time;
     };
     for (const auto& [size, row] : measured.standard) distinct.insert(size);
     intervals = give_way(intervals, curves, standard, {distinct.begin(), distinct.end()}, tolerance);

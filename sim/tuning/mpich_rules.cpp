@@ -100,8 +100,9 @@ Json for_nesting(const Json& tree) {
   for (const auto& [key, branch] : tree.items()) {
     is_leading = is_leading && key.starts_with("comm_");
     const bool is_strict = is_leading && key.starts_with(fewer_than) && key[fewer_than.size()] != '=';
-    nested[is_strict ? fmt::format("comm_size<={}", std::atoll(key.c_str() + fewer_than.size()) - 1) : key] =
-        is_leading ? for_nesting(branch) : branch;
+    nested[is_strict ? fmt::format("comm_size<={}",
+                                   std::max(0LL, std::strtoll(key.c_str() + fewer_than.size(), nullptr, 10)) - 1)
+                     : key] = is_leading ? for_nesting(branch) : branch;
   }
   return nested;
 }
@@ -131,6 +132,7 @@ class MpichFormat : public RuleFormat {
   }
 
   Library library() const override { return Library::mpich; }
+  Bytes largest_size() const override { return largest_bound; }
 
   std::optional<Objection> objection(const Point& candidate) const override {
     const Collective collective = *candidate.scenario.collective;
@@ -171,7 +173,7 @@ class MpichFormat : public RuleFormat {
           "MPICH's ring allreduce ends in an allgatherv, which would send 32 KiB at a time. The load line makes every "
           "allgatherv send whole blocks, as the ring was timed");
     }
-    if (std::ranges::any_of(sets, [](const RuleSet& set) { return set.overrides() && set.rules.back().to > 2_GiB; }))
+    if (std::ranges::any_of(sets, [](const RuleSet& set) { return set.rules.back().to > largest_bound; }))
       text.warnings.emplace_back("sizes from 2 GiB keep MPICH's own choice, since its conditions have 32 bits");
     text.load_line += "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=" + options_.path_for_shell();
     text.rules = json_file(merged(sets));

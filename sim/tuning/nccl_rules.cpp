@@ -197,7 +197,8 @@ class NcclFormat : public RuleFormat {
         "Rules for an NCCL tuner plugin",
         fmt::format("NCCL 2.{}, as the platform's software.nccl.version says. collsim's plugin serves 2.22 to 2.32.",
                     release),
-        {"no GPU has run collsim's plugin, so try it with nccl-tests first. It takes the place of any other tuner, "
+        {"no GPU has run collsim's plugin, so try it with nccl-tests first. The rules follow NCCL's choices, not "
+         "RCCL's. It takes the place of any other tuner, "
          "such "
          "as a cloud's own, and every rank must be able to read both files",
          "NCCL's example plugin reads this file too, but then forces a choice on every call, tuned or not, which can "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
 
@@ -33,7 +34,11 @@ std::optional<Release> release_in(const std::string& text) {
   Release release;
   const size_t first = text.find_first_of("0123456789");
   if (first == text.npos) return std::nullopt;
-  std::sscanf(text.c_str() + first, "%4d.%4d.%4d", &release.major, &release.minor, &release.patch);
+  const char* next = text.c_str() + first;
+  for (int* number : {&release.major, &release.minor, &release.patch}) {
+    next = std::from_chars(next, text.c_str() + text.size(), *number).ptr;
+    if (*next++ != '.') break;
+  }
   return release;
 }
 

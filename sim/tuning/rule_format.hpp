@@ -71,6 +71,9 @@ class RuleFormat {
   /// Nothing if the rules can make the library run this candidate, and no legal program suffers from that.
   virtual std::optional<Objection> objection(const Point& candidate) const = 0;
 
+  /// The largest size that a rule can name.
+  virtual Bytes largest_size() const { return Bytes(std::numeric_limits<int64_t>::max()); }
+
   /// Lets the library add to the candidates of a simulated contest, or replace them, before any is objected to.
   virtual void adapt(Contest& /*contest*/) const {}
 

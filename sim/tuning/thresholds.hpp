@@ -12,6 +12,9 @@ namespace collsim {
 /// The time of a candidate that does not apply at a size.
 constexpr Seconds never{std::numeric_limits<double>::infinity()};
 
+/// A time that no candidate beats.
+constexpr Seconds unbeatable{std::numeric_limits<double>::min()};
+
 /// Curves of time against size, which may have steps and may cross more than once.
 struct Curves {
   size_t count = 0;

@@ -36,10 +36,11 @@ class Tuner {
     const Curves curves = curves_of(watch_);
     std::vector<WinningInterval> intervals =
         find_intervals(curves, contest_.smallest, contest_.largest, options_.tolerance);
-    if (contest_.for_rules)
-      intervals = give_way(
-          intervals, curves, [this](Bytes size) { return watch_.time(standard_, size); },
-          grid(contest_.smallest, contest_.largest), options_.tolerance);
+    const auto standard = [this](Bytes size) {
+      return size > contest_.largest_rule ? unbeatable : watch_.time(standard_, size);
+    };
+    if (contest_.largest_rule)
+      intervals = give_way(intervals, curves, standard, grid(contest_.smallest, contest_.largest), options_.tolerance);
     Json table = table_for(contest_);
     for (size_t i = 0; i < intervals.size(); ++i) {
       Json& range = table["ranges"].emplace_back();
@@ -73,7 +74,7 @@ class Tuner {
     for (const Bytes size : curves.grid(first, last)) {
       sizes.insert(size);
       for (const Bytes near : {size - curves.grain, size + curves.grain, curves.grain * (size * 3 / 2 / curves.grain)})
-        if (contest_.for_rules && near > first && near < last) sizes.insert(near);
+        if (contest_.largest_rule && near > first && near < last) sizes.insert(near);
     }
     return {sizes.begin(), sizes.end()};
   }

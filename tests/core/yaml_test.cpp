@@ -81,17 +81,20 @@ TEST_CASE("an everyday slip is named, with the line that holds it") {
                    row.second);
 }
 
-TEST_CASE("a key without a value counts as left out, if it is a key") {
+TEST_CASE("an empty section, list or description counts as left out, and an empty setting is refused") {
   const Folder folder;
   const auto with = [&](const std::string& lines) {
     return folder.write("s.yaml", "\xef\xbb\xbfranks: 16\ncollective: reduce\nsize: 1MiB\n" + lines + "\n");
   };
   const double usual = time_of(with("platform: dgx-h100"));
-  for (const char* blank : {"description:", "\"description\": null", "count: ~",
-                            "algorithm:", "cases:", "summa:", "steps:", "arrival:\n  # jitter: 2us",
-                            "arrival: {jitter: }", "platform.node:", "platform.faults:"})
+  for (const char* blank : {"description:", "\"description\": null", "cases:", "summa:", "steps:",
+                            "arrival:\n  # jitter: 2us", "platform.node:", "platform.faults:"})
     CHECK(time_of(with(std::string("platform: dgx-h100\n") + blank)) == usual);
   CHECK(time_of(with("platform:\n  base: dgx-h100\n  description:\n  node:\n  faults:")) == usual);
+  for (const char* blank : {"platform:", "algorithm:", "dtype: ~", "arrival: {jitter: }",
+                            "arrival.jitter:", "platform: {base: }", "platform: ideal\nplatform.latency:"})
+    CHECK_CONTAINS(refusal_of(with(blank)), "but has nothing");
+  CHECK(time_of(with("platform:") + " platform=dgx-h100") == usual);
   CHECK_CONTAINS(refusal_of(with("descripton:")), "s.yaml:4:1: unknown key 'descripton'");
   CHECK_CONTAINS(refusal_of(with("platform: {base: ideal, nod: }")), "unknown key 'nod'");
   CHECK_CONTAINS(refusal_of(with("platform: {base: ideal, pxn}")), "'pxn' needs");

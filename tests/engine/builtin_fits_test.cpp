@@ -44,7 +44,7 @@ TEST_CASE("no fit makes one of NCCL's algorithms or protocols four times as slow
     const std::string jobs =
         " platform.node.domain=1 nodes=2 engine=fast collective=allreduce algorithm=[nccl-ring, nccl-tree] "
         "algorithm.protocol=[ll, ll128, simple] size=[1KiB, 1GiB]";
-    const Json fitted = results_of("platform=" + name + jobs);
+    const Json fitted = results_of(fmt::format("platform={}{}", name, jobs));
     const Json documented = results_of(fmt::format("platform=parts/{}-hardware{}", name, jobs));
     for (size_t i = 0; i < fitted.size(); ++i)
       CHECK_MESSAGE(fitted[i]["time_s"].get<double>() < 4 * documented[i]["time_s"].get<double>(), name, " ",

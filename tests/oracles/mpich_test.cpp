@@ -103,10 +103,13 @@ std::vector<Observation> observe(const std::vector<Call>& calls, const std::stri
   return seen;
 }
 
-std::vector<std::string> sends_of(const Schedule& schedule) {
+// MPICH numbers the ranks of a node, and the nodes' leaders, from 0. As in observe(), a rank's own number is left out.
+std::vector<std::string> sends_of(const Schedule& schedule, int per_node = 1) {
   std::vector<std::string> sends(schedule.call.ranks);
   for (const Operation& op : schedule.operations)
-    if (!op.is_local()) sends[op.from] += send_text(op.to, schedule.payload(op).value());
+    if (const Rank to = op.from / per_node == op.to / per_node ? op.to % per_node : op.to / per_node;
+        !op.is_local() && to != op.from)
+      sends[op.from] += send_text(to, schedule.payload(op).value());
   return sends;
 }
 
@@ -165,7 +168,8 @@ TEST_CASE("scans make MPICH's sends in its order, on one node, on three and with
       for (Rank rank = 0; rank < 6; ++rank) problem.machine.seats[rank].node = rank / (6 / nodes);
       const Plan plan = make_plan(*find_algorithm(calls[i].collective, "mpich"), problem);
       CHECK(seen[i].algorithm == plan.algorithm->name);
-      CHECK(join(sends_of(plan.schedule()), "| ") == join(seen[i].sends, "| "));
+      const int per_node = plan.algorithm->name == "smp" ? 6 / nodes : 1;
+      CHECK(join(sends_of(plan.schedule(), per_node), "| ") == join(seen[i].sends, "| "));
     }
   }
 }

@@ -70,6 +70,15 @@ TEST_CASE("an exported platform gives the same times") {
   CHECK(compared > 40);
 }
 
+TEST_CASE("a job that leaves exported CPU nodes partly empty is told that its ranks keep their NICs") {
+  const Folder folder;
+  const std::string job =
+      fmt::format("platform={{base: archer2, simgrid: {}}} nodes=2 collective=alltoall size=1KiB ranks=",
+                  exported(folder, "archer2", {"nodes=2", "ranks_per_node=4"}));
+  CHECK_CONTAINS(result_of(job + "4").value("warning", ""), "export it with ranks_per_node=2");
+  CHECK_FALSE(result_of(job + "8").contains("warning"));
+}
+
 TEST_CASE("an export holds its base's faults, placement and graph, which then apply once") {
   const Folder folder;
   for (const char* text :

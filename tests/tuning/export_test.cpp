@@ -68,7 +68,7 @@ TEST_CASE("run finds the gain that tune promises, and a rule loses at no size th
     const std::string job =
         fmt::format("{} nodes={} collective={} engine=fast", machine, 2 + mix(seed, 0) % (library == "nccl" ? 2 : 9),
                     collectives[mix(seed, 1) % collectives.size()]);
-    const Json tables = exported(job + " 'size=[1KiB,8MiB]' --export " + library +
+    const Json tables = exported(fmt::format("{} 'size=[1KiB,8MiB]' --export {}", job, library) +
                                  (library == "mpich" ? some_tree + " --release 4.3" : ""))
                             .tables;
     for (const Json& range : tables[0]["ranges"]) {
@@ -120,6 +120,19 @@ TEST_CASE("MPICH's pipelined broadcast is written only for the releases that sur
   const Exported older = exported(job + " --release 4.1.2");
   CHECK(older.file.find("pipelined_tree") == std::string::npos);
   CHECK_CONTAINS(older.messages, "Releases 4.1 to 5.0 may load it");
+}
+
+TEST_CASE("MPICH's file promises nothing from 2 GiB on, where its conditions end") {
+  const std::string job =
+      "platform=cpu-infiniband nodes=6 collective=allreduce --export mpich --release 4.3" + some_tree;
+  const Exported beyond = exported(job + " 'size=[4GiB,8GiB]'");
+  CHECK_CONTAINS(beyond.messages, "no reason to load");
+  CHECK(beyond.messages.find("ALLGATHERV") == std::string::npos);
+  const Json ranges = exported(job + " 'size=[1GiB,8GiB]'").tables[0]["ranges"];
+  REQUIRE(ranges.size() == 2);
+  CHECK(ranges[0]["keeps_default"] == false);
+  CHECK(ranges[0]["to_bytes"] == (1LL << 31) - 1);
+  CHECK(ranges[1]["keeps_default"] == true);
 }
 
 TEST_CASE("Open MPI's format follows its release") {

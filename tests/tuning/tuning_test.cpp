@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/names.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 #include "tuning/thresholds.hpp"
@@ -112,7 +113,7 @@ TEST_CASE("a schedule's file is a candidate like the algorithm that wrote it, on
                 .status == 0);
   const std::string file = "{schedule: " + folder.path("4.yaml") + "}";
   const std::string rival = "{algorithm: recursive-doubling, collective: allreduce, ranks: 4}";
-  for (const std::string& cases : {file + ", " + rival, rival + ", " + file}) {
+  for (const std::string& cases : {join({file, rival}, ", "), join({rival, file}, ", ")}) {
     const Json tables = tables_of("'cases=[" + cases + "]'");
     REQUIRE(tables.size() == 1);
     const Json& ranges = tables[0]["ranges"];
