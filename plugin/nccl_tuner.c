@@ -95,23 +95,24 @@ static const char* read_rules(FILE* file, size_t ranks, size_t nodes, Rules* rul
   enum { unmarked, tuned, past_tuned } part = unmarked;
   const char* fault = NULL;
   char* buffer = NULL;
-  size_t capacity = 0;
+  size_t capacity = 0, all_rows = 0;
   for (ssize_t length; !fault && (length = getline(&buffer, &capacity, file)) > 0;) {
     const int has_mark = ++*line_number == 1 && starts_with(buffer, "\xef\xbb\xbf");  // of UTF-8, from an editor
     if (strlen(buffer) != (size_t)length) fault = "this is not text";
-    if (part != unmarked && buffer[length - 1] != '\n') fault = "the file is cut short";
     char* const line = trimmed(buffer + (has_mark ? 3 : 0));
     if (strcmp(line, "# Tuned") == 0) part = tuned;
     // The second is how collsim 1.0 ends them.
     if (starts_with(line, "# End of the tuned rows") || starts_with(line, "# A row cannot leave")) part = past_tuned;
     if (fault || *line == 0 || *line == '#') continue;
     Row row;
+    ++all_rows;
     fault = read_row(line, &row);
     if (!fault && part != past_tuned && fits(row.nodes, (long long)nodes) && fits(row.ranks, (long long)ranks))
       fault = append(rules, row);
   }
   free(buffer);
-  return fault ? fault : ferror(file) ? "the file cannot be read" : part == tuned ? "the file is cut short" : NULL;
+  if (fault || ferror(file)) return fault ? fault : "the file cannot be read";
+  return part == tuned ? "the file is cut short" : all_rows == 0 ? "the file has no rows" : NULL;
 }
 
 static int destroy(void* context) {

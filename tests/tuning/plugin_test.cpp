@@ -156,6 +156,7 @@ TEST_CASE("a missing or damaged file leaves NCCL untouched, and the log says why
            {with("f", "reduce,0,99,ring,ll,4294967297,2,16\n"), "f:2: the fields after"},
            {with("g", "reduce,0,99,ring"), "g:2: a row has 8 to 10 fields"},
            {with("h", std::string(9, '\0')), "h:2: this is not text"},
+           {folder.write("empty", ""), "the file has no rows"},
            {folder.write("i", "# Tuned\n" + good), "i:2: the file is cut short"}}) {
     const std::string expected = cause;
     CHECK(change_under(path, {nccl_allreduce, 8}).empty());
