@@ -7,6 +7,9 @@
 
 namespace collsim {
 
+/// Two times or two rates that differ by less than this factor differ by rounding alone, and count as equal.
+constexpr double rounding = 1 + 1e-12;
+
 /// Data in motion. Flows share each resource max-min fairly, in proportion to their weights.
 struct Flow {
   std::span<const ResourceId> resources;  ///< not empty; one that is listed twice carries the flow twice

@@ -245,3 +245,21 @@ TEST_CASE("auto leaves SimGrid for many flows, or for many in flight, and the re
   CHECK(result_of("collective=alltoall algorithm=linear ranks=200 size=1MB")["engine"] == "fast");
   CHECK(result_of("collective=alltoall algorithm=linear ranks=100 size=1MB arrival.jitter=9us")["engine"] == "fast");
 }
+
+TEST_CASE("where no link is shared, the engines break ties alike and give one time") {
+  const std::vector<std::string> platforms = builtin_names("platform");
+  const std::vector<std::string> collectives{"broadcast", "allreduce", "reduce", "allgather", "reduce-scatter", "scan"};
+  const auto compare = [](const std::string& job) {
+    const std::string keys = job + " nodes=2 ranks_per_node=1 algorithm=all engine=";
+    const Json fast = results_of(keys + "fast");
+    const Json simgrid = results_of(keys + "simgrid");
+    for (size_t i = 0; i < fast.size(); ++i)
+      CHECK_MESSAGE(simgrid[i].value("time_s", 0.0) == close_to(fast[i].value("time_s", 0.0), 1e-6), job, " ",
+                    fast[i]["algorithm"].dump());
+  };
+  compare("platform=archer2 library=mpich collective=broadcast size=8KiB");
+  for (uint64_t seed = 0; seed < 2 * platforms.size(); ++seed)
+    compare(fmt::format("platform={} library={} collective={} size={}", platforms[seed / 2],
+                        seed % 2 ? "mpich" : "openmpi", collectives[mix(seed, 0) % collectives.size()],
+                        64L << (mix(seed, 1) % 16)));
+}

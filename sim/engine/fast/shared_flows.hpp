@@ -7,9 +7,6 @@
 
 namespace collsim::fast {
 
-/// Two times or two rates that differ by less than this factor differ by rounding alone, and count as equal.
-constexpr double rounding = 1 + 1e-12;
-
 /// Flows that share resources, at their exact max-min fair rates.
 ///
 /// Each flow belongs to the group of its bottleneck: a full resource on which no flow is faster, or its own cap.

@@ -90,15 +90,23 @@ class SimGridEngine : public Engine {
   // One timer serves all that is due at one time, so that it can be put in order.
   std::vector<Token>& due_at(Seconds time) {
     const auto [entry, is_new] = due_.try_emplace(time);
-    if (is_new) kernel::timer::Timer::set(time.value(), [this, time] { on_timer(time); });
+    if (is_new) set_timer(time);
     return entry->second;
   }
 
-  void on_timer(Seconds time) {
+  void set_timer(Seconds time) {
+    kernel::timer::Timer::set(time.value(), [this] { on_timer(); });
+  }
+
+  // SimGrid runs its timers before it reports the flows that end with them. The last of those then sets another.
+  void on_timer() {
+    if (!network_->get_finished_action_set()->empty()) return;
     finished_.clear();
-    const auto batch = due_.extract(time);
-    std::ranges::sort(batch.mapped());
-    for (const Token token : batch.mapped()) listener_->ended(token);
+    std::vector<Token> batch;
+    for (auto due = due_.begin(); due != due_.end() && due->first <= now() * rounding; due = due_.erase(due))
+      batch.insert(batch.end(), due->second.begin(), due->second.end());
+    std::ranges::sort(batch);
+    for (const Token token : batch) listener_->ended(token);
   }
 
   // SimGrid is still busy with the comm here, so the listener hears of it from a timer.
@@ -106,7 +114,8 @@ class SimGridEngine : public Engine {
     const auto flow = flows_.extract(&comm);
     if (!flow) return;
     finished_.push_back(flow.mapped().first);
-    after(Seconds(), flow.mapped().second);
+    due_[now()].push_back(flow.mapped().second);
+    if (network_->get_finished_action_set()->empty()) set_timer(now());
   }
 
   const std::vector<Rate>& capacities_;
