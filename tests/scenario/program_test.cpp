@@ -35,8 +35,8 @@ TEST_CASE("on any platform and under any library, a call takes one time alone an
         fmt::format("platform={} nodes={} ranks_per_node=1 library={} size={} engine=fast",
                     platforms[seed % platforms.size()], 2 + mix(seed, 1) % 4, library, 512L << (mix(seed, 2) % 19));
     INFO(keys, " ", collective);
-    CHECK(time_of(keys + " steps=[{collective: " + collective + "}]") ==
-          close_to(time_of(keys + " collective=" + collective), 1e-6));
+    CHECK(time_of(fmt::format("{} steps=[{{collective: {}}}]", keys, collective)) ==
+          close_to(time_of(fmt::format("{} collective={}", keys, collective)), 1e-6));
   }
 }
 

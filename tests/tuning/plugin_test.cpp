@@ -88,6 +88,7 @@ std::string change_under(const std::string& path, const NcclCall& call) {
 
 }  // namespace
 
+#ifndef __SANITIZE_ADDRESS__  // under which tuning takes minutes
 TEST_CASE("the plugin applies the ranges that tune prints, and leaves every other call alone") {
   const Folder folder;
   const std::string path = folder.path("rules");
@@ -115,6 +116,7 @@ TEST_CASE("the plugin applies the ranges that tune prints, and leaves every othe
   for (const size_t bytes : {0UL, 65'535UL, (16UL << 20) + 1, 1UL << 40})
     CHECK(change_under(path, {nccl_allreduce, bytes}).empty());
 }
+#endif
 
 TEST_CASE("the plugin never chooses what NCCL has marked unavailable, or what its table lacks") {
   const Folder folder;
