@@ -39,8 +39,8 @@ set(common_headers <algorithm> <functional> <map> <memory> <optional> <string> <
 target_precompile_headers(collsim PRIVATE ${common_headers})
 unite_folders(collsim)
 # Each collective there has a `ring` or a `linear` of its own.
-file(GLOB mpi_sources sim/algorithms/mpi/*.cpp)
-set_source_files_properties(${mpi_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+file(GLOB textbook_sources sim/algorithms/*.cpp)
+set_source_files_properties(${textbook_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(nccl-tuner-collsim MODULE plugin/nccl_tuner.c)
 

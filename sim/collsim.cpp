@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "algorithms/registry.hpp"
-#include "scenario/pipeline.hpp"
+#include "run/simulate.hpp"
 
 namespace collsim {
 
@@ -21,9 +21,9 @@ Json simulate(const std::vector<std::string>& arguments) {
     const Json& result = results.emplace_back(run_point(point, {.detail = true}));
     const std::string error = result.value("error", "");
     switch (verdict_of(result)) {
-      case Verdict::wrong: throw CheckError(error);
-      case Verdict::unusable: throw InputError(error);
-      case Verdict::failed: throw std::runtime_error(error);
+      case Status::wrong: throw CheckError(error);
+      case Status::unusable: throw InputError(error);
+      case Status::failed: throw std::runtime_error(error);
       default: break;
     }
   }

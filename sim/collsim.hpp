@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "algorithms/algorithm.hpp"
-#include "analysis/json.hpp"
+#include "core/json.hpp"
+#include "libraries/library.hpp"
 
 namespace collsim {
 

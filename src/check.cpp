@@ -30,17 +30,17 @@ Exit check(const CheckArguments& arguments) {
   for (size_t i = 0; i < points.size(); ++i) {
     const Point& point = points[i];
     const Json& result = results[i];
-    const Verdict verdict = verdict_of(result);
-    if (verdict == Verdict::done) {
+    const Status verdict = verdict_of(result);
+    if (verdict == Status::done) {
       emit(fmt::format("ok: {}{}\n", subject_of(point),
                        result["verified"] ? "" : " (no deadlock; its data flow was not verified)"));
-    } else if (verdict == Verdict::skipped && !alone) {
+    } else if (verdict == Status::skipped && !alone) {
       emit(fmt::format("skipped: {}: {}\n", subject_of(point), result["skipped"].get<std::string>()));
     } else {
-      const std::string cause = result[verdict == Verdict::skipped ? "skipped" : "error"];
+      const std::string cause = result[verdict == Status::skipped ? "skipped" : "error"];
       complain(alone ? cause : subject_of(point) + ": " + cause);
       if (exit != Exit::wrong)
-        exit = verdict == Verdict::wrong ? Exit::wrong : alone ? Exit::unusable : Exit::some_failed;
+        exit = verdict == Status::wrong ? Exit::wrong : alone ? Exit::unusable : Exit::some_failed;
     }
   }
   pass_on_warnings(results);

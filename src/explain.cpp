@@ -1,9 +1,9 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "report/cases.hpp"
 #include "report/explanation.hpp"
 #include "report/explanation_text.hpp"
-#include "report/lineups.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -21,8 +21,9 @@ Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, cons
               {"left_out", Json::object()}};
   for (size_t rival = 0; rival < lineup.points.size(); ++rival) {
     const Json& result = results[lineup.points[rival]];
-    if (verdict_of(result) == Verdict::done)
-      answer["explanations"].push_back(explanation(Study(points[lineup.points[rival]]), result, lineup.names[rival]));
+    if (verdict_of(result) == Status::done)
+      answer["explanations"].push_back(
+          explanation(TracedRun(points[lineup.points[rival]]), result, lineup.names[rival]));
     else
       answer["left_out"][lineup.names[rival]] = result.value("skipped", result.value("error", ""));
   }
@@ -33,7 +34,7 @@ Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, cons
 Exit explain(const ExplainArguments& arguments) {
   const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
   const Json results = run_with_progress(points, {}, {arguments.jobs});
-  if (results.size() == 1 && verdict_of(results[0]) != Verdict::done) return deliver(results, {});
+  if (results.size() == 1 && verdict_of(results[0]) != Status::done) return deliver(results, {});
   Json answers = Json::array();
   for (const Lineup& lineup : lineups_of(points, results)) answers.push_back(explain_lineup(lineup, points, results));
   emit(arguments.format == "json" ? json_file({{"format", 1}, {"cases", answers}}) : explanation_text(answers));

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "results.hpp"
-#include "scenario/sweep_part.hpp"
+#include "sweep/sweep_part.hpp"
 
 namespace collsim::cli {
 

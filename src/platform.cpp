@@ -8,7 +8,7 @@
 #include "report/platform_graphviz.hpp"
 #include "report/platform_simgrid.hpp"
 #include "report/platform_text.hpp"
-#include "scenario/platforms.hpp"
+#include "sweep/platforms.hpp"
 
 namespace collsim::cli {
 namespace {

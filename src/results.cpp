@@ -37,9 +37,9 @@ Json run_with_progress(const std::vector<Point>& points, const RunOptions& optio
 }
 
 Exit deliver(const Json& results, const Destination& destination) {
-  if (const Verdict verdict = verdict_of(results[0]); results.size() == 1 && verdict != Verdict::done) {
-    complain(results[0][verdict == Verdict::skipped ? "skipped" : "error"]);
-    return verdict == Verdict::wrong ? Exit::wrong : Exit::unusable;
+  if (const Status verdict = verdict_of(results[0]); results.size() == 1 && verdict != Status::done) {
+    complain(results[0][verdict == Status::skipped ? "skipped" : "error"]);
+    return verdict == Status::wrong ? Exit::wrong : Exit::unusable;
   }
   emit(render(results, destination.chosen_format()), destination.path);
   return status_of(results);

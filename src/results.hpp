@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analysis/json.hpp"
 #include "command.hpp"
+#include "core/json.hpp"
 #include "report/formats.hpp"
-#include "scenario/runner.hpp"
+#include "sweep/runner.hpp"
 
 namespace collsim::cli {
 

@@ -9,8 +9,8 @@
 #include "report/page.hpp"
 #include "report/trace.hpp"
 #include "results.hpp"
-#include "scenario/journal.hpp"
-#include "schedule/room.hpp"
+#include "schedule/limits.hpp"
+#include "sweep/journal.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -62,11 +62,11 @@ Journal open_journal(const std::string& path, const std::string& output, const S
 
 // A scenario's only point has nothing to draw unless it finished.
 void draw(const std::vector<Point>& points, const Json& results, const RunArguments& arguments) {
-  if (points.size() == 1 && verdict_of(results[0]) != Verdict::done) return;
+  if (points.size() == 1 && verdict_of(results[0]) != Status::done) return;
   if (!arguments.report.empty())
     emit(with_remedy("leave out --report", [&] { return run_report(points, results); }), arguments.report);
   if (!arguments.trace.empty())
-    emit(with_remedy("leave out --trace", [&] { return chrome_trace(Study(points[0])); }), arguments.trace);
+    emit(with_remedy("leave out --trace", [&] { return chrome_trace(TracedRun(points[0])); }), arguments.trace);
 }
 
 Exit run(const RunArguments& arguments) {

@@ -5,9 +5,9 @@
 #include "command.hpp"
 #include "extensions.hpp"
 #include "report/rounds.hpp"
-#include "scenario/pipeline.hpp"
-#include "schedule/room.hpp"
-#include "schedule/yaml_writer.hpp"
+#include "run/simulate.hpp"
+#include "schedule/formats/yaml_writer.hpp"
+#include "schedule/limits.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -32,7 +32,7 @@ Exit show(const ScheduleArguments& arguments) {
           : ScheduleUse{.most_operations = most_operations_written, .limited_for = "a schedule's file"});
   const Work work = prepare(points[0]).work;
   const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;
-  with_remedy(work.remedy, [&] { require_room_for(static_cast<double>(schedule.operations.size())); });
+  with_remedy(work.remedy, [&] { require_operations_fit(static_cast<double>(schedule.operations.size())); });
   emit(arguments.output.empty() ? rounds_table(schedule) : schedule_yaml(schedule, name_of(points[0].library)),
        arguments.output);
   // Last, since seeing a wrong schedule helps to mend it.

@@ -7,16 +7,18 @@
 
 #include "algorithms/settings.hpp"
 #include "core/keys.hpp"
-#include "platform/library.hpp"
 #include "platform/machine.hpp"
 #include "schedule/builder.hpp"
 
 namespace collsim {
 
+struct Plan;
+struct SoftwareStack;
+
 /// A call to be made, by whom and where.
 struct Problem {
   Call call;
-  Library library = Library::mpich;
+  Library library{};
   Machine machine;
   std::shared_ptr<const SoftwareStack> software;
   Settings settings;
@@ -68,6 +70,10 @@ struct Algorithm {
   std::function<void(Problem&)> complete;
   /// A selector has this in place of `build`.
   std::function<Choice(const Problem&)> select;
+  /// Optional: about how many operations `build` will write, so that too many are refused at once; 0 if unknown.
+  std::function<double(const Plan&)> expected_operations;
+  /// Optional: what to change so that they become fewer, to end an error with.
+  std::function<std::string(const Plan&)> how_to_shrink;
 
   const Parameter* parameter(std::string_view parameter_name) const;
   bool belongs_to(Library library) const;

@@ -2,17 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "algorithms/plan_size.hpp"
 #include "algorithms/registry.hpp"
-#include "schedule/room.hpp"
+#include "schedule/limits.hpp"
 #include "schedule/streams.hpp"
 
 namespace collsim {
 
 void Plan::build(Builder& builder) const {
-  with_remedy(how_to_shrink(*this), [&] {
-    if (const double least = least_operations(*this); least > 0)
-      require_room_for(least + static_cast<double>(builder.schedule().operations.size()));
+  with_remedy(how_to_shrink(), [&] {
+    if (const double more = algorithm->expected_operations ? algorithm->expected_operations(*this) : 0; more > 0)
+      require_operations_fit(more + static_cast<double>(builder.schedule().operations.size()));
     algorithm->build(builder, problem);
   });
 }
@@ -25,6 +24,10 @@ Schedule Plan::schedule() const {
     built.proof = [unfolded] { return unfolded.schedule(); };
   }
   return built;
+}
+
+std::string Plan::how_to_shrink() const {
+  return algorithm->how_to_shrink ? algorithm->how_to_shrink(*this) : "use fewer ranks";
 }
 
 Plan make_plan(const Algorithm& algorithm, Problem problem) {

@@ -13,6 +13,8 @@ struct Plan {
   /// Both throw InputError, with a remedy, if the schedule is too large.
   void build(Builder& builder) const;
   Schedule schedule() const;
+  /// What to change so that its schedule becomes smaller, to end an error with.
+  std::string how_to_shrink() const;
 };
 
 /// Fills in default settings and follows selectors. Throws NotApplicable, with the reason.

@@ -1,19 +1,17 @@
 #include "algorithms/registry.hpp"
 
 #include "algorithms/hierarchical/hierarchical.hpp"
-#include "algorithms/mpi/mpi.hpp"
-#include "algorithms/nccl/nccl.hpp"
-#include "algorithms/nvshmem/nvshmem.hpp"
 #include "algorithms/summa/summa.hpp"
+#include "algorithms/textbook.hpp"
 
 namespace collsim {
 
-std::deque<Algorithm>& registry() {
-  static std::deque<Algorithm> algorithms = [] {
-    std::deque<Algorithm> all;
-    for (const auto& family :
-         {mpi_algorithms(), hierarchical_algorithms(), nccl_algorithms(), nvshmem_algorithms(), summa_algorithms()})
+Registry& registry() {
+  static Registry algorithms = [] {
+    Registry all;
+    for (const auto& family : {textbook::all_algorithms(), hierarchical_algorithms(), summa_algorithms()})
       all.insert(all.end(), family.begin(), family.end());
+    add_library_algorithms(all);
     std::ranges::stable_sort(all, {}, &Algorithm::collective);
     return all;
   }();

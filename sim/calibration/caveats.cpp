@@ -6,10 +6,11 @@
 
 #include "calibration/free_parameter.hpp"
 #include "calibration/quick_replay.hpp"
+#include "libraries/library.hpp"
 #include "platform/calibration_record.hpp"
 #include "platform/placement.hpp"
-#include "platform/software_stack.hpp"
-#include "scenario/pipeline.hpp"
+#include "platform/software.hpp"
+#include "run/simulate.hpp"
 
 namespace collsim {
 namespace {
@@ -29,12 +30,12 @@ struct Reach {
 
 Reach reach_of(const Point& point) {
   const PlatformSpec& spec = *point.platform;
-  const std::vector<Seat> seats = place_ranks(spec, point.scenario.job, static_cast<uint64_t>(point.scenario.seed));
-  const auto [first, last] = std::ranges::minmax(seats, {}, &Seat::node);
+  const std::vector<Slot> slots = place_ranks(spec, point.scenario.job, static_cast<uint64_t>(point.scenario.seed));
+  const auto [first, last] = std::ranges::minmax(slots, {}, &Slot::node);
   const auto spans = [low = first.node, high = last.node](int nodes) { return low / nodes != high / nodes; };
   const bool network = spans(spec.node.domain);
-  return {count_nodes(seats),
-          static_cast<int>(seats.size()),
+  return {count_nodes(slots),
+          static_cast<int>(slots.size()),
           network,
           network && (spec.fabric.is_grid() || spans(spec.fabric.nodes_per_leaf)),
           network && spans(spec.fabric.nodes_per_group.value_or(max_ranks)),
@@ -78,7 +79,9 @@ class CaveatFinder {
  public:
   void add(const Point& point) {
     const SoftwareStack& software = *point.platform->software;
-    const auto shares_costs = [&](Library fitted) { return &software.of(fitted) == &software.of(point.library); };
+    const auto shares_costs = [&](Library fitted) {
+      return &module_of(fitted).software(software) == &module_of(point.library).software(software);
+    };
     record_ = point.platform->calibration.get();
     const Reach reach = cached_reach(point);
     const bool is_fitted = std::ranges::any_of(record_->libraries, shares_costs);

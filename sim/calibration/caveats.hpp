@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenario/points.hpp"
+#include "sweep/points.hpp"
 
 namespace collsim {
 

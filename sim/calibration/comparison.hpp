@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calibration/measurement.hpp"
-#include "scenario/runner.hpp"
+#include "sweep/runner.hpp"
 
 namespace collsim {
 

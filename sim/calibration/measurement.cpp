@@ -12,10 +12,10 @@
 #include "calibration/picks.hpp"
 #include "calibration/row_keys.hpp"
 #include "core/files.hpp"
-#include "scenario/algorithm_names.hpp"
-#include "scenario/file_cache.hpp"
-#include "scenario/file_workload.hpp"
-#include "scenario/unmatched_names.hpp"
+#include "libraries/library.hpp"
+#include "sweep/unmatched_names.hpp"
+#include "workloads/file_cache.hpp"
+#include "workloads/schedule_file.hpp"
 
 namespace collsim {
 namespace {

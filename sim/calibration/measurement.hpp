@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "scenario/points.hpp"
+#include "sweep/points.hpp"
 
 namespace collsim {
 

@@ -1,5 +1,6 @@
 #include "calibration/fit_parameters.hpp"
-#include "platform/software_stack.hpp"
+#include "libraries/mpi/software.hpp"
+#include "platform/software.hpp"
 
 namespace collsim {
 
@@ -26,7 +27,7 @@ std::vector<FitParameter> mpi_parameters(const PlatformSpec& spec) {
                                        {"software.mpi.node_rate", rate, "0.2GB/s", "1TB/s", start_on_gpu("10GB/s")},
                                        {"software.mpi.copy_rate", rate, "0.2GB/s", "10TB/s", start_on_gpu("10GB/s")},
                                        {"software.mpi.reduce_rate", rate, "0.1GB/s", "10TB/s", start_on_gpu("8GB/s")}});
-  if (spec.software->mpi.gpu_buffers)
+  if (spec.software->get<MpiSoftware>().gpu_buffers)
     parameters.insert(parameters.end(), {{"software.mpi.staging_overhead", delay, "1us", "1ms", "10us"},
                                          {"software.mpi.staging_rate", rate, "0.2GB/s", "500GB/s", "10GB/s"}});
   return parameters;

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/yaml.hpp"
-#include "scenario/scenario.hpp"
+#include "workloads/request.hpp"
 
 namespace collsim {
 namespace {

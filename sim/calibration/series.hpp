@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/json.hpp"
 #include "calibration/measurement.hpp"
+#include "core/json.hpp"
 
 namespace collsim {
 

@@ -5,7 +5,7 @@
 
 #include "calibration/logs/log.hpp"
 #include "core/files.hpp"
-#include "scenario/document.hpp"
+#include "sweep/document.hpp"
 
 namespace collsim {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "calibration/quick_replay.hpp"
-#include "scenario/pipeline.hpp"
-#include "scenario/workers.hpp"
+#include "run/simulate.hpp"
+#include "sweep/workers.hpp"
 
 namespace collsim {
 namespace {

@@ -48,7 +48,7 @@ class RunReader {
 class Interpreter {
  public:
   // With a `log`, each rank's weight is a bit of its own, so that a content's weights name its contributors.
-  Interpreter(const Schedule& schedule, const Order& order, std::vector<Holding>* log = nullptr)
+  Interpreter(const Schedule& schedule, const Order& order, std::vector<BufferState>* log = nullptr)
       : schedule_(schedule), call_(schedule.call), order_(order), log_(log), parcel_of_(schedule.operations.size()) {
     spaces_.reserve(call_.ranks);
     for (Rank rank = 0; rank < call_.ranks; ++rank) {
@@ -231,7 +231,7 @@ class Interpreter {
   const Schedule& schedule_;
   const Call& call_;
   const Order& order_;
-  std::vector<Holding>* log_;
+  std::vector<BufferState>* log_;
   const Count stride_ = input_stride(call_);
   const bool sums_ = call_.definition().sums;
   std::vector<uint64_t> weights_before_{0};  ///< by rank, the sum over the lower ones
@@ -252,8 +252,8 @@ void check_data_flow(const Schedule& schedule, const Order& order) {
   interpreter.compare_outputs();
 }
 
-std::vector<Holding> follow_data_flow(const Schedule& schedule, const Order& order) {
-  std::vector<Holding> log;
+std::vector<BufferState> follow_data_flow(const Schedule& schedule, const Order& order) {
+  std::vector<BufferState> log;
   Interpreter(schedule, order, &log).run();
   return log;
 }

@@ -9,6 +9,6 @@ namespace collsim {
 void check_data_flow(const Schedule& schedule, const Order& order);
 
 /// The same walk, without the postcondition, for holdings().
-std::vector<Holding> follow_data_flow(const Schedule& schedule, const Order& order);
+std::vector<BufferState> follow_data_flow(const Schedule& schedule, const Order& order);
 
 }  // namespace collsim

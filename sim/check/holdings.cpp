@@ -8,10 +8,10 @@ namespace collsim {
 namespace {
 
 // The checker has proved that a tile moves only whole and to its own offset, so each arrival says all.
-std::vector<Holding> tile_holdings(const Schedule& schedule, const Order& order) {
+std::vector<BufferState> tile_holdings(const Schedule& schedule, const Order& order) {
   check_products(schedule, order);
   const Product& product = *schedule.call.product;
-  std::vector<Holding> all;
+  std::vector<BufferState> all;
   for (Tile tile = 0; tile < product.tile_count(); ++tile)
     if (const Rank owner = product.owner(tile); !product.is_zero(tile))
       all.push_back({std::nullopt, product.span(tile, owner, Buffer::input), 1U << owner});
@@ -26,7 +26,7 @@ std::vector<Holding> tile_holdings(const Schedule& schedule, const Order& order)
 
 }  // namespace
 
-std::vector<Holding> holdings(const Schedule& schedule, const Order& order) {
+std::vector<BufferState> holdings(const Schedule& schedule, const Order& order) {
   return schedule.call.product ? tile_holdings(schedule, order) : follow_data_flow(schedule, order);
 }
 

@@ -94,14 +94,14 @@ void write_file(const std::string& path, const std::string& text) {
   if (is_special_file(path)) return write_directly(path, text, path);
   std::error_code error;
   const std::string target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error).string() : path;
-  const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
+  const std::string sweep_case = fmt::format("{}.{}.tmp", target, getpid());
   try {
-    write_directly(draft, text, path);
-    if (fs::exists(target, error)) fs::permissions(draft, fs::status(target, error).permissions(), error);
-    fs::rename(draft, target, error);
+    write_directly(sweep_case, text, path);
+    if (fs::exists(target, error)) fs::permissions(sweep_case, fs::status(target, error).permissions(), error);
+    fs::rename(sweep_case, target, error);
     if (error) throw InputError({path}, "cannot write: " + error.message());
   } catch (const InputError&) {
-    fs::remove(draft, error);
+    fs::remove(sweep_case, error);
     throw;
   }
 }

@@ -1,5 +1,7 @@
 #include "engine/costs.hpp"
 
+#include "libraries/library.hpp"
+#include "libraries/mpi/software.hpp"
 #include "schedule/traffic.hpp"
 
 namespace collsim {
@@ -7,9 +9,9 @@ namespace {
 
 // Under another library, a message has only that library's overheads and eager limit.
 MpiSoftware message_software(const SoftwareStack& software, Library library) {
-  if (library == Library::mpich || library == Library::openmpi) return software.mpi;
+  if (library == Library::mpich || library == Library::openmpi) return software.get<MpiSoftware>();
   MpiSoftware plain;
-  plain.eager_limit = software.of(library).eager_limit;
+  plain.eager_limit = module_of(library).software(software).eager_limit;
   return plain;
 }
 
@@ -18,7 +20,7 @@ MpiSoftware message_software(const SoftwareStack& software, Library library) {
 Costs::Costs(const Schedule& schedule, const Platform& platform, Library library)
     : schedule_(schedule),
       platform_(platform),
-      software_(platform.spec().software->of(library)),
+      software_(module_of(library).software(*platform.spec().software)),
       wire_(schedule, platform),
       streams_(schedule, platform),
       mpi_(schedule, platform, message_software(*platform.spec().software, library)),

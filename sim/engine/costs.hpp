@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "engine/mpi_costs.hpp"
-#include "engine/nvshmem_costs.hpp"
-#include "engine/streams.hpp"
 #include "engine/timeline.hpp"
+#include "libraries/mpi/costs.hpp"
+#include "libraries/nccl/streams.hpp"
+#include "libraries/nvshmem/costs.hpp"
 #include "platform/platform.hpp"
-#include "platform/software_stack.hpp"
+#include "platform/software.hpp"
 #include "schedule/schedule.hpp"
 
 namespace collsim {

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "core/resources.hpp"
-#include "engine/cadence.hpp"
 #include "engine/costs.hpp"
 #include "engine/lanes.hpp"
+#include "engine/steady_state.hpp"
 #include "schedule/adjacency.hpp"
-#include "schedule/room.hpp"
+#include "schedule/limits.hpp"
 
 namespace collsim {
 namespace {
@@ -270,9 +270,9 @@ class Executor : Engine::Listener {
   // Steady calls are cut from the middle of the run, not from its end, where no later call is in the way.
   void close(uint32_t call) {
     ++closed_calls_;
-    cadence_.observe(std::exchange(calls_[call], {}).landmarks);
-    if (!conditions_.may_extrapolate || !cadence_.is_steady(calls_.size() - call - 1)) return;
-    skipped_ += cadence_.period() * static_cast<double>(calls_to_run_ - calls_.size());
+    steady_state_.observe(std::exchange(calls_[call], {}).landmarks);
+    if (!conditions_.may_extrapolate || !steady_state_.is_steady(calls_.size() - call - 1)) return;
+    skipped_ += steady_state_.period() * static_cast<double>(calls_to_run_ - calls_.size());
     calls_to_run_ = calls_.size();
   }
 
@@ -317,7 +317,7 @@ class Executor : Engine::Listener {
   std::vector<CallState> calls_;  ///< up to the latest that a rank is about to enter
   size_t calls_to_run_;
   size_t closed_calls_ = 0;
-  Cadence cadence_{schedule_};
+  SteadyState steady_state_{schedule_};
   Seconds skipped_;  ///< the time of the calls that were not run
   Lanes lanes_{schedule_, engine_};
   std::vector<Task> immediate_;

@@ -2,6 +2,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/timeline.hpp"
+#include "libraries/library.hpp"
 #include "platform/platform.hpp"
 #include "schedule/schedule.hpp"
 

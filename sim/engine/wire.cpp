@@ -1,7 +1,9 @@
 #include "engine/wire.hpp"
 
-#include "engine/slice_costs.hpp"
-#include "platform/software_stack.hpp"
+#include "libraries/nccl/slice_costs.hpp"
+#include "libraries/nccl/software.hpp"
+#include "libraries/nvshmem/software.hpp"
+#include "platform/software.hpp"
 
 namespace collsim {
 
@@ -13,7 +15,7 @@ const Crossing& Wire::crossing(const Operation& op) {
     platform_.route(op.from, op.to, traits.rail, crossing_.route);
   crossing_.expansion = traits.wire_factor;
   crossing_.cap = unlimited;
-  if (traits.transport == Transport::proxy) crossing_.route.latency += software_.nvshmem.proxy_latency;
+  if (traits.transport == Transport::proxy) crossing_.route.latency += software_.get<NvshmemSoftware>().proxy_latency;
   crossing_.route.latency = crossing_.route.latency * software_.delay_scale;
   crossing_.bytes = static_cast<double>(schedule_.payload(op).value()) * crossing_.expansion +
                     static_cast<double>(traits.signal.value());
@@ -26,9 +28,9 @@ const Crossing& Wire::crossing(const Operation& op) {
 Seconds Wire::kernel_time(const Operation& op) const {
   if (op.action != Action::wait) return {};
   const Traits& traits = schedule_.traits_of(op);
-  if (traits.threads == 0) return schedule_.payload(op) / software_.nccl.simple.channel_rate;
+  if (traits.threads == 0) return schedule_.payload(op) / software_.get<NcclSoftware>().simple.channel_rate;
   // The host queues the next kernel while this one runs, so only what the call's overhead does not cover is left.
-  const Seconds covered = software_.nccl.call_overhead * software_.delay_scale;
+  const Seconds covered = software_.get<NcclSoftware>().call_overhead * software_.delay_scale;
   return std::max(Seconds(), launch_time(platform_, traits.channels) - covered);
 }
 

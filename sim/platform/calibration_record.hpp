@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/keys.hpp"
-#include "platform/library.hpp"
+#include "schedule/call.hpp"
 
 namespace collsim {
 

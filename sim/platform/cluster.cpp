@@ -116,10 +116,10 @@ void Cluster::describe(Machine& machine) const {
     if (remains.outline != machine.node) machine.unlike_nodes.emplace(node, remains.outline);
   machine.torus = shape_;
   machine.wraps = wraps_;
-  for (Seat& seat : machine.seats) {
-    seat.domain = domain_of(seat.node);
-    seat.pod = pod_of(seat.node);
-    if (!shape_.empty()) seat.position = point_of({seat.node, seat.device});
+  for (Slot& slot : machine.slots) {
+    slot.domain = domain_of(slot.node);
+    slot.pod = pod_of(slot.node);
+    if (!shape_.empty()) slot.position = point_of({slot.node, slot.device});
   }
 }
 

@@ -23,7 +23,7 @@ class Cluster : public Network {
     return id < first_of_pod(0) && id % links_per_node_ >= first_cable_;
   }
 
-  /// Fills in the rest from the seats' nodes and devices.
+  /// Fills in the rest from the slots' nodes and devices.
   void describe(Machine& machine) const;
 
  private:

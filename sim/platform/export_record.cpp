@@ -102,7 +102,7 @@ void ExportRecord::declare(Keys& keys) {
   keys.add("unlike_nodes", machine.unlike_nodes, Type<std::map<int, NodeOutline>>{"nodes", parse_unlike_nodes}, "");
 }
 
-void SeatRecord::declare(Keys& keys) {
+void SlotRecord::declare(Keys& keys) {
   for (const auto& [name, field] :
        {std::pair("node", &node), std::pair("device", &device), std::pair("domain", &domain), std::pair("pod", &pod),
         std::pair("position", &position)})
@@ -139,9 +139,9 @@ std::string export_record_text(const Platform& platform, int rails) {
 }
 
 std::string seat_record_text(const Platform& platform, Rank rank) {
-  const Seat& seat = platform.machine().seats[rank];
-  return fmt::format("{{node: {}, device: {}, domain: {}, pod: {}, position: {}, speed: {}}}", seat.node, seat.device,
-                     seat.domain, seat.pod, seat.position,
+  const Slot& slot = platform.machine().slots[rank];
+  return fmt::format("{{node: {}, device: {}, domain: {}, pod: {}, position: {}, speed: {}}}", slot.node, slot.device,
+                     slot.domain, slot.pod, slot.position,
                      platform.capacities()[platform.memory(rank)] / Platform::full_speed);
 }
 
@@ -152,13 +152,13 @@ ExportRecord read_export_record(const Value& text) {
   return record;
 }
 
-SeatRecord read_seat_record(const Value& text, const Machine& machine) {
-  const auto seat = read_line_of<SeatRecord>(text);
-  const auto unlike = machine.unlike_nodes.find(seat.node);
-  if (seat.device >= (unlike == machine.unlike_nodes.end() ? machine.node : unlike->second).devices ||
-      seat.position >= std::reduce(machine.torus.begin(), machine.torus.end(), 1.0, std::multiplies()))
-    text.fail("the machine has no such seat");
-  return seat;
+SlotRecord read_seat_record(const Value& text, const Machine& machine) {
+  const auto slot = read_line_of<SlotRecord>(text);
+  const auto unlike = machine.unlike_nodes.find(slot.node);
+  if (slot.device >= (unlike == machine.unlike_nodes.end() ? machine.node : unlike->second).devices ||
+      slot.position >= std::reduce(machine.torus.begin(), machine.torus.end(), 1.0, std::multiplies()))
+    text.fail("the machine has no such slot");
+  return slot;
 }
 
 }  // namespace collsim

@@ -7,7 +7,7 @@ namespace collsim {
 /// The properties in which an exported SimGrid file keeps what SimGrid has no place for. SimGrid passes over them.
 namespace property {
 constexpr const char* machine = "collsim/machine";  ///< of the zone: an ExportRecord
-constexpr const char* seat = "collsim/seat";        ///< of a host: a SeatRecord
+constexpr const char* slot = "collsim/seat";        ///< of a host: a SlotRecord. Stored files have this name
 constexpr const char* tier = "collsim/tier";        ///< of a link: an index into the record's tiers
 constexpr const char* nic = "collsim/nic";          ///< of a link: present if it is a NIC's
 /// Of a host, followed by a rail's number: its routes on that rail to each host, parted by ';'. A route lists the
@@ -19,7 +19,7 @@ constexpr const char* rail = "collsim/rail";
 struct ExportRecord {
   std::string origin;    ///< the platform's name
   std::string software;  ///< its software_digest()
-  Machine machine;       ///< without seats
+  Machine machine;       ///< without slots
   std::vector<std::string> tiers;
   int rails = 0;  ///< that have routes of their own
   LinkSpec network;
@@ -30,7 +30,7 @@ struct ExportRecord {
   void declare(Keys& keys);
 };
 
-struct SeatRecord : Seat {
+struct SlotRecord : Slot {
   double speed = 1;
 
   void declare(Keys& keys);
@@ -48,6 +48,6 @@ std::string seat_record_text(const Platform& platform, Rank rank);
 
 /// These throw an InputError that points at `text`.
 ExportRecord read_export_record(const Value& text);
-SeatRecord read_seat_record(const Value& text, const Machine& machine);
+SlotRecord read_seat_record(const Value& text, const Machine& machine);
 
 }  // namespace collsim

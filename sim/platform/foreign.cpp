@@ -21,11 +21,11 @@ Rate narrowest_between(const Network& network, DeviceId from, DeviceId to) {
 void ForeignMachine::group_hosts() {
   std::map<std::pair<int, int>, Host*> by_seat;
   for (int host = 0; host < std::ssize(hosts); ++host)
-    by_seat[exported ? std::pair(exported->seats[host].node, exported->seats[host].device) : std::pair(host, 0)] =
+    by_seat[exported ? std::pair(exported->slots[host].node, exported->slots[host].device) : std::pair(host, 0)] =
         &hosts[host];
   std::map<int, int> filled;
-  for (const auto& [seat, host] : by_seat) {
-    host->first_device = filled[seat.first]++;
+  for (const auto& [slot, host] : by_seat) {
+    host->first_device = filled[slot.first]++;
     host->node = static_cast<int>(filled.size()) - 1;
   }
 }
@@ -37,18 +37,18 @@ std::vector<int> ForeignMachine::node_sizes() const {
 }
 
 // A device's number is its core x the file's hosts + its host, so that a host's first core has the host's own.
-ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Seat>& seats) {
+ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Slot>& slots) {
   const ForeignMachine& file = *spec.foreign.machine;
   const auto all_hosts = static_cast<int>(file.hosts.size());
   std::map<std::pair<int, int>, int> host_from;
   for (int host = 0; host < all_hosts; ++host) host_from[{file.hosts[host].node, file.hosts[host].first_device}] = host;
 
-  ForeignJob job{{seats}};
+  ForeignJob job{{slots}};
   int hosts = 0;
   int cores = 0;
-  for (const Seat& seat : seats) {
-    const int host = std::prev(host_from.upper_bound({seat.node, seat.device}))->second;
-    const int core = seat.device - file.hosts[host].first_device;
+  for (const Slot& slot : slots) {
+    const int host = std::prev(host_from.upper_bound({slot.node, slot.device}))->second;
+    const int core = slot.device - file.hosts[host].first_device;
     job.devices.push_back(core * all_hosts + host);
     hosts = std::max(hosts, host + 1);
     cores = std::max(cores, core + 1);
@@ -58,11 +58,11 @@ ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Seat>& seats)
   if (file.exported) {
     if (!spec.placement && spec.placement_list.empty()) std::ranges::sort(job.devices);
     job.machine = *file.exported;
-    job.machine.seats.clear();
-    for (const DeviceId host : job.devices) job.machine.seats.push_back(file.exported->seats[host]);
+    job.machine.slots.clear();
+    for (const DeviceId host : job.devices) job.machine.slots.push_back(file.exported->slots[host]);
     return job;
   }
-  for (Seat& seat : job.machine.seats) seat.domain = seat.node;
+  for (Slot& slot : job.machine.slots) slot.domain = slot.node;
   // A host's NIC is taken to be the narrowest link on its way to the next.
   NodeOutline& node = job.machine.node = {.devices = cores, .gpu = spec.node.gpu, .cpu = spec.node.cpu};
   node.nic_rate = narrowest_between(*job.network, 0, 1 % hosts);
@@ -78,7 +78,7 @@ std::vector<std::string> foreign_warnings(const PlatformSpec& spec, const Machin
   const auto& file = spec.foreign.machine;
   if (!file || !file->exported || job.node.gpu != Gpu::none || job.node.nics == 1) return warnings;
   const int exported = std::ranges::max(file->node_sizes());
-  const size_t used = std::ranges::max(job.groups_by(&Seat::node), {}, &std::vector<Rank>::size).size();
+  const size_t used = std::ranges::max(job.groups_by(&Slot::node), {}, &std::vector<Rank>::size).size();
   if (std::cmp_less(used, exported))
     warnings.push_back(
         fmt::format("{} was exported with {} ranks a node, so these {} may share NICs that the platform itself would "

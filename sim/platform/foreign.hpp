@@ -17,7 +17,7 @@ struct ForeignMachine {
   };
 
   std::vector<Host> hosts;
-  std::optional<Machine> exported;  ///< with a seat for each host
+  std::optional<Machine> exported;  ///< with a slot for each host
   /// With `loopback`, also the route from each host that has several cores to itself.
   std::function<RouteTable(int hosts, bool loopback)> routes_among_first;
 
@@ -34,8 +34,8 @@ struct ForeignJob {
   std::unique_ptr<Network> network;
 };
 
-/// `seats` are as place_ranks() gives them. Throws JobDoesNotFit, or another InputError.
-ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Seat>& seats);
+/// `slots` are as place_ranks() gives them. Throws JobDoesNotFit, or another InputError.
+ForeignJob foreign_job(const PlatformSpec& spec, const std::vector<Slot>& slots);
 
 /// What to tell whoever runs that job on the spec's SimGrid file; nothing if it has none.
 std::vector<std::string> foreign_warnings(const PlatformSpec& spec, const Machine& job);

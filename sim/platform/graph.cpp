@@ -5,7 +5,6 @@
 #include <boost/graph/dijkstra_shortest_paths_no_color_map.hpp>
 #include <boost/graph/strong_components.hpp>
 #include <boost/range/iterator_range_core.hpp>
-
 #include <cmath>
 #include <numeric>
 #include <unordered_map>

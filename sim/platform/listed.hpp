@@ -21,7 +21,7 @@ class ListedNetwork : public Network {
   void draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const override;
   bool is_nic_link(ResourceId id) const override { return nodes_->leads_outside(id) || nodes_->leads_outside(id ^ 1); }
 
-  /// Fills in the outlines of the nodes that have seats.
+  /// Fills in the outlines of the nodes that have slots.
   void describe(Machine& machine, const PlatformSpec& spec) const;
 
  private:

@@ -100,7 +100,7 @@ void ListedNodes::describe(Machine& machine, const NodeOutline& stated) const {
   if (!nics_[largest].empty()) common.nic_rate = nic_rate(largest);
   machine.node = outline(largest, common);
   std::set<int> used;
-  for (const Seat& seat : machine.seats) used.insert(seat.node);
+  for (const Slot& slot : machine.slots) used.insert(slot.node);
   for (const int node : used)
     if (NodeOutline own = outline(node, common); own != machine.node)
       machine.unlike_nodes.emplace(node, std::move(own));

@@ -19,7 +19,7 @@ class ListedNodes {
   /// The device of the same node that has the rail's NIC.
   DeviceId device_on_rail(DeviceId device, int rail) const;
 
-  /// Fills in the outlines of the nodes that have seats. `stated` has what the platform's keys say of every node.
+  /// Fills in the outlines of the nodes that have slots. `stated` has what the platform's keys say of every node.
   void describe(Machine& machine, const NodeOutline& stated) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "platform/machine.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace collsim {
@@ -19,19 +20,25 @@ bool joins_all(const std::vector<std::vector<Rate>>& pair_rates) {
 }
 
 const NodeOutline& Machine::node_of(Rank rank) const {
-  const auto unlike = unlike_nodes.find(seats[rank].node);
+  const auto unlike = unlike_nodes.find(slots[rank].node);
   return unlike == unlike_nodes.end() ? node : unlike->second;
 }
 
-std::vector<std::vector<Rank>> Machine::groups_by(int Seat::*level) const {
+std::vector<std::vector<Rank>> Machine::groups_by(int Slot::*level) const {
   std::vector<std::vector<Rank>> groups;
   std::unordered_map<int, size_t> group_of;
-  for (Rank rank = 0; rank < std::ssize(seats); ++rank) {
-    const auto [entry, is_new] = group_of.try_emplace(seats[rank].*level, groups.size());
+  for (Rank rank = 0; rank < std::ssize(slots); ++rank) {
+    const auto [entry, is_new] = group_of.try_emplace(slots[rank].*level, groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(rank);
   }
   return groups;
+}
+
+bool Machine::has_consecutive_nodes() const {
+  return std::ranges::all_of(groups_by(&Slot::node), [](const std::vector<Rank>& ranks) {
+    return ranks.back() - ranks.front() + 1 == std::ssize(ranks);
+  });
 }
 
 }  // namespace collsim

@@ -15,7 +15,7 @@ enum class Cpu { intel, amd, arm };
 constexpr auto names_of(Cpu /*tag*/) { return std::array{"intel", "amd", "arm"}; }
 
 /// Where a rank runs.
-struct Seat {
+struct Slot {
   int node = 0;
   int device = 0;    ///< within its node
   int domain = 0;    ///< devices that reach each other's memory directly: a node, or an NVLink domain of several
@@ -46,7 +46,7 @@ bool joins_all(const std::vector<std::vector<Rate>>& pair_rates);
 
 /// All that an algorithm may know of the machine.
 struct Machine {
-  std::vector<Seat> seats;  ///< by rank
+  std::vector<Slot> slots;  ///< by rank
   NodeOutline node;
   std::vector<int> torus;  ///< the lengths of the axes of a pod that is a mesh or a torus; else empty
   bool wraps = false;      ///< whether those axes close into rings
@@ -54,9 +54,11 @@ struct Machine {
   std::map<int, NodeOutline> unlike_nodes;
 
   const NodeOutline& node_of(Rank rank) const;
-  const std::vector<int>& nics_near(Rank rank) const { return node_of(rank).nearest_nics[seats[rank].device]; }
-  /// The ranks that share each value of `level`, such as &Seat::node; groups and their ranks ascend by rank.
-  std::vector<std::vector<Rank>> groups_by(int Seat::*level) const;
+  const std::vector<int>& nics_near(Rank rank) const { return node_of(rank).nearest_nics[slots[rank].device]; }
+  /// The ranks that share each value of `level`, such as &Slot::node; groups and their ranks ascend by rank.
+  std::vector<std::vector<Rank>> groups_by(int Slot::*level) const;
+  /// Whether the ranks of every node are numbered consecutively.
+  bool has_consecutive_nodes() const;
 };
 
 }  // namespace collsim

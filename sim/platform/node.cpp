@@ -10,7 +10,7 @@
 namespace collsim {
 namespace {
 
-// A pair of a mesh that one other device cannot join falls back on PCIe, as in NCCL.
+// A pair of a mesh that one other device cannot join falls back on PCIe.
 constexpr size_t max_mesh_hops = 2;
 
 std::vector<PcieBranch> pcie_tree(const NodeSpec& node) {
@@ -190,7 +190,7 @@ void Node::find_ways_between(const Paths& direct, const Paths& pcie) {
 }
 
 void Node::find_nearest_nics(const Paths& pcie) {
-  // As NCCL ranks them: within a switch, the lower the better, then through one CPU, then through two.
+  // Nearest first: within a switch, the lower the better, then through one CPU, then through two.
   const auto cpus_crossed = [&](const Way& way) {
     return std::ranges::count_if(way.links, [&](ResourceId link) {
       return (link % 2 == 0 ? wires_[link / 2].b : wires_[link / 2].a).starts_with("cpu");

@@ -71,21 +71,21 @@ void shuffle(std::vector<T>& items, uint64_t seed) {
 }
 
 // Every placement uses the same devices, and differs only in their order.
-std::vector<Seat> dealt_seats(const std::vector<int>& loads, Placement placement, uint64_t seed) {
+std::vector<Slot> dealt_seats(const std::vector<int>& loads, Placement placement, uint64_t seed) {
   std::vector<int> nodes(loads.size());
   std::iota(nodes.begin(), nodes.end(), 0);
   if (placement == Placement::random_nodes) shuffle(nodes, seed);
-  std::vector<Seat> seats;
-  seats.reserve(std::reduce(loads.begin(), loads.end()));
+  std::vector<Slot> slots;
+  slots.reserve(std::reduce(loads.begin(), loads.end()));
   for (const int node : nodes)
-    for (int device = 0; device < loads[node]; ++device) seats.push_back({node, device});
-  if (placement == Placement::round_robin) std::ranges::stable_sort(seats, {}, &Seat::device);
-  if (placement == Placement::random) shuffle(seats, seed);
-  return seats;
+    for (int device = 0; device < loads[node]; ++device) slots.push_back({node, device});
+  if (placement == Placement::round_robin) std::ranges::stable_sort(slots, {}, &Slot::device);
+  if (placement == Placement::random) shuffle(slots, seed);
+  return slots;
 }
 
 // As in a host file, a host may be listed once for each of its cores.
-Seat seat_on_host(const ForeignMachine& machine, const Value& listed, std::vector<int>& loads) {
+Slot seat_on_host(const ForeignMachine& machine, const Value& listed, std::vector<int>& loads) {
   loads.resize(machine.hosts.size());
   const int number = as::integer(0, static_cast<int>(loads.size()) - 1).parse(listed);
   const ForeignMachine::Host& host = machine.hosts[number];
@@ -93,7 +93,7 @@ Seat seat_on_host(const ForeignMachine& machine, const Value& listed, std::vecto
   return {host.node, host.first_device + loads[number]++};
 }
 
-std::vector<Seat> listed_seats(const PlatformSpec& spec, const JobSize& job, const std::vector<int>& sizes) {
+std::vector<Slot> listed_seats(const PlatformSpec& spec, const JobSize& job, const std::vector<int>& sizes) {
   const std::vector<Value>& list = spec.placement_list;
   const Count ranks = job.ranks                         ? *job.ranks
                       : job.nodes && job.ranks_per_node ? Count{*job.nodes} * *job.ranks_per_node
@@ -104,24 +104,24 @@ std::vector<Seat> listed_seats(const PlatformSpec& spec, const JobSize& job, con
   std::partial_sum(sizes.begin(), sizes.end(), ends.begin());
   const Type<int> number = as::integer(0, sizes.empty() ? max_ranks - 1 : ends.back() - 1);
 
-  std::vector<Seat> seats;
+  std::vector<Slot> slots;
   std::unordered_set<int> taken;
   std::vector<int> host_loads;
-  seats.reserve(ranks);
+  slots.reserve(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) {
     if (spec.foreign.machine) {
-      seats.push_back(seat_on_host(*spec.foreign.machine, list[rank], host_loads));
+      slots.push_back(seat_on_host(*spec.foreign.machine, list[rank], host_loads));
       continue;
     }
     const int device = number.parse(list[rank]);
     if (!taken.insert(device).second) list[rank].fail(fmt::format("device {} is given to two ranks", device));
     const auto node = static_cast<int>(std::ranges::upper_bound(ends, device) - ends.begin());
-    seats.push_back(sizes.empty() ? Seat{device / spec.node.devices, device % spec.node.devices}
-                                  : Seat{node, device - (ends[node] - sizes[node])});
+    slots.push_back(sizes.empty() ? Slot{device / spec.node.devices, device % spec.node.devices}
+                                  : Slot{node, device - (ends[node] - sizes[node])});
   }
-  if (job.nodes && count_nodes(seats) != *job.nodes)
-    throw JobDoesNotFit(fmt::format("'placement_list' uses {} nodes, not {}", count_nodes(seats), *job.nodes));
-  return seats;
+  if (job.nodes && count_nodes(slots) != *job.nodes)
+    throw JobDoesNotFit(fmt::format("'placement_list' uses {} nodes, not {}", count_nodes(slots), *job.nodes));
+  return slots;
 }
 
 }  // namespace
@@ -133,21 +133,21 @@ std::vector<int> fixed_node_sizes(const PlatformSpec& spec) {
   return sizes;
 }
 
-std::vector<Seat> place_ranks(const PlatformSpec& spec, const JobSize& job, uint64_t seed) {
+std::vector<Slot> place_ranks(const PlatformSpec& spec, const JobSize& job, uint64_t seed) {
   const Placement placement =
       spec.placement.value_or(spec.placement_list.empty() ? Placement::block : Placement::listed);
   const std::vector<int> sizes = fixed_node_sizes(spec);
-  std::vector<Seat> seats =
+  std::vector<Slot> slots =
       placement == Placement::listed
           ? listed_seats(spec, job, sizes)
           : dealt_seats(sizes.empty() ? even_loads(spec, job) : fixed_loads(spec, job, sizes), placement, seed);
-  check_node_count(spec, std::ranges::max(seats, {}, &Seat::node).node + 1, spec.max_nodes);
-  return seats;
+  check_node_count(spec, std::ranges::max(slots, {}, &Slot::node).node + 1, spec.max_nodes);
+  return slots;
 }
 
-int count_nodes(const std::vector<Seat>& seats) {
-  std::vector<bool> used(std::ranges::max(seats, {}, &Seat::node).node + 1);
-  for (const Seat& seat : seats) used[seat.node] = true;
+int count_nodes(const std::vector<Slot>& slots) {
+  std::vector<bool> used(std::ranges::max(slots, {}, &Slot::node).node + 1);
+  for (const Slot& slot : slots) used[slot.node] = true;
   return static_cast<int>(std::ranges::count(used, true));
 }
 

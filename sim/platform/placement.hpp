@@ -9,8 +9,8 @@ namespace collsim {
 std::vector<int> fixed_node_sizes(const PlatformSpec& spec);
 
 /// The node and the device of each rank. Throws JobDoesNotFit, or an InputError that points into a placement list.
-std::vector<Seat> place_ranks(const PlatformSpec& spec, const JobSize& job, uint64_t seed);
+std::vector<Slot> place_ranks(const PlatformSpec& spec, const JobSize& job, uint64_t seed);
 
-int count_nodes(const std::vector<Seat>& seats);
+int count_nodes(const std::vector<Slot>& slots);
 
 }  // namespace collsim

@@ -13,14 +13,14 @@
 namespace collsim {
 namespace {
 
-int extent(const std::vector<Seat>& seats, int Seat::*level) { return std::ranges::max(seats, {}, level).*level + 1; }
+int extent(const std::vector<Slot>& slots, int Slot::*level) { return std::ranges::max(slots, {}, level).*level + 1; }
 
 }  // namespace
 
 Platform::Platform(PlatformSpec spec, const JobSize& job, uint64_t seed) : spec_(std::move(spec)) {
   if (spec_.foreign.file && !spec_.foreign.machine) spec_.foreign.file->fail("the SimGrid file is not loaded");
-  machine_.seats = place_ranks(spec_, job, seed);
-  nodes_ = count_nodes(machine_.seats);
+  machine_.slots = place_ranks(spec_, job, seed);
+  nodes_ = count_nodes(machine_.slots);
   devices_.reserve(ranks());
   if (spec_.foreign.file || !spec_.graph.nodes.empty())
     take_fixed_machine(seed);
@@ -38,16 +38,16 @@ void Platform::grow_cluster(uint64_t seed) {
   NodeSpec node = spec_.node;
   // Idle CPU cores carry nothing, so a large job of one rank a node need not pay for their links.
   if (node.default_ranks && node.gpu == Gpu::none && node.wiring == NodeWiring::hub && node.pcie.tree.empty())
-    node.devices = extent(machine_.seats, &Seat::device);
-  auto cluster = std::make_unique<Cluster>(spec_, node, extent(machine_.seats, &Seat::node), seed);
+    node.devices = extent(machine_.slots, &Slot::device);
+  auto cluster = std::make_unique<Cluster>(spec_, node, extent(machine_.slots, &Slot::node), seed);
   cluster->describe(machine_);
-  for (const Seat& seat : machine_.seats) devices_.push_back(seat.node * node.devices + seat.device);
+  for (const Slot& slot : machine_.slots) devices_.push_back(slot.node * node.devices + slot.device);
   network_ = std::move(cluster);
 }
 
 void Platform::take_fixed_machine(uint64_t seed) {
   if (spec_.foreign.file) {
-    ForeignJob job = foreign_job(spec_, machine_.seats);
+    ForeignJob job = foreign_job(spec_, machine_.slots);
     machine_ = std::move(job.machine);
     devices_ = std::move(job.devices);
     network_ = std::move(job.network);
@@ -55,9 +55,9 @@ void Platform::take_fixed_machine(uint64_t seed) {
   }
   std::vector<int> firsts = fixed_node_sizes(spec_);
   std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), 0);
-  for (Seat& seat : machine_.seats) {
-    seat.domain = seat.node;
-    devices_.push_back(firsts[seat.node] + seat.device);
+  for (Slot& slot : machine_.slots) {
+    slot.domain = slot.node;
+    devices_.push_back(firsts[slot.node] + slot.device);
   }
   auto listed = std::make_unique<ListedNetwork>(spec_, seed);
   listed->describe(machine_, spec_);
@@ -72,8 +72,8 @@ void Platform::slow_devices() {
   }
   const bool grows = fixed_node_sizes(spec_).empty();
   const auto runs_on = [&](Rank rank, int device) {
-    const Seat& seat = machine_.seats[rank];
-    return device == (grows ? int64_t{seat.node} * spec_.node.devices + seat.device : devices_[rank]);
+    const Slot& slot = machine_.slots[rank];
+    return device == (grows ? int64_t{slot.node} * spec_.node.devices + slot.device : devices_[rank]);
   };
   for (const Fault& fault : spec_.faults) {
     if (!fault.ends.empty()) continue;

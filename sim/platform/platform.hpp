@@ -22,7 +22,7 @@ class Platform {
   const Machine& machine() const { return machine_; }
   const Network& network() const { return *network_; }
   int nodes() const { return nodes_; }
-  int ranks() const { return static_cast<int>(machine_.seats.size()); }
+  int ranks() const { return static_cast<int>(machine_.slots.size()); }
   DeviceId device(Rank rank) const { return devices_[rank]; }
 
   /// By ResourceId: the links first, then the devices' own resources.

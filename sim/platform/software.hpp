@@ -1,13 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <stdexcept>
+#include <vector>
 
 #include "core/keys.hpp"
 #include "schedule/call.hpp"
 
 namespace collsim {
 
-/// What one library's software costs on a machine.
+/// What one library's software costs on a machine. A library derives its section of a platform's keys from this.
 struct Software {
   Seconds call_overhead;
   Seconds send_overhead;
@@ -15,6 +18,8 @@ struct Software {
   /// Unset, every message waits for its receiver, but without the cost of a handshake: the textbook's model.
   std::optional<Bytes> eager_limit;
 
+  virtual ~Software() = default;
+  virtual void declare(Keys& keys) = 0;
   void declare_overheads(Keys& keys, const std::string& section);
 };
 
@@ -23,55 +28,26 @@ struct Cache {
   Bytes size;
   double speedup = 1;
 
+  void declare(Keys& keys, const std::string& section, const std::string& whose);
   /// Multiplies the time of that work. A cyclic sweep evicts what it needs next, so nothing is left at twice the size.
   double time_factor(const Call& call, double sharers = 1) const;
 };
 
-struct MpiSoftware : Software {
-  Bytes inline_limit = 128_B;
-  Seconds fetch_latency;
-  Rate eager_rate = unlimited;
-  Bytes fragment = 8_KiB;
-  Seconds rendezvous_overhead;
-  int rails = 1;
-  std::optional<Bytes> exchange_window;
-  Rate network_rate = unlimited;
+/// Every library's section, with its defaults. The list of libraries defines this.
+std::vector<std::shared_ptr<Software>> software_sections();
 
-  // For buffers in host memory. A GPU machine's own figures are those of device memory.
-  std::optional<Seconds> latency;
-  std::optional<Seconds> node_latency;
-  Rate node_rate = unlimited;
-  std::optional<Rate> copy_rate;
-  std::optional<Rate> reduce_rate;
-  Cache cache;  ///< of a node
-  Bytes mmap_threshold = 32_MiB;
-  Rate touch_rate = unlimited;
+/// The `software` keys of a platform. Copies share their sections.
+struct SoftwareStack {
+  double delay_scale = 1;  ///< multiplies every overhead and latency, the routes' too
+  std::vector<std::shared_ptr<Software>> sections = software_sections();
 
-  bool gpu_buffers = false;
-  Seconds staging_overhead;
-  Rate staging_rate = unlimited;
-
-  /// What holds for a call of that collective: with GPU buffers, only a reduction goes through the host.
-  MpiSoftware applied_to(Collective collective) const;
-  /// For moving the call's buffers to the host and back, if it does. `delay_scale` multiplies the overhead.
-  Seconds staging_time(const Call& call, double delay_scale) const;
   void declare(Keys& keys);
-};
-
-struct NvshmemSoftware : Software {
-  Rate thread_rate = unlimited;
-  Rate warp_rate = unlimited;
-  Rate block_rate = unlimited;
-  double pack_efficiency = 1;
-  Cache cache;
-  Seconds fence_overhead;
-  Seconds proxy_overhead;
-  Seconds proxy_latency;
-  bool ordered = true;
-
-  /// How fast that many threads copy together.
-  Rate rate_of(int threads) const;
-  void declare(Keys& keys);
+  template <class Section>
+  const Section& get() const {
+    for (const auto& section : sections)
+      if (const auto* found = dynamic_cast<const Section*>(section.get())) return *found;
+    throw std::logic_error("a library is missing from the list of libraries");
+  }
 };
 
 }  // namespace collsim

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "core/keys.hpp"
-#include "platform/library.hpp"
 #include "platform/machine.hpp"
 
 namespace collsim {
@@ -143,6 +142,8 @@ struct Fault {
   Location where;
 };
 
+/// What the libraries cost on a machine; see software.hpp.
+struct SoftwareStack;
 /// What a platform was fitted on; see calibration_record.hpp.
 struct CalibrationRecord;
 

@@ -4,7 +4,7 @@
 
 #include "core/lengths.hpp"
 #include "platform/calibration_record.hpp"
-#include "platform/software_stack.hpp"
+#include "platform/software.hpp"
 #include "platform/spec.hpp"
 
 namespace collsim {
@@ -146,8 +146,8 @@ void declare_node(Keys& keys, NodeSpec& node) {
   keys.add("node.devices", node.devices, as::integer(1, max_devices), "GPUs, or CPU cores that run a rank");
   keys.add("node.default_ranks", node.default_ranks, as::integer(1, max_devices), "Ranks a node, unless a job says");
   keys.add("node.nics", node.nics, as::integer(1, max_nics), "Network ports");
-  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"), "NCCL chooses by it");
-  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "NCCL chooses by it");
+  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"), "Libraries choose their algorithms by it");
+  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "Libraries choose their algorithms by it");
   keys.add("node.wiring", node.wiring, as::choice<NodeWiring>("wiring"), "What joins the devices");
   declare_link(keys, "node.", node.link, "the node's switch or mesh", "From device to device");
   keys.add("node.multicast", node.multicast, as::flag(), "Whether the node's switch multicasts and reduces");

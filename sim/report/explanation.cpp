@@ -4,12 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/links.hpp"
-#include "analysis/load.hpp"
-#include "analysis/lower_bound.hpp"
-#include "analysis/rate_cap.hpp"
-#include "report/lineups.hpp"
+#include "report/cases.hpp"
 #include "report/textbook_finding.hpp"
+#include "run/links.hpp"
+#include "run/load.hpp"
+#include "run/lower_bound.hpp"
+#include "run/rate_cap.hpp"
 
 namespace collsim {
 namespace {
@@ -31,7 +31,7 @@ const char* capped_by(Transport transport) {
 
 class Explainer {
  public:
-  Explainer(const Study& study, const Json& result) : study_(study), result_(result) {}
+  Explainer(const TracedRun& study, const Json& result) : study_(study), result_(result) {}
 
   Json run(const std::string& name) {
     out_["name"] = name;
@@ -64,10 +64,10 @@ class Explainer {
   void split_path() {
     Split whole{};
     std::map<std::optional<int>, Split> by_phase;
-    for (const Stretch& stretch : study_.path) {
+    for (const PathSegment& segment : study_.path) {
       std::optional<int> phase;
-      if (stretch.op) phase = schedule_.traits_of(schedule_.operations[*stretch.op]).phase;
-      for (Split* split : {&whole, &by_phase[phase]}) (*split)[static_cast<size_t>(stretch.term)] += stretch.length();
+      if (segment.op) phase = schedule_.traits_of(schedule_.operations[*segment.op]).phase;
+      for (Split* split : {&whole, &by_phase[phase]}) (*split)[static_cast<size_t>(segment.term)] += segment.length();
     }
     out_["terms_s"] = terms_of(whole);
     Json& phases = out_["phases"] = Json::array();
@@ -162,7 +162,7 @@ class Explainer {
                                    to_string(least->latency), end_ / least->time()));
   }
 
-  const Study& study_;
+  const TracedRun& study_;
   const Json& result_;
   const Schedule& schedule_ = study_.run.work.schedule;
   const Call& call_ = schedule_.call;
@@ -173,7 +173,7 @@ class Explainer {
 
 }  // namespace
 
-Json explanation(const Study& study, const Json& result, const std::string& name) {
+Json explanation(const TracedRun& study, const Json& result, const std::string& name) {
   return Explainer(study, result).run(name);
 }
 

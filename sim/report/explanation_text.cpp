@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/critical_path.hpp"
 #include "report/fields.hpp"
+#include "run/critical_path.hpp"
 
 namespace collsim {
 namespace {

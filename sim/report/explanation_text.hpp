@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 
 namespace collsim {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 #include "report/text_table.hpp"
 
 namespace collsim {

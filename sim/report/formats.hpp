@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 
 namespace collsim {
 

@@ -6,9 +6,9 @@
 
 #include "calibration/comparison.hpp"
 #include "core/builtin.hpp"
+#include "report/cases.hpp"
 #include "report/comparison.hpp"
 #include "report/explanation.hpp"
-#include "report/lineups.hpp"
 #include "report/pictures.hpp"
 #include "report/player.hpp"
 #include "report/tuning.hpp"
@@ -164,7 +164,7 @@ class RunPage {
   }
 
   Json detail(size_t point, const std::string& name) {
-    const Study study(points_[point]);
+    const TracedRun study(points_[point]);
     Json out{{"explanation", explanation(study, results_[point], name)}, {"pictures", picture_data(study)}};
     const int64_t room = room_ / details_left_--;
     if (Json& phases = out["explanation"]["phases"]; phases.size() > most_phases || room_of(out) > room) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/json.hpp"
-#include "scenario/points.hpp"
+#include "core/json.hpp"
+#include "sweep/points.hpp"
 
 namespace collsim {
 

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/activity.hpp"
-#include "analysis/links.hpp"
-#include "analysis/load.hpp"
+#include "run/activity.hpp"
+#include "run/links.hpp"
+#include "run/load.hpp"
 #include "schedule/traffic.hpp"
 
 namespace collsim {
@@ -20,7 +20,7 @@ constexpr int bins = 80;       // of a merged timeline
 
 class Painter {
  public:
-  explicit Painter(const Study& study) : study_(study) {}
+  explicit Painter(const TracedRun& study) : study_(study) {}
 
   Json run() {
     Json out{{"ranks", ranks_}, {"ranks_per_row", per_row_}, {"end_s", end_.value()}, {"ticks", ticks}};
@@ -75,20 +75,20 @@ class Painter {
   }
 
   Json path() {
-    const std::vector<Stretch>& path = study_.path;
+    const std::vector<PathSegment>& path = study_.path;
     Json list = Json::array();
-    const auto add = [&](const Stretch& stretch, int begin, int end) {
-      list.push_back({stretch.rank / per_row_, begin, end, stretch.term});
+    const auto add = [&](const PathSegment& segment, int begin, int end) {
+      list.push_back({segment.rank / per_row_, begin, end, segment.term});
     };
     if (path.size() <= most_stretches) {
-      for (const Stretch& stretch : path) add(stretch, tick(stretch.begin), tick(stretch.end));
+      for (const PathSegment& segment : path) add(segment, tick(segment.begin), tick(segment.end));
       return list;
     }
     constexpr int width = ticks / 500;
     notes_.push_back(
         fmt::format("The critical path has {} parts, and is drawn from samples; its sums are exact.", path.size()));
     for (int at = 0; at + width <= tick(study_.time()); at += width)
-      add(*std::ranges::lower_bound(path, end_ * ((at + width / 2.0) / ticks), {}, &Stretch::end), at, at + width);
+      add(*std::ranges::lower_bound(path, end_ * ((at + width / 2.0) / ticks), {}, &PathSegment::end), at, at + width);
     return list;
   }
 
@@ -134,7 +134,7 @@ class Painter {
     return list;
   }
 
-  const Study& study_;
+  const TracedRun& study_;
   const Schedule& schedule_ = study_.run.work.schedule;
   int ranks_ = schedule_.call.ranks;
   int per_row_ = static_cast<int>(ceil_div(ranks_, most_rows));
@@ -145,6 +145,6 @@ class Painter {
 
 }  // namespace
 
-Json picture_data(const Study& study) { return Painter(study).run(); }
+Json picture_data(const TracedRun& study) { return Painter(study).run(); }
 
 }  // namespace collsim

@@ -75,7 +75,7 @@ std::string describe_cluster(const PlatformSpec& spec, const Machine& machine) {
   text += entry("fabric", describe_fabric(spec, machine));
   if (!spec.dcn.exists()) return text;
   return text + entry("DCN", fmt::format("{} at {:.3g}:1; a host's link is {}",
-                                         counted(std::ssize(machine.groups_by(&Seat::pod)), "pod"),
+                                         counted(std::ssize(machine.groups_by(&Slot::pod)), "pod"),
                                          spec.dcn.oversubscription, rate_and_latency(spec.dcn.link)));
 }
 

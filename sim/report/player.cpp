@@ -104,7 +104,7 @@ Json frames_of(const Schedule& schedule, const Strip& strip) {
       if (hop.from != hop.to) frame.messages[{hop.from, hop.to, phase}] += hop.bytes;
     });
   }
-  for (const Holding& holding : holdings(schedule, order)) {
+  for (const BufferState& holding : holdings(schedule, order)) {
     const Range place = strip.place(holding.span);
     frames[holding.writer ? depths[delivered(*holding.writer).index()] : start].writes.push_back(
         {holding.span.rank, place.begin, place.end, holding.contributors});

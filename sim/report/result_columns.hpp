@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 #include "report/text_table.hpp"
 
 namespace collsim {

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "algorithms/registry.hpp"
-#include "analysis/json.hpp"
 #include "core/files.hpp"
-#include "scenario/ranges.hpp"
-#include "scenario/steps.hpp"
+#include "core/json.hpp"
+#include "sweep/ranges.hpp"
+#include "workloads/program/steps.hpp"
 
 namespace collsim {
 namespace {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/names.hpp"
-#include "report/lineups.hpp"
+#include "report/cases.hpp"
 #include "report/lists.hpp"
 #include "report/result_columns.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/textbook.hpp"
+#include "run/textbook.hpp"
 
 namespace collsim {
 

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "analysis/activity.hpp"
 #include "engine/costs.hpp"
-#include "schedule/room.hpp"
+#include "run/activity.hpp"
+#include "schedule/limits.hpp"
 
 namespace collsim {
 namespace {
@@ -36,9 +36,9 @@ class Trace {
     }
   }
 
-  void add(const Stretch& stretch) {
-    slice(0, name_of(stretch.term), nanoseconds(stretch.begin), nanoseconds(stretch.end),
-          fmt::format(R"("rank":{})", stretch.rank));
+  void add(const PathSegment& segment) {
+    slice(0, name_of(segment.term), nanoseconds(segment.begin), nanoseconds(segment.end),
+          fmt::format(R"("rank":{})", segment.rank));
   }
 
   void add(const Activity& activity) {
@@ -87,7 +87,7 @@ class Trace {
   std::string events_;
 };
 
-void require_room_in_trace(size_t count, const Work& work) {
+void require_trace_fits(size_t count, const Work& work) {
   constexpr double bytes_per_activity = 800;
   with_remedy(work.remedy + "; or take --report, which aggregates, in place of --trace", [&] {
     if (count > most_activities)
@@ -109,14 +109,14 @@ void require_traceable(const Point& point) {
   for (const Operation& op : run.work.schedule.operations)
     if (op.action != Action::wait && op.action != Action::circulate)
       count += (op.is_local() ? 0 : 1) + (costs.work(op).bytes > 0 ? 1 : 0);
-  require_room_in_trace(count, run.work);
+  require_trace_fits(count, run.work);
 }
 
-std::string chrome_trace(const Study& study) {
+std::string chrome_trace(const TracedRun& study) {
   const std::vector<Activity> all = activities(study.seen());
-  require_room_in_trace(all.size(), study.run.work);
+  require_trace_fits(all.size(), study.run.work);
   Trace trace(study.run.work.schedule);
-  for (const Stretch& stretch : study.path) trace.add(stretch);
+  for (const PathSegment& segment : study.path) trace.add(segment);
   for (const Activity& activity : all) trace.add(activity);
   return trace.text();
 }

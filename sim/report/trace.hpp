@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/study.hpp"
+#include "report/traced_run.hpp"
 
 namespace collsim {
 
@@ -9,6 +9,6 @@ void require_traceable(const Point& point);
 
 /// One call in Chrome's trace format: a process for each rank and one for the critical path, and an arrow for each
 /// message. Throws InputError if it would be too large for a viewer.
-std::string chrome_trace(const Study& study);
+std::string chrome_trace(const TracedRun& study);
 
 }  // namespace collsim

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/keys.hpp"
@@ -12,6 +13,10 @@
 namespace collsim {
 
 constexpr int max_ranks = 1 << 22;
+
+/// Whose software makes a call. Only libraries/library.hpp and the folders above it know the values.
+enum class Library : int;
+std::span<const char* const> names_of(Library tag);
 
 enum class Buffer : uint8_t { input, output, scratch };
 constexpr auto names_of(Buffer /*tag*/) { return std::array{"input", "output", "scratch"}; }
@@ -41,7 +46,7 @@ struct UnevenBlocks {
 
 struct Product;
 
-/// One call of a collective, with NCCL's conventions for counts and buffers.
+/// One call of a collective. Where a buffer has a block for each rank, `count` is the length of one block.
 struct Call {
   Collective collective = Collective::allreduce;
   int ranks = 1;
@@ -58,7 +63,7 @@ struct Call {
   /// The length of a rank's buffer; 0 where it has none.
   Count input_count(Rank rank) const;
   Count output_count(Rank rank) const;
-  /// The larger of a rank's two buffers: nccl-tests' size column.
+  /// The larger of a rank's two buffers.
   Bytes size() const;
 
   /// Where the data that `from` has for `to` lies in the input of `from`, and where it belongs in the output of `to`.

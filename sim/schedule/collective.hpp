@@ -50,13 +50,13 @@ struct BufferShape {
 /// All that makes a collective what it is. Sizes, the proof and the lower bound follow from this.
 struct CollectiveDefinition {
   const char* name;
-  const char* alias = "";  ///< MPI's name, where that is another
+  const char* alias = "";  ///< another name in common use
   BufferShape input;
   BufferShape output;
   /// The postcondition: a rank's output is made of what these ranks have for it. Null if the buffers do not tell.
   Range (*sources)(Member) = nullptr;
   bool sums = false;   ///< those are added up, and else laid side by side
-  int bus_passes = 0;  ///< of (p-1)/p of the size, in nccl-tests' bus bandwidth; 0 for a factor of 1
+  int bus_passes = 0;  ///< of (p-1)/p of the size, in the bus bandwidth; 0 for a factor of 1
 
   /// Whether a call is described by a size.
   constexpr bool has_size() const { return sources != nullptr; }
@@ -128,7 +128,7 @@ Type<Collective> collective();
 /// How many blocks of `count` elements the larger buffer holds: one, or one for each rank.
 int blocks_in_size(Collective collective, int ranks);
 
-/// Bus bandwidth over algorithm bandwidth, as nccl-tests defines it.
+/// Bus bandwidth over algorithm bandwidth (docs/results.md).
 double bus_factor(Collective collective, int ranks);
 
 }  // namespace collsim

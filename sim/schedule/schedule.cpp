@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "schedule/room.hpp"
+#include "schedule/limits.hpp"
 
 namespace collsim {
 
@@ -34,7 +34,7 @@ Operation Operation::reduce(const Span& source, const Span& addend, const Span& 
 OpId Schedule::add(const Operation& operation) {
   constexpr size_t between_checks = 1 << 14;
   operations.push_back(operation);
-  if (operations.size() % between_checks == 0) require_room_to_grow(*this);
+  if (operations.size() % between_checks == 0) require_schedule_fits(*this);
   return static_cast<OpId>(operations.size() - 1);
 }
 

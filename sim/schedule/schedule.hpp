@@ -53,7 +53,7 @@ enum class Transport : uint8_t {
 constexpr bool is_nccl_protocol(Transport transport) { return transport >= Transport::ll; }
 
 /// Steps of a ring in which every hop sends the same slices, each when it has that slice of the step before.
-struct Laps {
+struct RingSteps {
   int64_t steps = 0;
   std::vector<Bytes> slices;
 };
@@ -63,7 +63,7 @@ struct Stream {
   int window = 1;  ///< slices in flight on a hop
   Bytes slice;     ///< of a chain or a tree, on one channel
   /// Of a ring. Its `circulate` operation then carries the data, and each transfer only ends one hop.
-  std::vector<Laps> laps;
+  std::vector<RingSteps> laps;
 };
 
 /// One part of a message that is not contiguous, relative to the operation's offsets.

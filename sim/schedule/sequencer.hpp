@@ -15,7 +15,7 @@ class Sequencer {
   int next_round() { return ++round_; }
 
   /// Adds an operation to the current step of its ranks. A staged one writes its target only after that rank's
-  /// sends of the step have left, and after the staged ones before it, as MPI reduces after an exchange.
+  /// sends of the step have left, and after the staged ones before it, as a sum after an exchange does.
   OpId add(const Operation& operation, bool staged);
 
   /// For dependencies that rounds cannot express: `gate` opens with the rank's current step ...

@@ -9,7 +9,7 @@
 
 #include "core/files.hpp"
 #include "core/random.hpp"
-#include "schedule/room.hpp"
+#include "schedule/limits.hpp"
 
 namespace collsim {
 namespace {
@@ -242,7 +242,7 @@ void UnevenTraffic::apply(Call& call, uint64_t seed) const {
   if (call.collective != Collective::alltoall)
     given.fail("uneven blocks are for alltoall, not for " + name_of(call.collective));
   if (call.ranks > most_ranks) given.fail(fmt::format("uneven blocks are for at most {} ranks", most_ranks));
-  with_remedy("use fewer ranks", [&] { require_room_for(1.0 * call.ranks * call.ranks); });
+  with_remedy("use fewer ranks", [&] { require_operations_fit(1.0 * call.ranks * call.ranks); });
   call.uneven = std::make_shared<UnevenBlocks>(
       blocks_of(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
   call.count = nominal_size(call) / call.element / call.ranks;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/json.hpp"
-#include "tuning/contest.hpp"
+#include "core/json.hpp"
+#include "tuning/problem.hpp"
 #include "tuning/thresholds.hpp"
 
 // The parts of a table of thresholds that are the same whether its times are simulated or measured.

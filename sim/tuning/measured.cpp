@@ -28,13 +28,13 @@ Swept conditions_of(const Point& point) {
   for (const char* key : {"algorithm", "size", "count", "iterations", "benchmark", "timing", "engine", "description",
                           "library", "collective", "nodes", "ranks", "ranks_per_node", "dtype"})
     keys.erase(key);
-  Draft draft;
-  for (const Value& item : keys.items) draft.note(item.key, item);
-  std::ranges::sort(draft.swept);
-  draft.swept.emplace_back("dtype", name_of(scenario.dtype));
-  draft.swept.emplace_back("timing", name_of(scenario.effective_timing()));
-  if (point.settings.contains("scope")) draft.swept.emplace_back("scope", point.settings.word("scope"));
-  return draft.swept;
+  SweepCase sweep_case;
+  for (const Value& item : keys.items) sweep_case.note(item.key, item);
+  std::ranges::sort(sweep_case.swept);
+  sweep_case.swept.emplace_back("dtype", name_of(scenario.dtype));
+  sweep_case.swept.emplace_back("timing", name_of(scenario.effective_timing()));
+  if (point.settings.contains("scope")) sweep_case.swept.emplace_back("scope", point.settings.word("scope"));
+  return sweep_case.swept;
 }
 
 // How far the repeats of one algorithm at one size lie apart.

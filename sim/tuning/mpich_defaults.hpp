@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 #include "tuning/rule_format.hpp"
 
 namespace collsim {

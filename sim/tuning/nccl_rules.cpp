@@ -4,10 +4,11 @@
 #include <numeric>
 #include <utility>
 
-#include "algorithms/nccl/nccl.hpp"
 #include "algorithms/plan.hpp"
 #include "algorithms/registry.hpp"
-#include "platform/software_stack.hpp"
+#include "libraries/nccl/algorithms.hpp"
+#include "libraries/nccl/software.hpp"
+#include "platform/software.hpp"
 #include "tuning/rule_format.hpp"
 
 namespace collsim {
@@ -102,7 +103,7 @@ bool fits(const PlatformSpec& spec, int nodes) {
 
 // NCCL counts an NVLink domain as one node.
 Communicator shape_of(const Platform& platform) {
-  return {static_cast<int>(platform.machine().groups_by(&Seat::domain).size()), platform.ranks()};
+  return {static_cast<int>(platform.machine().groups_by(&Slot::domain).size()), platform.ranks()};
 }
 
 Platform platform_of(const Point& point) {
@@ -192,7 +193,7 @@ class NcclFormat : public RuleFormat {
 
   RuleText write(const std::vector<RuleSet>& sets) const override {
     const bool has_plugin = !options_.nccl_plugin.empty();
-    const int release = sets[0].contest->standard.platform->software->nccl.setup.release;
+    const int release = sets[0].contest->standard.platform->software->get<NcclSoftware>().setup.release;
     RuleText text{
         "Rules for an NCCL tuner plugin",
         fmt::format("NCCL 2.{}, as the platform's software.nccl.version says. collsim's plugin serves 2.22 to 2.32.",

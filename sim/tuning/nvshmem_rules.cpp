@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "algorithms/nvshmem/nvshmem.hpp"
 #include "algorithms/registry.hpp"
+#include "libraries/nvshmem/algorithms.hpp"
 #include "tuning/rule_format.hpp"
-#include "tuning/stopwatch.hpp"
+#include "tuning/time_cache.hpp"
 
 // NVSHMEM has no rule file. One constant in its source switches from an LL tree to the flat put, and the environment
 // can force an algorithm and a radix on a whole job.
@@ -77,7 +77,7 @@ Slowdowns slowdowns_by(const Settings& change, const RuleSet& set, Bytes thresho
   before.settings["threshold"] = threshold.value();
   Point after = before;
   for (const auto& [name, value] : change) after.settings[name] = value;
-  Stopwatch watch({before, after});
+  TimeCache watch({before, after});
   const Bytes pair = before.scenario.element() * 2;
   const Bytes smallest = set.rules.front().from;
   const Bytes largest = set.rules.back().to;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "tuning/contest.hpp"
+#include "tuning/problem.hpp"
 #include "tuning/release.hpp"
 
 namespace collsim {

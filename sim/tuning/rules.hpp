@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 #include "tuning/rule_format.hpp"
 
 namespace collsim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenario/runner.hpp"
+#include "sweep/runner.hpp"
 #include "tuning/measured.hpp"
 
 namespace collsim {

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <set>
 
-#include "scenario/workers.hpp"
+#include "sweep/workers.hpp"
 #include "tuning/fields.hpp"
-#include "tuning/stopwatch.hpp"
+#include "tuning/time_cache.hpp"
 
 namespace collsim {
 namespace {
@@ -59,7 +59,7 @@ class Tuner {
 
  private:
   // NVSHMEM's LL takes only even counts.
-  Curves curves_of(Stopwatch& watch) const {
+  Curves curves_of(TimeCache& watch) const {
     const bool in_pairs =
         std::ranges::any_of(contest_.candidates, [](const Point& p) { return p.library == Library::nvshmem; });
     return {standard_, call_.element * blocks_in_size(call_.collective, call_.ranks) * (in_pairs ? 2 : 1),
@@ -104,7 +104,7 @@ class Tuner {
 
   void add_threshold(Json& range, const WinningInterval& below, const WinningInterval& above) {
     std::vector<Bytes> moved{above.first};
-    for (Stopwatch* watch : {&shorter_delays_, &longer_delays_})
+    for (TimeCache* watch : {&shorter_delays_, &longer_delays_})
       moved.push_back(
           crossover_near(curves_of(*watch), *below.winner, *above.winner, above.first, below.first, above.last));
     range["band"] = {{"from_bytes", std::ranges::min(moved).value()}, {"to_bytes", std::ranges::max(moved).value()}};
@@ -137,9 +137,9 @@ class Tuner {
   const TuneOptions& options_;
   const size_t standard_ = contest_.candidates.size();  ///< the selector's place in `watch_`
   Call call_;
-  Stopwatch watch_;
-  Stopwatch shorter_delays_;
-  Stopwatch longer_delays_;
+  TimeCache watch_;
+  TimeCache shorter_delays_;
+  TimeCache longer_delays_;
 };
 
 }  // namespace

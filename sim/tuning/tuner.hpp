@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/json.hpp"
-#include "tuning/contest.hpp"
+#include "core/json.hpp"
+#include "tuning/problem.hpp"
 
 namespace collsim {
 

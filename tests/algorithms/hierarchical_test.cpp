@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "algorithms/registry.hpp"
-#include "analysis/load.hpp"
 #include "check/check.hpp"
+#include "run/load.hpp"
 #include "support/integer_run.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
@@ -16,7 +16,7 @@ constexpr std::array layered_collectives{Collective::allreduce, Collective::allg
                                          Collective::reduce, Collective::broadcast};
 
 Schedule checked_schedule(const std::string& name, Call call, const Machine& machine, const Settings& settings = {}) {
-  call.ranks = static_cast<int>(machine.seats.size());
+  call.ranks = static_cast<int>(machine.slots.size());
   INFO(name, " ", name_of(call.collective), " on ", call.ranks, ", root ", call.root, ", count ", call.count);
   Schedule schedule =
       make_plan(*find_algorithm(call.collective, name), {.call = call, .machine = machine, .settings = settings})
@@ -26,17 +26,17 @@ Schedule checked_schedule(const std::string& name, Call call, const Machine& mac
 }
 
 // By sender.
-std::vector<Bytes> bytes_between(int Seat::*units, const Schedule& schedule, const Machine& machine) {
-  std::vector<Bytes> sent(machine.seats.size());
+std::vector<Bytes> bytes_between(int Slot::*units, const Schedule& schedule, const Machine& machine) {
+  std::vector<Bytes> sent(machine.slots.size());
   for (const auto& [pair, traffic] : count_traffic(schedule))
-    if (machine.seats[pair.first].*units != machine.seats[pair.second].*units) sent[pair.first] += traffic.bytes;
+    if (machine.slots[pair.first].*units != machine.slots[pair.second].*units) sent[pair.first] += traffic.bytes;
   return sent;
 }
 
 void check_every_call(const std::string& name, const Machine& machine, Collective collective,
                       const Settings& settings = {}) {
   const int roots = collective == Collective::reduce || collective == Collective::broadcast
-                        ? static_cast<int>(machine.seats.size())
+                        ? static_cast<int>(machine.slots.size())
                         : 1;
   for (Rank root = 0; root < roots; ++root)
     for (const Count count : {2, 24, 53})
@@ -57,7 +57,7 @@ TEST_CASE("three levels verify, also when neighbouring ranks lie far apart") {
   for (const bool shuffled : {false, true}) {
     if (shuffled)
       for (size_t rank = 0; rank < 24; ++rank)
-        machine.seats[rank] = torus_machine({2, 3, 2}, 2, 4).seats[rank * 7 % 24];
+        machine.slots[rank] = torus_machine({2, 3, 2}, 2, 4).slots[rank * 7 % 24];
     for (const Collective collective : layered_collectives)
       for (const char* name : {"hierarchical", "torus"}) check_every_call(name, machine, collective);
     for (const char* name : {"hierarchical", "torus"})
@@ -92,7 +92,7 @@ TEST_CASE("a chip sends only its shard over the DCN: 24 MiB of 1 GiB, with 4 sli
   for (const Schedule& schedule :
        {checked_schedule("hierarchical", call, machine), checked_schedule("torus", call, machine),
         checked_schedule("hierarchical", call, machine, {{"node", "none"}, {"fabric", "torus"}, {"dcn", "ring"}})}) {
-    CHECK(bytes_between(&Seat::pod, schedule, machine) == std::vector(256, 24_MiB));
+    CHECK(bytes_between(&Slot::pod, schedule, machine) == std::vector(256, 24_MiB));
     CHECK(count_load(schedule).sent == std::vector(256, 2_GiB * 63 / 64 + 24_MiB));
   }
 }
@@ -100,7 +100,7 @@ TEST_CASE("a chip sends only its shard over the DCN: 24 MiB of 1 GiB, with 4 sli
 TEST_CASE("allgather crosses the DCN first and reduce-scatter last, so each block crosses it once a pod") {
   const Machine machine = torus_machine({2, 4}, 3, 4);
   for (const Collective collective : {Collective::allgather, Collective::reduce_scatter})
-    CHECK(bytes_between(&Seat::pod, checked_schedule("hierarchical", {collective, 0, 256}, machine, {{"dcn", "ring"}}),
+    CHECK(bytes_between(&Slot::pod, checked_schedule("hierarchical", {collective, 0, 256}, machine, {{"dcn", "ring"}}),
                         machine) == std::vector(24, 2_KiB));
 }
 
@@ -122,7 +122,7 @@ TEST_CASE("on a torus every message goes to a neighbour along one axis") {
 
 TEST_CASE("unequal groups take the leader form, or are refused") {
   Machine machine = torus_machine({2, 4}, 2, 4);
-  machine.seats.resize(13);
+  machine.slots.resize(13);
   for (const Collective collective : {Collective::allreduce, Collective::reduce, Collective::broadcast})
     for (const char* name : {"hierarchical", "torus"}) check_every_call(name, machine, collective);
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "algorithms/registry.hpp"
-#include "analysis/load.hpp"
 #include "check/check.hpp"
 #include "core/yaml.hpp"
+#include "run/load.hpp"
 #include "schedule/uneven.hpp"
 #include "support/environment.hpp"
 #include "support/problems.hpp"

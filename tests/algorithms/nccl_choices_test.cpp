@@ -3,9 +3,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "algorithms/nccl/nccl.hpp"
 #include "algorithms/registry.hpp"
 #include "core/yaml.hpp"
+#include "libraries/nccl/algorithms.hpp"
 #include "platform/platform.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "algorithms/nccl/paths.hpp"
 #include "core/yaml.hpp"
-#include "platform/nccl_caveat.hpp"
+#include "libraries/nccl/caveat.hpp"
+#include "libraries/nccl/schedules/paths.hpp"
 #include "support/simulate.hpp"
 
 using namespace collsim;

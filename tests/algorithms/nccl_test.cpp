@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "algorithms/nccl/cost_model.hpp"
-#include "algorithms/nccl/paths.hpp"
 #include "algorithms/registry.hpp"
-#include "analysis/load.hpp"
 #include "check/check.hpp"
+#include "libraries/nccl/schedules/estimates.hpp"
+#include "libraries/nccl/schedules/paths.hpp"
 #include "platform/platform.hpp"
+#include "run/load.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
 

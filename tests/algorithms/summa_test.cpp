@@ -3,7 +3,7 @@
 #include <set>
 
 #include "check/check.hpp"
-#include "scenario/pipeline.hpp"
+#include "run/simulate.hpp"
 #include "schedule/product.hpp"
 #include "support/simulate.hpp"
 

@@ -9,7 +9,7 @@
 #include "calibration/estimator.hpp"
 #include "calibration/fitted_file.hpp"
 #include "core/files.hpp"
-#include "scenario/pipeline.hpp"
+#include "run/simulate.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 

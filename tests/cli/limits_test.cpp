@@ -3,11 +3,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "algorithms/mpi/forecast.hpp"
-#include "algorithms/mpi/mpi.hpp"
 #include "algorithms/plan.hpp"
-#include "algorithms/plan_size.hpp"
-#include "scenario/pipeline.hpp"
+#include "algorithms/textbook.hpp"
+#include "run/simulate.hpp"
 #include "support/environment.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
@@ -106,22 +104,23 @@ TEST_CASE("the least size of a schedule that is cut into parts is near the real 
     for (const Point& point : read_points({.assignments = {std::istream_iterator<std::string>(words), {}}})) {
       CAPTURE(to_string(point.scenario.written));
       const Work work = prepare(point).work;
-      const double ratio = least_operations(*work.plan) / static_cast<double>(work.schedule.operations.size());
+      const double ratio =
+          work.plan->algorithm->expected_operations(*work.plan) / static_cast<double>(work.schedule.operations.size());
       CHECK(ratio < 1.1);
       CHECK(ratio > 0.3);
     }
   }
 }
 
-TEST_CASE("the forecast of an MPI schedule's size is close, and never far above it") {
-  for (const Algorithm& algorithm : mpi_algorithms()) {
+TEST_CASE("the forecast of a textbook schedule's size is close, and never far above it") {
+  for (const Algorithm& algorithm : textbook::all_algorithms()) {
     if (!algorithm.build) continue;
     CAPTURE(algorithm.name);
     CAPTURE(name_of(algorithm.collective));
     const Problem problem = problem_for(algorithm, {algorithm.collective, 400, 400}, "ideal");
     Plan plan;
     if (!error_of([&] { plan = make_plan(algorithm, problem); }).empty()) continue;
-    const double ratio = mpi::forecast_operations(algorithm.build, plan.problem) / plan.schedule().operations.size();
+    const double ratio = textbook::forecast_operations(plan) / plan.schedule().operations.size();
     CHECK(ratio < 1.25);
     CHECK(ratio > 0.5);
   }

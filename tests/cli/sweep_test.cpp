@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "core/files.hpp"
-#include "scenario/journal.hpp"
-#include "scenario/workers.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
+#include "sweep/journal.hpp"
+#include "sweep/workers.hpp"
 
 using namespace collsim;
 using namespace collsim::test;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenario/pipeline.hpp"
+#include "run/simulate.hpp"
 
 namespace collsim::test {
 

@@ -165,7 +165,7 @@ TEST_CASE("scans make MPICH's sends in its order, on one node, on three and with
     for (size_t i = 0; i < calls.size(); ++i) {
       INFO(nodes, " nodes:", words_of(calls[i]));
       Problem problem = plan_of(Library::mpich, "recursive-doubling", calls[i]).problem;
-      for (Rank rank = 0; rank < 6; ++rank) problem.machine.seats[rank].node = rank / (6 / nodes);
+      for (Rank rank = 0; rank < 6; ++rank) problem.machine.slots[rank].node = rank / (6 / nodes);
       const Plan plan = make_plan(*find_algorithm(calls[i].collective, "mpich"), problem);
       CHECK(seen[i].algorithm == plan.algorithm->name);
       const int per_node = plan.algorithm->name == "smp" ? 6 / nodes : 1;

@@ -5,7 +5,8 @@
 #include <map>
 
 #include "algorithms/registry.hpp"
-#include "analysis/load.hpp"
+#include "libraries/library.hpp"
+#include "run/load.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
 
@@ -45,7 +46,7 @@ inline Plan plan_of(Library library, const std::string& name, const Call& call, 
   const Algorithm* algorithm = find_algorithm(call.collective, name);
   REQUIRE(algorithm != nullptr);
   Problem problem = problem_for(*algorithm, call, "ideal");
-  for (Seat& seat : problem.machine.seats) seat.node = 0;  // as the oracles run
+  for (Slot& slot : problem.machine.slots) slot.node = 0;  // as the oracles run
   problem.library = library;
   problem.settings = settings;
   return make_plan(*algorithm, problem);

@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "analysis/load.hpp"
-#include "platform/library.hpp"
+#include "libraries/library.hpp"
+#include "run/load.hpp"
 #include "support/environment.hpp"
 
 namespace collsim::test {

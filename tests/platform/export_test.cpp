@@ -6,9 +6,9 @@
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "report/platform_simgrid.hpp"
-#include "scenario/platforms.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
+#include "sweep/platforms.hpp"
 
 using namespace collsim;
 using namespace collsim::test;
@@ -119,8 +119,8 @@ TEST_CASE("an exported file may be edited, and says when the times cannot be the
   CHECK_CONTAINS(warnings_of("{base: cpu-ethernet, simgrid: " + path + "}"),
                  "exported from 'ideal' with other software costs");
   CHECK_CONTAINS(warnings_of("{base: " + path + ", bandwidth: 1GB/s}"), "'bandwidth' does not change");
-  CHECK_CONTAINS(refusal_of(edited("node: 1,", "node: 0,")), "an earlier host has the same seat");
-  CHECK_CONTAINS(refusal_of(edited("device: 0,", "device: 1,")), "no such seat");
+  CHECK_CONTAINS(refusal_of(edited("node: 1,", "node: 0,")), "an earlier host has the same slot");
+  CHECK_CONTAINS(refusal_of(edited("device: 0,", "device: 1,")), "no such slot");
   CHECK_CONTAINS(refusal_of(edited("collsim/seat", "other")), "needs one core and the property collsim/seat");
 
   const std::string gpus = read_file(exported(folder, "dgx-h100", {"nodes=2", "ranks_per_node=1"}));

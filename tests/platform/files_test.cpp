@@ -6,9 +6,9 @@
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "platform/import/import.hpp"
-#include "scenario/platforms.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
+#include "sweep/platforms.hpp"
 
 using namespace collsim;
 using namespace collsim::test;

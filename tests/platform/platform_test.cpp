@@ -66,9 +66,9 @@ std::string stops(const Platform& platform, Rank from, Rank to, int rail = any_r
 
 double bisection(const Platform& platform) { return bisection_bandwidth(platform)->value() / 1e9; }
 
-Numbers seats(const Platform& platform, int Seat::*level) {
+Numbers slots(const Platform& platform, int Slot::*level) {
   Numbers numbers;
-  for (const Seat& seat : platform.machine().seats) numbers.push_back(seat.*level);
+  for (const Slot& slot : platform.machine().slots) numbers.push_back(slot.*level);
   return numbers;
 }
 
@@ -101,8 +101,8 @@ std::string first_broken_route(const Platform& platform, int rail) {
   return "";
 }
 
-const std::string plain = "base: ideal, bandwidth: 1GB/s, latency: 0us, ";
-const std::string tree = plain + "fabric: {topology: fat-tree, nodes_per_leaf: 8}, ";
+const std::string plain_keys = "base: ideal, bandwidth: 1GB/s, latency: 0us, ";
+const std::string tree = plain_keys + "fabric: {topology: fat-tree, nodes_per_leaf: 8}, ";
 const std::string two_groups = R"(graph: {
     nodes: [{name: small, devices: 4}, {name: big, devices: 6}], switches: [hub], links: [
       {between: [small, small], bandwidth: 50GB/s, tier: mesh},
@@ -194,8 +194,8 @@ TEST_CASE("a DCN hop is shared by the chips of a host") {
   CHECK(throughput(platform, shifted(8, 8)) == about(50));
   CHECK(throughput(grown(slices + ", dcn.oversubscription: 5", {.nodes = 4}), shifted(8, 8)) == about(10));
   CHECK(platform.network().tiers() == std::vector<std::string>{"ici", "dcn"});
-  CHECK(platform.machine().seats[13].pod == 1);
-  CHECK(platform.machine().seats[13].position == 5);
+  CHECK(platform.machine().slots[13].pod == 1);
+  CHECK(platform.machine().slots[13].position == 5);
 }
 
 TEST_CASE("a slice takes the squarest shape, and closes only in whole cubes") {
@@ -211,7 +211,7 @@ TEST_CASE("a slice takes the squarest shape, and closes only in whole cubes") {
 
 TEST_CASE("a dragonfly's groups share their global links") {
   const std::string dragonfly =
-      plain + "fabric: {topology: dragonfly, nodes_per_leaf: 2, nodes_per_group: 8, core_oversubscription: 2}";
+      plain_keys + "fabric: {topology: dragonfly, nodes_per_leaf: 2, nodes_per_group: 8, core_oversubscription: 2}";
   CHECK(throughput(grown(dragonfly, {.nodes = 24}), shifted(8, 8)) == close_to(4));
   // Minimal routes have only the half of those links that lead straight to the other group.
   const Platform hashed = grown(dragonfly + ", fabric.oversubscription: 0.1, routing: hash", {.nodes = 40});
@@ -244,7 +244,7 @@ TEST_CASE("an NVLink domain spans the nodes of a rack") {
   const Platform platform = grown("base: gb200-nvl72", {.nodes = 19});
   CHECK(stops(platform, 0, 71) == "domain0.switch");
   CHECK(platform.network().tiers()[route_of(platform, 0, 72).tier] == "infiniband");
-  CHECK(platform.machine().groups_by(&Seat::domain)[0].size() == 72);
+  CHECK(platform.machine().groups_by(&Slot::domain)[0].size() == 72);
 }
 
 TEST_CASE("algorithms see the node as its makers describe it") {
@@ -271,12 +271,12 @@ TEST_CASE("a DGX-1 has single, double and missing links") {
 
 TEST_CASE("groups of 4 and 6 devices with different links can be described and run") {
   const Platform platform = grown(two_groups, {});
-  CHECK(seats(platform, &Seat::node) == Numbers{0, 0, 0, 0, 1, 1, 1, 1, 1, 1});
+  CHECK(slots(platform, &Slot::node) == Numbers{0, 0, 0, 0, 1, 1, 1, 1, 1, 1});
   CHECK(stops(platform, 3, 9) == "small.0 hub");
   CHECK(throughput(platform, {{0, 1}, {0, 2}, {0, 3}}) == close_to(150));
   CHECK(throughput(platform, {{4, 5}, {4, 6}}) == close_to(20));
   CHECK(throughput(platform, {{1, 4}, {2, 5}}) == close_to(2));
-  CHECK(grown(two_groups, {.nodes = 2, .ranks = 6}).machine().groups_by(&Seat::node)[1].size() == 3);
+  CHECK(grown(two_groups, {.nodes = 2, .ranks = 6}).machine().groups_by(&Slot::node)[1].size() == 3);
 
   const Json result =
       result_of("platform={" + two_groups + "} ranks=10 collective=sendrecv algorithm=direct size=1000");
@@ -285,7 +285,7 @@ TEST_CASE("groups of 4 and 6 devices with different links can be described and r
 }
 
 TEST_CASE("two flows over one link take half each, although their routes' latencies differ") {
-  const Platform platform = grown(plain + R"(graph: {nodes: [near, far, x, y], switches: [in, out], links: [
+  const Platform platform = grown(plain_keys + R"(graph: {nodes: [near, far, x, y], switches: [in, out], links: [
       {between: [near, in], latency: 1ms}, {between: [far, in], latency: 4ms},
       {between: [in, out]}, {between: [out, x]}, {between: [out, y]}]})",
                                   {});
@@ -299,11 +299,11 @@ TEST_CASE("ranks are placed in blocks, round robin, at random or as listed") {
   const auto placed = [](const std::string& keys, uint64_t seed = 0) {
     return grown("base: perlmutter, " + keys, {.ranks = 8}, seed);
   };
-  CHECK(seats(placed("placement: block"), &Seat::node) == Numbers{0, 0, 0, 0, 1, 1, 1, 1});
-  CHECK(seats(placed("placement: round-robin"), &Seat::node) == Numbers{0, 1, 0, 1, 0, 1, 0, 1});
+  CHECK(slots(placed("placement: block"), &Slot::node) == Numbers{0, 0, 0, 0, 1, 1, 1, 1});
+  CHECK(slots(placed("placement: round-robin"), &Slot::node) == Numbers{0, 1, 0, 1, 0, 1, 0, 1});
   const Platform listed = placed("placement_list: [9, 0, 1, 2, 3, 8, 10, 11]");
-  CHECK(seats(listed, &Seat::node) == Numbers{2, 0, 0, 0, 0, 2, 2, 2});
-  CHECK(listed.machine().seats[0].device == 1);
+  CHECK(slots(listed, &Slot::node) == Numbers{2, 0, 0, 0, 0, 2, 2, 2});
+  CHECK(listed.machine().slots[0].device == 1);
   CHECK(listed.nodes() == 2);
 
   const auto devices = [&](const std::string& keys, uint64_t seed) {
@@ -315,16 +315,16 @@ TEST_CASE("ranks are placed in blocks, round robin, at random or as listed") {
   CHECK(std::ranges::is_permutation(devices("placement: random", 1), devices("placement: block", 1)));
   CHECK(devices("placement: random", 1) == devices("placement: random", 1));
   CHECK(devices("placement: random", 1) != devices("placement: random", 2));
-  const Numbers nodes = seats(grown("base: alps, placement: random-nodes", {.nodes = 16}), &Seat::node);
+  const Numbers nodes = slots(grown("base: alps, placement: random-nodes", {.nodes = 16}), &Slot::node);
   CHECK_FALSE(std::ranges::is_sorted(nodes));
   for (size_t rank = 0; rank < nodes.size(); ++rank) CHECK(nodes[rank] == nodes[rank / 4 * 4]);
 }
 
 TEST_CASE("a slow link slows what crosses it, and a slow device its own work") {
-  const Platform slow = grown(plain + "faults: [{link: node1.nic0, speed: 0.25}]", {.nodes = 4});
+  const Platform slow = grown(plain_keys + "faults: [{link: node1.nic0, speed: 0.25}]", {.nodes = 4});
   CHECK(finishes(slow, {{0, 1}, {2, 3}}) == std::vector<double>{4, 4, 1, 1});
   const std::string reduce =
-      "platform={" + plain + "reduce_rate: 1GB/s} ranks=2 collective=reduce algorithm=linear size=1GB ";
+      "platform={" + plain_keys + "reduce_rate: 1GB/s} ranks=2 collective=reduce algorithm=linear size=1GB ";
   CHECK(time_of(reduce + "platform.faults=[{rank: 0, speed: 0.1}]") == close_to(1 + 10));
   CHECK(time_of(reduce + "platform.faults=[{device: 1, speed: 0.1}]") == close_to(1 + 1));
 }
@@ -342,7 +342,7 @@ TEST_CASE("a dead link is routed around") {
   CHECK(throughput(dead_nic, {{0, 8}}) == about(48.5));
 
   const Platform ring =
-      grown(plain + "fabric: {topology: torus, shape: 4}, faults: [{link: [router0, router1], dead: true}]", {4});
+      grown(plain_keys + "fabric: {topology: torus, shape: 4}, faults: [{link: [router0, router1], dead: true}]", {4});
   CHECK(stops(ring, 0, 1) == "router0 router3 router2 router1");
 }
 

@@ -16,7 +16,7 @@ double seconds(const Json& result) { return result["time_s"]; }
 // Of the scenario's first point.
 Json explained(const std::vector<std::string>& arguments) {
   const Point point = read_points(ScenarioSource::from_arguments(arguments)).at(0);
-  return explanation(Study(point), run_point(point, {}), "");
+  return explanation(TracedRun(point), run_point(point, {}), "");
 }
 
 double share_of(const char* term, const Json& explained) {

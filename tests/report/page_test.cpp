@@ -4,7 +4,7 @@
 
 #include "core/files.hpp"
 #include "report/player.hpp"
-#include "scenario/pipeline.hpp"
+#include "run/simulate.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 
@@ -204,7 +204,7 @@ TEST_CASE("played step by step, every allreduce ends with all ranks in all outpu
   for (const Point& point : read_points(
            ScenarioSource::from_arguments({"platform=dgx-h100", "nodes=2", "ranks_per_node=3", "collective=allreduce",
                                            "algorithm=all", "count=50", "buffers=[in-place, out-of-place]"}))) {
-    if (verdict_of(run_point(point, {.replay = false})) != Verdict::done) continue;
+    if (verdict_of(run_point(point, {.replay = false})) != Status::done) continue;
     const Json player = player_data(prepare(point).work.schedule);
     std::map<std::pair<int, Count>, int> memory;
     for (const Json& step : player["steps"])

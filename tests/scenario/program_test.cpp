@@ -2,9 +2,9 @@
 
 #include "core/files.hpp"
 #include "core/random.hpp"
-#include "scenario/groups.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
+#include "workloads/program/groups.hpp"
 
 using namespace collsim;
 using namespace collsim::test;
@@ -86,7 +86,7 @@ TEST_CASE("a rank that is not in a step waits for what that step waits for") {
 TEST_CASE("groups are listed, or lie along an axis, within a tier or across it") {
   using Groups = std::vector<std::vector<Rank>>;
   Machine machine;
-  for (int rank = 0; rank < 8; ++rank) machine.seats.push_back({.node = rank / 2, .pod = rank / 4});
+  for (int rank = 0; rank < 8; ++rank) machine.slots.push_back({.node = rank / 2, .pod = rank / 4});
   const auto groups = [&](const char* name) {
     return groups_named(Value::scalar(name), {{{"data", 2}, {"stage", 2}, {"tensor", 2}}}, machine);
   };

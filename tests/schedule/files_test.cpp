@@ -4,9 +4,9 @@
 
 #include "algorithms/registry.hpp"
 #include "core/files.hpp"
-#include "scenario/pipeline.hpp"
-#include "schedule/file.hpp"
-#include "schedule/yaml_writer.hpp"
+#include "run/simulate.hpp"
+#include "schedule/formats/file.hpp"
+#include "schedule/formats/yaml_writer.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 

@@ -24,7 +24,7 @@ Machine torus_machine(const std::vector<int>& axes, int pods, int per_node) {
   for (const int length : axes) chips *= length;
   Machine machine{.torus = axes};
   for (int chip = 0; chip < pods * chips; ++chip)
-    machine.seats.push_back({chip / per_node, chip % per_node, chip / per_node, chip / chips, chip % chips});
+    machine.slots.push_back({chip / per_node, chip % per_node, chip / per_node, chip / chips, chip % chips});
   return machine;
 }
 

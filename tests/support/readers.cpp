@@ -7,7 +7,7 @@
 #include "core/files.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
-#include "scenario/journal.hpp"
+#include "sweep/journal.hpp"
 #include "tuning/rule_format.hpp"
 
 namespace collsim::test {
@@ -25,7 +25,7 @@ void run_first(const ScenarioSource& source) {
   if (prepare(point).work.schedule.operations.size() > 2'000) return;
   point.scenario.engine = EngineKind::fast;
   const Json results = Json::array({run_point(point, {.detail = true})});
-  if (verdict_of(results[0]) == Verdict::failed) throw std::logic_error(results[0].value("error", ""));
+  if (verdict_of(results[0]) == Status::failed) throw std::logic_error(results[0].value("error", ""));
   for (const Format format : all_values<Format>()) render(results, format);
 }
 

@@ -1,6 +1,6 @@
 #include "support/simulate.hpp"
 
-#include "scenario/pipeline.hpp"
+#include "run/simulate.hpp"
 
 namespace collsim::test {
 
@@ -24,7 +24,7 @@ Json results_of(const std::string& arguments) {
 Json result_of(const std::string& arguments) {
   const Json results = results_of(arguments);
   REQUIRE(results.size() == 1);
-  REQUIRE_MESSAGE(verdict_of(results[0]) == Verdict::done, arguments, ": ", results[0].dump());
+  REQUIRE_MESSAGE(verdict_of(results[0]) == Status::done, arguments, ": ", results[0].dump());
   return results[0];
 }
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "analysis/json.hpp"
+#include "core/json.hpp"
 
 namespace collsim::test {
 

@@ -3,14 +3,14 @@
 #include <span>
 
 #include "algorithms/hierarchical/recipe.hpp"
-#include "algorithms/mpi/patterns.hpp"
+#include "algorithms/patterns.hpp"
 
 namespace collsim::hierarchy {
 namespace {
 
 using enum Collective;
-using mpi::inputs_of;
-using mpi::outputs_of;
+using textbook::inputs_of;
+using textbook::outputs_of;
 using Levels = std::span<const Level>;
 
 int width_of(const Level& level) { return static_cast<int>(level.groups.front().size()); }
@@ -147,7 +147,7 @@ class Composer {
 }  // namespace
 
 void by_shards(Builder& b, const Problem& problem, const Grid& grid) {
-  if (grid.levels.empty()) return mpi::copy_own_blocks(b);
+  if (grid.levels.empty()) return textbook::copy_own_blocks(b);
   Composer composer(b, problem, grid.slots);
   switch (b.call().collective) {
     case allgather: return composer.allgather_by_shards(grid.levels);
@@ -157,12 +157,12 @@ void by_shards(Builder& b, const Problem& problem, const Grid& grid) {
 }
 
 void by_leaders(Builder& b, const Problem& problem, const std::vector<Level>& levels) {
-  if (levels.empty()) return mpi::copy_own_blocks(b);
+  if (levels.empty()) return textbook::copy_own_blocks(b);
   Composer composer(b, problem);
   switch (b.call().collective) {
     case allreduce: return composer.allreduce_by_leaders(levels);
     case broadcast: return composer.broadcast_from_leaders(levels, inputs_of(b));
-    default: composer.reduce_to_leaders(levels, mpi::partial_sums(b));
+    default: composer.reduce_to_leaders(levels, textbook::partial_sums(b));
   }
 }
 

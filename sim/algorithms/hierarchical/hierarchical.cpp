@@ -16,12 +16,12 @@ std::string recipe_of(const Problem& problem, const std::string& level) {
 }
 
 Partition across_pods(const Problem& problem) {
-  return {"dcn", recipe_of(problem, "dcn"), [](const Seat& /*seat*/) { return 0; }};
+  return {"dcn", recipe_of(problem, "dcn"), [](const Slot& /*slot*/) { return 0; }};
 }
 
 Nesting nodes_and_pods(const Problem& problem) {
-  Nesting nesting{{"node", recipe_of(problem, "node"), &Seat::node},
-                  {"fabric", recipe_of(problem, "fabric"), &Seat::pod},
+  Nesting nesting{{"node", recipe_of(problem, "node"), &Slot::node},
+                  {"fabric", recipe_of(problem, "fabric"), &Slot::pod},
                   across_pods(problem)};
   if (nesting.front().recipe == merged) nesting.erase(nesting.begin());
   return nesting;
@@ -34,7 +34,7 @@ Nesting axes_and_pods(const Problem& problem) {
   for (size_t axis = problem.machine.torus.size(); axis-- > 0;) {
     chips *= problem.machine.torus[axis];
     nesting.push_back({"axis " + std::to_string(axis), recipe_of(problem, "axis"),
-                       [chips](const Seat& seat) { return int64_t{seat.pod} * max_ranks + seat.position / chips; }});
+                       [chips](const Slot& slot) { return int64_t{slot.pod} * max_ranks + slot.position / chips; }});
   }
   nesting.push_back(across_pods(problem));
   return nesting;

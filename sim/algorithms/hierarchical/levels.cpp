@@ -8,10 +8,10 @@ namespace {
 
 // In this order, ranks that follow one another in a group are neighbours on the torus, if there is one.
 std::vector<Rank> by_position(const Machine& machine) {
-  std::vector<Rank> ranks(machine.seats.size());
+  std::vector<Rank> ranks(machine.slots.size());
   std::iota(ranks.begin(), ranks.end(), 0);
   std::ranges::stable_sort(ranks, {},
-                           [&](Rank rank) { return std::pair(machine.seats[rank].pod, machine.seats[rank].position); });
+                           [&](Rank rank) { return std::pair(machine.slots[rank].pod, machine.slots[rank].position); });
   return ranks;
 }
 
@@ -34,7 +34,7 @@ std::optional<Grid> grid_of(const Machine& machine, const Nesting& nesting) {
   Grid grid{.slots = std::vector<int>(ranks.size())};
   for (const Partition& partition : nesting) {
     Level level = level_of(partition, ranks, [&](Rank rank) {
-      return std::pair(partition.unit_of(machine.seats[rank]), grid.slots[rank]);
+      return std::pair(partition.unit_of(machine.slots[rank]), grid.slots[rank]);
     });
     const int width = static_cast<int>(level.groups.front().size());
     for (const std::vector<Rank>& group : level.groups) {
@@ -50,7 +50,7 @@ std::vector<Level> leaders_of(const Machine& machine, const Nesting& nesting, Ra
   std::vector<Level> levels;
   std::vector<Rank> leaders = by_position(machine);
   for (const Partition& partition : nesting) {
-    Level level = level_of(partition, leaders, [&](Rank rank) { return partition.unit_of(machine.seats[rank]); });
+    Level level = level_of(partition, leaders, [&](Rank rank) { return partition.unit_of(machine.slots[rank]); });
     if (level.groups.size() == leaders.size()) continue;
     // Leaders stand where the root does in its group, which keeps them on one rail, or on one axis.
     size_t place = 0;

@@ -10,7 +10,7 @@ namespace collsim::hierarchy {
 struct Partition {
   std::string name;
   std::string recipe;
-  std::function<int64_t(const Seat&)> unit_of;
+  std::function<int64_t(const Slot&)> unit_of;
 };
 
 /// Innermost first. Each unit lies within one of the next partition, and the last partition has only one.

@@ -69,7 +69,7 @@ Parameter recipe_parameter(const std::string& name, const std::string& fallback,
   return {name, {"NAME[:PARAMETER=VALUE]...[+NAME...]", parse}, fallback, help};
 }
 
-void follow_recipe(Builder& b, const Problem& problem, const mpi::Stage& stage, const std::string& level,
+void follow_recipe(Builder& b, const Problem& problem, const textbook::Stage& stage, const std::string& level,
                    const std::string& recipe) {
   const std::string collective = name_of(stage.collective);
   const std::string phase = level + " " + collective;
@@ -80,14 +80,15 @@ void follow_recipe(Builder& b, const Problem& problem, const mpi::Stage& stage, 
     if (!algorithm) continue;
     b.fix_phase(phase);
     try {
-      return mpi::run_stage(b, problem, stage, *algorithm, read_settings(*algorithm, words, {phase}));
+      return textbook::run_stage(b, problem, stage, *algorithm, read_settings(*algorithm, words, {phase}));
     } catch (const NotApplicable& refusal) {
       throw NotApplicable(fmt::format("at the {} level, with {} ranks and a count of {}, {}", level,
                                       stage.members.size(), stage.count, refusal.what()));
     }
   }
-  throw NotApplicable(fmt::format("the {} level needs an algorithm for {}, which '{}' is not; add one, as in {}+mpich",
-                                  level, collective, recipe, recipe));
+  throw NotApplicable(
+      fmt::format("the {} level needs an algorithm for {}, which '{}' is not; add one, as in {}+default", level,
+                  collective, recipe, recipe));
 }
 
 }  // namespace collsim::hierarchy

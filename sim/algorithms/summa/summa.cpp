@@ -5,8 +5,8 @@
 #include <set>
 
 #include "algorithms/summa/window.hpp"
+#include "schedule/limits.hpp"
 #include "schedule/product.hpp"
-#include "schedule/room.hpp"
 
 namespace collsim {
 namespace {
@@ -181,7 +181,7 @@ double expected_operations(const Product& product) {
 // Arrays that grow by doubling would take up to twice the addresses, which count under `ulimit -v`.
 void make_room_for_product(Schedule& schedule) {
   const double expected = expected_operations(*schedule.call.product);
-  require_room_for(expected, Collective::summa);
+  require_operations_fit(expected, Collective::summa);
   schedule.operations.reserve(static_cast<size_t>(1.1 * expected));
   schedule.dependencies.reserve(static_cast<size_t>(4 * expected));
 }
@@ -196,7 +196,6 @@ void complete(Problem& problem) {
 Algorithm entry(const std::string& name, Routing routing, const std::string& description, const std::string& cost) {
   return {.name = name,
           .collective = Collective::summa,
-          .libraries = {Library::mpich},
           .description = description,
           .parameters = {Parameter::one_of("tree", {"binary", "binomial", "linear", "chain"}, "binary",
                                            "The shape of each tile's broadcast; MADNESS's is binary"),
@@ -210,7 +209,12 @@ Algorithm entry(const std::string& name, Routing routing, const std::string& des
                 Summa summa(b.schedule(), problem.settings, routing);
                 for (int k = 0; k < problem.call.product->tiles.k; ++k) summa.step(k);
               },
-          .complete = complete};
+          .complete = complete,
+          .how_to_shrink =
+              [](const Plan& /*plan*/) {
+                return "use fewer and larger tiles: lower summa.tiles, and raise summa.tile_size to keep the matrices' "
+                       "size";
+              }};
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "calibration/logs/nccl_settings.hpp"
 #include "calibration/logs/readers.hpp"
-#include "scenario/scenario.hpp"
+#include "workloads/request.hpp"
 
 namespace collsim::logs {
 namespace {

@@ -1,9 +1,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/json.hpp"
 #include "calibration/logs/nccl_run.hpp"
 #include "calibration/logs/readers.hpp"
+#include "core/json.hpp"
 
 namespace collsim::logs {
 namespace {

@@ -103,7 +103,7 @@ void count_nodes(const NcclRun& run, int64_t ranks, Row& common, Log& log) {
     if (run.hosts_are_alike) return;
     common.facts["nodes"] = std::to_string(loads.size());
     const auto changes = std::ranges::count_if(
-        run.hosts, [&](const auto& seat) { return seat.first > 0 && seat.second != run.hosts.at(seat.first - 1); });
+        run.hosts, [&](const auto& slot) { return slot.first > 0 && slot.second != run.hosts.at(slot.first - 1); });
     common.is_cyclic = changes >= std::ssize(loads);
     if (std::ranges::any_of(loads, [&](const auto& load) { return load.second * std::ssize(loads) != ranks; }))
       log.warnings.emplace_back("the nodes had unequal numbers of ranks, and are simulated as filled in order");
@@ -190,7 +190,7 @@ void NcclRun::add_rank(int64_t rank, const std::string& host, int64_t device, st
   if (!gpu.empty()) gpus.emplace(gpu);
   if (rank == hosts.rbegin()->first) last_device = device;
   // A launcher may show each rank its GPU as device 0, but no other number can be a host's twice.
-  if (device > 0 && seats.try_emplace({host, device}, rank).first->second != rank) hosts_are_alike = true;
+  if (device > 0 && slots.try_emplace({host, device}, rank).first->second != rank) hosts_are_alike = true;
 }
 
 std::string program_in(std::string_view path) {

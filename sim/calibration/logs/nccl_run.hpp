@@ -53,7 +53,7 @@ struct NcclRun {
   int64_t last_device = -1;
   std::set<std::string> groups;
   std::vector<std::string> titles;
-  std::map<std::pair<std::string, int64_t>, int64_t> seats;  ///< the rank on each host's device
+  std::map<std::pair<std::string, int64_t>, int64_t> slots;  ///< the rank on each host's device
   /// By the size that the message gives, and whether that is one rank's block of the row's size.
   std::map<std::pair<Bytes, bool>, std::vector<NcclChoice>> choices;
   std::vector<NcclRow> rows;

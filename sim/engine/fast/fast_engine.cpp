@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
+#include "engine/fast/flow_batch.hpp"
 #include "engine/fast/lone_flows.hpp"
 #include "engine/fast/shared_flows.hpp"
-#include "engine/fast/wave.hpp"
 
 namespace collsim {
 namespace fast {
@@ -14,7 +14,7 @@ namespace {
 class FastEngine : public Engine {
  public:
   explicit FastEngine(const std::vector<Rate>& capacities)
-      : capacities_(capacities), wave_(capacities), lone_(capacities.size()), shared_(capacities) {}
+      : capacities_(capacities), batch_(capacities), lone_(capacities.size()), shared_(capacities) {}
 
   Seconds now() const override { return now_; }
 
@@ -22,18 +22,18 @@ class FastEngine : public Engine {
 
   void start(const Flow& flow, Token token) override {
     const auto is_taken = [&](ResourceId resource) { return lone_.uses(resource) || shared_.uses(resource); };
-    const auto is_in_wave = [&](ResourceId resource) { return wave_.uses(resource); };
+    const auto is_in_batch = [&](ResourceId resource) { return batch_.uses(resource); };
     if (rate_alone(flow) == unlimited) return after(Seconds(), token);
-    if (wave_.admits(flow) && std::ranges::none_of(flow.resources, is_taken)) return wave_.add(flow, token);
-    if (std::ranges::any_of(flow.resources, is_in_wave)) break_wave();
+    if (batch_.admits(flow) && std::ranges::none_of(flow.resources, is_taken)) return batch_.add(flow, token);
+    if (std::ranges::any_of(flow.resources, is_in_batch)) split_batch();
     start_singly(flow, token);
   }
 
   void run(Listener& listener) override {
     for (;;) {
-      if (wave_.is_gathering() && !wave_.try_set_off(now_)) break_wave();
+      if (batch_.is_gathering() && !batch_.try_set_off(now_)) split_batch();
       shared_.solve(now_);
-      const Seconds next = std::min({delays_.next(), wave_.end(), lone_.next_end(), shared_.next_end()});
+      const Seconds next = std::min({delays_.next(), batch_.end(), lone_.next_end(), shared_.next_end()});
       if (next == never) return;
       now_ = std::max(now_, next);
       end_all_due(now_ * rounding, listener);
@@ -47,8 +47,8 @@ class FastEngine : public Engine {
     return rate;
   }
 
-  void break_wave() {
-    wave_.break_up(now_, [&](const Flow& rest, Token token) { start_singly(rest, token); });
+  void split_batch() {
+    batch_.break_up(now_, [&](const Flow& rest, Token token) { start_singly(rest, token); });
   }
 
   void start_singly(const Flow& flow, Token token) {
@@ -64,7 +64,7 @@ class FastEngine : public Engine {
 
   // The flows are removed first, so that those which the listener starts do not meet them.
   void end_all_due(Seconds time, Listener& listener) {
-    wave_.take_ended(time, ended_);
+    batch_.take_ended(time, ended_);
     lone_.take_ended(time, ended_);
     shared_.take_ended(time, ended_);
     while (delays_.next() <= time) {
@@ -78,8 +78,8 @@ class FastEngine : public Engine {
 
   const std::vector<Rate>& capacities_;
   Seconds now_;
-  Agenda<Token> delays_;
-  Wave wave_;
+  EventQueue<Token> delays_;
+  FlowBatch batch_;
   LoneFlows lone_;
   SharedFlows shared_;
   std::vector<Token> ended_;

@@ -3,7 +3,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "engine/engine.hpp"
-#include "engine/fast/agenda.hpp"
+#include "engine/fast/event_queue.hpp"
 
 namespace collsim::fast {
 
@@ -76,7 +76,7 @@ class LoneFlows {
 
   Pool<Lone> flows_;
   std::vector<uint32_t> owners_;  ///< by resource
-  Agenda<uint32_t> ends_;
+  EventQueue<uint32_t> ends_;
 };
 
 }  // namespace collsim::fast

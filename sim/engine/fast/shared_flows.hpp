@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "engine/fast/agenda.hpp"
+#include "engine/fast/event_queue.hpp"
 #include "engine/fast/heap.hpp"
 #include "engine/fast/usage.hpp"
 

@@ -26,7 +26,7 @@ class SimGridFile {
 
   void load() {
     if (std::string_view(file_.root().name()) != "platform")
-      file_.fail(file_.root(), "a SimGrid file holds a <platform>; `collsim platform import` reads an NCCL topology");
+      file_.fail(file_.root(), "a SimGrid file holds a <platform>; `collsim platform import` reads a node's topology");
     hosts_ = simgrid_hosts(path_);
     machine_.hosts.resize(hosts_.size());
     tiers_ = {spec_.network.tier};
@@ -112,16 +112,16 @@ class SimGridFile {
     std::set<std::pair<int, int>> taken;
     for (size_t host = 0; host < hosts_.size(); ++host) {
       const pugi::xml_node element = elements[hosts_[host].name];
-      const pugi::xml_node written = element.find_child_by_attribute("prop", "id", property::seat);
+      const pugi::xml_node written = element.find_child_by_attribute("prop", "id", property::slot);
       if (!written || hosts_[host].cores > 1)
         file_.fail(element ? element : zone,
                    fmt::format("in an exported file, host '{}' needs one core and the property {}; to make each host a "
                                "node, delete the property {}",
-                               hosts_[host].name, property::seat, property::machine));
-      const SeatRecord seat = read_seat_record(file_.attribute(written, "value"), machine);
-      if (!taken.emplace(seat.node, seat.device).second) file_.fail(written, "an earlier host has the same seat");
-      machine.seats.push_back(seat);
-      machine_.hosts[host].memory_speed = seat.speed;
+                               hosts_[host].name, property::slot, property::machine));
+      const SlotRecord slot = read_seat_record(file_.attribute(written, "value"), machine);
+      if (!taken.emplace(slot.node, slot.device).second) file_.fail(written, "an earlier host has the same slot");
+      machine.slots.push_back(slot);
+      machine_.hosts[host].memory_speed = slot.speed;
     }
   }
 

@@ -17,14 +17,14 @@ namespace {
 constexpr double nic_share_of_pcie = 25.0 / 32;
 constexpr Rate usual_socket_rate = gigabytes_per_second(22);
 
-const GpuModel& model_of(const Survey& survey) {
+const GpuModel& model_of(const NodeInventory& survey) {
   int links = survey.switch_links;
   for (const std::vector<int>& row : survey.mesh) links = std::max(links, std::reduce(row.begin(), row.end()));
   return survey.gpu ? *survey.gpu : gpu_of_links(links, survey.pcie_rate);
 }
 
 // A GPU that hangs from its CPU gets a switch to share with its NIC, and that switch gets the GPU's slot.
-void assume_nics(Survey& survey) {
+void assume_nics(NodeInventory& survey) {
   std::vector<PcieBranch> added;
   for (PcieBranch& branch : survey.tree) {
     if (branch.has_switch) {
@@ -62,7 +62,7 @@ void prune(std::vector<PcieBranch>& tree) {
 }
 
 // Leaves in the tree only the rates that differ from the usual one.
-void settle_rates(Survey& survey, Rate usual) {
+void settle_rates(NodeInventory& survey, Rate usual) {
   const auto settle = [&](Rate& rate) {
     if (rate == Rate() && survey.pcie_rate) survey.assume("a PCIe link without a speed is as fast as the fastest slot");
     if (rate == Rate()) rate = usual;
@@ -91,7 +91,7 @@ std::string line(const std::string& entry, const std::string& assumed = "") {
   return assumed.empty() ? entry + "\n" : fmt::format("{:<27} # assumed: {}\n", entry, assumed);
 }
 
-std::string network_lines(const Survey& survey, const GpuModel& gpu, Rate pcie_rate) {
+std::string network_lines(const NodeInventory& survey, const GpuModel& gpu, Rate pcie_rate) {
   const double nics_a_gpu = std::max(1, survey.nics / survey.devices);
   const Rate rate = survey.nic_rate.value_or(pcie_rate * nic_share_of_pcie / nics_a_gpu);
   std::string text = line("tier: infiniband", "only a label");
@@ -104,7 +104,7 @@ std::string network_lines(const Survey& survey, const GpuModel& gpu, Rate pcie_r
   return text + (gpu.is_amd ? line("  rails: false", "the same") : "");
 }
 
-std::string gpu_link_lines(const Survey& survey, const GpuModel& gpu) {
+std::string gpu_link_lines(const NodeInventory& survey, const GpuModel& gpu) {
   const std::string kind = gpu.is_amd ? "xGMI link" : "NVLink";
   const std::string unlisted = survey.lists_links ? "" : "the file lists no links between GPUs";
   if (survey.switch_links > 0 || (!survey.lists_links && !gpu.is_amd)) {
@@ -138,7 +138,7 @@ std::string branch_line(const PcieBranch& branch) {
          listed("nic_bandwidths", branch.nic_bandwidths) + "}\n";
 }
 
-std::string pcie_lines(const Survey& survey, const GpuModel& gpu, Rate rate) {
+std::string pcie_lines(const NodeInventory& survey, const GpuModel& gpu, Rate rate) {
   std::string text = "  pcie:\n";
   text += line("    bandwidth: " + written(rate), survey.pcie_rate ? "" : fmt::format("16 lanes, as on {}", gpu.name));
   text += line("    efficiency: 0.86", "that of a copy to the host; between GPUs, a CPU may pass less");
@@ -152,7 +152,7 @@ std::string pcie_lines(const Survey& survey, const GpuModel& gpu, Rate rate) {
   return text;
 }
 
-std::string platform_file(Survey survey, const std::string& source) {
+std::string platform_file(NodeInventory survey, const std::string& source) {
   const GpuModel& gpu = model_of(survey);
   const Rate pcie_rate = survey.pcie_rate.value_or(gpu.pcie_rate);
   if (survey.nics == 0) assume_nics(survey);
@@ -179,7 +179,7 @@ std::string import_platform(const std::string& path, std::vector<std::string>* w
   const std::string text = read_file(path);
   const auto first_sign = std::ranges::find_if(text, [](char c) { return c > ' ' && c <= '~'; });
   const bool is_xml = first_sign != text.end() && *first_sign == '<';
-  const Survey survey = is_xml ? survey_nccl_xml(text, path) : survey_nvidia_smi(text, path);
+  const NodeInventory survey = is_xml ? survey_nccl_xml(text, path) : survey_nvidia_smi(text, path);
   std::string file = platform_file(survey, std::filesystem::path(path).filename().string());
   try {
     read_platform(parse_yaml(file, {.on_command_line = true}));

@@ -35,7 +35,7 @@ class TopologyReader {
  public:
   TopologyReader(const std::string& text, const std::string& path) : file_(text, path) {}
 
-  Survey read() {
+  NodeInventory read() {
     const pugi::xml_node system = file_.root();
     if (std::string_view(system.name()) == "platform")
       file_.fail(system, "this is a SimGrid platform, which needs no import; give its path as 'platform'");
@@ -288,7 +288,7 @@ class TopologyReader {
   }
 
   XmlFile file_;
-  Survey survey_;
+  NodeInventory survey_;
   std::vector<Part> gpus_;
   std::vector<Part> nics_;
   std::set<std::string> omitted_;
@@ -296,6 +296,8 @@ class TopologyReader {
 
 }  // namespace
 
-Survey survey_nccl_xml(const std::string& text, const std::string& path) { return TopologyReader(text, path).read(); }
+NodeInventory survey_nccl_xml(const std::string& text, const std::string& path) {
+  return TopologyReader(text, path).read();
+}
 
 }  // namespace collsim

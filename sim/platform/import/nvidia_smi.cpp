@@ -35,7 +35,7 @@ class MatrixReader {
  public:
   explicit MatrixReader(const std::string& path) : where_{path} {}
 
-  Survey read(const std::string& text) {
+  NodeInventory read(const std::string& text) {
     std::istringstream lines(text);
     const char line_end = text.find('\n') == text.npos ? '\r' : '\n';
     for (std::string line; std::getline(lines, line, line_end);) {
@@ -184,7 +184,7 @@ class MatrixReader {
   }
 
   Location where_;
-  Survey survey_;
+  NodeInventory survey_;
   Words columns_;
   std::vector<bool> has_row_;
   std::vector<std::vector<int>> nvlinks_;
@@ -197,6 +197,8 @@ class MatrixReader {
 
 }  // namespace
 
-Survey survey_nvidia_smi(const std::string& text, const std::string& path) { return MatrixReader(path).read(text); }
+NodeInventory survey_nvidia_smi(const std::string& text, const std::string& path) {
+  return MatrixReader(path).read(text);
+}
 
 }  // namespace collsim

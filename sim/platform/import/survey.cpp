@@ -11,11 +11,11 @@ void add_once(std::vector<std::string>& remarks, const std::string& remark) {
 
 }  // namespace
 
-void Survey::assume(const std::string& what) { add_once(assumptions, what); }
+void NodeInventory::assume(const std::string& what) { add_once(assumptions, what); }
 
-void Survey::omit(const std::string& what) { add_once(omissions, what); }
+void NodeInventory::omit(const std::string& what) { add_once(omissions, what); }
 
-void Survey::set_switch_links(const std::set<int>& counts) {
+void NodeInventory::set_switch_links(const std::set<int>& counts) {
   const auto fewest = counts.upper_bound(0);
   if (fewest == counts.end()) return;
   switch_links = *fewest;

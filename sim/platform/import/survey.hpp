@@ -25,7 +25,7 @@ const GpuModel* gpu_of_pci_id(const std::string& vendor, const std::string& devi
 const GpuModel& gpu_of_links(int nvlinks, std::optional<Rate> pcie_rate);
 
 /// What a topology file tells of a node. What it does not tell is left unset.
-struct Survey {
+struct NodeInventory {
   int devices = 0;
   int nics = 0;
   const GpuModel* gpu = nullptr;
@@ -49,7 +49,7 @@ struct Survey {
 };
 
 /// Each throws an InputError that points into the file at `path`.
-Survey survey_nccl_xml(const std::string& text, const std::string& path);
-Survey survey_nvidia_smi(const std::string& text, const std::string& path);
+NodeInventory survey_nccl_xml(const std::string& text, const std::string& path);
+NodeInventory survey_nvidia_smi(const std::string& text, const std::string& path);
 
 }  // namespace collsim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "algorithms/registry.hpp"
+
+namespace collsim {
+
+/// Each has its module in `modules()`, in this order.
+enum class Library : int { mpich, openmpi, nccl, nvshmem };
+
+/// For a call that names neither a library nor one of a library's own algorithms.
+constexpr Library default_library = Library::mpich;
+
+class Platform;
+struct Software;
+
+/// All that the rest of collsim knows of a library. Each has a folder here that implements it.
+class LibraryModule {
+ public:
+  virtual ~LibraryModule() = default;
+  /// Also the name of its selector, and the start of its own algorithms' names.
+  virtual const char* name() const = 0;
+
+  /// Adds its algorithms and its selectors, and marks those of the textbook that it has.
+  virtual void add_algorithms(Registry& all) const = 0;
+  /// Why its algorithms may use less of this machine than the real library's would; empty if nothing says so.
+  virtual std::string caveat(const Platform& /*platform*/) const { return ""; }
+
+  /// Its section of a platform's `software`, with the defaults; null if it shares an earlier library's.
+  virtual std::shared_ptr<Software> new_software() const = 0;
+  virtual const Software& software(const SoftwareStack& stack) const = 0;
+};
+
+std::span<const LibraryModule* const> modules();
+inline const LibraryModule& module_of(Library library) { return *modules()[static_cast<size_t>(library)]; }
+
+const LibraryModule& mpich_module();
+const LibraryModule& openmpi_module();
+const LibraryModule& nccl_module();
+const LibraryModule& nvshmem_module();
+
+/// The library that an algorithm's name begins with.
+std::optional<Library> library_implied_by(const std::string& algorithm);
+
+/// Null if there is none. `default` is the library's selector, and for a matrix product what TiledArray does.
+const Algorithm* algorithm_named(const std::string& name, Collective collective, Library library);
+
+/// Null unless the library has its own algorithm of that name: `nccl-ring` for NCCL and `ring`.
+const Algorithm* librarys_own(const std::string& name, Collective collective, Library library);
+
+/// What to tell whoever wrote a name that there is not.
+std::string unknown_algorithm(const std::string& name, Collective collective, Library library);
+
+}  // namespace collsim

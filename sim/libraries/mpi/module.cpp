@@ -1,0 +1,40 @@
+#include "libraries/library.hpp"
+#include "libraries/mpi/algorithms.hpp"
+#include "libraries/mpi/software.hpp"
+
+namespace collsim {
+namespace {
+
+// The MPI libraries differ in their algorithms and their rule files, and share one model of costs.
+class MpiModule : public LibraryModule {
+ public:
+  const Software& software(const SoftwareStack& stack) const override { return stack.get<MpiSoftware>(); }
+};
+
+class MpichModule : public MpiModule {
+ public:
+  const char* name() const override { return "mpich"; }
+  void add_algorithms(Registry& all) const override { mpi::add_mpich_algorithms(all); }
+  std::shared_ptr<Software> new_software() const override { return std::make_shared<MpiSoftware>(); }
+};
+
+class OpenMpiModule : public MpiModule {
+ public:
+  const char* name() const override { return "openmpi"; }
+  void add_algorithms(Registry& all) const override { mpi::add_openmpi_algorithms(all); }
+  std::shared_ptr<Software> new_software() const override { return nullptr; }
+};
+
+}  // namespace
+
+const LibraryModule& mpich_module() {
+  static const MpichModule mpich;
+  return mpich;
+}
+
+const LibraryModule& openmpi_module() {
+  static const OpenMpiModule openmpi;
+  return openmpi;
+}
+
+}  // namespace collsim

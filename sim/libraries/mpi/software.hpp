@@ -1,0 +1,39 @@
+#pragma once
+
+#include "platform/software.hpp"
+
+namespace collsim {
+
+/// The `software.mpi` section of a platform.
+struct MpiSoftware : Software {
+  Bytes inline_limit = 128_B;
+  Seconds fetch_latency;
+  Rate eager_rate = unlimited;
+  Bytes fragment = 8_KiB;
+  Seconds rendezvous_overhead;
+  int rails = 1;
+  std::optional<Bytes> exchange_window;
+  Rate network_rate = unlimited;
+
+  // For buffers in host memory. A GPU machine's own figures are those of device memory.
+  std::optional<Seconds> latency;
+  std::optional<Seconds> node_latency;
+  Rate node_rate = unlimited;
+  std::optional<Rate> copy_rate;
+  std::optional<Rate> reduce_rate;
+  Cache cache;  ///< of a node
+  Bytes mmap_threshold = 32_MiB;
+  Rate touch_rate = unlimited;
+
+  bool gpu_buffers = false;
+  Seconds staging_overhead;
+  Rate staging_rate = unlimited;
+
+  /// What holds for a call of that collective: with GPU buffers, only a reduction goes through the host.
+  MpiSoftware applied_to(Collective collective) const;
+  /// For moving the call's buffers to the host and back, if it does. `delay_scale` multiplies the overhead.
+  Seconds staging_time(const Call& call, double delay_scale) const;
+  void declare(Keys& keys) override;
+};
+
+}  // namespace collsim

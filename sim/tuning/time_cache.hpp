@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "run/simulate.hpp"
+#include "tuning/thresholds.hpp"
+
+namespace collsim {
+
+/// The sizes to which a file's schedule can be cut are the multiples of this.
+Bytes size_step(const Schedule& schedule);
+
+/// Times points at any size on the fast engine, unchecked, and remembers the times.
+class TimeCache {
+ public:
+  /// `delay_scale` multiplies the platform's latencies and overheads.
+  explicit TimeCache(std::vector<Point> points, double delay_scale = 1);
+
+  /// `never` where the point does not apply.
+  Seconds time(size_t point, Bytes size);
+
+  /// The same on SimGrid; nothing if SimGrid would be slow.
+  std::optional<Seconds> time_of_record(size_t point, Bytes size) const;
+
+  /// Throws CheckError if the point's schedule is wrong at that size. Returns the settings that it has there.
+  Settings prove(size_t point, Bytes size) const;
+
+ private:
+  Prepared prepared_at(size_t point, Bytes size) const;
+  Seconds time_on(EngineKind engine, size_t point, const Prepared& prepared) const;
+
+  std::vector<Point> points_;
+  std::map<std::pair<size_t, Bytes>, Seconds> times_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "platform/spec.hpp"
+#include "schedule/formats/file.hpp"
+
+namespace collsim {
+
+/// Reads each platform and schedule file once, however many points name it. Throws InputError.
+class FileCache {
+ public:
+  std::shared_ptr<const PlatformSpec> platform(const Value& value);
+  std::shared_ptr<const ScheduleFile> schedule(const Value& name);
+
+ private:
+  std::map<std::string, std::shared_ptr<const PlatformSpec>> platforms_;
+  std::map<std::string, std::shared_ptr<const ScheduleFile>> schedules_;
+};
+
+}  // namespace collsim

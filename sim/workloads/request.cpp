@@ -1,0 +1,168 @@
+#include "workloads/request.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/random.hpp"
+#include "workloads/buffers.hpp"
+
+namespace collsim {
+namespace {
+
+// Totals over all ranks must fit 64 bits, even if every rank sends its buffer to every other in pieces.
+constexpr Bytes max_size = 16 * 1024_GiB;
+constexpr double max_total_bytes = 0x1p57;
+constexpr Bytes nccl_tests_block_multiple = 16_B;
+
+std::string no_such_rank(Rank rank, int ranks) {
+  return fmt::format("there is no rank {}; the ranks are 0 to {}", rank, ranks - 1);
+}
+
+void refuse(const Scenario& scenario, std::initializer_list<const char*> keys, const std::string& with) {
+  for (const char* key : keys)
+    if (scenario.written.find(key)) scenario.fail(key, fmt::format("'{}' does not go with {}", key, with));
+}
+
+}  // namespace
+
+Type<DataType> as::data_type() {
+  using enum DataType;
+  Type<DataType> type = choice<DataType>("dtype");
+  type.parse = [by_name = type.parse](const Value& value) {
+    static const std::map<std::string, DataType> aliases{{"float", float32}, {"fp32", float32}, {"double", float64},
+                                                         {"fp64", float64},  {"half", float16}, {"fp16", float16},
+                                                         {"bf16", bfloat16}, {"fp8", float8},   {"int", int32}};
+    const auto alias = aliases.find(lower_case(value.text));
+    return alias == aliases.end() ? by_name(value) : alias->second;
+  };
+  return type;
+}
+
+void Scenario::declare(Keys& keys) {
+  const Type<int> positive = as::integer(1, max_ranks);
+  const Type<int> rank = as::integer(0, max_ranks - 1);
+  add_format_key(keys);
+  keys.add("description", std::ignore, as::text(), "One line for `collsim list scenarios`");
+  keys.add("cases", std::ignore, as::list_of(as::unread()), "Sets of keys whose values go together");
+  keys.add("platform", platform, as::unread(), "A built-in name, a path, or {base: NAME, ...overrides}");
+  keys.add("nodes", job.nodes, positive, "The size of the job in nodes");
+  keys.add("ranks", job.ranks, positive, "The size of the job in ranks");
+  keys.add("ranks_per_node", job.ranks_per_node, positive, "By default every device of a node");
+  keys.add("library", library, as::choice<Library>("library"), "Whose software runs it");
+  keys.add("collective", collective, as::collective(), "What to compute");
+  keys.add("algorithm", algorithm, as::unread(), "A name, all, default, or {name: NAME, ...parameters}");
+  keys.add("size", size, as::size(), "The larger of a rank's two buffers");
+  keys.add("count", count, as::count(), "The count argument of the library's call");
+  keys.add("dtype", dtype, as::data_type(), "The type of an element");
+  keys.add("root", root, rank, "Of a rooted collective");
+  keys.add("seed", seed, as::count(), "For everything left to chance");
+  keys.add("engine", engine, as::choice<EngineKind>("engine"), "What replays the schedule");
+  keys.add("buffers", buffers, as::layout(), "How the input and the output lie in memory");
+  keys.add("arrival.jitter", arrival.jitter, as::time(), "Each rank is late by a uniform time up to this");
+  keys.add("arrival.late_rank", arrival.late_rank, rank, "One rank that is late");
+  keys.add("arrival.by", arrival.by, as::time(), "How late that rank is");
+  keys.add("benchmark", benchmark, as::choice<Benchmark>("benchmark"), "Times the call as that benchmark does");
+  keys.add("iterations", iterations, as::integer(1, 100'000), "Calls run back to back; the time is divided by it");
+  keys.add("timing", timing, as::choice<Timing>("timing"), "Whose finishing time counts");
+  summa.declare(keys);
+  alltoall.declare(keys);
+  keys.add("schedule", schedule, as::unread(), "An MSCCL, GOAL or YAML file to replay in place of an algorithm");
+  keys.add("steps", steps, as::list_of(as::unread()), "A program to run in place of one collective");
+  keys.add("mesh", mesh, as::mesh(), "Axes along which a program's steps group the ranks");
+}
+
+Bytes Scenario::element() const {
+  static constexpr std::array sizes{4_B, 8_B, 2_B, 2_B, 1_B, 1_B, 4_B, 8_B};
+  return sizes[static_cast<size_t>(dtype)];
+}
+
+Call Scenario::call(int ranks, Bytes element_size) const {
+  if (collective == Collective::summa) {
+    if (summa.grid && summa.grid->size() > ranks)
+      fail("summa.grid", fmt::format("a {} grid needs more than {} ranks", to_string(*summa.grid), ranks));
+    return summa.call(ranks, element_size, seed);
+  }
+  Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers};
+  const int blocks = blocks_in_size(call.collective, ranks);
+  if (call.collective != Collective::barrier)
+    call.count = count.value_or(size.value_or(Bytes()) / call.element / blocks);
+  if (size && benchmark == Benchmark::nccl_tests && blocks_in_size(call.collective, 2) > 1)
+    call.count -= call.count % (nccl_tests_block_multiple / call.element);
+
+  const Bytes most = std::min(max_size, Bytes(static_cast<int64_t>(max_total_bytes / ranks)));
+  if (call.count > most / call.element / blocks)
+    fail(count ? "count" : "size", fmt::format("a buffer of {} ranks may hold at most {}", ranks, to_string(most)));
+  if (root >= ranks) fail("root", no_such_rank(root, ranks));
+  for (const Offset* offset : {&buffers.send, &buffers.receive})
+    if (!offset->listed.empty() && std::ssize(offset->listed) != ranks)
+      fail("buffers", fmt::format("{} offsets are listed for {} ranks", offset->listed.size(), ranks));
+  if (call.collective == Collective::alltoall) alltoall.apply(call, seed);
+  return call;
+}
+
+std::vector<Seconds> Scenario::arrivals(int ranks) const {
+  std::vector<Seconds> times(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) times[rank] = arrival.jitter * uniform(seed, rank);
+  if (!arrival.late_rank) return times;
+  if (*arrival.late_rank >= ranks) fail("arrival.late_rank", no_such_rank(*arrival.late_rank, ranks));
+  times[*arrival.late_rank] += *arrival.by;
+  return times;
+}
+
+// OSU puts a barrier between its calls, so one call stands for them all.
+int Scenario::effective_iterations() const {
+  return iterations.value_or(benchmark == Benchmark::nccl_tests         ? 20
+                             : benchmark == Benchmark::nvshmem_perftest ? 10
+                                                                        : 1);
+}
+
+Timing Scenario::effective_timing() const {
+  return timing.value_or(!benchmark                                 ? Timing::max
+                         : benchmark == Benchmark::nvshmem_perftest ? Timing::root
+                                                                    : Timing::mean);
+}
+
+void Scenario::require_one_size() const {
+  if (size && count) fail("count", "give 'size' or 'count', not both");
+  if (!size && !count && collective && collective != Collective::barrier && collective != Collective::summa &&
+      !schedule && !alltoall.matrix)
+    written.fail("say how much data there is, with 'size' or 'count'");
+}
+
+void Scenario::fail(std::string_view key, const std::string& cause) const {
+  const Value* value = written.find(key);
+  (value ? *value : written).fail(cause);
+}
+
+Scenario read_scenario(const Value& point) {
+  Scenario scenario{.written = point};
+  Keys keys;
+  scenario.declare(keys);
+  keys.read(point);
+  if (scenario.steps) refuse(scenario, {"collective", "schedule", "summa"}, "'steps'");
+  if (scenario.schedule)
+    refuse(scenario, {"algorithm", "summa"},
+           "'schedule'; to compare them, write cases: [{schedule: FILE}, {algorithm: NAME}]");
+  if (!scenario.steps) refuse(scenario, {"mesh"}, "one collective; it is for 'steps'");
+  if (scenario.collective != Collective::alltoall)
+    refuse(scenario, {"alltoall"}, "anything but 'collective: alltoall'");
+  if (scenario.alltoall.matrix) refuse(scenario, {"size", "count"}, "a matrix, which gives the sizes");
+  if (point.find("summa") && !scenario.collective) scenario.collective = Collective::summa;
+  if (scenario.collective == Collective::summa) {
+    refuse(scenario, {"size", "count", "buffers", "root"}, "summa, which its tiles describe");
+    if (scenario.summa.grid && !scenario.job.ranks) scenario.job.ranks = scenario.summa.grid->size();
+  } else {
+    refuse(scenario, {"summa"}, "another collective");
+  }
+  if (!scenario.collective && !scenario.schedule && !scenario.steps)
+    point.fail("say what to run, with 'collective', 'schedule' or 'steps'; `collsim list` shows the collectives");
+  if (!scenario.job.nodes && !scenario.job.ranks && !scenario.schedule && scenario.mesh.axes.empty())
+    point.fail("say how large the job is, with 'nodes' or 'ranks'");
+  scenario.require_one_size();
+  if (scenario.arrival.late_rank.has_value() != scenario.arrival.by.has_value())
+    scenario.fail("arrival", "'late_rank' and 'by' go together, as in {late_rank: 3, by: 1ms}");
+  return scenario;
+}
+
+}  // namespace collsim
