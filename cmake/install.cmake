@@ -2,8 +2,9 @@ include(CMakePackageConfigHelpers)
 
 # sim/collsim.hpp, and what it includes.
 set(public_headers collsim algorithms/algorithm algorithms/registry algorithms/settings core/error core/json core/keys
-  core/names core/parse core/range core/units core/value libraries/library platform/machine schedule/builder schedule/call
-  schedule/collective schedule/schedule schedule/sequencer)
+  core/names core/parse core/range core/units core/value engine/options libraries/library platform/job platform/machine
+  run/result_json run/simulate schedule/builder schedule/call schedule/collective schedule/runs schedule/schedule
+  schedule/sequencer schedule/uneven workloads/request workloads/result)
 list(TRANSFORM public_headers REPLACE ".+" "sim/\\0.hpp")
 target_sources(collsim INTERFACE FILE_SET HEADERS BASE_DIRS sim FILES ${public_headers})
 

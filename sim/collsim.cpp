@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "algorithms/registry.hpp"
-#include "run/simulate.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim {
 
@@ -15,21 +15,20 @@ void add_algorithm(Algorithm algorithm) {
   registry().push_back(std::move(algorithm));
 }
 
-Json simulate(const std::vector<std::string>& arguments) {
-  Json results = Json::array();
-  for (const Point& point : read_points(ScenarioSource::from_arguments(arguments))) {
-    const Json& result = results.emplace_back(run_point(point, {.detail = true}));
-    const std::string error = result.value("error", "");
-    switch (verdict_of(result)) {
-      case Status::wrong: throw CheckError(error);
-      case Status::unusable: throw InputError(error);
-      case Status::failed: throw std::runtime_error(error);
-      default: break;
-    }
-  }
-  if (std::ranges::all_of(results, [](const Json& result) { return result.contains("skipped"); }))
-    throw NotApplicable(results[0].value("skipped", ""));
-  return results;
+std::vector<Request> read_requests(const std::vector<std::string>& arguments) {
+  return requests_in(ScenarioSource::from_arguments(arguments));
 }
+
+Json simulate(const std::vector<std::string>& arguments) {
+  std::vector<Result> results;
+  for (const Request& request : read_requests(arguments))
+    if (const Result& result = results.emplace_back(simulate(request, {.detail = true}));
+        result.status != Status::skipped)
+      result.require_done();
+  if (std::ranges::none_of(results, &Result::is_done)) results[0].require_done();
+  return to_json(results);
+}
+
+Json simulate(std::initializer_list<std::string> arguments) { return simulate(std::vector(arguments)); }
 
 }  // namespace collsim

@@ -8,6 +8,8 @@
 #include "algorithms/algorithm.hpp"
 #include "core/json.hpp"
 #include "libraries/library.hpp"
+#include "run/result_json.hpp"
+#include "run/simulate.hpp"
 
 namespace collsim {
 
@@ -15,9 +17,13 @@ namespace collsim {
 /// collective already has one of that name.
 void add_algorithm(Algorithm algorithm);
 
+/// The points of a scenario, given as the arguments of `collsim run`, each ready for simulate(). Throws InputError.
+std::vector<Request> read_requests(const std::vector<std::string>& arguments);
+
 /// Checks and times a scenario, given as the arguments of `collsim run`: a file or a built-in name, and any KEY=VALUE.
 /// Returns the array of results that `run --detail --format json` prints; a point that does not apply has `skipped`.
 /// Throws CheckError if a schedule is wrong, InputError if the input is unusable or no point applies.
 Json simulate(const std::vector<std::string>& arguments);
+Json simulate(std::initializer_list<std::string> arguments);
 
 }  // namespace collsim

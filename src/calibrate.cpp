@@ -6,6 +6,7 @@
 #include "calibration/statistics.hpp"
 #include "command.hpp"
 #include "core/resources.hpp"
+#include "platform/spec.hpp"
 #include "report/text_table.hpp"
 
 namespace collsim::cli {
@@ -41,7 +42,7 @@ std::string fit_summary(const Fit& fit, const std::string& output) {
 void warn_of_other_nodes(const Evidence& evidence) {
   Count logged = 0;
   for (const Measurement& row : evidence.rows) {
-    const JobSize& job = row.point.scenario.job;
+    const JobSize& job = row.point.job;
     logged = std::max(logged, ceil_div(job.ranks.value_or(1), job.nodes.value_or(1)));
   }
   const PlatformSpec& base = *evidence.rows[0].point.platform;

@@ -13,24 +13,23 @@ struct CheckArguments {
   int jobs = available_cores();
 };
 
-std::string subject_of(const Point& point) {
-  std::string subject = point.scenario.steps      ? "program"
-                        : point.scenario.schedule ? point.algorithm_name
-                                                  : point.algorithm_name + " " + name_of(*point.scenario.collective);
+std::string subject_of(const Request& point) {
+  std::string subject = point.algorithm.empty() ? "program" : point.algorithm;
+  if (point.takes_algorithm()) subject += " " + name_of(*point.collective);
   for (const auto& [key, value] : point.swept)
     if (key != "algorithm" && key != "collective" && key != "schedule") subject += fmt::format(", {} {}", key, value);
   return subject;
 }
 
 Exit check(const CheckArguments& arguments) {
-  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
   const Json results = run_with_progress(points, {.replay = false}, {arguments.jobs});
   const bool alone = points.size() == 1;
   Exit exit = Exit::done;
   for (size_t i = 0; i < points.size(); ++i) {
-    const Point& point = points[i];
+    const Request& point = points[i];
     const Json& result = results[i];
-    const Status verdict = verdict_of(result);
+    const Status verdict = result_from_json(result).status;
     if (verdict == Status::done) {
       emit(fmt::format("ok: {}{}\n", subject_of(point),
                        result["verified"] ? "" : " (no deadlock; its data flow was not verified)"));

@@ -15,13 +15,13 @@ struct ExplainArguments {
   int jobs = available_cores();
 };
 
-Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, const Json& results) {
+Json explain_lineup(const Lineup& lineup, const std::vector<Request>& points, const Json& results) {
   Json answer{{"question", question_of(results[lineup.points[0]])},
               {"explanations", Json::array()},
               {"left_out", Json::object()}};
   for (size_t rival = 0; rival < lineup.points.size(); ++rival) {
     const Json& result = results[lineup.points[rival]];
-    if (verdict_of(result) == Status::done)
+    if (result_from_json(result).status == Status::done)
       answer["explanations"].push_back(
           explanation(TracedRun(points[lineup.points[rival]]), result, lineup.names[rival]));
     else
@@ -32,9 +32,9 @@ Json explain_lineup(const Lineup& lineup, const std::vector<Point>& points, cons
 }
 
 Exit explain(const ExplainArguments& arguments) {
-  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
   const Json results = run_with_progress(points, {}, {arguments.jobs});
-  if (results.size() == 1 && verdict_of(results[0]) != Status::done) return deliver(results, {});
+  if (results.size() == 1 && result_from_json(results[0]).status != Status::done) return deliver(results, {});
   Json answers = Json::array();
   for (const Lineup& lineup : lineups_of(points, results)) answers.push_back(explain_lineup(lineup, points, results));
   emit(arguments.format == "json" ? json_file({{"format", 1}, {"cases", answers}}) : explanation_text(answers));

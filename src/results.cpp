@@ -30,14 +30,14 @@ Format Destination::chosen_format() const {
   return chosen;
 }
 
-Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep) {
+Json run_with_progress(const std::vector<Request>& points, const RunOptions& options, SweepOptions sweep) {
   ProgressBar bar;
   sweep.progress = bar.listener();
-  return run_points(points, options, sweep);
+  return to_json(simulate_all(points, options, sweep));
 }
 
 Exit deliver(const Json& results, const Destination& destination) {
-  if (const Status verdict = verdict_of(results[0]); results.size() == 1 && verdict != Status::done) {
+  if (const Status verdict = result_from_json(results[0]).status; results.size() == 1 && verdict != Status::done) {
     complain(results[0][verdict == Status::skipped ? "skipped" : "error"]);
     return verdict == Status::wrong ? Exit::wrong : Exit::unusable;
   }

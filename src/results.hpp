@@ -3,6 +3,8 @@
 #include "command.hpp"
 #include "core/json.hpp"
 #include "report/formats.hpp"
+#include "run/result_json.hpp"
+#include "sweep/requests.hpp"
 #include "sweep/runner.hpp"
 
 namespace collsim::cli {
@@ -21,7 +23,7 @@ struct Destination {
 };
 
 /// run_points(), with a progress bar.
-Json run_with_progress(const std::vector<Point>& points, const RunOptions& options, SweepOptions sweep);
+Json run_with_progress(const std::vector<Request>& points, const RunOptions& options, SweepOptions sweep);
 
 /// Writes the results of a whole scenario. A single point that did not finish is an error instead.
 Exit deliver(const Json& results, const Destination& destination);

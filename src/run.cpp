@@ -61,8 +61,8 @@ Journal open_journal(const std::string& path, const std::string& output, const S
 }
 
 // A scenario's only point has nothing to draw unless it finished.
-void draw(const std::vector<Point>& points, const Json& results, const RunArguments& arguments) {
-  if (points.size() == 1 && verdict_of(results[0]) != Status::done) return;
+void draw(const std::vector<Request>& points, const Json& results, const RunArguments& arguments) {
+  if (points.size() == 1 && result_from_json(results[0]).status != Status::done) return;
   if (!arguments.report.empty())
     emit(with_remedy("leave out --report", [&] { return run_report(points, results); }), arguments.report);
   if (!arguments.trace.empty())
@@ -76,7 +76,7 @@ Exit run(const RunArguments& arguments) {
                                                   : parse_shard(arguments.shard);
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
-  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
   vet_formats(arguments);
   vet_with_report({output, arguments.trace}, arguments.report);
   protect_other_kinds(arguments.trace, {".json"});

@@ -5,9 +5,11 @@
 #include "command.hpp"
 #include "extensions.hpp"
 #include "report/rounds.hpp"
+#include "run/observation.hpp"
 #include "run/simulate.hpp"
 #include "schedule/formats/yaml_writer.hpp"
 #include "schedule/limits.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -18,7 +20,7 @@ struct ScheduleArguments {
 };
 
 Exit show(const ScheduleArguments& arguments) {
-  const std::vector<Point> points = read_points(ScenarioSource::from_arguments(arguments.scenario));
+  const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
   if (points.size() != 1)
     throw InputError(fmt::format("the scenario has {} points; choose one with KEY=VALUE", points.size()));
 
@@ -30,13 +32,12 @@ Exit show(const ScheduleArguments& arguments) {
       arguments.output.empty()
           ? ScheduleUse{.most_operations = most_operations_listed, .limited_for = "a listing"}
           : ScheduleUse{.most_operations = most_operations_written, .limited_for = "a schedule's file"});
-  const Work work = prepare(points[0]).work;
-  const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;
-  with_remedy(work.remedy, [&] { require_operations_fit(static_cast<double>(schedule.operations.size())); });
-  emit(arguments.output.empty() ? rounds_table(schedule) : schedule_yaml(schedule, name_of(points[0].library)),
-       arguments.output);
+  const std::shared_ptr<const Work> work = prepare(points[0]).work;
+  const Schedule& schedule = work->schedule;
+  with_remedy(work->remedy, [&] { require_operations_fit(static_cast<double>(schedule.operations.size())); });
+  emit(arguments.output.empty() ? rounds_table(schedule) : schedule_yaml(schedule), arguments.output);
   // Last, since seeing a wrong schedule helps to mend it.
-  work.prove(schedule);
+  prove(*work);
   return Exit::done;
 }
 

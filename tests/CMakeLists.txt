@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp oracles/real_mpi.cpp validation/table.cpp)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   # Left out: tests of whole commands and of other people's programs, and loops that would take minutes here.
-  set(slow report/page report/schema algorithms/registry algorithms/nccl_planning engine/agreement engine/builtin_fits
+  set(slow report/page report/schema algorithms/registry libraries/nccl_planning engine/agreement engine/builtin_fits
     engine/faster_links tuning/tuning tuning/export)
   list(JOIN slow "|" slow)
   list(FILTER test_sources EXCLUDE REGEX "/tests/(cli/|oracles/|(${slow})_test)")
@@ -29,7 +29,7 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "SKIPPED: .*Status: SUCCESS" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|" TIMEOUT 900)
   # The longest start first, so that no core idles at the end.
-  if(name MATCHES "^(cli/manual|oracles/rule_files|tuning/export|algorithms/nccl|calibration/fit)$")
+  if(name MATCHES "^(cli/manual|oracles/rule_files|tuning/export|libraries/nccl|calibration/fit)$")
     set_tests_properties(${name} PROPERTIES COST 1000)
   endif()
 endforeach()

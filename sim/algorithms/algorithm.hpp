@@ -22,7 +22,6 @@ struct Problem {
   Machine machine;
   std::shared_ptr<const SoftwareStack> software;
   Settings settings;
-  bool for_proof = false;  ///< asks for the operations that the checker follows, in place of streams
 
   /// The same library and machine, for a call among `members`.
   Problem among(const std::vector<Rank>& members, const Call& part) const;

@@ -4,7 +4,6 @@
 
 #include "algorithms/registry.hpp"
 #include "schedule/limits.hpp"
-#include "schedule/streams.hpp"
 
 namespace collsim {
 
@@ -18,11 +17,7 @@ void Plan::build(Builder& builder) const {
 
 Schedule Plan::schedule() const {
   Schedule built = build_schedule(problem.call, [this](Builder& builder) { build(builder); });
-  if (has_streams(built)) {
-    Plan unfolded = *this;
-    unfolded.problem.for_proof = true;
-    built.proof = [unfolded] { return unfolded.schedule(); };
-  }
+  built.library = problem.library;
   return built;
 }
 

@@ -28,9 +28,9 @@ struct Reach {
   bool pods = false;
 };
 
-Reach reach_of(const Point& point) {
+Reach reach_of(const Request& point) {
   const PlatformSpec& spec = *point.platform;
-  const std::vector<Slot> slots = place_ranks(spec, point.scenario.job, static_cast<uint64_t>(point.scenario.seed));
+  const std::vector<Slot> slots = place_ranks(spec, point.job, static_cast<uint64_t>(point.seed));
   const auto [first, last] = std::ranges::minmax(slots, {}, &Slot::node);
   const auto spans = [low = first.node, high = last.node](int nodes) { return low / nodes != high / nodes; };
   const bool network = spans(spec.node.domain);
@@ -43,15 +43,15 @@ Reach reach_of(const Point& point) {
 }
 
 // The undetermined keys that the point's time follows, found by making them a little slower.
-std::set<std::string> keys_felt_by(Point point, const Reach& reach) {
+std::set<std::string> keys_felt_by(Request point, const Reach& reach) {
   constexpr double nudge = 0.05;
   if (reach.ranks > most_probed_ranks) {
     const int per_node = static_cast<int>(ceil_div(reach.ranks, reach.nodes));
     if (per_node > most_probed_ranks) return {};
-    point.scenario.job = {.nodes = most_probed_ranks / per_node, .ranks_per_node = per_node};
+    point.job = {.nodes = most_probed_ranks / per_node, .ranks_per_node = per_node};
   }
   KeyValues nudged;
-  for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
+  for (const FitParameter& parameter : fit_parameters(*point.platform, point.effective_library()))
     if (const std::optional<FreeParameter> variable = make_free_parameter(parameter, *point.platform);
         variable && variable->has_value &&
         std::ranges::count(point.platform->calibration->undetermined, variable->key) > 0)
@@ -59,13 +59,13 @@ std::set<std::string> keys_felt_by(Point point, const Reach& reach) {
   if (nudged.empty()) return {};
 
   const Prepared prepared = prepare(point);
-  const Schedule& schedule = prepared.work.schedule;
-  const Conditions conditions = shortened(schedule, prepared.conditions, most_probed_work / 10);
-  if (replay_work(schedule, conditions) > most_probed_work) return {};
-  const Seconds time = quick_time(point, schedule, prepared.platform, conditions);
+  const Schedule& schedule = prepared.work->schedule;
+  const int iterations = fewer_iterations(schedule, point.effective_iterations(), most_probed_work / 10);
+  if (replay_work(schedule, iterations) > most_probed_work) return {};
+  const Seconds time = quick_time(point, prepared, iterations);
   const auto share_of = [&](const KeyValues& values) {
-    const Platform slower(with_values(*point.platform, values), point.scenario.job, point.scenario.seed);
-    return (quick_time(point, schedule, slower, conditions) / time - 1) / nudge;
+    const auto slower = std::make_shared<const Platform>(with_values(*point.platform, values), point.job, point.seed);
+    return (quick_time(point, {slower, prepared.work}, iterations) / time - 1) / nudge;
   };
   std::set<std::string> keys;
   if (share_of(nudged) < 0.25) return keys;
@@ -77,27 +77,26 @@ std::set<std::string> keys_felt_by(Point point, const Reach& reach) {
 // Gathers the causes for the points on one platform.
 class CaveatFinder {
  public:
-  void add(const Point& point) {
+  void add(const Request& point) {
     const SoftwareStack& software = *point.platform->software;
     const auto shares_costs = [&](Library fitted) {
-      return &module_of(fitted).software(software) == &module_of(point.library).software(software);
+      return &module_of(fitted).software(software) == &module_of(point.effective_library()).software(software);
     };
     record_ = point.platform->calibration.get();
     const Reach reach = cached_reach(point);
     const bool is_fitted = std::ranges::any_of(record_->libraries, shares_costs);
-    if (!is_fitted) other_libraries_.insert(name_of(point.library));
+    if (!is_fitted) other_libraries_.insert(name_of(point.effective_library()));
     if (!is_fitted || note_links(point, reach)) return;
-    if (point.algorithm && (point.scenario.size || point.scenario.count))
-      kinds_[{point.algorithm, point.settings, point.library, reach.network}].push_back(&point);
+    if (point.named_algorithm() && (point.size || point.count))
+      kinds_[{point.named_algorithm(), point.settings, point.effective_library(), reach.network}].push_back(&point);
   }
 
   // The smallest point of each kind, the largest, and one between.
   void probe() {
     for (auto& kind : kinds_) {
-      std::vector<const Point*>& points = kind.second;
-      std::ranges::stable_sort(points, {},
-                               [](const Point* one) { return std::pair(one->scenario.size, one->scenario.count); });
-      for (const Point* point : std::set{points.front(), points[points.size() / 2], points.back()}) {
+      std::vector<const Request*>& points = kind.second;
+      std::ranges::stable_sort(points, {}, [](const Request* one) { return std::pair(one->size, one->count); });
+      for (const Request* point : std::set{points.front(), points[points.size() / 2], points.back()}) {
         try {
           felt_.merge(keys_felt_by(*point, cached_reach(*point)));
         } catch (const std::exception&) {
@@ -124,15 +123,15 @@ class CaveatFinder {
   }
 
  private:
-  Reach cached_reach(const Point& point) {
-    const JobSize& job = point.scenario.job;
+  Reach cached_reach(const Request& point) {
+    const JobSize& job = point.job;
     const auto label = std::tuple(point.platform.get(), job.nodes, job.ranks, job.ranks_per_node);
     const auto known = reaches_.find(label);
     return known != reaches_.end() ? known->second : reaches_[label] = reach_of(point);
   }
 
   // True if the job needs a network that the fit never used; all that it pays there is then a guess, too.
-  bool note_links(const Point& point, const Reach& reach) {
+  bool note_links(const Request& point, const Reach& reach) {
     const auto note = [&](bool is_crossed, const std::vector<std::string>& keys) {
       for (const std::string& key : keys)
         if (is_crossed && std::ranges::count(record_->undetermined, key) > 0) link_keys_.insert(key);
@@ -140,7 +139,7 @@ class CaveatFinder {
     const int fitted = record_->max_nodes;
     const bool is_new_network = reach.network && fitted <= point.platform->node.domain;
     // Within the fitted range, only an alltoall can load the fabric more than the logs did.
-    const bool asks_more = reach.nodes > fitted || point.scenario.collective == Collective::alltoall;
+    const bool asks_more = reach.nodes > fitted || point.collective == Collective::alltoall;
     note(is_new_network, {"latency", "efficiency", "bandwidth"});
     note(reach.leaves && asks_more, {"fabric.hop_latency", "fabric.oversubscription"});
     note(reach.groups && asks_more, {"fabric.core_oversubscription"});
@@ -156,7 +155,7 @@ class CaveatFinder {
   using Given = std::optional<int>;
   const CalibrationRecord* record_ = nullptr;
   std::map<std::tuple<const PlatformSpec*, Given, Given, Given>, Reach> reaches_;
-  std::map<std::tuple<const Algorithm*, Settings, Library, bool>, std::vector<const Point*>> kinds_;
+  std::map<std::tuple<const Algorithm*, Settings, Library, bool>, std::vector<const Request*>> kinds_;
   std::set<std::string> other_libraries_;
   std::set<std::string> link_keys_;
   std::set<std::string> felt_;
@@ -164,9 +163,9 @@ class CaveatFinder {
 
 }  // namespace
 
-std::vector<std::string> calibration_caveats(const std::vector<Point>& points) {
+std::vector<std::string> calibration_caveats(const std::vector<Request>& points) {
   std::map<std::string, CaveatFinder> finders;
-  for (const Point& point : points) {
+  for (const Request& point : points) {
     try {
       if (!point.platform->calibration->libraries.empty()) finders[point.platform->name].add(point);
     } catch (const InputError&) {

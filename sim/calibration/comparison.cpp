@@ -7,6 +7,7 @@
 
 #include "calibration/series.hpp"
 #include "calibration/statistics.hpp"
+#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
@@ -60,6 +61,7 @@ Json compared_point(const Measurement& row, const Json& result) {
   Json point;
   for (const char* field : {"collective", "algorithm", "nodes", "ranks"}) point[field] = result[field];
   const Json predicted = result.value("time_s", Json());
+  point["algorithm"] = row.point.algorithm;
   point["size_bytes"] = row.size.value();
   point["measured_s"] = row.time.value();
   point["predicted_s"] = predicted;
@@ -68,11 +70,11 @@ Json compared_point(const Measurement& row, const Json& result) {
   point["file"] = row.where.file;
   point["line"] = row.where.line;
   point["buffer_bytes"] = result.value("size_bytes", Json());
-  point["dtype"] = name_of(row.point.scenario.dtype);
+  point["dtype"] = name_of(row.point.dtype);
   for (const char* field : {"platform", "library", "selected", "settings", "error"})
     if (result.contains(field)) point[field] = result[field];
   Json given;
-  add_settings(given, row.point.settings);
+  given["settings"] = to_json(row.point.settings);
   point["forced"] = given["settings"];
   return point;
 }
@@ -80,22 +82,22 @@ Json compared_point(const Measurement& row, const Json& result) {
 }  // namespace
 
 Json predict(const std::vector<Measurement>& rows, const SweepOptions& options) {
-  std::vector<Point> points;
+  std::vector<Request> points;
   std::vector<size_t> places;
   places.reserve(rows.size());
   std::map<std::pair<const PlatformSpec*, std::string>, size_t> known;
   for (const Measurement& row : rows) {
-    const Scenario& scenario = row.point.scenario;
-    const std::string folder = scenario.schedule ? scenario.schedule->where.file : "";
+    const Request& scenario = row.point;
+    const std::string folder = scenario.given("schedule").where.file;
     std::string label = to_string(scenario.written) + folder + (row.selected ? row.selected->name : "");
     for (const auto& [name, setting] : row.settings) label += " " + name + "=" + to_string(setting);
     const auto [entry, is_new] = known.try_emplace({row.point.platform.get(), label}, points.size());
     places.push_back(entry->second);
     if (!is_new) continue;
-    EngineKind& engine = points.emplace_back(row.as_run()).scenario.engine;
+    EngineKind& engine = points.emplace_back(row.as_run()).engine;
     if (engine == EngineKind::automatic) engine = EngineKind::fast;
   }
-  const Json distinct = run_points(points, {.check = false}, options);
+  const Json distinct = to_json(simulate_all(points, {.check = false}, options));
   Json results = Json::array();
   for (const size_t place : places) results.push_back(distinct[place]);
   return results;
@@ -109,7 +111,7 @@ Json compare(const Evidence& evidence, const SweepOptions& options) {
   for (size_t i = 0; i < results.size(); ++i) {
     const Json& result = results[i];
     if (result.contains("skipped"))
-      ++left_out[fmt::format("the model's {} does not apply", result["algorithm"].get<std::string>())];
+      ++left_out[fmt::format("the model's {} does not apply", evidence.rows[i].point.algorithm)];
     else
       points.push_back(compared_point(*rows.emplace_back(&evidence.rows[i]), result));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "calibration/measurement.hpp"
+#include "core/json.hpp"
 #include "sweep/runner.hpp"
 
 namespace collsim {

@@ -20,22 +20,22 @@ void keep_shared_keys(Value& mine, const Value& other) {
 }
 
 Value shared_platform(const std::vector<Measurement>& rows) {
-  Value shared = rows.at(0).point.scenario.platform;
+  Value shared = rows.at(0).point.given("platform");
   const std::string& name = rows[0].point.platform->name;
   for (const Measurement& row : rows) {
     if (row.point.platform->name != name)
       throw InputError(row.where, fmt::format("this row is on '{}', but an earlier one is on '{}'; a fit has one base",
                                               row.point.platform->name, name));
-    keep_shared_keys(shared, row.point.scenario.platform);
+    keep_shared_keys(shared, row.point.given("platform"));
   }
   return shared;
 }
 
 // A platform that states no efficiency, as `ideal`, means its bandwidth as the usable one, which may well be higher.
 bool frees_bandwidth(const Trials::Row& row) {
-  const Point& point = row.measured->point;
-  return point.library != Library::nccl && point.platform->node.gpu == Gpu::none &&
-         !point.platform->written->find("efficiency") && !point.scenario.platform.find("bandwidth");
+  const Request& point = row.measured->point;
+  return point.effective_library() != Library::nccl && point.platform->node.gpu == Gpu::none &&
+         !point.platform->written->find("efficiency") && !point.given("platform").find("bandwidth");
 }
 
 // A key that the overrides state is the user's, and stays as it is.
@@ -44,13 +44,13 @@ std::vector<FreeParameter> variables_for(const std::vector<Trials::Row>& rows) {
   std::set<std::string> keys;
   const bool fits_bandwidth = std::ranges::all_of(rows, frees_bandwidth);
   for (const Trials::Row& row : rows) {
-    const Point& point = row.measured->point;
-    std::vector<FitParameter> parameters = fit_parameters(*point.platform, point.library);
+    const Request& point = row.measured->point;
+    std::vector<FitParameter> parameters = fit_parameters(*point.platform, point.effective_library());
     if (fits_bandwidth)
       std::ranges::replace(parameters, "efficiency", FitParameter{"bandwidth", Effect::rate, "1MB/s", "10TB/s"},
                            &FitParameter::key);
     for (const FitParameter& parameter : parameters)
-      if (!point.scenario.platform.find(parameter.key) && keys.insert(parameter.key).second)
+      if (!point.given("platform").find(parameter.key) && keys.insert(parameter.key).second)
         if (std::optional<FreeParameter> variable = make_free_parameter(parameter, *point.platform))
           variables.push_back(std::move(*variable));
   }
@@ -64,7 +64,7 @@ CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
   std::set<Bytes> sizes;
   for (const Trials::Row& row : rows) {
     logs.insert(recorded_name(row.measured->where.file));
-    libraries.insert(row.measured->point.library);
+    libraries.insert(row.measured->point.effective_library());
     nodes.insert(row.nodes);
     sizes.insert(row.measured->size);
   }

@@ -15,7 +15,7 @@
 #include "libraries/library.hpp"
 #include "sweep/unmatched_names.hpp"
 #include "workloads/file_cache.hpp"
-#include "workloads/schedule_file.hpp"
+#include "workloads/workload.hpp"
 
 namespace collsim {
 namespace {
@@ -33,19 +33,20 @@ std::set<std::string> conditions_of(const logs::Row& row) {
 }
 
 void adopt_reported_choice(const logs::Row& row, Measurement& measurement) {
-  const Point& point = measurement.point;
-  if (!point.algorithm || (row.selected.empty() && row.settings.empty())) return;
+  const Request& point = measurement.point;
+  if (!point.named_algorithm() || (row.selected.empty() && row.settings.empty())) return;
   // Another algorithm than the log's, from a manifest or a changed cell, has choices of its own.
-  const Value* name = point.scenario.algorithm.find("name");
+  const Value* name = point.given("algorithm").find("name");
   if (!name || name->where.file != measurement.where.file) return;
-  const bool follows = point.algorithm->select && !row.selected.empty();
-  const Algorithm* selected = follows ? find_algorithm(point.algorithm->collective, row.selected) : point.algorithm;
+  const bool follows = point.named_algorithm()->select && !row.selected.empty();
+  const Algorithm* selected =
+      follows ? find_algorithm(point.named_algorithm()->collective, row.selected) : point.named_algorithm();
   if (!selected || !(row.selected.empty() || same_name(row.selected, selected->name))) return;
   measurement.selected = selected;
   for (const auto& [key, text] : row.settings)
     if (const Parameter* parameter = selected->parameter(key))
       measurement.settings[parameter->name] = parameter->type.parse(Value::scalar(text, measurement.where));
-  for (const Value& item : point.scenario.algorithm.items)
+  for (const Value& item : point.given("algorithm").items)
     if (const Parameter* parameter = selected->parameter(item.key);
         parameter && (!measurement.settings.contains(parameter->name) || item.where.file != measurement.where.file))
       measurement.settings[parameter->name] = parameter->type.parse(item);
@@ -82,10 +83,9 @@ class EvidenceReader {
   std::string add(const logs::Row& row, const LogSource& source) {
     const Location where{source.path, row.line};
     warn_of_overruled(row, source);
-    Measurement measurement{where, row.size, row.time, {read_scenario(keys_of_row(row, source))}};
-    Point& point = measurement.point;
-    Scenario& scenario = point.scenario;
-    point.platform = files_.platform(scenario.platform);
+    Measurement measurement{where, row.size, row.time, read_request(keys_of_row(row, source), files_)};
+    Request& point = measurement.point;
+    Request& scenario = point;
     complete_job(point);
     std::string unknown = find_algorithm_of(point, source);
     if (!std::ranges::all_of(source.picks, [&](const Value& only) { return is_picked(measurement, only); }))
@@ -95,10 +95,10 @@ class EvidenceReader {
     if (row.needs_one_pair && scenario.job.ranks > 2) return "several pairs ran at once, which is not modelled";
     if (row.size <= Bytes() && scenario.size.has_value() != scenario.count.has_value()) return "the size is 0";
     if (row.time <= Seconds()) return "the time is 0";
-    const Value* name = scenario.algorithm.find("name");
-    if (!scenario.library && !scenario.schedule && !(name && library_implied_by(name->text)))
+    const Value* name = scenario.given("algorithm").find("name");
+    if (!scenario.written.find("library") && scenario.takes_algorithm() && !(name && library_implied_by(name->text)))
       warn("some rows do not say whose library ran, and are taken as MPICH's; if not, give library=NAME");
-    if (row.is_from_table() && !name && !scenario.schedule)
+    if (row.is_from_table() && !name && scenario.takes_algorithm())
       warn(source.path + ": rows that name no algorithm are taken as the library's own choice");
     if (!scenario.written.find("platform")) evidence_.names_platform = false;
     warn_of_unused(row, source, point);
@@ -110,11 +110,11 @@ class EvidenceReader {
     return "";
   }
 
-  void warn_of_unused(const logs::Row& row, const LogSource& source, const Point& point) {
-    const Scenario& scenario = point.scenario;
+  void warn_of_unused(const logs::Row& row, const LogSource& source, const Request& point) {
+    const Request& scenario = point;
     const int nodes = scenario.job.nodes.value_or(1), ranks = scenario.job.ranks.value_or(1);
     ignored_.insert(row.ignored.begin(), row.ignored.end());
-    if (row.is_cyclic && nodes > 1 && ranks > nodes && !scenario.platform.find("placement"))
+    if (row.is_cyclic && nodes > 1 && ranks > nodes && !scenario.given("platform").find("placement"))
       ignored_.insert("the order of the ranks, which did not fill one node after another");
     if (row.active_ranks > 0 && row.facts.at("ranks") != std::to_string(ranks) && !row.is_cyclic)
       warn(source.path +
@@ -155,8 +155,8 @@ class EvidenceReader {
     }
   }
 
-  void complete_job(Point& point) {
-    JobSize& job = point.scenario.job;
+  void complete_job(Request& point) {
+    JobSize& job = point.job;
     if (job.ranks_per_node && job.nodes && !job.ranks)
       job.ranks = static_cast<int>(std::min<Count>(Count{*job.nodes} * *job.ranks_per_node, max_ranks + 1));
     if (job.ranks_per_node && job.ranks && !job.nodes) job.nodes = ceil_div(*job.ranks, *job.ranks_per_node);
@@ -168,39 +168,37 @@ class EvidenceReader {
         known->second = {platform.nodes(), platform.ranks()};
       }
     } catch (const JobDoesNotFit& error) {
-      point.scenario.written.fail(error.what());
+      point.written.fail(error.what());
     }
     job = known->second;
   }
 
   // Gives the reason if the log names an algorithm that there is not.
-  std::string find_algorithm_of(Point& point, const LogSource& source) {
-    const Scenario& scenario = point.scenario;
-    if (scenario.schedule) {
-      adopt_file(point, files_.schedule(*scenario.schedule));
-      return "";
-    }
-    const Value* written = scenario.algorithm.find("name");
+  std::string find_algorithm_of(Request& point, const LogSource& source) {
+    const Request& scenario = point;
+    if (!point.takes_algorithm()) return "";
+    const Value* written = scenario.given("algorithm").find("name");
     const std::string name = written ? parse_text(*written) : "default";
     const Collective collective = scenario.collective.value_or(Collective::allreduce);
-    point.library = scenario.library.value_or(library_implied_by(name).value_or(Library::mpich));
+    point.algorithm = name;
+    point.library = point.effective_library();
     // What NCCL ran as "Ring" was its own.
-    const Algorithm* own = librarys_own(name, collective, point.library);
-    point.algorithm = own ? own : algorithm_named(name, collective, point.library);
-    point.algorithm_name = point.algorithm ? point.algorithm->name : name;
-    if (!point.algorithm && written && written->where.file != source.path)
-      unmatched_.note_mismatch("name " + name, written->where, unknown_algorithm(name, collective, point.library));
-    if (!point.algorithm)
+    const Algorithm* own = librarys_own(name, collective, point.effective_library());
+    if (const Algorithm* algorithm = own ? own : point.named_algorithm()) point.algorithm = algorithm->name;
+    if (!point.named_algorithm() && written && written->where.file != source.path)
+      unmatched_.note_mismatch("name " + name, written->where,
+                               unknown_algorithm(name, collective, point.effective_library()));
+    if (!point.named_algorithm())
       return written ? fmt::format("unknown algorithm '{}' for {}", name, name_of(collective))
-                     : fmt::format("{}'s {} is not modelled", name_of(point.library), name_of(collective));
+                     : fmt::format("{}'s {} is not modelled", name_of(point.effective_library()), name_of(collective));
     unmatched_.mark_matched("name " + name);
-    for (const Value& item : scenario.algorithm.items) {
+    for (const Value& item : scenario.given("algorithm").items) {
       if (same_name(item.key, "name")) continue;
-      if (const Parameter* parameter = point.algorithm->parameter(item.key)) {
+      if (const Parameter* parameter = point.named_algorithm()->parameter(item.key)) {
         point.settings[parameter->name] = parameter->type.parse(item);
         unmatched_.mark_matched(item.key);
       } else {
-        unmatched_.note_mismatch(item.key, item.key_where, unknown_parameter(item.key, *point.algorithm));
+        unmatched_.note_mismatch(item.key, item.key_where, unknown_parameter(item.key, *point.named_algorithm()));
       }
     }
     return "";
@@ -221,9 +219,9 @@ class EvidenceReader {
 
 }  // namespace
 
-Point Measurement::as_run() const {
-  Point pinned = point;
-  if (selected) std::tie(pinned.algorithm, pinned.settings) = std::tie(selected, settings);
+Request Measurement::as_run() const {
+  Request pinned = point;
+  if (selected) std::tie(pinned.algorithm, pinned.settings) = std::tie(selected->name, settings);
   return pinned;
 }
 

@@ -3,16 +3,16 @@
 #include <map>
 #include <set>
 
-#include "sweep/points.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim {
 
 /// One timed row of a log.
 struct Measurement {
   Location where;
-  Bytes size;    ///< as the log gives it
-  Seconds time;  ///< of one call
-  Point point;   ///< the run that reproduces it, timed as its benchmark times; its job has nodes and ranks
+  Bytes size;     ///< as the log gives it
+  Seconds time;   ///< of one call
+  Request point;  ///< the run that reproduces it, timed as its benchmark times; its job has nodes and ranks
 
   int run = 0;                       ///< which of its log's tables it is in
   std::set<std::string> conditions;  ///< what else may tell it from that log's other rows, such as "root 3"
@@ -21,7 +21,7 @@ struct Measurement {
   Settings settings;
 
   /// The point, with those choices in place of the model's.
-  Point as_run() const;
+  Request as_run() const;
 };
 
 /// What some logs hold.

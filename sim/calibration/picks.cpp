@@ -32,19 +32,19 @@ bool has_name(const std::string& actual, const Value& wanted) {
   return any_matches(wanted, [&](const Value& value) { return same_name(parse_text(value), actual); });
 }
 
-bool has_algorithm(const Point& point, const Value& wanted) {
+bool has_algorithm(const Request& point, const Value& wanted) {
   if (!wanted.is_map())
-    return has_name(point.algorithm_name, wanted) ||
-           (point.algorithm && point.algorithm->select && has_name("default", wanted));
+    return has_name(point.algorithm, wanted) ||
+           (point.named_algorithm() && point.named_algorithm()->select && has_name("default", wanted));
   return std::ranges::all_of(wanted.items, [&](const Value& item) {
     if (same_name(item.key, "name")) return has_algorithm(point, item);
-    const Value* given = point.scenario.algorithm.find(item.key);
+    const Value* given = point.given("algorithm").find(item.key);
     return given && has_name(given->text, item);
   });
 }
 
 bool passes(const Measurement& row, const Value& wanted) {
-  const Scenario& scenario = row.point.scenario;
+  const Request& scenario = row.point;
   const Type<int64_t> bytes{"size", [](const Value& value) { return parse_size(value).value(); }};
   const std::vector<std::string> keys{"size", "nodes", "ranks", "collective", "algorithm", "library", "dtype"};
   const std::string& key = keys[parse_choice(Value::scalar(wanted.key, wanted.key_where), keys, "key to pick by")];
@@ -53,7 +53,7 @@ bool passes(const Measurement& row, const Value& wanted) {
   if (key == "ranks") return is_within(scenario.job.ranks.value_or(0), wanted, as::count());
   if (key == "collective") return scenario.collective && is_among(*scenario.collective, wanted, as::collective());
   if (key == "algorithm") return has_algorithm(row.point, wanted);
-  if (key == "library") return is_among(row.point.library, wanted, as::choice<Library>("library"));
+  if (key == "library") return is_among(row.point.effective_library(), wanted, as::choice<Library>("library"));
   return is_among(scenario.dtype, wanted, as::data_type());
 }
 

@@ -72,7 +72,7 @@ void add_size(Value& keys, const logs::Row& row) {
   if (keys.find("schedule") && row.size == Bytes()) return;
   const bool is_block =
       row.size_is_block && blocks_in_size(collective, 2) > 1 && collective != Collective::reduce_scatter;
-  Scenario typed;
+  Request typed;
   if (const Value* dtype = keys.find("dtype")) typed.dtype = as::data_type().parse(*dtype);
   // A size below one element can only have been one of bytes.
   if (!keys.find("dtype") && row.size / typed.element() == 0) {

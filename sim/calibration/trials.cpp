@@ -19,19 +19,18 @@ constexpr int64_t work_per_job = 150'000;
 constexpr int64_t work_per_batch = 50'000;
 constexpr int64_t longest_stride = 8;
 
-std::string job_label(const Point& point, const Platform& platform) {
-  const Scenario& scenario = point.scenario;
-  return fmt::format("{} {} {} {} {}", to_string(scenario.platform), platform.nodes(), platform.ranks(),
+std::string job_label(const Request& point, const Platform& platform) {
+  const Request& scenario = point;
+  return fmt::format("{} {} {} {} {}", to_string(scenario.given("platform")), platform.nodes(), platform.ranks(),
                      scenario.job.ranks_per_node.value_or(0), scenario.seed);
 }
 
-std::string family_label(const Point& point, const Work& work) {
+std::string family_label(const Request& point, const Work& work) {
   std::set<std::string> ways;
   for (const Traits& traits : work.schedule.traits)
-    ways.insert(fmt::format("{}/{}", static_cast<int>(traits.transport), traits.threads));
-  return fmt::format("{} {} {} {}", name_of(point.library), name_of(work.schedule.call.collective),
-                     work.plan ? work.plan->algorithm->name : point.algorithm_name,
-                     join({ways.begin(), ways.end()}, " "));
+    ways.insert(fmt::format("{}/{}", traits.transport.name, traits.threads));
+  return fmt::format("{} {} {} {}", name_of(point.effective_library()), name_of(work.schedule.call.collective),
+                     work.plan ? work.plan->algorithm->name : point.algorithm, join({ways.begin(), ways.end()}, " "));
 }
 
 size_t number_in(std::map<std::string, size_t>& numbers, const std::string& label) {
@@ -46,19 +45,19 @@ Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::strin
   std::map<std::string, size_t> family_numbers;
   for (const Measurement& measured : measurements) {
     try {
-      Prepared prepared = prepare(measured.as_run());
-      const std::string job = job_label(measured.point, prepared.platform);
-      rows_.push_back({&measured, prepared.platform.nodes(), number_in(job_numbers, job),
-                       number_in(family_numbers, job + family_label(measured.point, prepared.work)),
-                       std::move(prepared.conditions), std::move(prepared.work.schedule)});
+      const Prepared prepared = prepare(measured.as_run());
+      const std::string job = job_label(measured.point, *prepared.platform);
+      rows_.push_back({&measured, prepared.platform->nodes(), number_in(job_numbers, job),
+                       number_in(family_numbers, job + family_label(measured.point, *prepared.work)),
+                       measured.point.effective_iterations(), prepared.work});
     } catch (const NotApplicable& error) {
       ++left_out[error.what()];
     }
   }
   std::vector<int64_t> work(job_numbers.size());
   for (Row& row : rows_) {
-    row.conditions = shortened(row.schedule, row.conditions, work_per_replay);
-    work[row.job] += replay_work(row.schedule, row.conditions);
+    row.iterations = fewer_iterations(row.work->schedule, row.iterations, work_per_replay);
+    work[row.job] += replay_work(row.work->schedule, row.iterations);
   }
   for (Row& row : rows_) row.stride = std::min(longest_stride, 1 + work[row.job] / work_per_job);
 }
@@ -70,9 +69,9 @@ std::vector<size_t> Trials::every_row() const {
 }
 
 Platform Trials::platform_for(const Row& row, KeyValues values) const {
-  const Point& point = row.measured->point;
-  std::erase_if(values, [&](const auto& entry) { return point.scenario.platform.find(entry.first) != nullptr; });
-  return {with_values(*point.platform, values), point.scenario.job, static_cast<uint64_t>(point.scenario.seed)};
+  const Request& point = row.measured->point;
+  std::erase_if(values, [&](const auto& entry) { return point.given("platform").find(entry.first) != nullptr; });
+  return {with_values(*point.platform, values), point.job, static_cast<uint64_t>(point.seed)};
 }
 
 std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) const {
@@ -90,7 +89,7 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
       if (i == 0 || rows_[rows[i]].job != rows_[rows[i - 1]].job || batches.back().work > work_per_batch)
         batches.push_back({trial, i, 0});
       ++batches.back().count;
-      batches.back().work += replay_work(rows_[rows[i]].schedule, rows_[rows[i]].conditions);
+      batches.back().work += replay_work(rows_[rows[i]].work->schedule, rows_[rows[i]].iterations);
     }
   }
 
@@ -101,13 +100,13 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
   std::iota(tasks.numbers.begin(), tasks.numbers.end(), 0);
   tasks.work = [&](size_t task) {
     const Batch& batch = batches[task];
-    const Platform platform = platform_for(first_row(batch), trials[batch.trial].values);
+    const auto platform = std::make_shared<const Platform>(platform_for(first_row(batch), trials[batch.trial].values));
     for (size_t i = batch.first; i < batch.first + batch.count; ++i) {
       const Row& row = rows_[trials[batch.trial].rows[i]];
       const bool is_brief = trials[batch.trial].is_brief && row.stride > 1;
-      times[batch.trial][i] =
-          quick_time(row.measured->point, row.schedule, platform,
-                     is_brief ? shortened(row.schedule, row.conditions, work_per_brief_replay) : row.conditions);
+      times[batch.trial][i] = quick_time(
+          row.measured->point, {platform, row.work},
+          is_brief ? fewer_iterations(row.work->schedule, row.iterations, work_per_brief_replay) : row.iterations);
     }
     return std::string(place_of(batch), batch.count * sizeof(Seconds));
   };

@@ -2,6 +2,7 @@
 
 #include "calibration/free_parameter.hpp"
 #include "calibration/measurement.hpp"
+#include "workloads/workload.hpp"
 
 namespace collsim {
 
@@ -20,8 +21,8 @@ class Trials {
     int nodes = 0;
     size_t job = 0;     ///< rows of one job share a platform and a placement
     size_t family = 0;  ///< rows of one family share a job, an algorithm and its protocols
-    Conditions conditions;
-    Schedule schedule;
+    int iterations = 1;
+    std::shared_ptr<const Work> work;
     size_t stride = 1;  ///< its job is so dear that one row in this many is all that a search can afford
   };
 

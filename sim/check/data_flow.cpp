@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 
 #include "check/layout.hpp"
 #include "check/memory.hpp"
 #include "check/provenance.hpp"
+#include "check/streams.hpp"
 #include "core/random.hpp"
 #include "schedule/postcondition.hpp"
 
@@ -19,9 +21,9 @@ struct Run {
 };
 
 // Data outside any buffer. Equal neighbours are merged, or gathering p blocks would cost p runs at every hop.
-using Runs = std::vector<Run>;
+using ContentRuns = std::vector<Run>;
 
-void append(Runs& runs, Run run) {
+void append(ContentRuns& runs, Run run) {
   if (!runs.empty() && runs.back().content == run.content)
     runs.back().count += run.count;
   else
@@ -31,7 +33,7 @@ void append(Runs& runs, Run run) {
 // Hands out runs by length, from the front.
 class RunReader {
  public:
-  explicit RunReader(const Runs& runs) : next_(runs.begin()) {}
+  explicit RunReader(const ContentRuns& runs) : next_(runs.begin()) {}
 
   Run take(Count most) {
     if (rest_.count == 0) rest_ = *next_++;
@@ -41,7 +43,7 @@ class RunReader {
   }
 
  private:
-  Runs::const_iterator next_;
+  ContentRuns::const_iterator next_;
   Run rest_;
 };
 
@@ -49,7 +51,7 @@ class Interpreter {
  public:
   // With a `log`, each rank's weight is a bit of its own, so that a content's weights name its contributors.
   Interpreter(const Schedule& schedule, const Order& order, std::vector<BufferState>* log = nullptr)
-      : schedule_(schedule), call_(schedule.call), order_(order), log_(log), parcel_of_(schedule.operations.size()) {
+      : schedule_(schedule), call_(schedule.call), order_(order), log_(log), payload_of_(schedule.operations.size()) {
     spaces_.reserve(call_.ranks);
     for (Rank rank = 0; rank < call_.ranks; ++rank) {
       spaces_.push_back({.memory = Memory(&pool_),
@@ -63,10 +65,15 @@ class Interpreter {
   }
 
   void run() {
+    std::map<OpId, RingEffect> rings;
+    for (RingEffect& ring : ring_effects(schedule_)) rings[ring.flow] = std::move(ring);
+    has_rings_ = !rings.empty();
     for (const Event event : order_.events()) {
-      if (schedule_.operations[event.op()].count == 0) continue;
-      if (event.stage() == Progress::released) depart(event.op());
-      if (event.stage() == Progress::delivered) land(event.op());
+      if (event.stage() == Progress::started) continue;
+      const ScheduledOp op = schedule_.operations[event.op()];
+      if (event.stage() == Progress::delivered && rings.contains(op.id)) circulate(rings[op.id]);
+      if (op.count == 0 || op.action == Action::circulate || (has_rings_ && is_ring_hop(schedule_, op))) continue;
+      event.stage() == Progress::released ? depart(op) : land(op);
     }
   }
 
@@ -107,7 +114,7 @@ class Interpreter {
   }
 
   // The read can begin at `begun`, and is over at `done`.
-  void read(const Span& span, Event begun, Event done, Runs& into) {
+  void read(const Span& span, Event begun, Event done, ContentRuns& into) {
     const OpId op = done.op();
     check_bounds(op, span);
     const Range range = addresses(span);
@@ -115,10 +122,14 @@ class Interpreter {
       if (segment.content.weights == 0)
         fail(part_at(span, part), schedule_.name(op) + " reads it before it is written");
       if (segment.writer != Segment::none && segment.writer != op) check_read(span, part, begun, segment.writer);
-      readers_.push_back({done, segment.readers});
-      segment.readers = static_cast<uint32_t>(readers_.size() - 1);
+      add_reader(segment, done);
       append(into, {part.size(), segment.content.moved(-range.begin)});
     });
+  }
+
+  void add_reader(Segment& segment, Event done) {
+    readers_.push_back({done, segment.readers});
+    segment.readers = static_cast<uint32_t>(readers_.size() - 1);
   }
 
   void check_read(const Span& span, Range part, Event begun, OpId writer) const {
@@ -131,11 +142,13 @@ class Interpreter {
            fmt::format("{} reads it after {} has overwritten it", schedule_.name(begun.op()), schedule_.name(writer)));
   }
 
-  void prepare_write(OpId op, const Span& span) {
+  // The write can begin at `begun`.
+  void prepare_write(Event begun, const Span& span) {
+    const OpId op = begun.op();
     check_bounds(op, span);
     spaces_[span.rank].memory.for_each(addresses(span), [&](Range part, const Segment& segment) {
       const auto require_over = [&](Event done, const char* access) {
-        if (done.op() == op || order_.precedes(done, delivered(op))) return;
+        if (done.op() == op || order_.precedes(done, begun)) return;
         fail(part_at(span, part), fmt::format("{} writes it and {} {} it, in either order: a race", schedule_.name(op),
                                               schedule_.name(done.op()), access));
       };
@@ -154,24 +167,25 @@ class Interpreter {
       fail(part_at(source, shared), schedule_.name(op) + " reads it while it overwrites it");
   }
 
-  void depart(OpId op) {
-    if (free_parcels_.empty()) {
-      free_parcels_.push_back(static_cast<uint32_t>(parcels_.size()));
-      parcels_.emplace_back();
+  void depart(const ScheduledOp& operation) {
+    const OpId op = operation.id;
+    if (free_payloads_.empty()) {
+      free_payloads_.push_back(static_cast<uint32_t>(payloads_.size()));
+      payloads_.emplace_back();
     }
-    parcel_of_[op] = free_parcels_.back();
-    free_parcels_.pop_back();
-    Runs& parcel = parcels_[parcel_of_[op]];
-    parcel.clear();
-    for_each_move(schedule_, schedule_.operations[op], [&](const Span& source, const Span&, const Span& target) {
-      if (source.count > 0) read(source, started(op), released(op), parcel);
+    payload_of_[op] = free_payloads_.back();
+    free_payloads_.pop_back();
+    ContentRuns& payload = payloads_[payload_of_[op]];
+    payload.clear();
+    for_each_move(schedule_, operation, [&](const Span& source, const Span&, const Span& target) {
+      if (source.count > 0) read(source, started(op), released(op), payload);
       check_apart(op, source, target);
     });
   }
 
-  void land(OpId op) {
-    const Operation& operation = schedule_.operations[op];
-    RunReader arrived(parcels_[parcel_of_[op]]);
+  void land(const ScheduledOp& operation) {
+    const OpId op = operation.id;
+    RunReader arrived(payloads_[payload_of_[op]]);
     bool adds = operation.action == Action::reduce;
     for_each_move(schedule_, operation, [&](const Span&, const Span& addend, const Span& target) {
       if (target.count == 0) return;
@@ -182,11 +196,44 @@ class Interpreter {
       } else {
         addend_.push_back({target.count, {}});
       }
-      prepare_write(op, target);
+      prepare_write(delivered(op), target);
       write_sum(op, target, arrived);
       adds = adds || operation.action == Action::switch_reduce;
     });
-    free_parcels_.push_back(parcel_of_[op]);
+    free_payloads_.push_back(payload_of_[op]);
+  }
+
+  void circulate(const RingEffect& ring) {
+    std::map<Count, Content> sum;  // from each position on; at first, only by how much it changes there
+    for (const RingEffect::Access& access : ring.reads) {
+      addend_.clear();
+      read(access.span, started(ring.flow), started(ring.flow), addend_);
+      Count at = access.position;
+      for (const Run& run : addend_) {
+        sum[at] = sum[at] + run.content.moved(access.position);
+        at += run.count;
+        sum[at] = sum[at] - run.content.moved(access.position);
+      }
+    }
+    std::erase_if(sum, [](const auto& change) { return change.second == Content(); });
+    Content so_far;
+    for (auto& entry : sum) so_far = entry.second = so_far + entry.second;
+
+    for (const RingEffect::Access& access : ring.writes) {
+      prepare_write(started(ring.flow), access.span);
+      const Range wanted = Range{0, access.span.count}.shifted(access.position);
+      for (auto next = sum.upper_bound(wanted.begin); std::prev(next)->first < wanted.end; ++next)
+        write(access.span,
+              intersection(wanted, {std::prev(next)->first, next->first})
+                  .shifted(addresses(access.span).begin - wanted.begin),
+              std::prev(next)->second.moved(-wanted.begin), access.ends[0].op());
+    }
+    // In place, a rank's reads are not over when its write is, nor the other way round.
+    for (const auto* accesses : {&ring.reads, &ring.writes})
+      for (const RingEffect::Access& access : *accesses)
+        spaces_[access.span.rank].memory.for_each(addresses(access.span), [&](Range /*part*/, Segment& segment) {
+          for (const Event end : access.ends) add_reader(segment, end);
+        });
   }
 
   void write_sum(OpId op, const Span& target, RunReader& arrived) {
@@ -225,6 +272,7 @@ class Interpreter {
     if (!wrong) return;
     const Span bad = part_at(span, *wrong);
     if (found.weights == 0) fail(bad, "nothing is ever written there");
+    if (has_rings_) fail(bad, "the rings' streams and the other operations leave the wrong data there");
     fail(bad, explain_wrong_output(schedule_, order_, bad, expected.origin + wrong->begin - range.begin));
   }
 
@@ -238,10 +286,11 @@ class Interpreter {
   std::pmr::monotonic_buffer_resource pool_;
   std::vector<Space> spaces_;
   std::vector<Reader> readers_;
-  std::vector<Runs> parcels_;  ///< the data of the operations in flight
-  std::vector<uint32_t> free_parcels_;
-  std::vector<uint32_t> parcel_of_;
-  Runs addend_;
+  std::vector<ContentRuns> payloads_;  ///< the data of the operations in flight
+  std::vector<uint32_t> free_payloads_;
+  std::vector<uint32_t> payload_of_;
+  ContentRuns addend_;
+  bool has_rings_ = false;
 };
 
 }  // namespace

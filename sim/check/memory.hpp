@@ -21,6 +21,7 @@ struct Content {
   /// The same data, `distance` elements further up in memory.
   Content moved(Count distance) const { return {weights, shifts - weights * static_cast<uint64_t>(distance)}; }
   friend Content operator+(Content a, Content b) { return {a.weights + b.weights, a.shifts + b.shifts}; }
+  friend Content operator-(Content a, Content b) { return {a.weights - b.weights, a.shifts - b.shifts}; }
   friend bool operator==(Content, Content) = default;
 };
 

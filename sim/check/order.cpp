@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "schedule/streams.hpp"
+
 namespace collsim {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr size_t most_cycle_steps_shown = 12;
 
 Order::Order(const Schedule& schedule)
     : schedule_(schedule),
-      prerequisites_(prerequisites_of(schedule)),
+      prerequisites_(schedule, slice_dependencies(schedule)),
       places_(3 * schedule.operations.size(), {unvisited, 0}) {
   sort();
   link_chains();
@@ -43,8 +45,8 @@ void Order::sort() {
         position = on_path;
         path.push_back(event);
         for_each_cause(event, need);
-        const Traits& traits = schedule_.traits_of(schedule_.operations[event.op()]);
-        if (event.stage() == Progress::released && traits.transport == Transport::message)
+        if (event.stage() == Progress::released &&
+            schedule_.traits_of(schedule_.operations[event.op()]).transport.kind == Transport::Kind::message)
           for (const Event cause : prerequisites_[{event.op(), Step::receive}]) need(cause);
         continue;
       }

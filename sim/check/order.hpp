@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "schedule/adjacency.hpp"
+#include "schedule/prerequisites.hpp"
 
 namespace collsim {
 

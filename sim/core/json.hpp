@@ -5,8 +5,7 @@
 
 namespace collsim {
 
-/// A result is a JSON object, whose fields docs/results.md lists. Reports need nothing else, so a result can cross
-/// between processes and files as it is. Include <nlohmann/json.hpp> to look inside.
+/// Include <nlohmann/json.hpp> to look inside.
 using Json = nlohmann::ordered_json;
 
 /// For text from a file. It is `discarded` unless that is JSON of a sensible depth.

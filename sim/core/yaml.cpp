@@ -17,7 +17,6 @@ namespace collsim {
 namespace {
 
 // Aliases let a few lines stand for billions of values, or for an endless nest.
-constexpr int max_values = 300'000;
 constexpr int max_depth = 32;
 constexpr size_t max_keys_in_map = 2'000;
 constexpr const char* stray_character = "a stray character";
@@ -39,8 +38,11 @@ std::string unseen_cause(const std::string& text) {
 // Builds values from the parser's events, so that it can stop at a limit.
 class ValueBuilder : public YAML::EventHandler {
  public:
-  ValueBuilder(std::string_view text, const Location& source)
-      : text_(text.substr(text.starts_with("\ufeff") ? 3 : 0)), source_(source), document_{.where = source} {}
+  ValueBuilder(std::string_view text, const Location& source, int max_values)
+      : text_(text.substr(text.starts_with("\ufeff") ? 3 : 0)),
+        source_(source),
+        document_{.where = source},
+        max_values_(max_values) {}
 
   Value take_document() { return std::move(document_); }
   Location locate(const YAML::Mark& mark) const {
@@ -95,7 +97,7 @@ class ValueBuilder : public YAML::EventHandler {
 
   void count(const Value& value, int at_depth) {
     if (at_depth > max_depth) value.fail(fmt::format("values are nested more than {} deep", max_depth));
-    if (++values_ > max_values) value.fail(fmt::format("the file holds more than {} values", max_values));
+    if (++values_ > max_values_) value.fail(fmt::format("the file holds more than {} values", max_values_));
   }
 
   void count_items(const Value& value, int at_depth) {
@@ -162,16 +164,17 @@ class ValueBuilder : public YAML::EventHandler {
   int document_start_ = -1;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Value> anchored_;
+  int max_values_;
   int values_ = 0;
 };
 
 }  // namespace
 
-Value parse_yaml(const std::string& text, const Location& source) {
+Value parse_yaml(const std::string& text, const Location& source, int max_values) {
   // The parser reads a whole list in brackets before it gives the first value.
   if (std::ranges::count(text, ',') + std::ranges::count(text, '\n') > max_values)
     throw InputError(source, fmt::format("the file holds more than {} values or lines; split it", max_values));
-  ValueBuilder builder(text, source);
+  ValueBuilder builder(text, source, max_values);
   try {
     std::istringstream input(text);
     for (YAML::Parser parser(input); parser.HandleNextDocument(builder);) continue;
@@ -208,6 +211,22 @@ Value nest_dotted_keys(const Value& value) {
     (outer && outer->is_map() ? *outer : nested).blanks.push_back(std::move(blank));
   }
   return nested;
+}
+
+Value parse_assignment(const std::string& argument) {
+  const Location where{.file = fmt::format("argument '{}'", argument), .on_command_line = true};
+  const size_t equals = argument.find('=');
+  if (equals == 0 || equals == argument.npos) throw InputError(where, "expected KEY=VALUE");
+  if (argument.ends_with(',') || argument.ends_with(':'))
+    throw InputError(where, "the value stops short; put quotes round an argument that holds spaces");
+  const std::string text = argument.substr(equals + 1);
+  Value value = parse_yaml(text, where);
+  // A shell has taken any comment away, so this '#' is part of a name.
+  if (value.is_scalar() && text.starts_with(value.text + " #")) value.text = text;
+  value.key = argument.substr(0, equals);
+  value.key_where = where;
+  if (std::ranges::count(value.key, '.') > 16) value.fail("the key is nested too deeply");
+  return value;
 }
 
 }  // namespace collsim

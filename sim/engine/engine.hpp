@@ -29,6 +29,8 @@ class Engine {
     virtual ~Listener() = default;
     /// A delay or a flow has ended. It may start others.
     virtual void ended(Token token) = 0;
+    /// All that ends at this time has been reported. It may start more.
+    virtual void settle() {}
   };
 
   virtual ~Engine() = default;

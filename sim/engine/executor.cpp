@@ -2,118 +2,172 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
-#include <utility>
+#include <numeric>
 
-#include "core/resources.hpp"
-#include "engine/costs.hpp"
 #include "engine/lanes.hpp"
-#include "engine/steady_state.hpp"
-#include "schedule/adjacency.hpp"
-#include "schedule/limits.hpp"
+#include "engine/operation_pages.hpp"
+#include "engine/program_control.hpp"
+#include "schedule/traffic.hpp"
 
 namespace collsim {
 namespace {
 
-// What happens next to an operation, in order; `enter` happens to a rank.
-enum class Stage : uint8_t { enter, issue, start, request, match, flow, join, arrive, receive, apply, deliver };
+// What happens next to an operation, in order; the first two happen to a rank.
+enum class Stage : uint8_t {
+  arrive_at_program,
+  enter,
+  issue,
+  start,
+  request,
+  match,
+  flow,
+  join,
+  arrive,
+  receive,
+  land,
+  apply,
+  deliver
+};
 
 struct Task {
-  uint32_t subject;  ///< an operation, or a rank
-  uint32_t call : 24;
+  uint32_t subject;     ///< an operation, or a rank
+  uint32_t visit : 24;  ///< its number
   Stage stage : 8;
+
+  Task at(Stage next) const { return {subject, visit, next}; }
 };
 
-// The progress of one of the calls that run back to back.
-struct CallState {
-  std::vector<uint32_t> missing;          ///< by gate: the events that it still waits for
-  std::vector<uint32_t> unfinished;       ///< by rank: the ends of operations that it still waits for
-  std::vector<std::vector<Task>> parked;  ///< by rank: what is ready, but waits for the rank to enter the call
-  std::vector<Seconds> landmarks;         ///< of repeated calls, by rank: its finish, and its mean time of arrival
-  int ranks_left = 0;
+using Op = OperationPages::Entry;
+
+// What each visit to a step starts from.
+struct StepStart {
+  std::vector<uint32_t> ends;     ///< by rank: the ends of operations that it waits for, and its own entry
+  std::vector<uint32_t> offsets;  ///< by rank, in `first_ops`
+  std::vector<OpId> first_ops;    ///< those that wait for nothing
 };
 
-class Executor : Engine::Listener {
+// The progress of a step's operations that lie on one page.
+struct PageState {
+  const OperationPages::Page* page = nullptr;
+  OpId first = 0;
+  uint32_t undelivered = 0;
+  std::vector<uint32_t> missing;  ///< by gate: the events that it still waits for
+
+  uint32_t& operator[](Gate gate) { return missing[gate.index() - 3 * first]; }
+};
+
+// The progress of one visit to a step.
+struct VisitState {
+  ProgramControl::Visit visit;
+  Range operations;
+  bool is_counted = false;  ///< its bytes stand for those of all visits
+  bool is_timed = false;
+  std::vector<PageState> pages;
+  std::vector<uint32_t> ends;  ///< by rank, as in StepStart
+  std::vector<bool> has_entered;
+  std::vector<std::vector<Task>> parked;  ///< by rank: what is ready, but waits for the rank to enter; made when needed
+};
+
+// Work that waits for its turn on a lane.
+struct LaneWork {
+  Task task;
+  Op op;
+  Seconds time;
+};
+
+class Executor : Engine::Listener, ProgramControl::Listener {
  public:
-  Executor(const Schedule& schedule, const Platform& platform, const Conditions& conditions, Engine& engine)
-      : schedule_(schedule),
-        conditions_(conditions),
-        engine_(engine),
-        costs_(schedule, platform, conditions.library),
-        waiters_(waiters_of(schedule)),
-        entered_(schedule.call.ranks),
-        calls_to_run_(conditions.iterations) {
-    timeline_.finish.resize(entered_.size());
+  Executor(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
+           Engine& engine)
+      : schedule_(schedule), platform_(platform), costs_(costs), conditions_(conditions), engine_(engine) {
+    timeline_.finish.resize(schedule.call.ranks);
     timeline_.tier_bytes.resize(platform.network().tiers().size());
     timeline_.link_bytes.resize(platform.link_count());
     if (conditions.time_operations) timeline_.operations.resize(schedule.operations.size());
-    prepare();
+    for (const ProgramStep& step : program_.steps) starts_.push_back(step.repeat > 0 ? StepStart() : start_of(step));
   }
 
   Timeline run() {
-    open_call();
-    for (uint32_t rank = 0; rank < entered_.size(); ++rank) {
-      const Seconds arrival = conditions_.arrivals.empty() ? Seconds() : conditions_.arrivals[rank];
-      engine_.after(arrival + costs_.call_overhead(), std::bit_cast<Engine::Token>(Task{rank, 0, Stage::enter}));
+    for (Rank rank = 0; rank < schedule_.call.ranks; ++rank) {
+      const Seconds arrival = timeline_.finish[rank] =
+          conditions_.arrivals.empty() ? Seconds() : conditions_.arrivals[rank];
+      const Task task{static_cast<uint32_t>(rank), 0, Stage::arrive_at_program};
+      if (control_.takes_part(rank)) engine_.after(arrival, std::bit_cast<Engine::Token>(task));
     }
     engine_.run(*this);
-    if (const int stuck = calls_.back().ranks_left; stuck > 0)
-      throw CheckError(fmt::format("deadlock: {} ranks never finish; the check would name the cycle", stuck));
-    for (Seconds& finish : timeline_.finish) finish += skipped_;
-    if (timeline_.delivery > Seconds()) timeline_.delivery += skipped_;
+    if (control_.unfinished() > 0)
+      throw CheckError(
+          fmt::format("deadlock: {} ranks never finish; the check would name the cycle", control_.unfinished()));
     return std::move(timeline_);
   }
 
  private:
-  struct Manner {
-    Handshake handshake;
-    bool is_two_sided;
-
-    bool waits_for_receiver() const {
-      return handshake == Handshake::synchronous || handshake == Handshake::rendezvous;
+  StepStart start_of(const ProgramStep& step) const {
+    const size_t ranks = schedule_.call.ranks;
+    StepStart start{std::vector<uint32_t>(ranks, 1), std::vector<uint32_t>(ranks + 2)};
+    std::vector<std::pair<Rank, OpId>> first_ops;
+    for (const ScheduledOp& op : schedule_.operations.slice(step.operations)) {
+      ++start.ends[op.from];
+      ++start.ends[op.to];
+      if (!pages_.starts_at_once(op.id)) continue;
+      ++start.offsets[op.from + 2];
+      first_ops.emplace_back(op.from, op.id);
     }
-  };
-
-  // Each gate but `send` also waits for the operation's own earlier stage, and each rank for its own entry.
-  void prepare() {
-    const size_t ranks = entered_.size();
-    fresh_call_ = {.missing = std::vector<uint32_t>(3 * schedule_.operations.size()),
-                   .unfinished = std::vector<uint32_t>(ranks, 1),
-                   .parked = std::vector<std::vector<Task>>(ranks),
-                   .landmarks = std::vector<Seconds>(conditions_.iterations > 1 ? 2 * ranks : 0),
-                   .ranks_left = static_cast<int>(ranks)};
-    incoming_.resize(ranks);
-    manners_.reserve(schedule_.operations.size());
-    for (const Dependency& dependency : schedule_.dependencies) ++fresh_call_.missing[dependency.gate.index()];
-    for (OpId id = 0; id < schedule_.operations.size(); ++id) {
-      const Operation& op = schedule_.operations[id];
-      manners_.push_back({costs_.handshake(op), schedule_.is_two_sided(op)});
-      ++fresh_call_.missing[Gate(id, Step::receive).index()];
-      ++fresh_call_.missing[Gate(id, Step::apply).index()];
-      ++fresh_call_.unfinished[op.from];
-      ++fresh_call_.unfinished[op.to];
-      ++incoming_[op.to];
-      if (fresh_call_.missing[Gate(id, Step::send).index()] == 0)
-        fresh_call_.parked[op.from].push_back({id, 0, Stage::issue});
-    }
+    std::partial_sum(start.offsets.begin(), start.offsets.end(), start.offsets.begin());
+    start.first_ops.resize(first_ops.size());
+    for (const auto& [rank, op] : first_ops) start.first_ops[start.offsets[rank + 1]++] = op;
+    return start;
   }
 
-  // Ranks that never wait, such as an eager root, keep ever more calls open. Once those take a fair part of the memory,
-  // the backlog is taken to grow on as it has.
-  void require_room_for_backlog() const {
-    constexpr size_t fewest_to_judge = 16;
-    static const double fair_part = static_cast<double>(total_memory().value()) / 16;
-    const size_t open = calls_.size() - closed_calls_;
-    const auto held = static_cast<double>(open * (12 * schedule_.operations.size() + 44 * entered_.size()));
-    if (open < fewest_to_judge || held < fair_part) return;
-    with_remedy("use fewer iterations, since some ranks run ever more calls ahead of the others", [&] {
-      require_memory(held * static_cast<double>(calls_to_run_) / static_cast<double>(calls_.size()));
-    });
+  uint32_t open(ProgramControl::Visit visit) override {
+    if (free_visits_.empty()) {
+      free_visits_.push_back(static_cast<uint32_t>(visits_.size()));
+      visits_.push_back(std::make_unique<VisitState>());
+    }
+    const uint32_t number = free_visits_.back();
+    free_visits_.pop_back();
+    const Range operations = program_.steps[visit.step].operations;
+    std::vector<uint32_t>& ends = starts_[visit.step].ends;
+    *visits_[number] = {visit,
+                        operations,
+                        control_.is_first_visit(visit),
+                        conditions_.time_operations && control_.is_first_iteration(visit),
+                        std::vector<PageState>(page_of(operations.end) - page_of(operations.begin) + 1),
+                        repeats_ ? ends : std::move(ends),
+                        std::vector<bool>(schedule_.call.ranks)};
+    return number;
   }
 
-  void open_call() {
-    require_room_for_backlog();
-    calls_.push_back(calls_.size() + 1 == calls_to_run_ ? std::exchange(fresh_call_, {}) : CallState(fresh_call_));
+  void reach(uint32_t number, Rank rank, int call, bool is_first) override {
+    // A computation is no call of the library, but entering the program is.
+    const bool is_free = !is_first && program_.calls[call].call.collective == Collective::custom;
+    const Seconds entry = is_free ? Seconds() : costs_.entries[call];
+    control_.note_entry(visits_[number]->visit, rank, is_first ? std::min(entry, costs_.program_entry) : Seconds(),
+                        entry);
+    const Task task{static_cast<uint32_t>(rank), number, Stage::enter};
+    if (!waits(task, entry)) immediate_.push_back(task);
+  }
+
+  static size_t page_of(Count op) { return op / OperationPages::page_size; }
+
+  PageState& state_of(uint32_t number, OpId op) {
+    VisitState& visit = *visits_[number];
+    PageState& state = visit.pages[page_of(op) - page_of(visit.operations.begin)];
+    if (!state.page) open_page(state, visit.operations, pages_.open(op));
+    return state;
+  }
+
+  // Each gate but `send` also waits for the operation's own earlier stage.
+  static void open_page(PageState& state, Range of_step, const OperationPages::Page& page) {
+    const Range own = intersection(of_step, Range{0, std::ssize(page.operations)}.shifted(page.first));
+    const auto waits = page.waits.begin() + 3 * (own.begin - page.first);
+    state = {&page, static_cast<OpId>(own.begin), static_cast<uint32_t>(own.size()), {waits, waits + 3 * own.size()}};
+    for (auto op = static_cast<OpId>(own.begin); op < own.end; ++op) {
+      ++state[{op, Step::receive}];
+      ++state[{op, Step::apply}];
+    }
   }
 
   // One operation goes from stage to stage by calls. What it sets off in others goes through a queue, since such
@@ -126,208 +180,223 @@ class Executor : Engine::Listener {
   }
 
   void perform(Task task) {
-    if (task.stage == Stage::enter) return enter(static_cast<Rank>(task.subject), task.call);
-    const Operation& op = schedule_.operations[task.subject];
+    if (task.stage == Stage::arrive_at_program) return control_.arrive(static_cast<Rank>(task.subject));
+    if (task.stage == Stage::enter) return enter(task.visit, static_cast<Rank>(task.subject));
+    const Op& op = (*state_of(task.visit, task.subject).page)[task.subject];
     switch (task.stage) {
       case Stage::issue: return issue(task, op);
       case Stage::start: return start(task, op);
       case Stage::request: return request(task, op);
       case Stage::match: return match(task, op);
-      case Stage::flow: return flow(task, op);
+      case Stage::flow: return flow(task, op, costs_.of(op).transfer(op));
       case Stage::join: return join(task, op);
       case Stage::arrive: return arrive(task, op);
-      case Stage::receive: return land(task, op);
+      case Stage::land: return land(task, op);
       case Stage::apply: return apply(task, op);
       default: return deliver(task, op);
     }
   }
 
-  void enter(Rank rank, uint32_t call) {
-    entered_[rank] = call + 1;
-    for (const Task task : std::exchange(calls_[call].parked[rank], {}))
-      immediate_.push_back({task.subject, call, task.stage});
-    finish_part(call, rank);
+  // Work on a lane takes time, so it sets off nothing at this moment, and can wait until all its rivals are known.
+  void settle() override {
+    const auto order = [](const LaneWork& work) { return std::pair(work.op.id, work.task.stage); };
+    if (!std::ranges::is_sorted(for_lanes_, {}, order)) std::ranges::sort(for_lanes_, {}, order);
+    for (const auto& [task, op, work] : for_lanes_) {
+      CostModel& costs = costs_.of(op);
+      if (task.stage == Stage::issue) {
+        if (work > Seconds()) resume(task.at(Stage::start), lanes_.occupy_source(op, work));
+        if (op.handshake == Handshake::eager) lanes_.occupy_source(op, costs.tail(op));
+      } else if (task.stage == Stage::match) {
+        // The receiver answers only when it has done what is queued on its lane.
+        resume(task.at(Stage::flow), lanes_.target_backlog(op) + 2 * costs.transfer(op).latency);
+      } else {
+        resume(task.at(Stage::land), lanes_.occupy_target(op, work) + costs.landing(op));
+      }
+    }
+    for_lanes_.clear();
   }
 
-  bool must_park(Task task, Stage stage, Rank rank) {
-    if (entered_[rank] > task.call) return false;
-    calls_[task.call].parked[rank].push_back({task.subject, task.call, stage});
+  void enter(uint32_t number, Rank rank) {
+    VisitState& visit = *visits_[number];
+    const StepStart& start = starts_[visit.visit.step];
+    visit.has_entered[rank] = true;
+    for (uint32_t i = start.offsets[rank]; i < start.offsets[rank + 1]; ++i)
+      immediate_.push_back({start.first_ops[i], number, Stage::issue});
+    if (!visit.parked.empty())
+      for (const Task task : std::exchange(visit.parked[rank], {})) immediate_.push_back(task);
+    end_on(number, rank);
+  }
+
+  bool must_park(Task task, Rank rank) {
+    VisitState& visit = *visits_[task.visit];
+    if (visit.has_entered[rank]) return false;
+    visit.parked.resize(visit.has_entered.size());
+    visit.parked[rank].push_back(task);
     return true;
   }
 
-  void issue(Task task, const Operation& op) {
-    if (must_park(task, Stage::issue, op.from)) return;
+  void issue(Task task, const Op& op) {
+    if (must_park(task, op.from)) return;
     note(task, &OperationTimes::ready);
-    const Seconds wait = lanes_.occupy_source(op, costs_.issue(op));
-    if (manners_[task.subject].handshake == Handshake::eager) lanes_.occupy_source(op, costs_.tail(op));
-    if (!waits(task, Stage::start, wait)) start(task, op);
+    const CostModel& costs = costs_.of(op);
+    const Seconds work = costs.issue(op);
+    if (work > Seconds() || (op.handshake == Handshake::eager && costs.tail(op) > Seconds()))
+      for_lanes_.push_back({task, op, work});
+    if (work == Seconds()) start(task, op);
   }
 
-  void start(Task task, const Operation& op) {
+  void start(Task task, const Op& op) {
     note(task, &OperationTimes::started);
-    announce(task.call, started(task.subject));
-    const Handshake handshake = manners_[task.subject].handshake;
-    if (handshake == Handshake::synchronous) return request(task, op);
-    if (handshake == Handshake::eager) release(task, op);
-    const Costs::Passage passage = costs_.passage(op);
-    if (handshake != Handshake::rendezvous) return set_off(task, op, passage, passage.latency);
-    if (!waits(task, Stage::request, passage.latency)) request(task, op);
+    announce(task, Progress::started);
+    if (op.handshake == Handshake::synchronous) return request(task, op);
+    if (op.handshake == Handshake::eager) release(task, op);
+    const Transfer moved = costs_.of(op).transfer(op);
+    if (op.handshake != Handshake::rendezvous) return set_off(task, op, moved);
+    if (!waits(task.at(Stage::request), moved.latency)) request(task, op);
   }
 
   // The data or its sender is at the receiver.
-  void request(Task task, const Operation& op) {
-    if (opens(task.call, {task.subject, Step::receive})) match(task, op);
+  void request(Task task, const Op& op) {
+    if (opens(task, Step::receive)) match(task.at(Stage::match), op);
   }
 
   // The receive is posted too.
-  void match(Task task, const Operation& op) {
-    const Manner manner = manners_[task.subject];
-    if (manner.is_two_sided && must_park(task, Stage::match, op.to)) return;
-    if (!manner.waits_for_receiver()) return receive(task, op);
-    const Costs::Passage passage = costs_.passage(op);
-    if (manner.handshake != Handshake::rendezvous) return set_off(task, op, passage, passage.latency);
-    // The receiver answers only when it has done what is queued on its lane.
-    set_off(task, op, passage, lanes_.target_backlog(op) + 2 * passage.latency);
+  void match(Task task, const Op& op) {
+    if (op.is_two_sided && must_park(task, op.to)) return;
+    if (!op.waits_for_receiver()) return receive(task, op);
+    if (op.handshake == Handshake::rendezvous)
+      for_lanes_.push_back({task, op, Seconds()});
+    else
+      set_off(task, op, costs_.of(op).transfer(op));
   }
 
-  void set_off(Task task, const Operation& op, const Costs::Passage& passage, Seconds delay) {
-    if (!waits(task, Stage::flow, delay)) flow(task, op, passage);
+  void set_off(Task task, const Op& op, const Transfer& moved) {
+    if (!waits(task.at(Stage::flow), moved.latency)) flow(task, op, moved);
   }
 
-  void flow(Task task, const Operation& op) { flow(task, op, costs_.passage(op)); }
-
-  void flow(Task task, const Operation& op, const Costs::Passage& passage) {
+  void flow(Task task, const Op& op, const Transfer& moved) {
     note(task, &OperationTimes::flowing);
-    if (task.call == 0) costs_.tally(op, passage, timeline_);
-    if (passage.beside.bytes > 0) {
+    if (visits_[task.visit]->is_counted && !op.is_local()) {
+      const int tier =
+          costs_.of(op).count_on_links(op, moved, static_cast<double>(schedule_.times(op)), timeline_.link_bytes);
+      for_each_hop(schedule_, op, [&](const Hop& hop) { timeline_.tier_bytes[tier] += hop.bytes; });
+    }
+    if (moved.beside.bytes > 0) {
       // The gate has opened, so its counter is free to count the two flows.
-      calls_[task.call].missing[Gate(task.subject, Step::send).index()] = 2;
-      waits(task, Stage::join, passage.flow);
-      waits(task, Stage::join, passage.beside);
-    } else if (!waits(task, Stage::arrive, passage.flow)) {
+      state_of(task.visit, op.id)[{op.id, Step::send}] = 2;
+      waits(task.at(Stage::join), moved.flow);
+      waits(task.at(Stage::join), moved.beside);
+    } else if (!waits(task.at(Stage::arrive), moved.flow)) {
       arrive(task, op);
     }
   }
 
-  void join(Task task, const Operation& op) {
-    if (opens(task.call, {task.subject, Step::send})) arrive(task, op);
+  void join(Task task, const Op& op) {
+    if (opens(task, Step::send)) arrive(task, op);
   }
 
-  void arrive(Task task, const Operation& op) {
+  void arrive(Task task, const Op& op) {
     note(task, &OperationTimes::arrived);
-    if (conditions_.iterations > 1) calls_[task.call].landmarks[2 * op.to + 1] += engine_.now();
-    const Manner manner = manners_[task.subject];
-    if (manner.handshake != Handshake::eager) release(task, op);
-    return manner.waits_for_receiver() ? receive(task, op) : request(task, op);
+    if (repeats_) control_.note_data(visits_[task.visit]->visit, op.to);
+    if (op.handshake != Handshake::eager) release(task, op);
+    return op.waits_for_receiver() ? receive(task, op) : request(task, op);
   }
 
-  void receive(Task task, const Operation& op) {
-    const Seconds overhead = lanes_.occupy_target(op, costs_.reception(op));
-    if (!waits(task, Stage::receive, overhead + costs_.landing(op))) land(task, op);
+  void receive(Task task, const Op& op) {
+    CostModel& costs = costs_.of(op);
+    if (const Seconds work = costs.reception(op); work > Seconds())
+      for_lanes_.push_back({task.at(Stage::receive), op, work});
+    else if (!waits(task.at(Stage::land), costs.landing(op)))
+      land(task, op);
   }
 
-  void land(Task task, const Operation& op) {
-    if (opens(task.call, {task.subject, Step::apply})) apply(task, op);
+  void land(Task task, const Op& op) {
+    if (opens(task, Step::apply)) apply(task, op);
   }
 
-  void apply(Task task, const Operation& op) {
-    if (!waits(task, Stage::deliver, costs_.work(op))) deliver(task, op);
+  void apply(Task task, const Op& op) {
+    const ResourceId device = op.action == Action::compute ? platform_.processor(op.to) : platform_.memory(op.to);
+    const Flow work{{&device, 1}, costs_.of(op).work(op).value() * Platform::full_speed.value()};
+    if (!waits(task.at(Stage::deliver), work)) deliver(task, op);
   }
 
-  void release(Task task, const Operation& op) {
+  void release(Task task, const Op& op) {
     note(task, &OperationTimes::released);
-    announce(task.call, released(task.subject));
-    finish_part(task.call, op.from);
+    announce(task, Progress::released);
+    end_on(task.visit, op.from);
   }
 
-  void deliver(Task task, const Operation& op) {
+  // It is the last that happens to an operation.
+  void deliver(Task task, const Op& op) {
     note(task, &OperationTimes::delivered);
-    if (op.count > 0) timeline_.delivery = engine_.now();
-    announce(task.call, delivered(task.subject));
-    finish_part(task.call, op.to);
-  }
-
-  void finish_part(uint32_t call, Rank rank) {
-    if (--calls_[call].unfinished[rank] == 0) leave(call, rank);
-  }
-
-  // Arrivals are landmarks too, since a backlog on a link can grow for long before it delays any rank's finish.
-  void leave(uint32_t call, Rank rank) {
-    const Seconds now = timeline_.finish[rank] = engine_.now();
-    if (conditions_.iterations > 1) {
-      std::vector<Seconds>& landmarks = calls_[call].landmarks;
-      landmarks[2 * rank] = now;
-      landmarks[2 * rank + 1] = incoming_[rank] > 0 ? landmarks[2 * rank + 1] / incoming_[rank] : now;
+    if (op.count > 0) timeline_.delivery = control_.now();
+    announce(task, Progress::delivered);
+    const Rank receiver = op.to;
+    if (PageState& state = state_of(task.visit, op.id); --state.undelivered == 0) {
+      if (!repeats_) pages_.retire(*state.page, state.missing.size() / 3);
+      state = {};
     }
-    if (call + 1 < calls_to_run_) {
-      if (call + 1 == calls_.size()) open_call();
-      const Task next{static_cast<uint32_t>(rank), call + 1, Stage::enter};
-      if (!waits(next, Stage::enter, costs_.call_overhead())) immediate_.push_back(next);
-    }
-    if (--calls_[call].ranks_left == 0) close(call);
+    end_on(task.visit, receiver);
   }
 
-  // Steady calls are cut from the middle of the run, not from its end, where no later call is in the way.
-  void close(uint32_t call) {
-    ++closed_calls_;
-    steady_state_.observe(std::exchange(calls_[call], {}).landmarks);
-    if (!conditions_.may_extrapolate || !steady_state_.is_steady(calls_.size() - call - 1)) return;
-    skipped_ += steady_state_.period() * static_cast<double>(calls_to_run_ - calls_.size());
-    calls_to_run_ = calls_.size();
+  void end_on(uint32_t number, Rank rank) {
+    VisitState& visit = *visits_[number];
+    if (--visit.ends[rank] == 0 && control_.leave(visit.visit, rank)) free_visits_.push_back(number);
   }
 
-  void announce(uint32_t call, Event event) {
+  void announce(Task task, Progress progress) {
     static constexpr std::array opened{Stage::issue, Stage::match, Stage::apply};
-    const std::span missing = calls_[call].missing;
-    for (const Gate gate : waiters_[event])
-      if (--missing[gate.index()] == 0)
-        immediate_.push_back({gate.op(), call, opened[static_cast<size_t>(gate.stage())]});
+    for (const Gate gate : state_of(task.visit, task.subject).page->waiters_of({task.subject, progress}))
+      if (--state_of(task.visit, gate.op())[gate] == 0)
+        immediate_.push_back({gate.op(), task.visit, opened[static_cast<size_t>(gate.stage())]});
   }
 
-  // Counts one of the things that the gate waits for.
-  bool opens(uint32_t call, Gate gate) { return --calls_[call].missing[gate.index()] == 0; }
+  // Counts one of the things that the operation's gate waits for.
+  bool opens(Task task, Step step) { return --state_of(task.visit, task.subject)[{task.subject, step}] == 0; }
 
-  // These hand the task to the engine, to go on at that stage, unless it would take no time.
-  bool waits(Task task, Stage stage, Seconds delay) {
-    if (delay == Seconds()) return false;
-    engine_.after(delay, std::bit_cast<Engine::Token>(Task{task.subject, task.call, stage}));
-    return true;
+  void resume(Task task, Seconds delay) { engine_.after(delay, std::bit_cast<Engine::Token>(task)); }
+
+  // These hand the task to the engine, unless it would take no time.
+  bool waits(Task task, Seconds delay) {
+    if (delay != Seconds()) resume(task, delay);
+    return delay != Seconds();
   }
 
-  bool waits(Task task, Stage stage, const Flow& flow) {
+  bool waits(Task task, const Flow& flow) {
     if (flow.bytes == 0) return false;
-    if (flow.resources.empty()) return waits(task, stage, Seconds(flow.bytes / flow.cap.value()));
-    engine_.start(flow, std::bit_cast<Engine::Token>(Task{task.subject, task.call, stage}));
+    if (flow.resources.empty()) return waits(task, Seconds(flow.bytes / flow.cap.value()));
+    engine_.start(flow, std::bit_cast<Engine::Token>(task));
     return true;
   }
 
   void note(Task task, Seconds OperationTimes::*moment) {
-    if (conditions_.time_operations && task.call == 0) timeline_.operations[task.subject].*moment = engine_.now();
+    if (conditions_.time_operations && visits_[task.visit]->is_timed)
+      timeline_.operations[task.subject].*moment = control_.now();
   }
 
   const Schedule& schedule_;
+  const Platform& platform_;
+  const Costs& costs_;
   const Conditions& conditions_;
   Engine& engine_;
-  Costs costs_;
-  Waiters waiters_;
-  std::vector<Manner> manners_;     ///< by operation
-  std::vector<uint32_t> incoming_;  ///< by rank: the operations that end on it
-  std::vector<uint32_t> entered_;   ///< by rank: how many calls
-  CallState fresh_call_;
-  std::vector<CallState> calls_;  ///< up to the latest that a rank is about to enter
-  size_t calls_to_run_;
-  size_t closed_calls_ = 0;
-  SteadyState steady_state_{schedule_};
-  Seconds skipped_;  ///< the time of the calls that were not run
-  Lanes lanes_{schedule_, engine_};
-  std::vector<Task> immediate_;
+  const Program program_ = schedule_.as_program();
+  const bool repeats_ = conditions_.iterations > 1 || std::ranges::any_of(program_.steps, &ProgramStep::repeat);
   Timeline timeline_;
+  ProgramControl control_{schedule_, program_, conditions_, engine_, *this, timeline_};
+  OperationPages pages_{schedule_, costs_};
+  Lanes lanes_{schedule_, engine_};
+  std::vector<StepStart> starts_;
+  std::vector<std::unique_ptr<VisitState>> visits_;  ///< by number
+  std::vector<uint32_t> free_visits_;
+  std::vector<Task> immediate_;
+  std::vector<LaneWork> for_lanes_;
 };
 
 }  // namespace
 
-Timeline execute(const Schedule& schedule, const Platform& platform, const Conditions& conditions, Engine& engine) {
-  return Executor(schedule, platform, conditions, engine).run();
+Timeline execute(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
+                 Engine& engine) {
+  return Executor(schedule, platform, costs, conditions, engine).run();
 }
 
 }  // namespace collsim

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include <vector>
+
+#include "engine/cost_model.hpp"
 #include "engine/timeline.hpp"
-#include "libraries/library.hpp"
-#include "platform/platform.hpp"
-#include "schedule/schedule.hpp"
 
 namespace collsim {
 
 /// How a schedule is run.
 struct Conditions {
-  Library library = Library::mpich;
-  int iterations = 1;             ///< each rank enters the next call as soon as it has left the last
-  std::vector<Seconds> arrivals;  ///< at the first call, by rank; empty if all are punctual
+  int iterations = 1;             ///< each rank enters the next as soon as it has left the last
+  std::vector<Seconds> arrivals;  ///< at the first iteration, by rank; empty if all are punctual
   bool time_operations = false;
-  bool may_extrapolate = true;  ///< once the calls are steady, on every rank
+  bool may_extrapolate = true;  ///< once iterations, or the repeats of a loop, are steady on every rank
 };
 
-/// Turns a schedule's operations into an engine's delays and flows, and runs them. Throws CheckError on a deadlock.
-Timeline execute(const Schedule& schedule, const Platform& platform, const Conditions& conditions, Engine& engine);
+/// Turns a schedule's operations into an engine's delays and flows, and runs them. Work that reaches a lane at one
+/// moment takes it in the order of the rank's operations. Throws CheckError on a deadlock.
+Timeline execute(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
+                 Engine& engine);
 
 }  // namespace collsim

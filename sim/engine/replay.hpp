@@ -3,11 +3,9 @@
 #include <array>
 
 #include "engine/executor.hpp"
+#include "engine/options.hpp"
 
 namespace collsim {
-
-enum class EngineKind { automatic, simgrid, fast };
-constexpr auto names_of(EngineKind /*tag*/) { return std::array{"auto", "simgrid", "fast"}; }
 
 struct Replay {
   EngineKind engine;  ///< the one that ran
@@ -16,6 +14,7 @@ struct Replay {
 
 /// Executes a schedule on a fresh engine of that kind; `automatic` is SimGrid, unless that would take more than a
 /// few seconds. Throws CheckError on a deadlock.
-Replay replay(const Schedule& schedule, const Platform& platform, const Conditions& conditions, EngineKind engine);
+Replay replay(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
+              EngineKind engine);
 
 }  // namespace collsim

@@ -2,18 +2,19 @@
 
 #include <vector>
 
-#include "schedule/schedule.hpp"
+#include "core/units.hpp"
 
 namespace collsim {
 
-/// Tells when calls have become steady: each is the one before, later by one period on every rank.
+/// Tells when the repeats of a loop have become steady: each is the one before, later by one period on every rank.
 class SteadyState {
  public:
-  explicit SteadyState(const Schedule& schedule);
+  /// `tolerance` is a share of the period.
+  explicit SteadyState(double tolerance) : tolerance_(tolerance) {}
 
-  /// Takes the same moments of each call, in the order of the calls.
-  void observe(std::vector<Seconds> landmarks);
-  bool is_steady(size_t calls_under_way) const;
+  /// Takes the same moments of each repeat, in their order.
+  void observe(std::vector<Seconds> moments);
+  bool is_steady(size_t under_way) const;
   Seconds period() const { return period_; }
 
  private:

@@ -16,13 +16,29 @@ struct OperationTimes {
   Seconds delivered;  ///< its target was written
 };
 
+/// A rank's stay in a step. For a step that it is not in, it leaves as soon as it has reached it.
+struct StepTimes {
+  Seconds reached;  ///< it had entered the program, and left the steps that this one waits for
+  Seconds entered;  ///< it had paid for entering its call
+  Seconds left;
+  int call = no_call;  ///< that it makes there; in a loop, its last
+
+  static constexpr int no_call = -1;
+  bool takes_part() const { return call != no_call; }
+};
+
 /// What a replay observed. Times count from the moment at which a punctual rank enters the first call.
 struct Timeline {
-  std::vector<Seconds> finish;             ///< of the last call, by rank
-  Seconds delivery;                        ///< when the last data of the last call was written
-  std::vector<Bytes> tier_bytes;           ///< the payload of one call, by tier
-  std::vector<double> link_bytes;          ///< what one call puts on the wire, by link
-  std::vector<OperationTimes> operations;  ///< of the first call, if they were asked for
+  std::vector<Seconds> finish;     ///< of the last call, by rank
+  Seconds delivery;                ///< when the last data of the last call was written
+  std::vector<Bytes> tier_bytes;   ///< the payload of one call, by tier
+  std::vector<double> link_bytes;  ///< what one call puts on the wire, by link
+  /// Of the first iteration, if they were asked for. In a loop, those of its last repeat.
+  std::vector<OperationTimes> operations;
+  /// By step and then by rank, the first time round. Only of a program, or with the operations' times.
+  std::vector<StepTimes> steps;
+
+  const StepTimes& in_step(int step, int rank) const { return steps[step * finish.size() + rank]; }
 };
 
 }  // namespace collsim

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "engine/cost_model.hpp"
 #include "platform/software.hpp"
 
 namespace collsim {
@@ -31,6 +32,31 @@ std::vector<std::shared_ptr<Software>> software_sections() {
   for (const LibraryModule* library : modules())
     if (std::shared_ptr<Software> section = library->new_software()) sections.push_back(std::move(section));
   return sections;
+}
+
+Costs costs_of(const Schedule& schedule, const Platform& platform) {
+  Costs costs;
+  costs.models.resize(modules().size());
+  const auto model_of = [&](Library library) {
+    std::unique_ptr<CostModel>& model = costs.models[static_cast<size_t>(library)];
+    if (!model) model = module_of(library).costs(schedule, platform);
+    return model.get();
+  };
+  const std::vector<GroupCall> calls = schedule.as_program().calls;
+  for (const GroupCall& made : calls) costs.entries.push_back(model_of(made.library)->entry(made.call));
+  costs.program_entry = model_of(schedule.library)->entry({Collective::custom});
+  const std::vector<Library> libraries = all_values<Library>();
+  for (const Traits& traits : schedule.traits) {
+    const auto carrier = std::ranges::find_if(libraries, [&](Library one) { return module_of(one).carries(traits); });
+    costs.by_traits.push_back(model_of(carrier == libraries.end() ? calls[traits.call].library : *carrier));
+  }
+  return costs;
+}
+
+std::vector<Transport> all_transports() {
+  std::vector all{Transport::message, Transport::buffered, Transport::put};
+  for (const LibraryModule* library : modules()) std::ranges::copy(library->transports(), std::back_inserter(all));
+  return all;
 }
 
 std::optional<Library> library_implied_by(const std::string& algorithm) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,7 +15,10 @@ enum class Library : int { mpich, openmpi, nccl, nvshmem };
 /// For a call that names neither a library nor one of a library's own algorithms.
 constexpr Library default_library = Library::mpich;
 
+class CostModel;
 class Platform;
+struct Costs;
+struct PlatformSpec;
 struct Software;
 
 /// All that the rest of collsim knows of a library. Each has a folder here that implements it.
@@ -32,6 +36,15 @@ class LibraryModule {
   /// Its section of a platform's `software`, with the defaults; null if it shares an earlier library's.
   virtual std::shared_ptr<Software> new_software() const = 0;
   virtual const Software& software(const SoftwareStack& stack) const = 0;
+
+  /// The transports that it adds to those of schedule.hpp.
+  virtual std::span<const Transport> transports() const { return {}; }
+  /// Whether such an operation has this library's costs whichever library makes the call.
+  virtual bool carries(const Traits& traits) const { return std::ranges::count(transports(), traits.transport) > 0; }
+  /// Of its calls, and of what it carries. The schedule and the platform must outlive it.
+  virtual std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const = 0;
+  /// The most by which its messages' latency can be below their routes'.
+  virtual Seconds latency_saved(const PlatformSpec& /*spec*/, Collective /*collective*/) const { return {}; }
 };
 
 std::span<const LibraryModule* const> modules();
@@ -41,6 +54,12 @@ const LibraryModule& mpich_module();
 const LibraryModule& openmpi_module();
 const LibraryModule& nccl_module();
 const LibraryModule& nvshmem_module();
+
+/// Each operation has the costs of the first library that carries it, or else those of its call's library.
+Costs costs_of(const Schedule& schedule, const Platform& platform);
+
+/// Those of schedule.hpp, and every library's.
+std::vector<Transport> all_transports();
 
 /// The library that an algorithm's name begins with.
 std::optional<Library> library_implied_by(const std::string& algorithm);

@@ -3,16 +3,17 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "sweep/points.hpp"
+#include "run/result_json.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim {
 namespace {
 
-std::string rival_name(const Point& point, bool with_library) {
+std::string rival_name(const Request& point, bool with_library) {
   Json given;
-  add_settings(given, point.settings);
-  const std::string name = point.algorithm_name.empty() ? "program" : point.algorithm_name;
-  const std::string library = name_of(point.library);
+  given["settings"] = to_json(point.settings);
+  const std::string name = point.algorithm.empty() ? "program" : point.algorithm;
+  const std::string library = name_of(point.effective_library());
   return with_settings(with_library && !name.starts_with(library) ? library + " " + name : name, given["settings"]);
 }
 
@@ -66,9 +67,9 @@ std::vector<size_t> job_numbers(const Json& results) {
   return numbers;
 }
 
-std::vector<Lineup> lineups_of(const std::vector<Point>& points, const Json& results) {
-  const bool libraries_differ =
-      std::ranges::any_of(points, [&](const Point& point) { return point.library != points[0].library; });
+std::vector<Lineup> lineups_of(const std::vector<Request>& points, const Json& results) {
+  const bool libraries_differ = std::ranges::any_of(
+      points, [&](const Request& point) { return point.effective_library() != points[0].effective_library(); });
   const std::vector<size_t> jobs = job_numbers(results);
   std::vector<Lineup> lineups;
   for (size_t index = 0; index < points.size(); ++index) {

@@ -7,7 +7,7 @@
 
 namespace collsim {
 
-struct Point;
+struct Request;
 
 /// The points of a sweep that answer one question, each with another algorithm.
 struct Lineup {
@@ -19,7 +19,7 @@ struct Lineup {
 /// only in who does it, so that their times can be compared.
 std::vector<size_t> job_numbers(const Json& results);
 
-std::vector<Lineup> lineups_of(const std::vector<Point>& points, const Json& results);
+std::vector<Lineup> lineups_of(const std::vector<Request>& points, const Json& results);
 
 /// Whether a swept key tells the rivals of a lineup apart.
 bool names_a_rival(std::string_view key);

@@ -10,6 +10,7 @@
 #include "run/load.hpp"
 #include "run/lower_bound.hpp"
 #include "run/rate_cap.hpp"
+#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
@@ -24,21 +25,16 @@ Json terms_of(const Split& split) {
 
 std::string time_text(const Json& seconds) { return to_string(Seconds(seconds.get<double>())); }
 
-const char* capped_by(Transport transport) {
-  if (is_nccl_protocol(transport)) return "NCCL's channels hold";
-  return transport == Transport::put ? "the threads that put hold" : "MPI holds";
-}
-
 class Explainer {
  public:
-  Explainer(const TracedRun& study, const Json& result) : study_(study), result_(result) {}
+  Explainer(const TracedRun& traced, const Json& result) : traced_(traced), result_(result) {}
 
   Json run(const std::string& name) {
     out_["name"] = name;
     for (const char* field : {"platform", "nodes", "ranks", "library", "collective", "algorithm", "selected",
                               "settings", "swept", "size_bytes", "time_s"})
       out_[field] = result_.value(field, Json());
-    out_["path_s"] = study_.time().value();
+    out_["path_s"] = traced_.time().value();
     split_path();
     for (const char* field :
          {"bottleneck", "rate_cap", "busiest_link", "most_loaded_rank", "textbook", "lower_bound_s"})
@@ -48,7 +44,7 @@ class Explainer {
       say("selector", fmt::format("chose {}: {}", with_settings(result_["selected"], result_["settings"]),
                                   result_["rule"].get<std::string>()));
     convention();
-    const std::optional<RateCap> cap = rate_cap(study_.seen(), study_.path);
+    const std::optional<RateCap> cap = rate_cap(traced_, traced_.path);
     bottleneck(cap ? cap->time : Seconds());
     if (cap) describe(*cap);
     busiest_link();
@@ -64,10 +60,9 @@ class Explainer {
   void split_path() {
     Split whole{};
     std::map<std::optional<int>, Split> by_phase;
-    for (const PathSegment& segment : study_.path) {
-      std::optional<int> phase;
-      if (segment.op) phase = schedule_.traits_of(schedule_.operations[*segment.op]).phase;
-      for (Split* split : {&whole, &by_phase[phase]}) (*split)[static_cast<size_t>(segment.term)] += segment.length();
+    for (const PathSegment& segment : traced_.path) {
+      for (Split* split : {&whole, &by_phase[segment.phase]})
+        (*split)[static_cast<size_t>(segment.term)] += segment.length();
     }
     out_["terms_s"] = terms_of(whole);
     Json& phases = out_["phases"] = Json::array();
@@ -77,15 +72,15 @@ class Explainer {
 
   void convention() {
     const int iterations = result_["iterations"];
-    if (iterations == 1 && study_.timing != Timing::mean) return;
+    if (iterations == 1 && traced_.timing != Timing::mean) return;
     say("convention",
         fmt::format("the path is that of one call alone, {}; with timing {} and iterations {}, it is {}",
-                    to_string(study_.time()), name_of(study_.timing), iterations, time_text(result_["time_s"])));
+                    to_string(traced_.time()), name_of(traced_.timing), iterations, time_text(result_["time_s"])));
   }
 
   // The time of bytes on the wire goes either to their links or to a cap.
   void bottleneck(Seconds capped) {
-    if (study_.time() == Seconds()) return;
+    if (traced_.time() == Seconds()) return;
     Json causes = out_["terms_s"];
     causes["links"] = causes["transfer"].get<double>() + causes["contention"].get<double>() - capped.value();
     causes["rate_cap"] = capped.value();
@@ -98,22 +93,22 @@ class Explainer {
   }
 
   std::string share_of_path(Seconds time) const {
-    return fmt::format("{:.1f} % of the path", time / study_.time() * 100);
+    return fmt::format("{:.1f} % of the path", time / traced_.time() * 100);
   }
 
   void describe(const RateCap& cap) {
     out_["rate_cap"] = {{"time_s", cap.time.value()},
                         {"rate_GBps", cap.rate / gigabytes_per_second(1)},
                         {"link_rate_GBps", cap.link_rate / gigabytes_per_second(1)}};
-    if (cap.time < study_.time() / 100) return;
-    say("rate_cap", fmt::format("{} a transfer to {} where its links allow {}, for {}", capped_by(cap.transport),
-                                to_string(cap.rate), to_string(cap.link_rate), share_of_path(cap.time)));
+    if (cap.time < traced_.time() / 100) return;
+    say("rate_cap", fmt::format("{} a transfer to {} where its links allow {}, for {}", cap.cause, to_string(cap.rate),
+                                to_string(cap.link_rate), share_of_path(cap.time)));
   }
 
   void busiest_link() {
-    const std::vector<ResourceId> busiest = busiest_links(study_.seen(), 1);
+    const std::vector<ResourceId> busiest = busiest_links(traced_, 1);
     if (busiest.empty()) return;
-    const Json& link = out_["busiest_link"] = link_fields(study_.seen(), busiest[0]);
+    const Json& link = out_["busiest_link"] = to_json(link_use(traced_, busiest[0]));
     const Rate rate = platform_.capacities()[busiest[0]];
     const Bytes bytes(link["bytes"].get<int64_t>());
     say("busiest_link",
@@ -142,9 +137,9 @@ class Explainer {
   }
 
   void formula() {
-    const std::optional<Plan>& plan = study_.run.work.plan;
+    const std::optional<Plan>& plan = traced_.run->work->plan;
     if (!plan || plan->algorithm->cost.formula.empty()) return;
-    const TextbookFinding finding = textbook_finding(plan->algorithm->cost, study_.seen());
+    const TextbookFinding finding = textbook_finding(plan->algorithm->cost, traced_);
     if (const std::optional<TextbookTime>& time = finding.time)
       out_["textbook"] = {
           {"from_s", time->from.value()}, {"to_s", time->to.value()}, {"left_out_s", time->left_out.value()}};
@@ -152,7 +147,7 @@ class Explainer {
   }
 
   void bound() {
-    const std::optional<LowerBound> least = lower_bound(call_, platform_, study_.run.conditions.library);
+    const std::optional<LowerBound> least = lower_bound(call_, platform_, traced_.schedule.library);
     if (!least || least->time() == Seconds()) return;
     out_["lower_bound_s"] = least->time().value();
     const std::string what = least->bytes == Bytes() ? "a signal must " + least->crossing
@@ -162,19 +157,19 @@ class Explainer {
                                    to_string(least->latency), end_ / least->time()));
   }
 
-  const TracedRun& study_;
+  const TracedRun& traced_;
   const Json& result_;
-  const Schedule& schedule_ = study_.run.work.schedule;
+  const Schedule& schedule_ = traced_.schedule;
   const Call& call_ = schedule_.call;
-  const Platform& platform_ = study_.run.platform;
-  Seconds end_ = std::ranges::max(study_.timeline.finish);
+  const Platform& platform_ = traced_.platform;
+  Seconds end_ = std::ranges::max(traced_.timeline.finish);
   Json out_;
 };
 
 }  // namespace
 
-Json explanation(const TracedRun& study, const Json& result, const std::string& name) {
-  return Explainer(study, result).run(name);
+Json explanation(const TracedRun& traced, const Json& result, const std::string& name) {
+  return Explainer(traced, result).run(name);
 }
 
 Json deciding_term(const Json& explanations) {

@@ -106,7 +106,7 @@ Json thinned(const Json& items, int64_t room, const std::string& what, Json& not
 
 class RunPage {
  public:
-  RunPage(const std::vector<Point>& points, const Json& results) : points_(points), results_(results) {}
+  RunPage(const std::vector<Request>& points, const Json& results) : points_(points), results_(results) {}
 
   Json data() {
     Json notes = Json::array();
@@ -164,20 +164,20 @@ class RunPage {
   }
 
   Json detail(size_t point, const std::string& name) {
-    const TracedRun study(points_[point]);
-    Json out{{"explanation", explanation(study, results_[point], name)}, {"pictures", picture_data(study)}};
+    const TracedRun traced(points_[point]);
+    Json out{{"explanation", explanation(traced, results_[point], name)}, {"pictures", picture_data(traced)}};
     const int64_t room = room_ / details_left_--;
     if (Json& phases = out["explanation"]["phases"]; phases.size() > most_phases || room_of(out) > room) {
       phases.clear();
       out["pictures"]["notes"].push_back("The phases are too many to draw; `collsim explain` lists them.");
     }
-    out["player"] = player_data(study.run.work.schedule);
+    out["player"] = player_data(traced.schedule);
     if (room_of(out) > room) out["player"] = "This page has no room for this player; run the point alone.";
     room_ -= room_of(out);
     return out;
   }
 
-  const std::vector<Point>& points_;
+  const std::vector<Request>& points_;
   const Json& results_;
   const std::vector<Lineup> lineups_ = lineups_of(points_, results_);
   int64_t room_ = room_for_details;
@@ -199,7 +199,7 @@ void add_lineups(const Json& table, Json& lineups) {
 
 }  // namespace
 
-std::string run_report(const std::vector<Point>& points, const Json& results) {
+std::string run_report(const std::vector<Request>& points, const Json& results) {
   return page(RunPage(points, results).data());
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "core/json.hpp"
-#include "sweep/points.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim {
 
 /// One self-contained HTML page about the points of a scenario and their results. It replays some of the points
 /// again, to draw them in detail.
-std::string run_report(const std::vector<Point>& points, const Json& results);
+std::string run_report(const std::vector<Request>& points, const Json& results);
 
 /// The same about the array of tables that `tune` gives.
 std::string tuning_report(const Json& tables);

@@ -20,7 +20,7 @@ constexpr int bins = 80;       // of a merged timeline
 
 class Painter {
  public:
-  explicit Painter(const TracedRun& study) : study_(study) {}
+  explicit Painter(const TracedRun& traced) : traced_(traced) {}
 
   Json run() {
     Json out{{"ranks", ranks_}, {"ranks_per_row", per_row_}, {"end_s", end_.value()}, {"ticks", ticks}};
@@ -40,7 +40,7 @@ class Painter {
   int tick(Seconds time) const { return end_ == Seconds() ? 0 : static_cast<int>(std::lround(time / end_ * ticks)); }
 
   Json bars() {
-    const std::vector<Activity> all = activities(study_.seen());
+    const std::vector<Activity> all = activities(traced_);
     if (all.size() > most_bars || per_row_ > 1) return merged_bars(all);
     Json list = Json::array();
     for (const Activity& activity : all)
@@ -75,7 +75,7 @@ class Painter {
   }
 
   Json path() {
-    const std::vector<PathSegment>& path = study_.path;
+    const std::vector<PathSegment>& path = traced_.path;
     Json list = Json::array();
     const auto add = [&](const PathSegment& segment, int begin, int end) {
       list.push_back({segment.rank / per_row_, begin, end, segment.term});
@@ -87,7 +87,7 @@ class Painter {
     constexpr int width = ticks / 500;
     notes_.push_back(
         fmt::format("The critical path has {} parts, and is drawn from samples; its sums are exact.", path.size()));
-    for (int at = 0; at + width <= tick(study_.time()); at += width)
+    for (int at = 0; at + width <= tick(traced_.time()); at += width)
       add(*std::ranges::lower_bound(path, end_ * ((at + width / 2.0) / ticks), {}, &PathSegment::end), at, at + width);
     return list;
   }
@@ -117,11 +117,11 @@ class Painter {
       double total = 0;
       double peak = 0;
     };
-    const Platform& platform = study_.run.platform;
+    const Platform& platform = traced_.platform;
     std::map<int, Use> uses;
     for (ResourceId link = 0; link < platform.link_count(); ++link) {
-      if (study_.timeline.link_bytes[link] == 0) continue;
-      const double busy = busy_time(study_.seen(), link) / end_;
+      if (traced_.timeline.link_bytes[link] == 0) continue;
+      const double busy = busy_time(traced_, link) / end_;
       Use& use = uses[platform.network().link(link).tier];
       use = {use.links + 1, use.total + busy, std::max(use.peak, busy)};
     }
@@ -134,17 +134,17 @@ class Painter {
     return list;
   }
 
-  const TracedRun& study_;
-  const Schedule& schedule_ = study_.run.work.schedule;
+  const TracedRun& traced_;
+  const Schedule& schedule_ = traced_.schedule;
   int ranks_ = schedule_.call.ranks;
   int per_row_ = static_cast<int>(ceil_div(ranks_, most_rows));
   int rows_ = static_cast<int>(ceil_div(ranks_, per_row_));
-  Seconds end_ = std::ranges::max(study_.timeline.finish);
+  Seconds end_ = std::ranges::max(traced_.timeline.finish);
   std::vector<std::string> notes_;
 };
 
 }  // namespace
 
-Json picture_data(const TracedRun& study) { return Painter(study).run(); }
+Json picture_data(const TracedRun& traced) { return Painter(traced).run(); }
 
 }  // namespace collsim

@@ -7,6 +7,7 @@
 #include "check/holdings.hpp"
 #include "schedule/postcondition.hpp"
 #include "schedule/product.hpp"
+#include "schedule/streams.hpp"
 #include "schedule/traffic.hpp"
 
 namespace collsim {
@@ -125,7 +126,7 @@ Json player_data(const Schedule& schedule) {
   const Call& call = schedule.call;
   if (call.ranks > most_ranks_followed) return fmt::format("The player shows up to {} ranks.", most_ranks_followed);
   if (call.collective == Collective::custom) return "The player shows one collective or one matrix product.";
-  if (schedule.proof) return player_data(schedule.proof());
+  if (has_streams(schedule)) return player_data(without_streams(schedule));
   if (schedule.operations.size() > most_operations || (call.product && call.product->tile_count() > most_tiles))
     return "This schedule is too long for the player; try a smaller size.";
   try {

@@ -4,6 +4,7 @@
 
 #include "report/text_table.hpp"
 #include "schedule/product.hpp"
+#include "schedule/streams.hpp"
 
 namespace collsim {
 namespace {
@@ -12,6 +13,9 @@ std::string place(const Span& span) { return name_of(span.buffer) + to_string(sp
 
 std::string effect(const Schedule& schedule, const Operation& op) {
   const Traits& traits = schedule.traits_of(op);
+  if (op.action == Action::circulate) return "start a ring's stream";
+  if (is_ring_hop(schedule, op))
+    return op.action == Action::reduce ? "pass on sums, slice by slice" : "pass on blocks, slice by slice";
   if (op.count == 0) return op.action == Action::compute ? "compute for " + to_string(traits.duration) : "signal";
   if (const Product* product = schedule.call.product.get()) {
     const auto tile = [&](Count offset) { return product->name(static_cast<Tile>(offset / product->tile_elements())); };
@@ -32,7 +36,7 @@ std::string effect(const Schedule& schedule, const Operation& op) {
 std::string rounds_table(const Schedule& schedule) {
   if (schedule.operations.size() > most_operations_listed)
     throw InputError(fmt::format("{} operations are too many to print", schedule.operations.size()));
-  std::vector<Operation> shown = schedule.operations;
+  std::vector<Operation> shown(schedule.operations.begin(), schedule.operations.end());
   std::erase_if(shown, [](const Operation& op) { return op.action == Action::wait; });
   const auto round_of = [&](const Operation& op) { return schedule.traits_of(op).round; };
   std::ranges::stable_sort(shown, {}, round_of);

@@ -8,7 +8,7 @@
 #include "core/files.hpp"
 #include "core/json.hpp"
 #include "sweep/ranges.hpp"
-#include "workloads/program/steps.hpp"
+#include "workloads/workload.hpp"
 
 namespace collsim {
 namespace {
@@ -122,12 +122,12 @@ void describe_algorithms(Field& algorithm) {
 }  // namespace
 
 std::string scenario_schema() {
-  Fields fields = fields_of<Scenario>();
+  Fields fields = scenario_keys().fields();
   Field& platform = field_named(fields, "platform");
   suggest(platform, builtin_names("platform"));
   platform.hints.fields = platform_fields();
   describe_algorithms(field_named(fields, "algorithm"));
-  describe_algorithms(field_named(field_named(fields, "steps").hints.fields = step_fields(), "algorithm"));
+  describe_algorithms(field_named(field_named(fields, "steps").hints.fields, "algorithm"));
   return SchemaWriter(true).document("collsim scenario", fields);
 }
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "engine/costs.hpp"
+#include "libraries/library.hpp"
 #include "run/activity.hpp"
 #include "schedule/limits.hpp"
 
@@ -100,23 +100,24 @@ void require_trace_fits(size_t count, const Work& work) {
 
 }  // namespace
 
-void require_traceable(const Point& point) {
+void require_traceable(const Request& point) {
   // Operations that only wait are not drawn, but they are never most of a schedule.
   const ScheduleUseScope scope({.most_operations = 3 * most_activities, .limited_for = "--trace"});
-  const Prepared run = prepare(point);
-  Costs costs(run.work.schedule, run.platform, run.conditions.library);
+  const Result result = simulate(point, {.check = false, .replay = false, .trace = true});
+  const Run& run = *result.require_done().run;
+  const Costs costs = costs_of(run.work->schedule, *run.platform);
   size_t count = 0;
-  for (const Operation& op : run.work.schedule.operations)
+  for (const ScheduledOp& op : run.work->schedule.operations)
     if (op.action != Action::wait && op.action != Action::circulate)
-      count += (op.is_local() ? 0 : 1) + (costs.work(op).bytes > 0 ? 1 : 0);
-  require_trace_fits(count, run.work);
+      count += (op.is_local() ? 0 : 1) + (costs.of(op).work(op) > Seconds() ? 1 : 0);
+  require_trace_fits(count, *run.work);
 }
 
-std::string chrome_trace(const TracedRun& study) {
-  const std::vector<Activity> all = activities(study.seen());
-  require_trace_fits(all.size(), study.run.work);
-  Trace trace(study.run.work.schedule);
-  for (const PathSegment& segment : study.path) trace.add(segment);
+std::string chrome_trace(const TracedRun& traced) {
+  const std::vector<Activity> all = activities(traced);
+  require_trace_fits(all.size(), *traced.run->work);
+  Trace trace(traced.schedule);
+  for (const PathSegment& segment : traced.path) trace.add(segment);
   for (const Activity& activity : all) trace.add(activity);
   return trace.text();
 }

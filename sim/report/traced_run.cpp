@@ -2,11 +2,7 @@
 
 namespace collsim {
 
-TracedRun::TracedRun(const Point& point) : run(prepare(point)), timing(point.scenario.effective_timing()) {
-  run.conditions.iterations = 1;
-  run.conditions.time_operations = true;
-  timeline = replay(run.work.schedule, run.platform, run.conditions, point.scenario.engine).timeline;
-  path = critical_path(seen());
-}
+TracedRun::TracedRun(const Request& request)
+    : TracedRun(simulate(request, {.check = false, .time_only = true, .trace = true}).require_done().run) {}
 
 }  // namespace collsim

@@ -5,19 +5,20 @@
 
 namespace collsim {
 
-/// One call of a point, replayed with every operation timed: what explanations, pictures and traces are made from.
-struct TracedRun {
-  /// The point must have given a result.
-  explicit TracedRun(const Point& point);
+/// One iteration of a request, replayed with every operation timed: what explanations, pictures and traces are made
+/// from.
+struct TracedRun : Observation {
+  /// The request must have given a result. Throws InputError if its loops are too long to follow.
+  explicit TracedRun(const Request& request);
 
-  Observation seen() const { return {run.work.schedule, run.platform, run.conditions, timeline, timing}; }
   /// The length of the critical path.
   Seconds time() const { return path.empty() ? Seconds() : path.back().end; }
 
-  Prepared run;
-  Timing timing;
-  Timeline timeline;
-  std::vector<PathSegment> path;
+  std::shared_ptr<const Run> run;
+  std::vector<PathSegment> path = critical_path(*this);
+
+ private:
+  explicit TracedRun(const std::shared_ptr<const Run>& traced) : Observation(traced->seen()), run(traced) {}
 };
 
 }  // namespace collsim

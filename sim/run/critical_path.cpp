@@ -1,8 +1,9 @@
 #include "run/critical_path.hpp"
 
-#include "engine/costs.hpp"
+#include <numeric>
+
 #include "run/links.hpp"
-#include "schedule/adjacency.hpp"
+#include "schedule/prerequisites.hpp"
 
 namespace collsim {
 namespace {
@@ -17,70 +18,83 @@ struct Cause {
 // Goes through the executor's stages backwards. Each segment ends where the last one began, so that they add up.
 class Walk {
  public:
-  explicit Walk(const Observation& seen)
-      : seen_(seen),
-        schedule_(seen.schedule),
-        costs_(schedule_, seen.platform, seen.conditions.library),
-        prerequisites_(prerequisites_of(schedule_)) {}
+  explicit Walk(const Observation& seen) : seen_(seen) {}
 
   std::vector<PathSegment> from_exit_of(Rank rank) {
     now_ = seen_.timeline.finish[rank];
-    dust_ = now_ * 1e-12 + Seconds(1e-14);
-    Cause cause = entry(rank);
-    for (OpId op = 0; op < schedule_.operations.size(); ++op) {
-      if (schedule_.operations[op].from == rank) consider(cause, released(op));
-      if (schedule_.operations[op].to == rank) consider(cause, delivered(op));
+    rounding_ = now_ * 1e-12 + Seconds(1e-14);
+    std::vector<int> awaited(program_.steps.size());
+    std::iota(awaited.begin(), awaited.end(), 0);
+    while (!awaited.empty()) {
+      step_ = std::ranges::max(awaited, {}, [&](int step) { return std::pair(times_in(step, rank).left, step); });
+      if (times_in(step_, rank).takes_part()) rank = back_through_step(rank);
+      awaited = program_.steps[step_].after;
     }
-    while (cause.event) cause = step_back(*cause.event);
-    op_.reset();
-    spend(Term::overhead, cause.rank, arrival(cause.rank));
-    spend(Term::waiting, cause.rank, Seconds());
+    phase_.reset();
+    spend(Term::overhead, rank, seen_.conditions.arrivals.empty() ? Seconds() : seen_.conditions.arrivals[rank]);
+    spend(Term::waiting, rank, Seconds());
     if (!path_.empty()) path_.back().begin = Seconds();
     return {path_.rbegin(), path_.rend()};
   }
 
  private:
+  // Returns the rank whose entry the path begins with.
+  Rank back_through_step(Rank rank) {
+    const ProgramStep& step = program_.steps[step_];
+    Cause cause = entry(rank);
+    for (const ScheduledOp& op : schedule_.operations.slice(step.operations)) {
+      if (op.from == rank) consider(cause, released(op.id));
+      if (op.to == rank) consider(cause, delivered(op.id));
+    }
+    while (cause.event) cause = step_back(*cause.event);
+    op_.reset();
+    phase_ = schedule_.is_program() ? std::optional(step.phase) : std::nullopt;
+    if (phase_) spend(Term::overhead, cause.rank, times_in(step_, cause.rank).reached);
+    return cause.rank;
+  }
+
   Cause step_back(Event event) {
-    const OpId id = event.op();
-    const Operation& op = schedule_.operations[id];
-    const OperationTimes& times = seen_.timeline.operations[id];
-    const bool is_eager = costs_.handshake(op) == Handshake::eager;
-    op_ = id;
+    const ScheduledOp op = schedule_.operations[event.op()];
+    const OperationTimes& times = seen_.timeline.operations[op.id];
+    const bool is_eager = costs_.of(op).handshake(op) == Handshake::eager;
+    op_ = op.id;
+    phase_ = schedule_.traits_of(op).phase;
     if (event.stage() == Progress::delivered)
-      if (const std::optional<Cause> cause = back_to_arrival(id, op, times)) return *cause;
+      if (const std::optional<Cause> cause = back_to_arrival(op, times)) return *cause;
     if (event.stage() == Progress::delivered || (event.stage() == Progress::released && !is_eager))
-      if (const std::optional<Cause> cause = back_to_start(id, op, times)) return *cause;
+      if (const std::optional<Cause> cause = back_to_start(op, times)) return *cause;
     spend(op.action == Action::compute ? Term::computation : Term::overhead, op.from, times.ready);
-    return opener({id, Step::send}, entry(op.from));
+    return opener({op.id, Step::send}, entry(op.from));
   }
 
   // These two stop early, with the cause, where the operation was held up by something other than itself.
-  std::optional<Cause> back_to_arrival(OpId id, const Operation& op, const OperationTimes& times) {
-    const Cause posted = posting(id, op);
+  std::optional<Cause> back_to_arrival(const ScheduledOp& op, const OperationTimes& times) {
+    const Cause posted = posting(op);
     const Seconds matched = std::max(times.arrived, posted.time);
-    const bool has_work = costs_.work(op).bytes > 0;
-    const Seconds received = has_work ? matched + costs_.reception(op) + costs_.landing(op) : times.delivered;
-    const Cause free = opener({id, Step::apply}, {});
+    const bool has_work = costs_.of(op).work(op) > Seconds();
+    const Seconds received =
+        has_work ? matched + costs_.of(op).reception(op) + costs_.of(op).landing(op) : times.delivered;
+    const Cause free = opener({op.id, Step::apply}, {});
     spend(work_term(op), op.to, std::max(received, free.time));
-    if (free.event && free.time >= received - dust_) return free;
-    spend(Term::latency, op.from, now_ - costs_.landing(op));
+    if (free.event && free.time >= received - rounding_) return free;
+    spend(Term::latency, op.from, now_ - costs_.of(op).landing(op));
     spend(Term::overhead, op.to, matched);
-    return posted.time > times.arrived + dust_ ? std::optional(posted) : std::nullopt;
+    return posted.time > times.arrived + rounding_ ? std::optional(posted) : std::nullopt;
   }
 
-  std::optional<Cause> back_to_start(OpId id, const Operation& op, const OperationTimes& times) {
-    const Costs::Passage passage = costs_.passage(op);
+  std::optional<Cause> back_to_start(const ScheduledOp& op, const OperationTimes& times) {
+    const Transfer moved = costs_.of(op).transfer(op);
     if (op.action == Action::circulate) {
-      split_circulation(op, passage.flow, times.flowing);
+      split_circulation(op, moved.flow, times.flowing);
     } else {
-      spend(Term::contention, op.from, times.flowing + time_alone(passage.flow, passage.flow.cap));
+      spend(Term::contention, op.from, times.flowing + time_alone(moved.flow, moved.flow.cap));
       spend(Term::transfer, op.from, times.flowing);
     }
-    const Handshake handshake = costs_.handshake(op);
-    const Seconds asked = times.started + (handshake == Handshake::rendezvous ? passage.latency : Seconds());
-    const Cause posted = posting(id, op);
+    const Handshake handshake = costs_.of(op).handshake(op);
+    const Seconds asked = times.started + (handshake == Handshake::rendezvous ? moved.latency : Seconds());
+    const Cause posted = posting(op);
     const bool waited =
-        (handshake == Handshake::synchronous || handshake == Handshake::rendezvous) && posted.time > asked + dust_;
+        (handshake == Handshake::synchronous || handshake == Handshake::rendezvous) && posted.time > asked + rounding_;
     spend(Term::latency, op.from, waited ? posted.time : times.started);
     return waited ? std::optional(posted) : std::nullopt;
   }
@@ -88,9 +102,9 @@ class Walk {
   // The cap of a ring's one flow holds its hops' latencies and its sharing with the call's other rings. What its own
   // bytes need of its links or its channels is transfer, what the others add to its busiest link is contention, and the
   // rest is latency.
-  void split_circulation(const Operation& op, const Flow& flow, Seconds begin) {
+  void split_circulation(const ScheduledOp& op, const Flow& flow, Seconds begin) {
     const Seconds paced(flow.bytes / flow.cap.value());
-    const Seconds alone = std::min(paced, std::max(time_alone(flow, unlimited), costs_.streams().channel_time(op)));
+    const Seconds alone = std::min(paced, std::max(time_alone(flow, unlimited), costs_.of(op).least_circulation(op)));
     Seconds busy = alone;
     for (const ResourceId link : flow.resources) busy = std::max(busy, busy_time(seen_, link));
     const Seconds latency = paced - std::min(paced, busy);
@@ -104,13 +118,13 @@ class Walk {
 
   // What is within rounding of nothing goes to the segment before.
   void spend(Term term, Rank rank, Seconds since) {
-    if (now_ - since <= dust_) return;
-    path_.push_back({term, since, now_, rank, op_});
+    if (now_ - since <= rounding_) return;
+    path_.push_back({term, since, now_, rank, op_, phase_});
     now_ = since;
   }
 
-  Cause posting(OpId id, const Operation& op) const {
-    return opener({id, Step::receive}, schedule_.is_two_sided(op) ? entry(op.to) : Cause());
+  Cause posting(const ScheduledOp& op) const {
+    return opener({op.id, Step::receive}, schedule_.is_two_sided(op) ? entry(op.to) : Cause());
   }
 
   Cause opener(Gate gate, Cause latest) const {
@@ -127,19 +141,20 @@ class Walk {
     if (time > latest.time || (wins_ties && time == latest.time)) latest = {time, event};
   }
 
-  Seconds arrival(Rank rank) const {
-    return seen_.conditions.arrivals.empty() ? Seconds() : seen_.conditions.arrivals[rank];
-  }
-  Cause entry(Rank rank) const { return {arrival(rank) + costs_.call_overhead(), std::nullopt, rank}; }
+  const StepTimes& times_in(int step, Rank rank) const { return seen_.timeline.in_step(step, rank); }
+  Cause entry(Rank rank) const { return {times_in(step_, rank).entered, std::nullopt, rank}; }
 
   const Observation& seen_;
-  const Schedule& schedule_;
-  Costs costs_;
-  Prerequisites prerequisites_;
+  const Schedule& schedule_ = seen_.schedule;
+  const Costs& costs_ = seen_.costs;
+  const Program program_ = schedule_.as_program();
+  const Prerequisites prerequisites_{schedule_};
   std::vector<PathSegment> path_;  ///< latest first
   Seconds now_;
-  Seconds dust_;
+  Seconds rounding_;
+  int step_ = 0;
   std::optional<OpId> op_;
+  std::optional<int> phase_;
 };
 
 }  // namespace

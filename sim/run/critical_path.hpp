@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "run/measures.hpp"
+#include "run/observation.hpp"
 
 namespace collsim {
 
@@ -21,14 +21,15 @@ struct PathSegment {
   Term term = Term::latency;
   Seconds begin;
   Seconds end;
-  Rank rank = 0;           ///< a message is its sender's until it has arrived
-  std::optional<OpId> op;  ///< none before the call is entered
+  Rank rank = 0;             ///< a message is its sender's until it has arrived
+  std::optional<OpId> op;    ///< none before a call is entered
+  std::optional<int> phase;  ///< none before the first call is entered
 
   Seconds length() const { return end - begin; }
 };
 
 /// The chain of waits that ends when the last rank leaves the call, or the root if only the root is timed. It runs
-/// from time 0, without gaps. The replay must be of one call, with its operations timed.
+/// from time 0, without gaps. The replay must be of one iteration without loops, with its operations timed.
 std::vector<PathSegment> critical_path(const Observation& seen);
 
 }  // namespace collsim

@@ -4,13 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-namespace collsim {
+#include "run/measures.hpp"
 
-Rate rate_alone(const Platform& platform, std::span<const ResourceId> links, Rate cap) {
-  std::map<ResourceId, double> crossings;
-  for (const ResourceId link : links) cap = std::min(cap, platform.capacities()[link] / ++crossings[link]);
-  return cap;
-}
+namespace collsim {
 
 Seconds busy_time(const Observation& seen, ResourceId link) {
   return Seconds(seen.timeline.link_bytes[link] / seen.platform.capacities()[link].value());
@@ -26,11 +22,9 @@ std::vector<ResourceId> busiest_links(const Observation& seen, size_t most) {
   return busiest;
 }
 
-Json link_fields(const Observation& seen, ResourceId link) {
-  const Seconds period = time_per_call(seen.timeline, Timing::max, 0, seen.conditions.iterations);
-  return {{"link", seen.platform.network().link_name(link)},
-          {"bytes", std::llround(seen.timeline.link_bytes[link])},
-          {"utilisation", busy_time(seen, link) / period}};
+LinkUse link_use(const Observation& seen, ResourceId link) {
+  return {seen.platform.network().link_name(link), Bytes(std::llround(seen.timeline.link_bytes[link])),
+          busy_time(seen, link) / time_per_iteration(seen, Timing::max)};
 }
 
 }  // namespace collsim

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "libraries/library.hpp"
-#include "libraries/mpi/software.hpp"
 #include "platform/software.hpp"
 
 namespace collsim {
@@ -102,13 +101,6 @@ std::vector<LowerBound> bounds_at(const Level& level, const Call& call, const Pl
   return bounds;
 }
 
-// MPI's own latencies take the place of the hardware's, and may be shorter.
-Seconds latency_saved(const PlatformSpec& spec, Collective collective) {
-  const MpiSoftware mpi = spec.software->get<MpiSoftware>().applied_to(collective);
-  return std::max({Seconds(), spec.network.latency - mpi.latency.value_or(spec.network.latency),
-                   spec.node.link.latency - mpi.node_latency.value_or(spec.node.link.latency)});
-}
-
 }  // namespace
 
 std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform, Library library) {
@@ -120,8 +112,7 @@ std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform
   if (std::ssize(levels[1].groups) != platform.nodes()) levels[1].name = "domain";
 
   const SoftwareStack& software = *platform.spec().software;
-  const bool is_mpi = library == Library::mpich || library == Library::openmpi;
-  const Seconds saved = is_mpi ? latency_saved(platform.spec(), call.collective) : Seconds();
+  const Seconds saved = module_of(library).latency_saved(platform.spec(), call.collective);
   std::optional<LowerBound> highest;
   for (const Level& level : levels) {
     if (level.groups.size() == 1) continue;

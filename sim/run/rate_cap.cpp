@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "engine/costs.hpp"
 #include "run/links.hpp"
+#include "schedule/streams.hpp"
 
 namespace collsim {
 namespace {
@@ -16,20 +16,18 @@ Seconds time_on_links(const Platform& platform, const Flow& flow) {
 }
 
 // The middle slices of a chain or a tree keep the pace of its slowest hop, which may well be set by that hop's links.
-std::map<const Stream*, Seconds> slowest_hops(const Observation& seen, Costs& costs) {
-  std::map<const Stream*, Seconds> slowest;
-  for (const Operation& op : seen.schedule.operations)
-    if (const Stream* stream = seen.schedule.traits_of(op).stream.get())
-      slowest[stream] = std::max(slowest[stream], time_on_links(seen.platform, costs.passage(op).flow));
+std::vector<Seconds> slowest_hops(const Observation& seen) {
+  std::vector<Seconds> slowest(seen.schedule.streams.size());
+  for (const ScheduledOp& op : seen.schedule.operations)
+    if (const int stream = seen.schedule.traits_of(op).stream; stream != no_stream)
+      slowest[stream] = std::max(slowest[stream], time_on_links(seen.platform, seen.costs.of(op).transfer(op).flow));
   return slowest;
 }
 
 }  // namespace
 
 std::optional<RateCap> rate_cap(const Observation& seen, const std::vector<PathSegment>& path) {
-  Costs costs(seen.schedule, seen.platform, seen.conditions.library);
-  Wire wire(seen.schedule, seen.platform);
-  const std::map<const Stream*, Seconds> slowest = slowest_hops(seen, costs);
+  const std::vector<Seconds> slowest = slowest_hops(seen);
   RateCap cap;
   double bytes = 0;
   Seconds uncapped;
@@ -37,20 +35,20 @@ std::optional<RateCap> rate_cap(const Observation& seen, const std::vector<PathS
   for (size_t part = 0; part < path.size(); ++part) {
     const PathSegment& segment = path[part];
     if (segment.term != Term::transfer || !segment.op) continue;
-    const Operation& op = seen.schedule.operations[*segment.op];
+    const ScheduledOp op = seen.schedule.operations[*segment.op];
+    CostModel& costs = seen.costs.of(op);
     const Traits& traits = seen.schedule.traits_of(op);
-    const Flow flow = costs.passage(op).flow;
+    const Flow flow = costs.transfer(op).flow;
     const Seconds time = segment.length();
-    const bool is_paced = traits.stream && traits.messages > traits.channels;
-    const Seconds on_links = is_paced ? slowest.at(traits.stream.get()) : time_on_links(seen.platform, flow);
+    const Seconds on_links = has_many_slices(traits) ? slowest[traits.stream] : time_on_links(seen.platform, flow);
     const bool is_shared = part + 1 < path.size() && path[part + 1].term == Term::contention &&
                            path[part + 1].end - segment.begin > time * cap_margin;
     if (is_shared || time <= on_links * cap_margin) continue;
     // The flow of a striped message is only one stripe.
-    bytes += op.action == Action::circulate ? flow.bytes : wire.crossing(op).bytes;
+    bytes += op.action == Action::circulate ? flow.bytes : costs.bytes_on_wire(op);
     cap.time += time;
     uncapped += on_links;
-    if (time > longest) cap.transport = traits.transport;
+    if (time > longest) cap.cause = costs.what_caps();
     longest = std::max(longest, time);
   }
   if (uncapped == Seconds()) return std::nullopt;

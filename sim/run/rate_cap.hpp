@@ -6,7 +6,7 @@ namespace collsim {
 
 /// The transfers on a critical path that software holds below what their links allow.
 struct RateCap {
-  Transport transport = Transport::message;  ///< of the longest of them
+  std::string cause;  ///< of the longest of them, as CostModel::what_caps() words it
   Seconds time;
   Rate rate;       ///< on the wire, on average
   Rate link_rate;  ///< that their links would give each of them alone, on average

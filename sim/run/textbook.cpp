@@ -4,51 +4,25 @@
 
 #include <set>
 
-#include "engine/costs.hpp"
 #include "run/critical_path.hpp"
 #include "run/links.hpp"
 
 namespace collsim {
-namespace {
-
-struct MessageCost {
-  Seconds latency;
-  double beta = 0;
-};
-
-// The formulas count a wire factor themselves. NCCL's have a slice for a message, so a stream's pace is left out.
-MessageCost message_cost(const Observation& seen, const Operation& op, Costs& costs, Wire& wire) {
-  const Traits& traits = seen.schedule.traits_of(op);
-  const Crossing& crossing = wire.crossing(op);
-  const double expansion = crossing.expansion / traits.wire_factor;
-  if (is_nccl_protocol(traits.transport))
-    return {crossing.route.latency,
-            expansion / rate_alone(seen.platform, crossing.route.resources, crossing.cap).value()};
-  const Costs::Passage passage = costs.passage(op);
-  const Flow& flow = passage.flow;
-  const double stripes = flow.bytes > 0 ? crossing.bytes / flow.bytes : 1;
-  return {passage.latency + costs.landing(op),
-          expansion / stripes / rate_alone(seen.platform, flow.resources, flow.cap).value()};
-}
-
-}  // namespace
 
 TextbookTerms textbook_terms(const Observation& seen) {
   const Schedule& schedule = seen.schedule;
-  Costs costs(schedule, seen.platform, seen.conditions.library);
-  Wire wire(schedule, seen.platform);
   CostTerms terms{.p = static_cast<double>(schedule.call.ranks),
                   .n = static_cast<double>(schedule.call.size().value())};
   double messages = 0;
   std::set<int> rails;
   std::set<double> betas;  // of the messages that carry data
-  for (const Operation& op : schedule.operations) {
+  for (const ScheduledOp& op : schedule.operations) {
+    CostModel& costs = seen.costs.of(op);
     const Traits& traits = schedule.traits_of(op);
-    if (op.action == Action::reduce && !is_nccl_protocol(traits.transport))
-      terms.gamma = 1 / costs.reduce_rate().value();
+    if (op.action == Action::reduce) terms.gamma = std::max(terms.gamma, 1 / costs.reduce_rate(op).value());
     if (op.is_local()) continue;
-    const MessageCost cost = message_cost(seen, op, costs, wire);
-    if (op.count > 0) betas.insert(cost.beta);
+    const MessageCost cost = costs.message_cost(op);
+    if (op.count > 0) betas.insert(cost.seconds_per_byte);
     terms.alpha += (costs.issue(op) + cost.latency + costs.reception(op)).value();
     ++messages;
     if (traits.rail != any_rail) rails.insert(traits.rail);
@@ -66,7 +40,8 @@ TextbookPath textbook_path(Observation seen) {
   seen.timing = Timing::max;
   TextbookPath path;
   for (const PathSegment& segment : critical_path(seen)) {
-    const Operation* op = segment.op ? &seen.schedule.operations[*segment.op] : nullptr;
+    const std::optional<Operation> op =
+        segment.op ? std::optional<Operation>(seen.schedule.operations[*segment.op]) : std::nullopt;
     if (segment.term == Term::reduction)
       path.gamma += segment.length();
     else if (!op || segment.term == Term::copying || (op->is_local() && op->action != Action::circulate))

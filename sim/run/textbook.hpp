@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/algorithm.hpp"
-#include "run/measures.hpp"
+#include "run/observation.hpp"
 
 namespace collsim {
 

@@ -1,119 +1,210 @@
 #include "schedule/program.hpp"
 
-#include <set>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "schedule/limits.hpp"
 
 namespace collsim {
 namespace {
 
-// Every rank that a part names becomes the job's here, and nowhere else.
-void renumber(Operation& op, const std::vector<Rank>& members) {
-  op.from = members[op.from];
-  op.to = members[op.to];
+// After the lanes that algorithms use.
+constexpr int compute_lane = 2;
+// Totals must fit 64 bits.
+constexpr double most_traffic = 0x1p61;
+
+Dependency shifted(const Dependency& one, Count by) {
+  const auto op = [by](OpId id) { return static_cast<OpId>(id + by); };
+  return {{op(one.event.op()), one.event.stage()}, {op(one.gate.op()), one.gate.stage()}};
 }
 
-void renumber(Traits& traits, const std::vector<Rank>& members) {
-  for (Rank& rank : traits.group) rank = members[rank];
-}
-
-class Joiner {
+// Takes a program's calls out one after another, in one pass over its arrays.
+class CallReader {
  public:
-  explicit Joiner(const Program& program) : program_(program) {
-    schedule_.call = {.collective = Collective::custom, .ranks = program.ranks, .element = program.element};
-    for (const Program::Step& step : program.steps)
-      for (const Program::Part& part : step.parts)
-        for (const Traits& traits : part.schedule.traits)
-          compute_lane_ = std::max({compute_lane_, traits.source_lane + 1, traits.target_lane + 1});
-  }
+  explicit CallReader(const Schedule& program) : program_(program), position_(program.call.ranks) {}
 
-  JoinedProgram run() {
-    for (const Program::Step& step : program_.steps) {
-      StepIndex& index = steps_.emplace_back();
-      index.visits.resize(program_.ranks);
-      index.operations.begin = std::ssize(schedule_.operations);
-      const Traits own{.phase = schedule_.phase_named(step.name),
-                       .round = ++last_round_,
-                       .source_lane = step.computes ? compute_lane_ : 0,
-                       .duration = step.duration};
-      const uint32_t traits = schedule_.add(own);
-      for (const Program::Part& part : step.parts) {
-        for (const Rank rank : part.members) index.visits[rank] = enter(step, rank, traits);
-        if (!step.computes) note_call(part.schedule, &part == step.parts.data());
-        append(part, own, index);
-      }
-      index.operations.end = std::ssize(schedule_.operations);
+  Schedule next(int index) {
+    const GroupCall& call = program_.program.calls[index];
+    for (Rank member = 0; member < call.call.ranks; ++member) position_[call.members[member]] = member;
+    Schedule own{.call = call.call, .library = call.library, .scratch_count = call.scratch_count};
+    own.phase_named(name_of(call.call.collective));
+    if (program_.namer)
+      own.namer = [whole = &program_, first = call.operations.begin](OpId op) { return whole->name(first + op); };
+
+    const uint32_t first_traits = take_traits(index, own);
+    for (Operation op : program_.operations.slice(call.operations)) {
+      op.from = position_[op.from];
+      op.to = position_[op.to];
+      op.traits -= first_traits;
+      own.operations.push_back(op);
     }
-    return {std::move(schedule_), std::move(steps_)};
+    for (size_t kind = 0; kind < dependencies_taken_.size(); ++kind) {
+      const Runs<Dependency>& all = program_.dependencies.by_kind()[kind];
+      for (size_t& at = dependencies_taken_[kind]; at < all.size() && all[at].gate.op() < call.operations.end; ++at)
+        own.dependencies.push_back(shifted(all[at], -call.operations.begin));
+    }
+    return own;
   }
 
  private:
-  StepIndex::Visit enter(const Program::Step& step, Rank rank, uint32_t traits) {
-    const auto add = [&](Action action) {
-      Operation operation = Operation::on(rank, action);
-      operation.traits = traits;
-      return schedule_.add(operation);
-    };
-    StepIndex::Visit visit{add(step.duration > Seconds() ? Action::compute : Action::wait), add(Action::wait)};
-    std::set<int> seen;
-    find_awaited(step, rank, seen, visit.after);
-    for (const int earlier : visit.after)
-      schedule_.require(delivered(steps_[earlier].visits[rank]->exit), {visit.entry, Step::send});
-    schedule_.require(delivered(visit.entry), {visit.exit, Step::send});
-    return visit;
+  uint32_t take_traits(int index, Schedule& own) {
+    const uint32_t first = traits_taken_;
+    std::map<int, int> streams;
+    for (; traits_taken_ < program_.traits.size() && program_.traits[traits_taken_].call == index; ++traits_taken_) {
+      Traits traits = program_.traits[traits_taken_];
+      for (Rank& rank : traits.group) rank = position_[rank];
+      if (traits.stream != no_stream) {
+        if (!streams.contains(traits.stream)) streams[traits.stream] = own.add(program_.streams[traits.stream]);
+        traits.stream = streams[traits.stream];
+      }
+      traits.round -= program_.traits[first].round;
+      traits.phase = traits.call = 0;
+      own.add(std::move(traits));
+    }
+    return first;
   }
 
-  void find_awaited(const Program::Step& step, Rank rank, std::set<int>& seen, std::vector<int>& found) const {
-    for (const int earlier : step.after) {
-      if (!seen.insert(earlier).second) continue;
-      if (steps_[earlier].visits[rank])
-        found.push_back(earlier);
-      else
-        find_awaited(program_.steps[earlier], rank, seen, found);
-    }
+  const Schedule& program_;
+  std::vector<Rank> position_;  ///< by the job's rank, in the latest call's group
+  uint32_t traits_taken_ = 0;
+  std::array<size_t, std::tuple_size_v<Dependencies::Kinds>> dependencies_taken_{};
+};
+
+class LoopExpander {
+ public:
+  explicit LoopExpander(const Schedule& program)
+      : program_(program.program), builder_(program.call.ranks, program.call.element, program.library) {
+    for_each_call(program, [&](const ProgramStep&, const GroupCall&, const Schedule& own) { calls_.push_back(own); });
   }
 
-  // The groups of a step mostly make the same call, which is then stored once.
-  void note_call(const Schedule& part, bool is_first) {
-    std::vector<CallShape>& calls = schedule_.inner_calls;
-    if (is_first || calls.back().call.ranks != part.call.ranks || calls.back().scratch_count != part.scratch_count)
-      calls.push_back({part.call, part.scratch_count});
+  Schedule run() {
+    write(-1, {});
+    return builder_.finish();
   }
 
-  // A rank's operations lie between its entry and its exit, as they do in a call of their own.
-  void append(const Program::Part& part, const Traits& step, const StepIndex& index) {
-    const auto first_op = static_cast<OpId>(schedule_.operations.size());
-    const auto first_traits = static_cast<uint32_t>(schedule_.traits.size());
-    for (Traits traits : part.schedule.traits) {
-      renumber(traits, part.members);
-      traits.phase = step.phase;
-      traits.call = static_cast<int>(schedule_.inner_calls.size());
-      traits.round += step.round;
-      last_round_ = std::max(last_round_, traits.round);
-      schedule_.add(std::move(traits));
+ private:
+  // Writes the steps of one repeat of a loop. Returns those that nothing in it waits for.
+  std::vector<int> write(int loop, const std::vector<int>& before) {
+    std::map<int, std::vector<int>> ends;
+    std::vector<int> awaited;
+    for (int index = loop + 1; index < std::ssize(program_.steps) && program_.steps[index].loop >= loop; ++index) {
+      const ProgramStep& step = program_.steps[index];
+      if (step.loop != loop) continue;
+      std::vector<int> after = step.after.empty() ? before : std::vector<int>();
+      for (const int earlier : step.after) after.insert(after.end(), ends[earlier].begin(), ends[earlier].end());
+      awaited.insert(awaited.end(), step.after.begin(), step.after.end());
+      for (int64_t repeat = 0; repeat < step.repeat; ++repeat) after = write(index, after);
+      ends[index] = step.repeat > 0 ? after : std::vector{write_calls(step, after)};
     }
-    for (const auto& [event, gate] : part.schedule.dependencies)
-      schedule_.require({first_op + event.op(), event.stage()}, {first_op + gate.op(), gate.stage()});
-    for (Operation operation : part.schedule.operations) {
-      renumber(operation, part.members);
-      operation.traits += first_traits;
-      const OpId op = schedule_.add(operation);
-      const StepIndex::Visit& sender = *index.visits[operation.from];
-      const StepIndex::Visit& receiver = *index.visits[operation.to];
-      schedule_.require(delivered(sender.entry), {op, Step::send});
-      if (schedule_.is_two_sided(operation)) schedule_.require(delivered(receiver.entry), {op, Step::receive});
-      if (operation.from != operation.to) schedule_.require(released(op), {sender.exit, Step::send});
-      schedule_.require(delivered(op), {receiver.exit, Step::send});
-    }
+    for (const int earlier : awaited) ends.erase(earlier);
+    std::vector<int> last;
+    for (const auto& entry : ends) last.insert(last.end(), entry.second.begin(), entry.second.end());
+    return last;
+  }
+
+  int write_calls(const ProgramStep& step, const std::vector<int>& after) {
+    const int index = builder_.begin_step(step.name, after);
+    for (Count call = step.calls.begin; call < step.calls.end; ++call)
+      builder_.add_call(calls_[call], program_.calls[call].members);
+    return index;
   }
 
   const Program& program_;
-  Schedule schedule_;
-  std::vector<StepIndex> steps_;
-  int compute_lane_ = 1;
-  int last_round_ = 0;
+  ProgramBuilder builder_;
+  std::vector<Schedule> calls_;
 };
 
 }  // namespace
 
-JoinedProgram join_steps(const Program& program) { return Joiner(program).run(); }
+ProgramBuilder::ProgramBuilder(int ranks, Bytes element, Library library)
+    : schedule_{.call = {.collective = Collective::custom, .ranks = ranks, .element = element}, .library = library} {}
+
+int ProgramBuilder::begin_step(const std::string& name, std::vector<int> after) {
+  Program& program = schedule_.program;
+  if (std::ssize(program.steps) >= max_steps_times_ranks / schedule_.call.ranks)
+    throw TooLarge(fmt::format("steps times ranks may be at most {}", max_steps_times_ranks), false);
+  const Count calls = std::ssize(program.calls);
+  const auto operations = static_cast<Count>(schedule_.operations.size());
+  const int phase = loop_ < 0 ? schedule_.phase_named(name) : program.steps[loop_].phase;
+  program.steps.push_back({name, std::move(after), loop_, 0, phase, {calls, calls}, {operations, operations}});
+  rounds_before_step_ = last_round_ + 1;
+  return static_cast<int>(program.steps.size() - 1);
+}
+
+int ProgramBuilder::begin_loop(const std::string& name, std::vector<int> after, int64_t repeat) {
+  loop_ = begin_step(name, std::move(after));
+  schedule_.program.steps[loop_].repeat = repeat;
+  return loop_;
+}
+
+void ProgramBuilder::end_loop() { loop_ = schedule_.program.steps[loop_].loop; }
+
+void ProgramBuilder::add_call(const Schedule& call, const std::vector<Rank>& members) {
+  Program& program = schedule_.program;
+  const auto first_op = static_cast<Count>(schedule_.operations.size());
+  const auto first_traits = static_cast<uint32_t>(schedule_.traits.size());
+  for (Traits traits : call.traits) {
+    for (Rank& rank : traits.group) rank = members[rank];
+    if (traits.stream != no_stream) traits.stream += static_cast<int>(schedule_.streams.size());
+    traits.phase = program.steps.back().phase;
+    traits.call = static_cast<int>(program.calls.size());
+    traits.round += rounds_before_step_;
+    last_round_ = std::max(last_round_, traits.round);
+    schedule_.add(std::move(traits));
+  }
+  schedule_.streams.insert(schedule_.streams.end(), call.streams.begin(), call.streams.end());
+  call.dependencies.for_each([&](const Dependency& one) { schedule_.dependencies.push_back(shifted(one, first_op)); });
+
+  double traffic = 1;
+  for (Operation op : call.operations) {
+    const Traits& traits = call.traits_of(op);
+    traffic += static_cast<double>(std::max(call.payload(op).value(), traits.messages)) *
+               static_cast<double>(1 + traits.group.size());
+    op.from = members[op.from];
+    op.to = members[op.to];
+    op.traits += first_traits;
+    schedule_.add(op);
+  }
+
+  const Range operations{first_op, static_cast<Count>(schedule_.operations.size())};
+  GroupCall& added = program.calls.emplace_back(GroupCall{call.call, call.library, members, call.scratch_count,
+                                                          operations, static_cast<int>(program.steps.size() - 1)});
+  for (auto index = static_cast<int>(program.steps.size() - 1); index >= 0; index = program.steps[index].loop) {
+    ProgramStep& step = program.steps[index];
+    step.calls.end = std::ssize(program.calls);
+    step.operations.end = operations.end;
+    traffic *= static_cast<double>(std::max<int64_t>(1, step.repeat));
+    if (traffic_ + traffic > most_traffic)
+      throw TooLarge("the program would move more bytes than can be counted", false);
+    added.times *= std::max<int64_t>(1, step.repeat);
+  }
+  traffic_ += traffic;
+}
+
+Schedule computation(int ranks, Seconds duration) {
+  Schedule schedule{.call = {.collective = Collective::custom, .ranks = ranks}};
+  const uint32_t traits = schedule.add(Traits{.source_lane = compute_lane, .duration = duration});
+  for (Rank rank = 0; rank < ranks; ++rank)
+    schedule.add(Operation{.from = rank, .to = rank, .traits = traits, .action = Action::compute});
+  return schedule;
+}
+
+void for_each_call(const Schedule& program,
+                   const std::function<void(const ProgramStep&, const GroupCall&, const Schedule&)>& visit) {
+  CallReader reader(program);
+  for (const ProgramStep& step : program.program.steps)
+    for (auto call = static_cast<int>(step.calls.begin); step.repeat == 0 && call < step.calls.end; ++call)
+      visit(step, program.program.calls[call], reader.next(call));
+}
+
+Schedule without_loops(const Schedule& program) {
+  double operations = 0;
+  for (const GroupCall& call : program.program.calls)
+    operations += static_cast<double>(call.operations.size()) * static_cast<double>(call.times);
+  require_operations_fit(operations, Collective::custom);
+  return LoopExpander(program).run();
+}
 
 }  // namespace collsim

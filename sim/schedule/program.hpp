@@ -1,54 +1,44 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "schedule/schedule.hpp"
 
 namespace collsim {
 
-/// Collectives on groups of ranks, computations, and what each waits for.
-struct Program {
-  /// One group's share of a step. The schedule's rank i is `members[i]`.
-  struct Part {
-    std::vector<Rank> members;
-    Schedule schedule;
-  };
+constexpr int max_repeat = 100'000'000;
+/// A replay has an entry for each rank in each step.
+constexpr int64_t max_steps_times_ranks = 20'000'000;
 
-  struct Step {
-    std::string name;
-    std::vector<int> after;   ///< earlier steps
-    std::vector<Part> parts;  ///< no rank is in two
-    bool computes = false;    ///< its schedules are then empty, and it takes turns with other computations
-    Seconds duration;         ///< of the computation, or else of entering the call
-  };
+/// Joins the schedules of single calls into one program. Each step is a phase, but a loop is one with all of its steps.
+class ProgramBuilder {
+ public:
+  ProgramBuilder(int ranks, Bytes element, Library library);
 
-  int ranks = 1;
-  Bytes element = 4_B;
-  std::vector<Step> steps;
+  /// Both return the step's index. `after` holds earlier steps of the same loop.
+  int begin_step(const std::string& name, std::vector<int> after);
+  int begin_loop(const std::string& name, std::vector<int> after, int64_t repeat);
+  void end_loop();
+
+  /// Adds a call to the latest step. Its rank i is `members[i]`. Throws TooLarge.
+  void add_call(const Schedule& call, const std::vector<Rank>& members);
+
+  Schedule finish() { return std::move(schedule_); }
+
+ private:
+  Schedule schedule_;
+  int loop_ = -1;
+  int last_round_ = 0;
+  int rounds_before_step_ = 0;
+  double traffic_ = 0;  ///< bytes or messages, whichever are more
 };
 
-/// Where a program's steps lie in its one schedule.
-struct StepIndex {
-  /// A rank's part in a step.
-  struct Visit {
-    OpId entry = 0;
-    OpId exit = 0;
-    std::vector<int> after;  ///< the steps that it waits for, of those that the rank is in
-  };
+/// A call in which each rank computes for that long. A rank's computations take turns, and leave its other work alone.
+Schedule computation(int ranks, Seconds duration);
 
-  Range operations;
-  std::vector<std::optional<Visit>> visits;  ///< by rank
-};
+/// Calls `visit(step, call, schedule)` for each call of a program, with the schedule that ProgramBuilder was given.
+void for_each_call(const Schedule& program,
+                   const std::function<void(const ProgramStep&, const GroupCall&, const Schedule&)>& visit);
 
-struct JoinedProgram {
-  Schedule schedule;  ///< with a phase for each step
-  std::vector<StepIndex> steps;
-};
-
-/// One schedule for all steps, so that those that run at once contend. A rank enters a step when it has left those
-/// that the step waits for; in place of one that it is not in, it waits for what that one waits for.
-JoinedProgram join_steps(const Program& program);
+/// The same program with every loop written out. Throws TooLarge.
+Schedule without_loops(const Schedule& program);
 
 }  // namespace collsim

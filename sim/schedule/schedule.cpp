@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "schedule/limits.hpp"
 
 namespace collsim {
@@ -31,6 +33,12 @@ Operation Operation::reduce(const Span& source, const Span& addend, const Span& 
           .addend_buffer = addend.buffer};
 }
 
+size_t Dependencies::size() const {
+  size_t count = 0;
+  for (const Runs<Dependency>& kind : kinds_) count += kind.size();
+  return count;
+}
+
 OpId Schedule::add(const Operation& operation) {
   constexpr size_t between_checks = 1 << 14;
   operations.push_back(operation);
@@ -43,21 +51,23 @@ uint32_t Schedule::add(Traits shared) {
   return static_cast<uint32_t>(traits.size() - 1);
 }
 
-std::vector<CallShape> Schedule::calls() const {
-  std::vector<CallShape> all{{call, scratch_count}};
-  all.insert(all.end(), inner_calls.begin(), inner_calls.end());
-  return all;
+int Schedule::add(Stream stream) {
+  streams.push_back(std::move(stream));
+  return static_cast<int>(streams.size() - 1);
+}
+
+Program Schedule::as_program() const {
+  if (is_program()) return program;
+  const Range all{0, static_cast<Count>(operations.size())};
+  GroupCall only{call, library, std::vector<Rank>(call.ranks), scratch_count, all};
+  std::iota(only.members.begin(), only.members.end(), 0);
+  return {{std::move(only)}, {{.calls = {0, 1}, .operations = all}}};
 }
 
 int Schedule::phase_named(std::string_view name) {
   const size_t index = std::ranges::find(phases, name, &Phase::name) - phases.begin();
   if (index == phases.size()) phases.push_back({std::string(name)});
   return static_cast<int>(index);
-}
-
-bool Schedule::is_two_sided(const Operation& operation) const {
-  return operation.from != operation.to && traits_of(operation).transport < Transport::put &&
-         (operation.action == Action::copy || operation.action == Action::reduce);
 }
 
 std::string Schedule::name(OpId op) const { return namer ? namer(op) : fmt::format("operation {}", op); }

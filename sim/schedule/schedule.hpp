@@ -3,9 +3,11 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "schedule/call.hpp"
+#include "schedule/runs.hpp"
 
 namespace collsim {
 
@@ -38,33 +40,43 @@ enum class Action : uint8_t {
   circulate,      ///< one flow over all the hops of a ring's stream
 };
 
-/// How a transfer between two ranks is carried.
-enum class Transport : uint8_t {
-  message,   ///< two-sided; eager or rendezvous, by the library's limit. Must be correct as either
-  buffered,  ///< two-sided, and the sender never waits for the receiver
-  put,       ///< one-sided, as are all that follow: the sender's threads store into the target's memory
-  proxy,     ///< a put that a proxy thread hands to the network, while the sender goes on
-  ll,        ///< NCCL's protocols, which put into a FIFO at the receiver, and add as they go
-  ll128,
-  simple,
-  nvls,
+/// How a transfer between two ranks is carried. A library may define more of these, and then gives their costs.
+struct Transport {
+  enum class Kind : uint8_t {
+    message,   ///< two-sided; eager or rendezvous, by the library's limit. Must be correct as either
+    buffered,  ///< two-sided, and the sender never waits for the receiver
+    put,       ///< one-sided: the sender writes into the target's memory
+  };
+
+  std::string_view name = "message";
+  Kind kind = Kind::message;
+
+  static const Transport message, buffered, put;
+  friend constexpr bool operator==(const Transport&, const Transport&) = default;
 };
 
-constexpr bool is_nccl_protocol(Transport transport) { return transport >= Transport::ll; }
+inline constexpr Transport Transport::message{};
+inline constexpr Transport Transport::buffered{"buffered", Kind::buffered};
+inline constexpr Transport Transport::put{"put", Kind::put};
 
 /// Steps of a ring in which every hop sends the same slices, each when it has that slice of the step before.
 struct RingSteps {
   int64_t steps = 0;
-  std::vector<Bytes> slices;
+  std::vector<Count> slices;  ///< their lengths, on one channel
 };
 
-/// A pipeline whose chunks are not replayed one by one (docs/nccl.md). Its operations share this through their traits.
+/// A pipeline whose slices are not stored one by one. streams.hpp says what its operations mean.
 struct Stream {
   int window = 1;  ///< slices in flight on a hop
-  Bytes slice;     ///< of a chain or a tree, on one channel
-  /// Of a ring. Its `circulate` operation then carries the data, and each transfer only ends one hop.
-  std::vector<RingSteps> laps;
+  // Of a ring only:
+  std::vector<RingSteps> steps;
+  Count width = 0;            ///< the elements that it carries of the vector, or of each rank's block
+  std::vector<Count> blocks;  ///< by position, where that rank's block starts; empty if it both sums and shares
+
+  bool is_ring() const { return !steps.empty(); }
 };
+
+constexpr int no_stream = -1;
 
 /// One part of a message that is not contiguous, relative to the operation's offsets.
 struct Piece {
@@ -79,7 +91,7 @@ struct Piece {
 struct Traits {
   int phase = 0;  ///< index into Schedule::phases
   int round = 0;  ///< the step of the algorithm, for people; order comes from dependencies alone
-  Transport transport = Transport::message;
+  Transport transport;
   int source_lane = 0;  ///< overheads queue on a lane of their rank: a CPU, a thread block
   int target_lane = 0;
   int rail = -1;              ///< the NIC to use; -1 leaves it to the platform
@@ -92,8 +104,8 @@ struct Traits {
   int threads = 0;            ///< that copy a put together; 0 if they set no limit
   int channels = 1;           ///< that carry it side by side
   int64_t messages = 1;       ///< that it stands for
-  std::shared_ptr<const Stream> stream;
-  int call = 0;  ///< index into Schedule::calls()
+  int stream = no_stream;     ///< index into Schedule::streams
+  int call = 0;               ///< index into Program::calls
 };
 
 /// A transfer if `from` and `to` differ, else work on one rank.
@@ -121,6 +133,9 @@ struct Operation {
   Span target() const { return {to, target_buffer, target_offset, count}; }
   Span addend() const { return {to, addend_buffer, addend_offset, count}; }
 };
+
+/// An operation as a schedule hands it out, with its OpId.
+using ScheduledOp = Numbered<Operation>;
 
 /// A moment in the life of an operation, packed so that it can index an array of 3 x operations.
 template <class Stage>
@@ -164,46 +179,103 @@ struct Dependency {
   Gate gate;
 };
 
+/// A schedule's dependencies. Their order means nothing, so each kind is kept apart, where it forms runs.
+class Dependencies {
+ public:
+  using Kinds = std::array<Runs<Dependency>, 9>;
+
+  void push_back(Dependency one) { kinds_[kind_of(one.event.stage(), one.gate.stage())].push_back(one); }
+  const Kinds& by_kind() const { return kinds_; }
+  const Runs<Dependency>& between(Progress event, Step gate) const { return kinds_[kind_of(event, gate)]; }
+  size_t size() const;
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Runs<Dependency>& kind : kinds_)
+      for (const Dependency& one : kind) visit(one);
+  }
+
+ private:
+  static size_t kind_of(Progress event, Step gate) {
+    return 3 * static_cast<size_t>(gate) + static_cast<size_t>(event);
+  }
+
+  Kinds kinds_;
+};
+
 struct Phase {
   std::string name;
   double block_imbalance = 1;  ///< of the blocks into which it cuts the vector
 };
 
-/// A call, and the scratch space that its algorithm takes on every rank. Some costs depend on both.
-struct CallShape {
-  Call call;
+/// A call as part of a schedule. Its operations depend on no other call's.
+struct GroupCall {
+  Call call;  ///< with its ranks numbered within the group
+  Library library{};
+  std::vector<Rank> members;  ///< the job's rank for each of those
   Count scratch_count = 0;
+  Range operations;
+  int step = 0;
+  int64_t times = 1;  ///< that the loops around it run it
 };
 
-/// One call of an algorithm as plain data: what is checked, replayed and counted.
+/// Calls that run side by side, with no rank in two; or a loop over the steps that follow it.
+struct ProgramStep {
+  std::string name;
+  std::vector<int> after;  ///< earlier steps of the same loop
+  int loop = -1;           ///< the innermost one that it is in; -1 for none
+  int64_t repeat = 0;      ///< of a loop, else 0
+  int phase = 0;
+  Range calls;  ///< for a loop, these two cover all that is in it
+  Range operations;
+};
+
+/// A schedule's calls, and the order in which a rank makes them. A rank enters a step when it has left those in
+/// `after`, and passes through one that it is not in. It repeats a loop when it has left all of the loop's steps.
+struct Program {
+  std::vector<GroupCall> calls;
+  std::vector<ProgramStep> steps;
+};
+
+/// What is checked, replayed, counted and written to files, as plain data.
 struct Schedule {
-  Call call;
-  std::vector<Operation> operations;
-  std::vector<Dependency> dependencies;
+  Call call;          ///< `custom` if it holds a program
+  Library library{};  ///< of that call
+  Runs<Operation> operations;
+  Dependencies dependencies;
   std::vector<Traits> traits;
+  std::vector<Stream> streams;
   std::vector<Phase> phases;
   Count scratch_count = 0;  ///< the length of every rank's scratch buffer
-
-  /// Set if the operations stand for many chunks each: gives the operations that the checker follows instead.
-  std::function<Schedule()> proof;
+  Program program;          ///< empty if it is one call
   /// Set by a schedule file, to name operations as the file does.
   std::function<std::string(OpId)> namer;
-  /// Of a program: the calls that it makes, each numbered within its own group of ranks.
-  std::vector<CallShape> inner_calls;
 
-  /// Its own call, and then the inner ones.
-  std::vector<CallShape> calls() const;
+  bool is_program() const { return !program.steps.empty(); }
+  /// One call is a program of one step.
+  Program as_program() const;
 
   /// Throws InputError past max_operations.
   OpId add(const Operation& operation);
   uint32_t add(Traits shared);
+  int add(Stream stream);
   void require(Event event, Gate gate) { dependencies.push_back({event, gate}); }
   /// The index of the phase of that name, which is added if it is new.
   int phase_named(std::string_view name);
 
   const Traits& traits_of(const Operation& operation) const { return traits[operation.traits]; }
+  const Call& call_of(const Operation& operation) const {
+    return is_program() ? program.calls[traits_of(operation).call].call : call;
+  }
+  /// How often one iteration runs it.
+  int64_t times(const Operation& operation) const {
+    return is_program() ? program.calls[traits_of(operation).call].times : 1;
+  }
   Bytes payload(const Operation& operation) const { return call.element * operation.count; }
-  bool is_two_sided(const Operation& operation) const;
+  bool is_two_sided(const Operation& operation) const {
+    return operation.from != operation.to && traits_of(operation).transport.kind != Transport::Kind::put &&
+           (operation.action == Action::copy || operation.action == Action::reduce);
+  }
   /// "operation 41"
   std::string name(OpId op) const;
 };

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 
-#include "core/resources.hpp"
-
 namespace collsim {
 namespace {
 
 // With more events than this, a step's operations wait through one join, not each for each.
 constexpr size_t most_direct_waits = 3;
 
-// Doubling would copy, and touch, as much memory again as the schedule ends up with. Room that is not used costs only
-// addresses, so long arrays grow faster, until even the addresses might be refused.
-template <class Item>
-void make_room(std::vector<Item>& items) {
-  constexpr size_t factor = 8;
-  static const auto most_bytes = static_cast<size_t>(std::min(2_GiB, total_memory() / 8).value());
-  const bool is_nearly_full = 16 * items.size() >= 15 * items.capacity();
-  if (is_nearly_full) items.reserve(std::min(factor * items.capacity(), most_bytes / sizeof(Item)));
-}
-
 }  // namespace
 
 OpId Sequencer::add(const Operation& operation, bool staged) {
-  make_room(schedule_.operations);
-  make_room(schedule_.dependencies);
   const OpId op = schedule_.add(operation);
   begin_with_step(operation.from, {op, Step::send});
   if (!operation.is_local()) ranks_[operation.from].current.push_back(released(op));

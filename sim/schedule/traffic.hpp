@@ -13,13 +13,14 @@ struct Hop {
   Bytes reduced;  ///< on `to`
 };
 
-/// Calls `visit(hop)` for what an operation carries. Work on one rank has no messages and no bytes, but may reduce.
-/// A switch's multicast or reduction counts once for each other rank in its group.
+/// Calls `visit(hop)` for what an operation carries, in all repeats of its loops. Work on one rank has no messages and
+/// no bytes, but may reduce. A switch's multicast or reduction counts once for each other rank in its group.
 template <class Visit>
 void for_each_hop(const Schedule& schedule, const Operation& op, Visit visit) {
-  const Bytes payload = schedule.payload(op);
+  const int64_t times = schedule.times(op);
+  const Bytes payload = schedule.payload(op) * times;
   const Bytes reduced = op.action == Action::reduce ? payload : Bytes();
-  const int64_t messages = schedule.traits_of(op).messages;
+  const int64_t messages = schedule.traits_of(op).messages * times;
   if (op.is_local()) {
     visit(Hop{op.from, op.to, 0, Bytes(), reduced});
   } else if (op.from != op.to) {

@@ -207,17 +207,6 @@ Matrix skewed_matrix(double skew, const Call& call, uint64_t seed) {
   return matrix;
 }
 
-UnevenBlocks blocks_of(const Matrix& matrix) {
-  UnevenBlocks blocks;
-  std::vector<Count> column(matrix.size());
-  for (size_t rank = 0; rank < matrix.size(); ++rank) {
-    for (size_t from = 0; from < matrix.size(); ++from) column[from] = matrix[from][rank];
-    blocks.sent.emplace_back(matrix[rank]);
-    blocks.received.emplace_back(column);
-  }
-  return blocks;
-}
-
 // Checks a value at once, and keeps it with its place for the errors that depend on the call.
 template <class T>
 Type<Value> kept(const Type<T>& type) {
@@ -244,8 +233,19 @@ void UnevenTraffic::apply(Call& call, uint64_t seed) const {
   if (call.ranks > most_ranks) given.fail(fmt::format("uneven blocks are for at most {} ranks", most_ranks));
   with_remedy("use fewer ranks", [&] { require_operations_fit(1.0 * call.ranks * call.ranks); });
   call.uneven = std::make_shared<UnevenBlocks>(
-      blocks_of(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
+      uneven_blocks(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
   call.count = nominal_size(call) / call.element / call.ranks;
+}
+
+UnevenBlocks uneven_blocks(const std::vector<std::vector<Count>>& matrix) {
+  UnevenBlocks blocks;
+  std::vector<Count> column(matrix.size());
+  for (size_t rank = 0; rank < matrix.size(); ++rank) {
+    for (size_t from = 0; from < matrix.size(); ++from) column[from] = matrix[from][rank];
+    blocks.sent.emplace_back(matrix[rank]);
+    blocks.received.emplace_back(column);
+  }
+  return blocks;
 }
 
 Bytes nominal_size(const Call& call) {

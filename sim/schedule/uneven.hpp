@@ -23,6 +23,9 @@ struct UnevenTraffic {
   void apply(Call& call, uint64_t seed) const;
 };
 
+/// From the elements that each rank has for each; the matrix is square.
+UnevenBlocks uneven_blocks(const std::vector<std::vector<Count>>& matrix);
+
 /// The size that a result shows, and of which its bandwidths are: Call::size(), but with uneven blocks what a rank
 /// sends on average, since a popular receiver's larger buffer does not mean that more data moves.
 Bytes nominal_size(const Call& call);

@@ -71,7 +71,8 @@ Value read_scenario_file(const std::string& name) {
                                  is_xml_or_goal ? "If this is a schedule, give it as schedule=" + name
                                                 : "If this holds measurements, " + for_logs));
   }
-  if (file.find("rounds")) file.fail("this is a schedule, not a scenario; give it as schedule=" + name);
+  if (file.find("rounds") || file.find("element"))
+    file.fail("this is a schedule, not a scenario; give it as schedule=" + name);
   if (file.find("base")) file.fail("this is a platform, not a scenario; give it as platform=" + name);
   if (file.find("logs")) file.fail("this is a manifest of logs, not a scenario; " + for_logs);
   return file;
@@ -113,22 +114,6 @@ ScenarioSource ScenarioSource::from_arguments(const std::vector<std::string>& ar
 bool is_assignment(const std::string& argument) {
   std::error_code error;
   return argument.find('=') != argument.npos && !std::filesystem::exists(argument, error);
-}
-
-Value parse_assignment(const std::string& argument) {
-  const Location where{.file = fmt::format("argument '{}'", argument), .on_command_line = true};
-  const size_t equals = argument.find('=');
-  if (equals == 0 || equals == argument.npos) throw InputError(where, "expected KEY=VALUE");
-  if (argument.ends_with(',') || argument.ends_with(':'))
-    throw InputError(where, "the value stops short; put quotes round an argument that holds spaces");
-  const std::string text = argument.substr(equals + 1);
-  Value value = parse_yaml(text, where);
-  // A shell has taken any comment away, so this '#' is part of a name.
-  if (value.is_scalar() && text.starts_with(value.text + " #")) value.text = text;
-  value.key = argument.substr(0, equals);
-  value.key_where = where;
-  if (std::ranges::count(value.key, '.') > 16) value.fail("the key is nested too deeply");
-  return value;
 }
 
 std::vector<SweepCase> read_cases(const ScenarioSource& source) {

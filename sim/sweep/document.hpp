@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "core/value.hpp"
+#include "core/yaml.hpp"
+#include "workloads/request.hpp"
 
 namespace collsim {
-
-/// The keys that a sweep took a value for, and those values as text.
-using Swept = std::vector<std::pair<std::string, std::string>>;
 
 /// A scenario that may still hold lists and ranges. `platform` and `algorithm` are always maps in it.
 struct SweepCase {
@@ -34,9 +33,6 @@ Value in_long_form(Value map);
 
 /// Whether the argument is KEY=VALUE, and not the path of a file.
 bool is_assignment(const std::string& argument);
-
-/// Splits KEY=VALUE; the result's `key` is the dotted path. Throws InputError.
-Value parse_assignment(const std::string& argument);
 
 /// Reads the scenario and applies the assignments: one sweep_case for each of its `cases`. Throws InputError.
 std::vector<SweepCase> read_cases(const ScenarioSource& source);

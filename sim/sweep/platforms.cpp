@@ -1,8 +1,8 @@
 #include "sweep/platforms.hpp"
 
-#include "engine/simgrid/xml_platform.hpp"
 #include "platform/placement.hpp"
 #include "sweep/document.hpp"
+#include "workloads/file_cache.hpp"
 
 namespace collsim {
 namespace {
@@ -13,12 +13,6 @@ int nodes_to_show(const PlatformSpec& spec) {
 }
 
 }  // namespace
-
-PlatformSpec load_platform(const Value& value) {
-  PlatformSpec spec = read_platform(value);
-  if (spec.foreign.file) load_simgrid_xml(spec);
-  return spec;
-}
 
 Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments) {
   Value written = Value::map();
@@ -41,7 +35,7 @@ Platform platform_from_arguments(const std::string& name, const std::vector<std:
   keys.add("seed", seed, as::count(), "For everything left to chance");
   keys.read(written);
 
-  PlatformSpec spec = load_platform(platform);
+  PlatformSpec spec = load_platform_spec(platform);
   if (!job.nodes && !job.ranks && fixed_node_sizes(spec).empty() && spec.placement_list.empty())
     job.nodes = nodes_to_show(spec);
   return {std::move(spec), job, static_cast<uint64_t>(seed)};

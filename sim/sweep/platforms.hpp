@@ -4,9 +4,6 @@
 
 namespace collsim {
 
-/// The platform that the value of a `platform` key describes. Throws InputError.
-PlatformSpec load_platform(const Value& value);
-
 /// The platform of that name or path, changed and sized by KEY=VALUE arguments. Without a size, one that grows gets
 /// its pods, of two nodes unless it says. Throws InputError.
 Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments);

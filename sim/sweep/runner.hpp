@@ -19,8 +19,9 @@ struct SweepOptions {
   std::function<void(size_t done, size_t total)> progress;
 };
 
-/// The results of the shard's points, as an array in their order. The points of a sweep run in worker processes, so
-/// that one which crashes or is killed is only a failed result; a single point runs in this process.
-Json run_points(const std::vector<Point>& points, const RunOptions& options, const SweepOptions& sweep = {});
+/// The results of the shard's requests, in their order. Those of a sweep run in worker processes, so that one which
+/// crashes or is killed is only a failed result; a single one runs in this process.
+std::vector<Result> simulate_all(const std::vector<Request>& requests, const RunOptions& options,
+                                 const SweepOptions& sweep = {});
 
 }  // namespace collsim

@@ -4,14 +4,14 @@
 
 #include "core/yaml.hpp"
 #include "sweep/ranges.hpp"
-#include "workloads/request.hpp"
+#include "workloads/workload.hpp"
 
 namespace collsim {
 namespace {
 
 std::vector<std::string> declared_lists() {
   std::vector<std::string> paths{"buffers.send_offset.ranks", "buffers.recv_offset.ranks"};
-  for (const Field& field : fields_of<Scenario>())
+  for (const Field& field : scenario_keys().fields())
     if (field.is_list) paths.push_back(field.path);
   for (const Field& field : fields_of<PlatformSpec>())
     if (field.is_list) paths.push_back("platform." + field.path);

@@ -44,15 +44,15 @@ void require_all(const std::map<int, ShardFile>& shards, int count) {
 
 }  // namespace
 
-SweepPart describe_sweep(const std::vector<Point>& points, const RunOptions& options, Shard shard) {
+SweepPart describe_sweep(const std::vector<Request>& points, const RunOptions& options, Shard shard) {
   // A sum, since the files' paths, and so their order, may differ between computers.
   uint64_t hash = 0;
   for (const auto& file : files_read()) hash += mix(0, file.second);
   hash = mix(hash, digest(fmt::format("{} {} {}", options.check, options.replay, options.detail)));
-  for (const Point& point : points) {
-    Value keys = point.scenario.written;
+  for (const Request& point : points) {
+    Value keys = point.written;
     std::ranges::sort(keys.items, {}, &Value::key);
-    hash = mix(hash, digest(to_string(keys) + name_of(point.library) + " " + point.algorithm_name));
+    hash = mix(hash, digest(to_string(keys) + name_of(point.effective_library()) + " " + point.algorithm));
   }
   return {fmt::format("{:016x}", hash), points.size(), shard};
 }

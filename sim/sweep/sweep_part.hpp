@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/json.hpp"
 #include "run/simulate.hpp"
 #include "sweep/shard.hpp"
 
@@ -15,7 +16,7 @@ struct SweepPart {
 };
 
 /// Call it once the points are read, and before any other file is.
-SweepPart describe_sweep(const std::vector<Point>& points, const RunOptions& options, Shard shard = {});
+SweepPart describe_sweep(const std::vector<Request>& points, const RunOptions& options, Shard shard = {});
 
 /// The fields with which a file of that part begins.
 Json heading_of(const SweepPart& part);

@@ -1,4 +1,5 @@
 #include "tuning/fields.hpp"
+#include "run/result_json.hpp"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -7,12 +8,12 @@
 namespace collsim {
 
 Json table_for(const Contest& contest) {
-  const Point& point = contest.standard;
+  const Request& point = contest.standard;
   Json swept = Json::object();
   for (const auto& [key, value] : contest.swept) swept[key] = value;
   return {{"platform", point.platform->name},
-          {"library", name_of(point.library)},
-          {"collective", name_of(point.scenario.collective.value_or(Collective::allreduce))},
+          {"library", name_of(point.effective_library())},
+          {"collective", name_of(point.collective.value_or(Collective::allreduce))},
           {"nodes", contest.job.nodes},
           {"ranks", contest.job.ranks},
           {"swept", swept},
@@ -35,10 +36,10 @@ void add_gain(Json& range, const WinningInterval& interval, const std::vector<Ti
       !interval.winner || interval.gives_way || (!logs.empty() && (most.first < tolerance || mean < 0));
 }
 
-Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times) {
-  const double factor = bus_factor(point.scenario.collective.value_or(Collective::allreduce), ranks);
-  Json curve{{"algorithm", point.algorithm_name}};
-  add_settings(curve, point.settings);
+Json curve_of(const Request& point, int ranks, const std::map<Bytes, Seconds>& times) {
+  const double factor = bus_factor(point.collective.value_or(Collective::allreduce), ranks);
+  Json curve{{"algorithm", point.algorithm}};
+  curve["settings"] = to_json(point.settings);
   Json& points = curve["points"] = Json::array();
   for (const auto& [size, time] : times) {
     if (time == never) continue;

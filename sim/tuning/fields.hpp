@@ -20,6 +20,6 @@ Json table_for(const Contest& contest);
 /// Adds `mean_gain` and the fields that go with it to a range that has its `algorithm`.
 void add_gain(Json& range, const WinningInterval& interval, const std::vector<TimePair>& time_pairs, double tolerance);
 
-Json curve_of(const Point& point, int ranks, const std::map<Bytes, Seconds>& times);
+Json curve_of(const Request& point, int ranks, const std::map<Bytes, Seconds>& times);
 
 }  // namespace collsim

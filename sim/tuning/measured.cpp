@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "run/result_json.hpp"
 #include "tuning/fields.hpp"
 #include "tuning/rule_format.hpp"
 
@@ -15,15 +16,16 @@ namespace {
 // Healthy repeats differ by a few percent.
 constexpr double widest_spread = 1.5;
 
-bool is_librarys_choice(const Point& point) {
-  return point.algorithm->select && std::ranges::all_of(point.settings, [&](const auto& entry) {
-           return is_callers_choice(entry.first) || entry.second == point.algorithm->parameter(entry.first)->fallback;
+bool is_librarys_choice(const Request& point) {
+  return point.named_algorithm()->select && std::ranges::all_of(point.settings, [&](const auto& entry) {
+           return is_callers_choice(entry.first) ||
+                  entry.second == point.named_algorithm()->parameter(entry.first)->fallback;
          });
 }
 
 // What rivals must share.
-Swept conditions_of(const Point& point) {
-  const Scenario& scenario = point.scenario;
+Swept conditions_of(const Request& point) {
+  const Request& scenario = point;
   Value keys = scenario.written;
   for (const char* key : {"algorithm", "size", "count", "iterations", "benchmark", "timing", "engine", "description",
                           "library", "collective", "nodes", "ranks", "ranks_per_node", "dtype"})
@@ -54,16 +56,16 @@ struct Scatter {
     return fmt::format(
         "the repeats of {} on {} ranks disagree, so its thresholds may be noise: {} of {} repeated measurements vary "
         "by more than {} times. The worst is {} at {}, by {:.1f} times ({} and {}). Measure again on idle nodes",
-        name_of(*contest.standard.scenario.collective), contest.job.ranks, noisy, repeated, widest_spread,
-        slowest->point.algorithm_name, to_string(slowest->size), slowest->time / fastest->time,
-        to_string(fastest->where), to_string(slowest->where));
+        name_of(*contest.standard.collective), contest.job.ranks, noisy, repeated, widest_spread,
+        slowest->point.algorithm, to_string(slowest->size), slowest->time / fastest->time, to_string(fastest->where),
+        to_string(slowest->where));
   }
 };
 
 MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, Scatter& scatter) {
   std::map<Bytes, std::vector<const Measurement*>> by_size;
   for (const Measurement* row : rows) {
-    const Scenario& scenario = row->point.scenario;
+    const Request& scenario = row->point;
     by_size[scenario.size ? *scenario.size : scenario.call(scenario.job.ranks.value_or(1)).size()].push_back(row);
   }
   MeasuredCurve curve;
@@ -77,25 +79,25 @@ MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, Scatter
   return curve;
 }
 
-std::string reason_to_leave_out(const Point& point, const RuleFormat* format) {
-  if (!point.algorithm || !(point.scenario.size || point.scenario.count))
+std::string reason_to_leave_out(const Request& point, const RuleFormat* format) {
+  if (!point.named_algorithm() || !(point.size || point.count))
     return "only an algorithm for a collective that has a size can be tuned";
   if (!format) return "";
-  if (point.library != format->library())
-    return fmt::format("{}'s rules cannot name {}'s {}", name_of(format->library()), name_of(point.library),
-                       point.algorithm_name);
+  if (point.effective_library() != format->library())
+    return fmt::format("{}'s rules cannot name {}'s {}", name_of(format->library()), name_of(point.effective_library()),
+                       point.algorithm);
   const std::optional<Objection> objection = is_librarys_choice(point) ? std::nullopt : format->objection(point);
   if (!objection) return "";
-  return fmt::format("{} {} cannot be exported to {}: {}", point.algorithm_name, name_of(*point.scenario.collective),
-                     name_of(point.library), objection->reason);
+  return fmt::format("{} {} cannot be exported to {}: {}", point.algorithm, name_of(*point.collective),
+                     name_of(point.effective_library()), objection->reason);
 }
 
 MeasuredContest contest_among(const std::vector<const Measurement*>& rows) {
   std::map<std::pair<std::string, Settings>, std::vector<const Measurement*>> rivals;
   std::vector<const Measurement*> standard;
   for (const Measurement* row : rows) {
-    const Point& point = row->point;
-    (is_librarys_choice(point) ? standard : rivals[{point.algorithm_name, point.settings}]).push_back(row);
+    const Request& point = row->point;
+    (is_librarys_choice(point) ? standard : rivals[{point.algorithm, point.settings}]).push_back(row);
   }
   MeasuredContest measured{
       {{}, selector_for(rows[0]->point), conditions_of(rows[0]->point), job_shape(rows[0]->point)}};
@@ -131,22 +133,22 @@ Seconds interpolated(const MeasuredCurve& curve, Bytes size) {
          std::pow(above->second.time / below->second.time, log_ratio(size) / log_ratio(above->first));
 }
 
-Json curve_json(const Point& point, const MeasuredCurve& curve) {
+Json curve_json(const Request& point, const MeasuredCurve& curve) {
   std::map<Bytes, Seconds> times;
   for (const auto& [size, row] : curve) times[size] = row.time;
-  return curve_of(point, point.scenario.job.ranks.value_or(1), times);
+  return curve_of(point, point.job.ranks.value_or(1), times);
 }
 
 Json measured_range(const MeasuredContest& measured, const WinningInterval& interval, Bytes to,
                     const std::vector<Bytes>& sizes, double tolerance) {
   Json range{{"from_bytes", interval.first.value()}, {"to_bytes", to.value()}, {"algorithm", nullptr}};
-  add_settings(range, {});
+  range["settings"] = Json::object();
   std::vector<TimePair> time_pairs;
   const auto first = std::ranges::lower_bound(sizes, interval.first);
   if (interval.winner) {
-    const Point& winner = measured.contest.candidates[*interval.winner];
-    range["algorithm"] = winner.algorithm_name;
-    add_settings(range, winner.settings);
+    const Request& winner = measured.contest.candidates[*interval.winner];
+    range["algorithm"] = winner.algorithm;
+    range["settings"] = to_json(winner.settings);
     std::vector<Bytes> inside(first, std::ranges::upper_bound(sizes, interval.last));
     if (inside.empty()) inside = {interval.first, interval.last};
     for (const Bytes size : inside)
@@ -167,12 +169,13 @@ std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& r
   std::map<Question, std::vector<const Measurement*>> questions;
   std::set<std::string> reasons;
   for (const Measurement& row : rows) {
-    const Point& point = row.point;
-    const JobSize& job = point.scenario.job;
+    const Request& point = row.point;
+    const JobSize& job = point.job;
     if (const std::string reason = reason_to_leave_out(point, format); !reason.empty())
       ++left_out[*reasons.insert(reason).first];
     else
-      questions[{point.library, point.scenario.collective, job.ranks, job.nodes, conditions_of(point)}].push_back(&row);
+      questions[{point.effective_library(), point.collective, job.ranks, job.nodes, conditions_of(point)}].push_back(
+          &row);
   }
   std::vector<MeasuredContest> all;
   for (const auto& [question, own] : questions) {
@@ -207,7 +210,7 @@ Json tune_measured(const MeasuredContest& measured, double tolerance) {
     intervals = give_way(intervals, curves, standard, {distinct.begin(), distinct.end()}, tolerance);
   }
 
-  const Scenario& scenario = contest.standard.scenario;
+  const Request& scenario = contest.standard;
   Json table = table_for(contest);
   if (!scenario.written.find("platform")) table["platform"] = nullptr;
   table["measured"] = true;

@@ -134,9 +134,9 @@ class MpichFormat : public RuleFormat {
   Library library() const override { return Library::mpich; }
   Bytes largest_size() const override { return largest_bound; }
 
-  std::optional<Objection> objection(const Point& candidate) const override {
-    const Collective collective = *candidate.scenario.collective;
-    const std::string& algorithm = candidate.algorithm_name;
+  std::optional<Objection> objection(const Request& candidate) const override {
+    const Collective collective = *candidate.collective;
+    const std::string& algorithm = candidate.algorithm;
     if (!namings().contains(collective) || !namings().at(collective).algorithms.contains(algorithm)) return Objection();
     for (const auto& [name, value] : candidate.settings)
       if (algorithm != "pipeline" || Bytes(std::get<int64_t>(value)) > largest_bound) return Objection();
@@ -150,10 +150,10 @@ class MpichFormat : public RuleFormat {
   }
 
   void adapt(Contest& contest) const override {
-    if (!contest.tries_all || contest.standard.scenario.collective != broadcast) return;
+    if (!contest.tries_all || contest.standard.collective != broadcast) return;
     for (const Bytes segment : trial_segments) {
-      Point& pipeline = contest.candidates.emplace_back(contest.standard);
-      pipeline.algorithm = find_algorithm(broadcast, pipeline.algorithm_name = "pipeline");
+      Request& pipeline = contest.candidates.emplace_back(contest.standard);
+      pipeline.algorithm = "pipeline";
       pipeline.settings = {{"segment", segment.value()}};
     }
   }

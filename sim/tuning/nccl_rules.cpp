@@ -106,14 +106,12 @@ Communicator shape_of(const Platform& platform) {
   return {static_cast<int>(platform.machine().groups_by(&Slot::domain).size()), platform.ranks()};
 }
 
-Platform platform_of(const Point& point) {
-  return {*point.platform, point.scenario.job, static_cast<uint64_t>(point.scenario.seed)};
-}
+Platform platform_of(const Request& point) { return {*point.platform, point.job, static_cast<uint64_t>(point.seed)}; }
 
 // The point's call, so large that NCCL uses all its channels.
-Problem largest_problem(const Point& point) {
+Problem largest_problem(const Request& point) {
   const Platform platform = platform_of(point);
-  const Call call{*point.scenario.collective, platform.ranks(), (1_GiB).value(), point.scenario.element()};
+  const Call call{*point.collective, platform.ranks(), (1_GiB).value(), point.element()};
   return {call, Library::nccl, platform.machine(), platform.spec().software, point.settings};
 }
 
@@ -139,10 +137,8 @@ std::string rows_for_example_plugin(const std::vector<RuleSet>& sets) {
   };
   Communicator largest;
   for (const RuleSet& set : sets) largest = std::max(largest, add_machine(platform_of(set.contest->standard)));
-  const Point& model = sets[0].contest->standard;
-  const auto add_job = [&](const JobSize& job) {
-    return add_machine(Platform(*model.platform, job, model.scenario.seed));
-  };
+  const Request& model = sets[0].contest->standard;
+  const auto add_job = [&](const JobSize& job) { return add_machine(Platform(*model.platform, job, model.seed)); };
   const Communicator one_node = add_job({1});
   for (int nodes = 2; nodes <= most_nodes_listed && fits(*model.platform, nodes); nodes *= 2)
     for (const JobSize& job : {JobSize{nodes}, JobSize{nodes, nodes, 1}}) add_job(job);
@@ -170,8 +166,8 @@ class NcclFormat : public RuleFormat {
 
   Library library() const override { return Library::nccl; }
 
-  std::optional<Objection> objection(const Point& candidate) const override {
-    if (!nccl_name(*candidate.scenario.collective, candidate.algorithm_name)) return Objection();
+  std::optional<Objection> objection(const Request& candidate) const override {
+    if (!nccl_name(*candidate.collective, candidate.algorithm)) return Objection();
     const Settings& settings = candidate.settings;
     if (!is_offered_by_nccl(candidate))
       return Objection{Objection::Kind::unavailable,
@@ -180,7 +176,7 @@ class NcclFormat : public RuleFormat {
     if (!settings.contains("channels")) return std::nullopt;
     Problem problem = largest_problem(candidate);
     problem.settings.erase("channels");
-    const int64_t most = make_plan(*candidate.algorithm, problem).problem.settings.number("channels");
+    const int64_t most = make_plan(*candidate.named_algorithm(), problem).problem.settings.number("channels");
     if (settings.number("channels") <= most) return std::nullopt;
     return Objection{Objection::Kind::unavailable,
                      fmt::format("NCCL has {} channels on this job, and a tuner can only use fewer", most)};
@@ -225,10 +221,9 @@ class NcclFormat : public RuleFormat {
 
 }  // namespace
 
-bool is_offered_by_nccl(const Point& point) {
+bool is_offered_by_nccl(const Request& point) {
   const bool is_forced = point.settings.contains("protocol") && point.settings.word("protocol") != "auto";
-  return nccl_offers(largest_problem(point), point.algorithm_name,
-                     is_forced ? point.settings.word("protocol") : "simple");
+  return nccl_offers(largest_problem(point), point.algorithm, is_forced ? point.settings.word("protocol") : "simple");
 }
 
 std::unique_ptr<RuleFormat> nccl_format(const ExportOptions& options) { return std::make_unique<NcclFormat>(options); }

@@ -27,16 +27,16 @@ int64_t number_of(const std::string& algorithm, const Settings& settings) {
 }
 
 // The LL tree that the library takes below its constant.
-int64_t tree_number(const Point& point) {
+int64_t tree_number(const Request& point) {
   const JobShape job = job_shape(point);
-  if (!point.scenario.written.find("platform")) return nvshmem::automatic_tree(job.ranks, job.ranks % job.nodes == 0);
-  const Platform platform(*point.platform, point.scenario.job, point.scenario.seed);
+  if (!point.written.find("platform")) return nvshmem::automatic_tree(job.ranks, job.ranks % job.nodes == 0);
+  const Platform platform(*point.platform, point.job, point.seed);
   return nvshmem::automatic_tree(job.ranks, nvshmem::is_block_placed(platform.machine()));
 }
 
 std::set<int64_t> values_asked(const Contest& contest, const std::string& parameter) {
   std::set<int64_t> values;
-  for (const Point& point : contest.asked)
+  for (const Request& point : contest.asked)
     if (point.settings.contains(parameter)) values.insert(point.settings.number(parameter));
   return values;
 }
@@ -73,12 +73,12 @@ struct Slowdowns {
 };
 
 Slowdowns slowdowns_by(const Settings& change, const RuleSet& set, Bytes threshold) {
-  Point before = set.contest->standard;
+  Request before = set.contest->standard;
   before.settings["threshold"] = threshold.value();
-  Point after = before;
+  Request after = before;
   for (const auto& [name, value] : change) after.settings[name] = value;
   TimeCache watch({before, after});
-  const Bytes pair = before.scenario.element() * 2;
+  const Bytes pair = before.element() * 2;
   const Bytes smallest = set.rules.front().from;
   const Bytes largest = set.rules.back().to;
   std::vector<Bytes> sizes = Curves{.grain = pair}.grid(smallest, largest);
@@ -95,8 +95,8 @@ Slowdowns slowdowns_by(const Settings& change, const RuleSet& set, Bytes thresho
 int64_t radix_of(const std::vector<RuleSet>& scopes) {
   std::set<int64_t> radices;
   for (const RuleSet& set : scopes)
-    for (const Point& point : set.contest->candidates)
-      if (number_of(point.algorithm_name, point.settings) != flat_put)
+    for (const Request& point : set.contest->candidates)
+      if (number_of(point.algorithm, point.settings) != flat_put)
         radices.insert(point.settings.contains("radix") ? point.settings.number("radix") : built_in_radix);
   if (radices.size() > 1) throw InputError("a job's LL trees all have one radix, and these have several; keep one");
   return radices.empty() ? built_in_radix : *radices.begin();
@@ -115,7 +115,7 @@ Environment environment_for(const std::vector<RuleSet>& scopes, double tolerance
   Environment best{{{"force", 0}, {"radix", radix_of(scopes)}}};
   if (standard.contains("barrier_radix")) best.settings["barrier_radix"] = standard.at("barrier_radix");
   std::set<int64_t> numbers;
-  for (const Point& point : contest.asked) numbers.insert({0, number_of(point.algorithm_name, point.settings)});
+  for (const Request& point : contest.asked) numbers.insert({0, number_of(point.algorithm, point.settings)});
   std::set<int64_t> radices = values_asked(contest, "radix");
   if (radices.empty()) radices = {built_in_radix};
   Settings trial = best.settings;
@@ -164,17 +164,16 @@ class NvshmemFormat : public RuleFormat {
   Library library() const override { return Library::nvshmem; }
 
   void adapt(Contest& contest) const override {
-    const Scenario& scenario = contest.standard.scenario;
+    const Request& scenario = contest.standard;
     if (scenario.collective != Collective::broadcast) return;
     if (scenario.element() < 4_B)
       scenario.fail("dtype", "NVSHMEM's threshold concerns only elements of 4 bytes or more");
-    for (const Point& point : contest.asked) {
+    for (const Request& point : contest.asked) {
       if (const auto fault = nvshmem_barrier_fault(point, contest.job.ranks))
-        point.scenario.fail("algorithm.barrier_radix", *fault);
-      if (number_of(point.algorithm_name, point.settings) == 0)
-        point.scenario.fail(
-            "algorithm.name",
-            point.algorithm_name + " cannot be exported to nvshmem: its settings can name only its four broadcasts");
+        point.fail("algorithm.barrier_radix", *fault);
+      if (number_of(point.algorithm, point.settings) == 0)
+        point.fail("algorithm.name",
+                   point.algorithm + " cannot be exported to nvshmem: its settings can name only its four broadcasts");
     }
     // One value that the user gives holds for the job, and so on both sides of every comparison.
     for (const char* parameter : {"radix", "barrier_radix"})
@@ -182,15 +181,15 @@ class NvshmemFormat : public RuleFormat {
         contest.standard.settings[parameter] = *values.begin();
     contest.candidates.clear();
     for (const int64_t number : {tree_number(contest.standard), flat_put}) {
-      Point& point = contest.candidates.emplace_back(contest.standard);
-      point.algorithm_name = nvshmem::broadcasts_by_number[number - 1];
-      point.algorithm = find_algorithm(Collective::broadcast, point.algorithm_name);
-      std::erase_if(point.settings, [&](const auto& entry) { return !point.algorithm->parameter(entry.first); });
+      Request& point = contest.candidates.emplace_back(contest.standard);
+      point.algorithm = nvshmem::broadcasts_by_number[number - 1];
+      std::erase_if(point.settings,
+                    [&](const auto& entry) { return !point.named_algorithm()->parameter(entry.first); });
     }
   }
 
-  std::optional<Objection> objection(const Point& candidate) const override {
-    const int64_t number = number_of(candidate.algorithm_name, candidate.settings);
+  std::optional<Objection> objection(const Request& candidate) const override {
+    const int64_t number = number_of(candidate.algorithm, candidate.settings);
     if (number == flat_put || number == tree_number(candidate)) return std::nullopt;
     return Objection{.reason = "its threshold switches only between the flat put and the library's own LL tree"};
   }
@@ -230,7 +229,7 @@ class NvshmemFormat : public RuleFormat {
       if (environment.settings.contains("barrier_radix") && environment.settings.number("barrier_radix") > 2)
         text.warnings.push_back(fmt::format("the barrier's radix is known to be safe only on up to {} PEs", job.ranks));
     }
-    if (sets[0].contest->standard.scenario.effective_timing() == Timing::root)
+    if (sets[0].contest->standard.effective_timing() == Timing::root)
       text.warnings.emplace_back(
           "this was tuned for the root's time, which flatters the trees; timing=max tunes for delivery");
     return text;
@@ -243,7 +242,7 @@ class NvshmemFormat : public RuleFormat {
 }  // namespace
 
 // For the radices that it has unrolled, the library signals at j 2^round in place of j k^round.
-std::optional<std::string> nvshmem_barrier_fault(const Point& point, int ranks) {
+std::optional<std::string> nvshmem_barrier_fault(const Request& point, int ranks) {
   static const std::map<int64_t, int> first_unsafe_team{{4, 11}, {8, 23}, {16, 47}, {32, 95}};
   const auto team =
       first_unsafe_team.find(point.settings.contains("barrier_radix") ? point.settings.number("barrier_radix") : 0);

@@ -52,9 +52,9 @@ bool reorders_operands(Collective collective, const std::string& algorithm) {
 }
 
 // Each rank cuts by its own count and datatype, which a broadcast lets differ.
-bool cuts_broadcast(const Point& point) {
-  const std::string& name = point.algorithm_name;
-  return point.scenario.collective == broadcast &&
+bool cuts_broadcast(const Request& point) {
+  const std::string& name = point.algorithm;
+  return point.collective == broadcast &&
          (number_or(point.settings, "segment", 0) > 0 || name == "split-binary" || name.starts_with("scatter-"));
 }
 
@@ -76,9 +76,9 @@ class OpenMpiFormat : public RuleFormat {
 
   Library library() const override { return Library::openmpi; }
 
-  std::optional<Objection> objection(const Point& candidate) const override {
-    const Collective collective = *candidate.scenario.collective;
-    const std::string& algorithm = candidate.algorithm_name;
+  std::optional<Objection> objection(const Request& candidate) const override {
+    const Collective collective = *candidate.collective;
+    const std::string& algorithm = candidate.algorithm;
     if (!algorithm_id(collective, algorithm)) return Objection();
     for (const auto& [name, value] : candidate.settings)
       if (name != "segment" && name != "fanout" && name != "window" && !(name == "radix" && value == Setting(4)))

@@ -8,6 +8,7 @@
 
 #include "algorithms/registry.hpp"
 #include "platform/placement.hpp"
+#include "run/simulate.hpp"
 #include "tuning/rule_format.hpp"
 #include "tuning/time_cache.hpp"
 
@@ -58,48 +59,48 @@ void complete_draft(Value& keys, Bytes size, const RuleFormat* format) {
 }
 
 // The values that are tried for a parameter which the scenario leaves open.
-std::vector<Setting> trials_of(const Point& point, const Parameter& parameter, bool all_of_library) {
+std::vector<Setting> trials_of(const Request& point, const Parameter& parameter, bool all_of_library) {
   std::vector<Setting> trials;
   if (point.settings.contains(parameter.name)) return trials;
-  if (parameter.name == "protocol" && point.algorithm->name != "nccl-p2p") return {"ll", "ll128", "simple"};
-  if (!all_of_library || point.library == Library::mpich) return trials;
+  if (parameter.name == "protocol" && point.named_algorithm()->name != "nccl-p2p") return {"ll", "ll128", "simple"};
+  if (!all_of_library || point.effective_library() == Library::mpich) return trials;
   if (parameter.name == "radix" || parameter.name == "fanout") return {2, 4, 8};
   if (parameter.name == "segment" && parameter.fallback == Setting(0))
     for (const Bytes segment : trial_segments) trials.emplace_back(segment.value());
   return trials;
 }
 
-std::vector<Point> variants_of(const Point& point, bool all_of_library) {
-  std::vector<Point> variants{point};
-  if (!point.algorithm || point.algorithm->select) return variants;
-  for (const Parameter& parameter : point.algorithm->parameters) {
+std::vector<Request> variants_of(const Request& point, bool all_of_library) {
+  std::vector<Request> variants{point};
+  if (!point.named_algorithm() || point.named_algorithm()->select) return variants;
+  for (const Parameter& parameter : point.named_algorithm()->parameters) {
     const std::vector<Setting> trials = trials_of(point, parameter, all_of_library);
     if (trials.empty()) continue;
-    for (const Point& plain : std::exchange(variants, {}))
+    for (const Request& plain : std::exchange(variants, {}))
       for (const Setting& trial : trials) variants.emplace_back(plain).settings[parameter.name] = trial;
   }
   // LL128 can corrupt data where NCCL has turned it off, so there it is tried only if the user asks for it.
   if (!point.settings.contains("protocol"))
-    std::erase_if(variants, [](const Point& variant) {
+    std::erase_if(variants, [](const Request& variant) {
       return variant.settings.contains("protocol") && variant.settings.word("protocol") == "ll128" &&
              !is_offered_by_nccl(variant);
     });
   return variants;
 }
 
-void enter(Contest& contest, const Point& point) {
-  const Value* name = point.scenario.algorithm.find("name");
+void enter(Contest& contest, const Request& point) {
+  const Value* name = point.given("algorithm").find("name");
   const bool all_of_library = name && same_name(name->text, "all");
-  if (point.algorithm ? all_of_library && point.algorithm->select : !point.scenario.schedule) return;
+  if (point.named_algorithm() ? all_of_library && point.named_algorithm()->select : point.takes_algorithm()) return;
   contest.tries_all |= all_of_library;
-  for (Point& variant : variants_of(point, all_of_library)) contest.candidates.push_back(std::move(variant));
+  for (Request& variant : variants_of(point, all_of_library)) contest.candidates.push_back(std::move(variant));
 }
 
 bool is_one_of(const std::string& key, std::initializer_list<const char*> names) {
   return std::ranges::any_of(names, [&](const char* name) { return same_name(key, name); });
 }
 
-Swept labels_of(const Point& point) {
+Swept labels_of(const Request& point) {
   Swept swept = point.swept;
   std::erase_if(swept, [](const auto& entry) {
     const size_t dot = entry.first.find('.');
@@ -110,7 +111,7 @@ Swept labels_of(const Point& point) {
 }
 
 // What rivals share. A schedule implies keys that an algorithm's case must spell out, so those count by their values.
-auto circumstances_of(const Point& point, bool by_library) {
+auto circumstances_of(const Request& point, bool by_library) {
   Swept others = labels_of(point);
   std::erase_if(others, [](const auto& entry) {
     return is_one_of(entry.first.substr(0, entry.first.find('.')),
@@ -118,22 +119,23 @@ auto circumstances_of(const Point& point, bool by_library) {
   });
   std::ranges::sort(others);
   Settings fixed = selector_for(point).settings;
-  std::erase_if(fixed,
-                [&](const auto& entry) { return entry.second == point.algorithm->parameter(entry.first)->fallback; });
-  return std::tuple(point.scenario.collective, job_shape(point), by_library ? point.library : Library::mpich, others,
+  std::erase_if(fixed, [&](const auto& entry) {
+    return entry.second == point.named_algorithm()->parameter(entry.first)->fallback;
+  });
+  return std::tuple(point.collective, job_shape(point), by_library ? point.effective_library() : Library::mpich, others,
                     fixed);
 }
 
 void warn_of_candidates(Contest& contest) {
   std::set<Layout::Mode> modes;
   std::set<std::string> faults;
-  for (const Point& point : contest.candidates) {
-    modes.insert(point.scenario.buffers.mode);
-    if (const Bytes step = point.scenario.schedule ? size_step(prepare(point).work.schedule) : Bytes();
+  for (const Request& point : contest.candidates) {
+    modes.insert(point.buffers.mode);
+    if (const Bytes step = !point.takes_algorithm() ? size_step(prepare(point).work->schedule) : Bytes();
         step > contest.smallest)
       faults.insert(fmt::format(
           "{} runs only at multiples of {}, so it is no candidate below that, and between two its time is interpolated",
-          point.algorithm_name, to_string(step)));
+          point.algorithm, to_string(step)));
     if (const auto fault = nvshmem_barrier_fault(point, contest.job.ranks)) faults.insert(*fault);
   }
   if (modes.size() > 1)
@@ -145,24 +147,24 @@ void warn_of_candidates(Contest& contest) {
 
 // Under `all`, only what is unsafe is worth a word.
 void limit_to_format(Contest& contest, const RuleFormat& format) {
-  const Scenario& scenario = contest.standard.scenario;
+  const Request& scenario = contest.standard;
   const std::string collective = name_of(*scenario.collective);
   const std::string library = name_of(format.library());
   contest.largest_rule = format.largest_size();
   contest.asked = contest.candidates;
   format.adapt(contest);
   std::map<std::string, std::set<std::string>> names_by_reason;
-  std::erase_if(contest.candidates, [&](const Point& point) {
-    const std::optional<Objection> objection = point.algorithm ? format.objection(point) : Objection();
+  std::erase_if(contest.candidates, [&](const Request& point) {
+    const std::optional<Objection> objection = point.named_algorithm() ? format.objection(point) : Objection();
     if (!objection) return false;
     if (objection->kind == Objection::Kind::unknown && !contest.tries_all)
-      point.scenario.fail(point.algorithm ? "algorithm.name" : "schedule",
-                          fmt::format("{} {} cannot be exported to {}: {}", point.algorithm_name, collective, library,
-                                      objection->reason));
+      point.fail(
+          point.named_algorithm() ? "algorithm.name" : "schedule",
+          fmt::format("{} {} cannot be exported to {}: {}", point.algorithm, collective, library, objection->reason));
     const bool has_segment = point.settings.contains("segment") && point.settings.number("segment") > 0;
     if (objection->kind == Objection::Kind::unsafe || !contest.tries_all)
       names_by_reason[objection->reason].insert(
-          has_segment && *scenario.collective == Collective::broadcast ? "segments" : point.algorithm_name);
+          has_segment && *scenario.collective == Collective::broadcast ? "segments" : point.algorithm);
     return true;
   });
   for (const auto& [reason, names] : names_by_reason)
@@ -177,20 +179,18 @@ void limit_to_format(Contest& contest, const RuleFormat& format) {
 
 }  // namespace
 
-JobShape job_shape(const Point& point) {
-  const JobSize& job = point.scenario.job;
+JobShape job_shape(const Request& point) {
+  const JobSize& job = point.job;
   if (job.nodes && job.ranks) return {*job.nodes, *job.ranks};
-  const std::vector<Slot> slots = place_ranks(*point.platform, job, static_cast<uint64_t>(point.scenario.seed));
+  const std::vector<Slot> slots = place_ranks(*point.platform, job, static_cast<uint64_t>(point.seed));
   return {count_nodes(slots), static_cast<int>(slots.size())};
 }
 
 bool is_callers_choice(const std::string& parameter) { return is_one_of(parameter, {"scope", "replay"}); }
 
-Point selector_for(Point point) {
-  point.algorithm_name = name_of(point.library);
-  point.algorithm = find_algorithm(*point.scenario.collective, point.algorithm_name);
-  point.scenario.schedule.reset();
-  point.workload = algorithm_work;
+Request selector_for(Request point) {
+  point.algorithm = name_of(point.effective_library());
+  point.workload.reset();
   std::erase_if(point.settings, [](const auto& setting) { return !is_callers_choice(setting.first); });
   return point;
 }
@@ -199,19 +199,18 @@ std::vector<Contest> read_contests(const ScenarioSource& source, const RuleForma
   std::vector<SweepCase> cases = read_cases(source);
   const auto [smallest, largest] = size_range(cases);
   for (SweepCase& sweep_case : cases) complete_draft(sweep_case.keys, largest, format);
-  const std::vector<Point> points = points_of(cases);
-  const bool by_library = std::ranges::any_of(points, [](const Point& point) {
+  const std::vector<Request> points = requests_of(cases);
+  const bool by_library = std::ranges::any_of(points, [](const Request& point) {
     return std::ranges::any_of(point.swept, [](const auto& entry) { return same_name(entry.first, "library"); });
   });
 
   std::vector<Contest> contests;
-  std::map<decltype(circumstances_of(Point(), true)), size_t> places;
-  for (const Point& point : points) {
-    if (!definition_of(point.scenario.collective.value_or(Collective::custom)).has_size())
-      point.scenario.fail("collective", "only a collective that has a size can be tuned");
-    if (format && point.library != format->library())
-      point.scenario.fail("library",
-                          fmt::format("rules for {} must be tuned under that library", name_of(format->library())));
+  std::map<decltype(circumstances_of(Request(), true)), size_t> places;
+  for (const Request& point : points) {
+    if (!definition_of(point.collective.value_or(Collective::custom)).has_size())
+      point.fail("collective", "only a collective that has a size can be tuned");
+    if (format && point.effective_library() != format->library())
+      point.fail("library", fmt::format("rules for {} must be tuned under that library", name_of(format->library())));
     const auto [place, is_new] = places.try_emplace(circumstances_of(point, by_library), contests.size());
     if (is_new) contests.push_back({{}, selector_for(point), labels_of(point), job_shape(point), smallest, largest});
     enter(contests[place->second], point);

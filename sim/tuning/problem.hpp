@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "sweep/points.hpp"
+#include "platform/platform.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim {
 
@@ -19,13 +20,13 @@ struct JobShape {
 };
 
 /// Throws InputError if the job does not fit its platform.
-JobShape job_shape(const Point& point);
+JobShape job_shape(const Request& point);
 
 /// The candidates for one collective on one job, over a range of sizes. It gives one table of thresholds.
 struct Contest {
-  std::vector<Point> candidates;
-  Point standard;  ///< the library's selector; its algorithm is null if the library has none for the collective
-  Swept swept;     ///< without what tells the candidates apart
+  std::vector<Request> candidates;
+  Request standard;  ///< the library's selector; its algorithm is null if the library has none for the collective
+  Swept swept;       ///< without what tells the candidates apart
   JobShape job;
   Bytes smallest;
   Bytes largest;
@@ -33,7 +34,7 @@ struct Contest {
   /// Set if the table is for a rule file. A winner then gives way above this size, and wherever the library's own
   /// choice is faster.
   std::optional<Bytes> largest_rule;
-  std::vector<Point> asked;  ///< the candidates before a rule format had its say
+  std::vector<Request> asked;  ///< the candidates before a rule format had its say
   std::vector<std::string> warnings;
 };
 
@@ -41,7 +42,7 @@ struct Contest {
 bool is_callers_choice(const std::string& parameter);
 
 /// The same call, left to the library.
-Point selector_for(Point point);
+Request selector_for(Request point);
 
 /// Reads a scenario whose `size` is the range to cover, and whose `algorithm` or `schedule` names the candidates. With
 /// `format`, they are limited to what its rules can safely name. Throws InputError.

@@ -69,7 +69,7 @@ class RuleFormat {
   virtual Library library() const = 0;
 
   /// Nothing if the rules can make the library run this candidate, and no legal program suffers from that.
-  virtual std::optional<Objection> objection(const Point& candidate) const = 0;
+  virtual std::optional<Objection> objection(const Request& candidate) const = 0;
 
   /// The largest size that a rule can name.
   virtual Bytes largest_size() const { return Bytes(std::numeric_limits<int64_t>::max()); }
@@ -95,9 +95,9 @@ std::unique_ptr<RuleFormat> nccl_format(const ExportOptions& options);
 std::unique_ptr<RuleFormat> nvshmem_format(const ExportOptions& options);
 
 /// False for an algorithm and protocol of NCCL's that NCCL would not consider on the point's job.
-bool is_offered_by_nccl(const Point& point);
+bool is_offered_by_nccl(const Request& point);
 
 /// Why NVSHMEM's barrier is wrong with the point's `barrier_radix`, if it is.
-std::optional<std::string> nvshmem_barrier_fault(const Point& point, int ranks);
+std::optional<std::string> nvshmem_barrier_fault(const Request& point, int ranks);
 
 }  // namespace collsim

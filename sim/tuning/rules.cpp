@@ -11,26 +11,25 @@ namespace collsim {
 namespace {
 
 // Of two candidates that the range describes, one leaves open what the other gives.
-const Point* winner_of(const Json& range, const Contest& contest) {
-  const auto describes = [&](const Point& candidate) {
-    return range["algorithm"] == candidate.algorithm_name &&
-           std::ranges::all_of(candidate.settings, [&](const auto& entry) {
+const Request* winner_of(const Json& range, const Contest& contest) {
+  const auto describes = [&](const Request& candidate) {
+    return range["algorithm"] == candidate.algorithm && std::ranges::all_of(candidate.settings, [&](const auto& entry) {
              const Json setting = range["settings"].value(entry.first, Json());
              return std::visit([&](const auto& value) { return setting == value; }, entry.second);
            });
   };
-  const Point* winner = nullptr;
-  for (const Point& candidate : contest.candidates)
+  const Request* winner = nullptr;
+  for (const Request& candidate : contest.candidates)
     if (describes(candidate) && (!winner || candidate.settings.size() > winner->settings.size())) winner = &candidate;
   return winner;
 }
 
 RuleSet rule_set(const Contest& contest, const Json& ranges) {
-  RuleSet set{*contest.standard.scenario.collective, contest.job.nodes, contest.job.ranks, {}, &contest};
+  RuleSet set{*contest.standard.collective, contest.job.nodes, contest.job.ranks, {}, &contest};
   for (const Json& range : ranges) {
-    const Point* winner = winner_of(range, contest);
+    const Request* winner = winner_of(range, contest);
     set.rules.push_back({Bytes(range["from_bytes"].get<int64_t>()), Bytes(range["to_bytes"].get<int64_t>()),
-                         winner ? winner->algorithm_name : "", winner ? winner->settings : Settings(),
+                         winner ? winner->algorithm : "", winner ? winner->settings : Settings(),
                          range["keeps_default"]});
   }
   return set;
@@ -69,13 +68,12 @@ void add_paragraph(std::vector<std::string>& lines, const std::string& text) {
 
 }  // namespace
 
-std::vector<Point> winning_points(const std::vector<Contest>& contests, const Json& tables) {
-  std::vector<Point> points;
+std::vector<Request> winning_points(const std::vector<Contest>& contests, const Json& tables) {
+  std::vector<Request> points;
   for (size_t i = 0; i < contests.size(); ++i)
     for (const Json& range : tables[i]["ranges"])
-      if (const Point* winner = winner_of(range, contests[i]))
-        for (const char* end : {"from_bytes", "to_bytes"})
-          points.emplace_back(*winner).scenario.size = Bytes(range[end]);
+      if (const Request* winner = winner_of(range, contests[i]))
+        for (const char* end : {"from_bytes", "to_bytes"}) points.emplace_back(*winner).size = Bytes(range[end]);
   return points;
 }
 

@@ -21,7 +21,7 @@ struct RuleFile {
 };
 
 /// Each range's winner, at both of its ends.
-std::vector<Point> winning_points(const std::vector<Contest>& contests, const Json& tables);
+std::vector<Request> winning_points(const std::vector<Contest>& contests, const Json& tables);
 
 /// Throws InputError if the rules could not tell two of the contests apart.
 void require_distinct_calls(const RuleFormat& format, const std::vector<Contest>& contests);

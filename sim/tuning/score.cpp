@@ -3,25 +3,24 @@
 #include <nlohmann/json.hpp>
 
 #include "calibration/comparison.hpp"
+#include "run/result_json.hpp"
 #include "tuning/thresholds.hpp"
 
 namespace collsim {
 namespace {
 
-std::string label_of(const Point& point) {
-  std::string text = point.algorithm_name;
+std::string label_of(const Request& point) {
+  std::string text = point.algorithm;
   for (const auto& [name, setting] : point.settings) text += " " + name + "=" + to_string(setting);
   return text;
 }
 
 std::optional<Seconds> time_of_selectors_choice(const std::vector<Measurement>& rivals) {
-  const Json choice = run_point(selector_for(rivals[0].point), {.check = false, .replay = false});
+  const Result choice = simulate(selector_for(rivals[0].point), {.check = false, .replay = false});
+  const auto is_chosen = [&](const auto& given) { return std::ranges::count(choice.settings, given) > 0; };
   for (const Measurement& rival : rivals) {
-    Json given;
-    add_settings(given, rival.point.settings);
-    Json merged = choice["settings"];
-    merged.update(given["settings"]);
-    if (choice["selected"] == rival.point.algorithm_name && merged == choice["settings"]) return rival.time;
+    if (choice.selected == rival.point.algorithm && std::ranges::all_of(rival.point.settings, is_chosen))
+      return rival.time;
   }
   return std::nullopt;
 }

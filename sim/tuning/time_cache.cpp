@@ -11,7 +11,7 @@ constexpr int64_t most_segments = 1024;
 // Four runs confirm each threshold, so each may take only a moment.
 constexpr int64_t most_operations_on_simgrid = 5'000;
 
-bool has_too_many_segments(const Point& point, Bytes size) {
+bool has_too_many_segments(const Request& point, Bytes size) {
   const auto segment = point.settings.find("segment");
   if (segment == point.settings.end() || segment->second == Setting(0)) return false;
   return size.value() / std::get<int64_t>(segment->second) > most_segments;
@@ -23,59 +23,50 @@ Bytes size_step(const Schedule& schedule) {
   return schedule.call.size() / schedule.call.count * count_multiple(schedule);
 }
 
-TimeCache::TimeCache(std::vector<Point> points, double delay_scale) : points_(std::move(points)) {
+TimeCache::TimeCache(std::vector<Request> points, double delay_scale) : points_(std::move(points)) {
   const auto platform = std::make_shared<PlatformSpec>(*points_.at(0).platform);
   SoftwareStack software = *platform->software;
   software.delay_scale *= delay_scale;
   platform->software = std::make_shared<SoftwareStack>(software);
-  for (Point& point : points_) point.platform = platform;
+  for (Request& point : points_) point.platform = platform;
 }
 
 Seconds TimeCache::time(size_t point, Bytes size) {
   const auto [entry, is_new] = times_.try_emplace({point, size}, never);
   if (!is_new || has_too_many_segments(points_[point], size)) return entry->second;
-  try {
-    const Prepared prepared = prepared_at(point, size);
-    const Seconds below = time_on(EngineKind::fast, point, prepared);
-    const Bytes rest = size - prepared.work.schedule.call.size();
-    if (!points_[point].scenario.schedule || rest == Bytes()) return entry->second = below;
-    // A file runs only at some sizes, and must not win by moving less data than its rivals.
-    const Bytes step = size_step(prepared.work.schedule);
-    const double share = static_cast<double>(rest.value()) / static_cast<double>(step.value());
-    return entry->second = below + (time(point, size - rest + step) - below) * share;
-  } catch (const NotApplicable&) {
-    return never;
-  }
+  const Result result = simulate(at(point, size), {.check = false, .time_only = true, .keep = true});
+  if (result.status == Status::skipped) return never;
+  const Seconds below = *result.require_done().time;
+  const Schedule& schedule = result.run->work->schedule;
+  const Bytes rest = size - schedule.call.size();
+  if (points_[point].takes_algorithm() || rest == Bytes()) return entry->second = below;
+  // A file runs only at some sizes, and must not win by moving less data than its rivals.
+  const Bytes step = size_step(schedule);
+  const double share = static_cast<double>(rest.value()) / static_cast<double>(step.value());
+  return entry->second = below + (time(point, size - rest + step) - below) * share;
 }
 
 std::optional<Seconds> TimeCache::time_of_record(size_t point, Bytes size) const {
+  const Request request = at(point, size, EngineKind::simgrid);
   try {
-    const Prepared prepared = prepared_at(point, size);
-    if (std::ssize(prepared.work.schedule.operations) * prepared.conditions.iterations > most_operations_on_simgrid)
+    const Prepared prepared = prepare(request);
+    if (std::ssize(prepared.work->schedule.operations) * request.effective_iterations() > most_operations_on_simgrid)
       return std::nullopt;
-    return time_on(EngineKind::simgrid, point, prepared);
+    return simulate(request, {.check = false, .time_only = true, .reuse = &prepared}).require_done().time;
   } catch (const NotApplicable&) {
     return never;
   }
 }
 
 Settings TimeCache::prove(size_t point, Bytes size) const {
-  const Work work = prepared_at(point, size).work;
-  work.prove(work.schedule);
-  return work.plan ? work.plan->problem.settings : Settings();
+  return simulate(at(point, size), {.replay = false}).require_done().settings;
 }
 
-Prepared TimeCache::prepared_at(size_t point, Bytes size) const {
-  Point sized = points_[point];
-  sized.scenario.size = size;
-  return prepare(sized);
-}
-
-Seconds TimeCache::time_on(EngineKind engine, size_t point, const Prepared& prepared) const {
-  const Schedule& schedule = prepared.work.schedule;
-  const Timeline timeline = replay(schedule, prepared.platform, prepared.conditions, engine).timeline;
-  return time_per_call(timeline, points_[point].scenario.effective_timing(), schedule.call.root,
-                       prepared.conditions.iterations);
+Request TimeCache::at(size_t point, Bytes size, EngineKind engine) const {
+  Request request = points_[point];
+  request.size = size;
+  request.engine = engine;
+  return request;
 }
 
 }  // namespace collsim

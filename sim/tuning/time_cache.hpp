@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "run/observation.hpp"
 #include "run/simulate.hpp"
 #include "tuning/thresholds.hpp"
 
@@ -14,7 +15,7 @@ Bytes size_step(const Schedule& schedule);
 class TimeCache {
  public:
   /// `delay_scale` multiplies the platform's latencies and overheads.
-  explicit TimeCache(std::vector<Point> points, double delay_scale = 1);
+  explicit TimeCache(std::vector<Request> points, double delay_scale = 1);
 
   /// `never` where the point does not apply.
   Seconds time(size_t point, Bytes size);
@@ -26,10 +27,9 @@ class TimeCache {
   Settings prove(size_t point, Bytes size) const;
 
  private:
-  Prepared prepared_at(size_t point, Bytes size) const;
-  Seconds time_on(EngineKind engine, size_t point, const Prepared& prepared) const;
+  Request at(size_t point, Bytes size, EngineKind engine = EngineKind::fast) const;
 
-  std::vector<Point> points_;
+  std::vector<Request> points_;
   std::map<std::pair<size_t, Bytes>, Seconds> times_;
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "run/result_json.hpp"
 #include "sweep/workers.hpp"
 #include "tuning/fields.hpp"
 #include "tuning/time_cache.hpp"
@@ -15,8 +16,8 @@ namespace {
 // Contention amplifies rounding, so two correct engines can differ by this much.
 constexpr double engine_noise = 0.035;
 
-std::vector<Point> with_standard(const Contest& contest) {
-  std::vector<Point> points = contest.candidates;
+std::vector<Request> with_standard(const Contest& contest) {
+  std::vector<Request> points = contest.candidates;
   points.push_back(contest.standard);
   return points;
 }
@@ -26,7 +27,7 @@ class Tuner {
   Tuner(const Contest& contest, const TuneOptions& options)
       : contest_(contest),
         options_(options),
-        call_(contest.standard.scenario.call(contest.job.ranks)),
+        call_(contest.standard.call(contest.job.ranks)),
         watch_(with_standard(contest)),
         // Only the product of the two errors moves a threshold, since scaling all times alike moves none.
         shorter_delays_(contest.candidates, std::pow(1 - options.uncertainty, 2)),
@@ -60,8 +61,8 @@ class Tuner {
  private:
   // NVSHMEM's LL takes only even counts.
   Curves curves_of(TimeCache& watch) const {
-    const bool in_pairs =
-        std::ranges::any_of(contest_.candidates, [](const Point& p) { return p.library == Library::nvshmem; });
+    const bool in_pairs = std::ranges::any_of(
+        contest_.candidates, [](const Request& p) { return p.effective_library() == Library::nvshmem; });
     return {standard_, call_.element * blocks_in_size(call_.collective, call_.ranks) * (in_pairs ? 2 : 1),
             [&watch](size_t candidate, Bytes size) { return watch.time(candidate, size); }};
   }
@@ -79,19 +80,21 @@ class Tuner {
     return {sizes.begin(), sizes.end()};
   }
 
-  const Point& point(size_t index) const { return index == standard_ ? contest_.standard : contest_.candidates[index]; }
+  const Request& point(size_t index) const {
+    return index == standard_ ? contest_.standard : contest_.candidates[index];
+  }
 
   void add_winner(Json& range, const WinningInterval& interval) const {
-    range["algorithm"] = interval.winner ? Json(point(*interval.winner).algorithm_name) : Json();
+    range["algorithm"] = interval.winner ? Json(point(*interval.winner).algorithm) : Json();
     Settings settings;
     if (interval.winner) {
       settings = watch_.prove(*interval.winner, interval.first);
-      const Point& winner = point(*interval.winner);
+      const Request& winner = point(*interval.winner);
       // What varies with the size is left to the library.
-      if (winner.algorithm && winner.algorithm->select) settings = winner.settings;
+      if (winner.named_algorithm() && winner.named_algorithm()->select) settings = winner.settings;
       if (settings.contains("channels") && !winner.settings.contains("channels")) settings["channels"] = 0;
     }
-    add_settings(range, settings);
+    range["settings"] = to_json(settings);
   }
 
   std::vector<TimePair> time_pairs_in(const WinningInterval& interval) {

@@ -8,6 +8,9 @@
 
 namespace collsim {
 
+/// The platform that the value of a `platform` key describes. Throws InputError.
+PlatformSpec load_platform_spec(const Value& value);
+
 /// Reads each platform and schedule file once, however many points name it. Throws InputError.
 class FileCache {
  public:

@@ -6,22 +6,19 @@
 
 #include "core/random.hpp"
 #include "workloads/buffers.hpp"
+#include "workloads/workload.hpp"
 
 namespace collsim {
 namespace {
 
 // Totals over all ranks must fit 64 bits, even if every rank sends its buffer to every other in pieces.
 constexpr Bytes max_size = 16 * 1024_GiB;
+constexpr int max_iterations = 100'000;
 constexpr double max_total_bytes = 0x1p57;
 constexpr Bytes nccl_tests_block_multiple = 16_B;
 
 std::string no_such_rank(Rank rank, int ranks) {
   return fmt::format("there is no rank {}; the ranks are 0 to {}", rank, ranks - 1);
-}
-
-void refuse(const Scenario& scenario, std::initializer_list<const char*> keys, const std::string& with) {
-  for (const char* key : keys)
-    if (scenario.written.find(key)) scenario.fail(key, fmt::format("'{}' does not go with {}", key, with));
 }
 
 }  // namespace
@@ -39,19 +36,19 @@ Type<DataType> as::data_type() {
   return type;
 }
 
-void Scenario::declare(Keys& keys) {
+void Request::declare(Keys& keys) {
   const Type<int> positive = as::integer(1, max_ranks);
   const Type<int> rank = as::integer(0, max_ranks - 1);
   add_format_key(keys);
   keys.add("description", std::ignore, as::text(), "One line for `collsim list scenarios`");
   keys.add("cases", std::ignore, as::list_of(as::unread()), "Sets of keys whose values go together");
-  keys.add("platform", platform, as::unread(), "A built-in name, a path, or {base: NAME, ...overrides}");
+  keys.add("platform", std::ignore, as::unread(), "A built-in name, a path, or {base: NAME, ...overrides}");
   keys.add("nodes", job.nodes, positive, "The size of the job in nodes");
   keys.add("ranks", job.ranks, positive, "The size of the job in ranks");
   keys.add("ranks_per_node", job.ranks_per_node, positive, "By default every device of a node");
   keys.add("library", library, as::choice<Library>("library"), "Whose software runs it");
   keys.add("collective", collective, as::collective(), "What to compute");
-  keys.add("algorithm", algorithm, as::unread(), "A name, all, default, or {name: NAME, ...parameters}");
+  keys.add("algorithm", std::ignore, as::unread(), "A name, all, default, or {name: NAME, ...parameters}");
   keys.add("size", size, as::size(), "The larger of a rank's two buffers");
   keys.add("count", count, as::count(), "The count argument of the library's call");
   keys.add("dtype", dtype, as::data_type(), "The type of an element");
@@ -63,26 +60,18 @@ void Scenario::declare(Keys& keys) {
   keys.add("arrival.late_rank", arrival.late_rank, rank, "One rank that is late");
   keys.add("arrival.by", arrival.by, as::time(), "How late that rank is");
   keys.add("benchmark", benchmark, as::choice<Benchmark>("benchmark"), "Times the call as that benchmark does");
-  keys.add("iterations", iterations, as::integer(1, 100'000), "Calls run back to back; the time is divided by it");
+  keys.add("iterations", iterations, as::integer(1, max_iterations),
+           "Calls run back to back; the time is divided by it");
   keys.add("timing", timing, as::choice<Timing>("timing"), "Whose finishing time counts");
-  summa.declare(keys);
   alltoall.declare(keys);
-  keys.add("schedule", schedule, as::unread(), "An MSCCL, GOAL or YAML file to replay in place of an algorithm");
-  keys.add("steps", steps, as::list_of(as::unread()), "A program to run in place of one collective");
-  keys.add("mesh", mesh, as::mesh(), "Axes along which a program's steps group the ranks");
 }
 
-Bytes Scenario::element() const {
+Bytes Request::element() const {
   static constexpr std::array sizes{4_B, 8_B, 2_B, 2_B, 1_B, 1_B, 4_B, 8_B};
   return sizes[static_cast<size_t>(dtype)];
 }
 
-Call Scenario::call(int ranks, Bytes element_size) const {
-  if (collective == Collective::summa) {
-    if (summa.grid && summa.grid->size() > ranks)
-      fail("summa.grid", fmt::format("a {} grid needs more than {} ranks", to_string(*summa.grid), ranks));
-    return summa.call(ranks, element_size, seed);
-  }
+Call Request::call(int ranks, Bytes element_size) const {
   Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers};
   const int blocks = blocks_in_size(call.collective, ranks);
   if (call.collective != Collective::barrier)
@@ -101,7 +90,7 @@ Call Scenario::call(int ranks, Bytes element_size) const {
   return call;
 }
 
-std::vector<Seconds> Scenario::arrivals(int ranks) const {
+std::vector<Seconds> Request::arrivals(int ranks) const {
   std::vector<Seconds> times(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) times[rank] = arrival.jitter * uniform(seed, rank);
   if (!arrival.late_rank) return times;
@@ -111,58 +100,71 @@ std::vector<Seconds> Scenario::arrivals(int ranks) const {
 }
 
 // OSU puts a barrier between its calls, so one call stands for them all.
-int Scenario::effective_iterations() const {
+int Request::effective_iterations() const {
   return iterations.value_or(benchmark == Benchmark::nccl_tests         ? 20
                              : benchmark == Benchmark::nvshmem_perftest ? 10
                                                                         : 1);
 }
 
-Timing Scenario::effective_timing() const {
+Timing Request::effective_timing() const {
   return timing.value_or(!benchmark                                 ? Timing::max
                          : benchmark == Benchmark::nvshmem_perftest ? Timing::root
                                                                     : Timing::mean);
 }
 
-void Scenario::require_one_size() const {
+void Request::require_one_size() const {
   if (size && count) fail("count", "give 'size' or 'count', not both");
-  if (!size && !count && collective && collective != Collective::barrier && collective != Collective::summa &&
-      !schedule && !alltoall.matrix)
+  if (!size && !count && collective && collective != Collective::barrier && !workload && !alltoall.matrix)
     written.fail("say how much data there is, with 'size' or 'count'");
 }
 
-void Scenario::fail(std::string_view key, const std::string& cause) const {
+void Request::fail(std::string_view key, const std::string& cause) const {
   const Value* value = written.find(key);
   (value ? *value : written).fail(cause);
 }
 
-Scenario read_scenario(const Value& point) {
-  Scenario scenario{.written = point};
-  Keys keys;
-  scenario.declare(keys);
-  keys.read(point);
-  if (scenario.steps) refuse(scenario, {"collective", "schedule", "summa"}, "'steps'");
-  if (scenario.schedule)
-    refuse(scenario, {"algorithm", "summa"},
-           "'schedule'; to compare them, write cases: [{schedule: FILE}, {algorithm: NAME}]");
-  if (!scenario.steps) refuse(scenario, {"mesh"}, "one collective; it is for 'steps'");
-  if (scenario.collective != Collective::alltoall)
-    refuse(scenario, {"alltoall"}, "anything but 'collective: alltoall'");
-  if (scenario.alltoall.matrix) refuse(scenario, {"size", "count"}, "a matrix, which gives the sizes");
-  if (point.find("summa") && !scenario.collective) scenario.collective = Collective::summa;
-  if (scenario.collective == Collective::summa) {
-    refuse(scenario, {"size", "count", "buffers", "root"}, "summa, which its tiles describe");
-    if (scenario.summa.grid && !scenario.job.ranks) scenario.job.ranks = scenario.summa.grid->size();
-  } else {
-    refuse(scenario, {"summa"}, "another collective");
-  }
-  if (!scenario.collective && !scenario.schedule && !scenario.steps)
-    point.fail("say what to run, with 'collective', 'schedule' or 'steps'; `collsim list` shows the collectives");
-  if (!scenario.job.nodes && !scenario.job.ranks && !scenario.schedule && scenario.mesh.axes.empty())
-    point.fail("say how large the job is, with 'nodes' or 'ranks'");
-  scenario.require_one_size();
-  if (scenario.arrival.late_rank.has_value() != scenario.arrival.by.has_value())
-    scenario.fail("arrival", "'late_rank' and 'by' go together, as in {late_rank: 3, by: 1ms}");
-  return scenario;
+void Request::refuse(std::initializer_list<const char*> keys, const std::string& with) const {
+  for (const char* key : keys)
+    if (written.find(key)) fail(key, fmt::format("'{}' does not go with {}", key, with));
+}
+
+const Value& Request::given(std::string_view key) const {
+  static const Value nothing;
+  const Value* value = written.find(key);
+  return value ? *value : nothing;
+}
+
+Library Request::effective_library() const {
+  return library ? *library : library_implied_by(algorithm).value_or(default_library);
+}
+
+bool Request::takes_algorithm() const { return !workload || workload->takes_algorithm(); }
+
+const Algorithm* Request::named_algorithm() const {
+  return collective && takes_algorithm() ? algorithm_named(algorithm, *collective, effective_library()) : nullptr;
+}
+
+void Request::validate() const {
+  if (!collective && !workload)
+    written.fail("say what to run, with 'collective', 'schedule' or 'steps'; `collsim list` shows the collectives");
+  if (!job.nodes && !job.ranks) written.fail("say how large the job is, with 'nodes' or 'ranks'");
+  require_one_size();
+  if (arrival.late_rank.has_value() != arrival.by.has_value())
+    fail("arrival", "'late_rank' and 'by' go together, as in {late_rank: 3, by: 1ms}");
+
+  // What reading the keys ensures, for a request that a program has filled in.
+  const auto require = [](bool holds, const char* cause) {
+    if (!holds) throw InputError(cause);
+  };
+  require(platform != nullptr, "the request has no platform");
+  for (const std::optional<int> number : {job.nodes, job.ranks, job.ranks_per_node})
+    require(number.value_or(1) >= 1 && number.value_or(1) <= max_ranks, "a number of nodes or ranks is out of range");
+  require(iterations.value_or(1) >= 1 && iterations.value_or(1) <= max_iterations, "'iterations' is out of range");
+  require(size.value_or(Bytes()) >= Bytes() && count.value_or(0) >= 0 && root >= 0 &&
+              arrival.late_rank.value_or(0) >= 0 && arrival.jitter >= Seconds() &&
+              arrival.by.value_or(Seconds()) >= Seconds(),
+          "a size, a count, a rank or a delay is below 0");
+  require(workload || collective != Collective::summa, "summa needs its keys, which read_requests() takes");
 }
 
 }  // namespace collsim

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <array>
+#include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
-#include "core/keys.hpp"
-#include "engine/replay.hpp"
-#include "engine/timing.hpp"
+#include "algorithms/algorithm.hpp"
+#include "engine/options.hpp"
 #include "libraries/library.hpp"
-#include "platform/platform.hpp"
-#include "schedule/product.hpp"
+#include "platform/job.hpp"
 #include "schedule/uneven.hpp"
-#include "workloads/program/groups.hpp"
 
 namespace collsim {
 
@@ -33,48 +32,67 @@ struct Arrival {
   std::optional<Seconds> by;
 };
 
-/// The keys of a scenario, with one value each: a point of a sweep, as written.
-struct Scenario {
-  Value platform = Value::scalar("ideal");
+/// The keys that a sweep took a value for, and those values as text.
+using Swept = std::vector<std::pair<std::string, std::string>>;
+
+class Workload;
+
+/// A built-in platform or a platform's file, with overrides such as "latency=2us". Throws InputError.
+std::shared_ptr<const PlatformSpec> load_platform(const std::string& name,
+                                                  const std::vector<std::string>& overrides = {});
+std::shared_ptr<const PlatformSpec> ideal_platform();
+
+/// One run to be simulated: a scenario in which each key has one value. The fields mean what its keys do.
+struct Request {
+  std::shared_ptr<const PlatformSpec> platform = ideal_platform();
   JobSize job;
-  std::optional<Library> library;
+  std::optional<Library> library;  ///< left out, it follows from the algorithm's name
   std::optional<Collective> collective;
-  Value algorithm;
+  std::string algorithm = "default";  ///< or the name of a schedule's file; empty for a program
+  Settings settings;                  ///< those of the algorithm's parameters that are given
   std::optional<Bytes> size;
   std::optional<Count> count;
   DataType dtype = DataType::float32;
   Rank root = 0;
+  Layout buffers;
+  UnevenTraffic alltoall;
   int64_t seed = 0;
   EngineKind engine = EngineKind::automatic;
-  Layout buffers;
   Arrival arrival;
   std::optional<Benchmark> benchmark;
   std::optional<int> iterations;
   std::optional<Timing> timing;
-  ProductSpec summa;
-  UnevenTraffic alltoall;
-  std::optional<Value> schedule;
-  std::optional<std::vector<Value>> steps;
-  Mesh mesh;
-  Value written;  ///< for errors that point at a key
 
-  void declare(Keys& keys);
+  std::shared_ptr<const Workload> workload;  ///< null for one call of `collective`
+  Swept swept;
+  Value written;  ///< the keys that it was read from, if any, for errors that point at them
+
+  Library effective_library() const;
+  int effective_iterations() const;
+  Timing effective_timing() const;
+  /// False for a schedule's file and for a program.
+  bool takes_algorithm() const;
+  /// Null unless it takes one, and its collective has one of that name.
+  const Algorithm* named_algorithm() const;
 
   Bytes element() const;
   /// These three throw InputError where the keys do not suit that many ranks.
   Call call(int ranks) const { return call(ranks, element()); }
   Call call(int ranks, Bytes element_size) const;
   std::vector<Seconds> arrivals(int ranks) const;
-  int effective_iterations() const;
-  Timing effective_timing() const;
 
+  /// Of the keys that every workload has.
+  void declare(Keys& keys);
+  /// What is written under that key; an empty value if nothing is.
+  const Value& given(std::string_view key) const;
+  /// Throws InputError if fields are missing, out of range, or contradict each other.
+  void validate() const;
   /// Throws InputError unless one of `size` and `count` is given, or the collective takes neither.
   void require_one_size() const;
+  /// Throws InputError if one of the keys is written.
+  void refuse(std::initializer_list<const char*> keys, const std::string& with) const;
   /// Throws an InputError that points at the key, or at the scenario if it lacks the key.
   [[noreturn]] void fail(std::string_view key, const std::string& cause) const;
 };
-
-/// Throws InputError on an unknown key, a bad value, or keys that are missing or contradict each other.
-Scenario read_scenario(const Value& point);
 
 }  // namespace collsim

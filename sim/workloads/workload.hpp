@@ -1,50 +1,59 @@
 #pragma once
 
-#include <functional>
-
 #include "algorithms/plan.hpp"
-#include "check/check.hpp"
-#include "run/measures.hpp"
+#include "platform/platform.hpp"
+#include "workloads/file_cache.hpp"
+#include "workloads/result.hpp"
 
 namespace collsim {
 
-struct Point;
-struct Scenario;
-
-/// What a point has to run, whichever way its scenario describes that.
+/// What a request has to run.
 struct Work {
   Schedule schedule;
   std::optional<Plan> plan;  ///< if one algorithm made the schedule
-  /// Throws CheckError if the work is wrong. False if it could prove no more than that nothing deadlocks.
-  std::function<bool(const Schedule&)> prove = [](const Schedule& whole) {
-    check(whole);
-    return whole.call.collective != Collective::custom;
-  };
-  /// Optional: adds figures of its own to a result. The replay then times every operation.
-  std::function<void(Json&, const Observation&)> add_figures;
+  std::string source;        ///< the file that it came from, if any, for errors to begin with
   /// What to tell the user if it is too large.
   std::string remedy = "use a schedule with fewer operations";
 };
 
-/// Makes a point's work for its platform, and records in the result what it settles on the way.
-/// Throws InputError, NotApplicable or CheckError.
-using Workload = std::function<Work(const Point&, const Platform&, Json& result)>;
+/// A kind of thing that a scenario can ask to run. It owns some of the scenario's keys, and turns them into a schedule.
+/// The check, the replay and the figures are then the same for all kinds.
+class Workload {
+ public:
+  virtual ~Workload() = default;
 
-/// The workload of a point that names a collective and an algorithm.
-Work algorithm_work(const Point& point, const Platform& platform, Json& result);
+  /// The key that asks for it.
+  virtual const char* key() const = 0;
+  virtual bool is_asked_for(const Request& request) const { return request.written.find(key()) != nullptr; }
+  /// Whether the request's `algorithm` makes its one call.
+  virtual bool takes_algorithm() const { return false; }
 
-/// Adds a line to `warning`, unless that is empty or there already.
-void add_warning(Json& result, const std::string& warning);
-/// For work that is counted in flops.
-void warn_if_computing_is_free(Json& result, const Platform& platform);
-/// What is doubtful about running this call, which the keys describe, by the algorithm of that name; or nothing.
-std::string doubt_about(const Call& call, const Scenario& keys, const std::string& algorithm, Library library);
+  /// Its own keys, which it is then read from.
+  virtual void declare(Keys& keys) = 0;
+  /// Fills in what it implies, such as the ranks. Throws InputError where the request contradicts it.
+  virtual void complete(Request& request, FileCache& files) = 0;
 
-/// Sets `settings`.
-void add_settings(Json& result, const Settings& settings);
-/// Sets `selected`, `settings` and `rule`.
-void add_plan(Json& result, const Plan& plan);
-/// Sets the size, the count and the sizes of the buffers; to null where the call has none.
-void add_sizes(Json& result, const Call& call);
+  /// Notes in the result what it settles on the way. Throws InputError, NotApplicable or CheckError.
+  virtual Work build(const Request& request, const Platform& platform, Result& result) const = 0;
+  /// For figures of its own, once the result has its time.
+  virtual void add_figures(Result& /*result*/, const Schedule& /*schedule*/, const Platform& /*platform*/) const {}
+};
+
+std::unique_ptr<Workload> new_program_workload();
+std::unique_ptr<Workload> new_file_workload();
+std::unique_ptr<Workload> new_summa_workload();
+
+/// The workload of a request that has none of those.
+const Workload& collective_workload();
+
+inline const Workload& workload_of(const Request& request) {
+  return request.workload ? *request.workload : collective_workload();
+}
+
+/// Every key of a scenario, to look up; not to read with.
+const Keys& scenario_keys();
+
+/// Reads a scenario without sweeps, but for `algorithm`, which callers look up in ways of their own. Throws InputError.
+Request read_request(const Value& written, FileCache& files);
 
 }  // namespace collsim

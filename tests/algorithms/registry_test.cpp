@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "check/check.hpp"
+#include "schedule/streams.hpp"
 #include "support/integer_run.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
@@ -102,7 +103,7 @@ TEST_CASE("every algorithm gives the right numbers on real integers") {
       INFO(algorithm.name, " ", name_of(algorithm.collective), " on ", ranks);
       const auto schedule =
           schedule_if_applicable(algorithm, problem_of(algorithm, {algorithm.collective, ranks, 6, 4_B, 1}));
-      if (schedule) CHECK(computes_its_collective(schedule->proof ? schedule->proof() : *schedule));
+      if (schedule) CHECK(computes_its_collective(without_streams(*schedule)));
     }
 }
 

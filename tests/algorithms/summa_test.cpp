@@ -5,6 +5,7 @@
 #include "check/check.hpp"
 #include "run/simulate.hpp"
 #include "schedule/product.hpp"
+#include "support/mutations.hpp"
 #include "support/simulate.hpp"
 
 using namespace collsim;
@@ -13,7 +14,7 @@ using namespace collsim::test;
 namespace {
 
 Schedule schedule_of(const std::string& summa, const std::string& algorithm) {
-  return prepare(read_points({.assignments = {"summa=" + summa, "algorithm=" + algorithm}}).at(0)).work.schedule;
+  return prepare(requests_in({.assignments = {"summa=" + summa, "algorithm=" + algorithm}}).at(0)).work->schedule;
 }
 
 // Of A and of B.
@@ -133,34 +134,34 @@ TEST_CASE("a sparse tile goes only to its phase owner and to the ranks that mult
 }
 
 TEST_CASE("every routing verifies on odd shapes, idle ranks, sparse operands and every tree") {
-  for (const Point& point :
-       read_points({.assignments = {"ranks=[1, 7, 12]", "summa={tiles: [1x1x1, 3x2x7, 5x9x4], density: [1, 0.4]}",
+  for (const Request& point :
+       requests_in({.assignments = {"ranks=[1, 7, 12]", "summa={tiles: [1x1x1, 3x2x7, 5x9x4], density: [1, 0.4]}",
                                     "summa.owners=[blocked, random]", "algorithm=all", "algorithm.depth=[1, 3]",
                                     "algorithm.tree=[binary, binomial, linear, chain]"}}))
-    CHECK(error_of([&] { check(prepare(point).work.schedule); }) == "");
+    CHECK(error_of([&] { check(prepare(point).work->schedule); }) == "");
 }
 
 TEST_CASE("the checker finds a product that is missing, repeated, early or of the wrong tiles") {
   const Schedule right = schedule_of("{grid: 1x2, tiles: 1x2x2, tile_size: 1, owners: cyclic}", "pull");
   const auto second = std::ranges::find_if(
       right.operations, [](const Operation& op) { return op.action == Action::compute && op.to == 1; });
-  const auto op = static_cast<OpId>(second - right.operations.begin());
+  const OpId op = (*second).id;
   const auto fault = [&](const std::function<void(Schedule&)>& change) {
     Schedule wrong = right;
     change(wrong);
     return error_of([&] { check(wrong); });
   };
-  CHECK(fault([&](Schedule& s) { s.operations[op].count = 0; }) == "A(0, 0) is never multiplied by B(0, 1)");
+  CHECK(fault([&](Schedule& s) { edit(s, op, [](Operation& product) { product.count = 0; }); }) ==
+        "A(0, 0) is never multiplied by B(0, 1)");
   CHECK_CONTAINS(fault([&](Schedule& s) {
                    s.require(delivered(0), {s.add(*second), Step::send});
                  }),
                  "multiplies A(0, 0) by B(0, 1) a second time");
-  CHECK_CONTAINS(fault([&](Schedule& s) { s.dependencies.clear(); }),
-                 "can read A(0, 0) on rank 1 before it has arrived");
-  CHECK_CONTAINS(fault([&](Schedule& s) { s.operations[op].addend_offset += 2; }), "do not belong together");
-  CHECK_CONTAINS(
-      fault([&](Schedule& s) { std::erase_if(s.dependencies, [&](Dependency d) { return d.event.op() == op; }); }),
-      "adds to the same sum");
+  CHECK_CONTAINS(fault([&](Schedule& s) { s.dependencies = {}; }), "can read A(0, 0) on rank 1 before it has arrived");
+  CHECK_CONTAINS(fault([&](Schedule& s) { edit(s, op, [](Operation& product) { product.addend_offset += 2; }); }),
+                 "do not belong together");
+  CHECK_CONTAINS(fault([&](Schedule& s) { drop_dependencies(s, [&](Dependency d) { return d.event.op() == op; }); }),
+                 "adds to the same sum");
 }
 
 TEST_CASE("a product that is described wrongly is refused") {

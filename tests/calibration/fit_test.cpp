@@ -43,7 +43,7 @@ struct TextbookMachine {
 bool is_open(const Fit& fit, const std::string& key) { return std::ranges::count(fit.record.undetermined, key) > 0; }
 
 std::string caveats_of(const std::vector<std::string>& arguments) {
-  return join(calibration_caveats(read_points(ScenarioSource::from_arguments(arguments))), "\n");
+  return join(calibration_caveats(requests_in(ScenarioSource::from_arguments(arguments))), "\n");
 }
 
 // An NCCL machine with 4 nodes to a leaf, and a record that leaves those keys open.
@@ -156,17 +156,17 @@ TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is")
 
 TEST_CASE("no fitted key changes a choice or a schedule") {
   for (const char* library : {"nccl", "openmpi", "mpich", "nvshmem"})
-    for (const Point& point :
-         read_points({.assignments = {"platform=dgx-h100", "nodes=[1, 2]", "size=[1KiB, 1MiB, 64MiB]",
+    for (const Request& point :
+         requests_in({.assignments = {"platform=dgx-h100", "nodes=[1, 2]", "size=[1KiB, 1MiB, 64MiB]",
                                       "collective=broadcast", std::string("library=") + library}})) {
       const auto outline = [&](double FreeParameter::*bound) {
         KeyValues values;
-        for (const FitParameter& parameter : fit_parameters(*point.platform, point.library))
+        for (const FitParameter& parameter : fit_parameters(*point.platform, point.effective_library()))
           if (const std::optional<FreeParameter> variable = make_free_parameter(parameter, *point.platform))
             values.emplace_back(variable->key, variable->text_at((*variable).*bound));
-        Point changed = point;
+        Request changed = point;
         changed.platform = std::make_shared<PlatformSpec>(with_values(*point.platform, values));
-        const Json result = run_point(changed, {.check = false});
+        const Json result = to_json(simulate(changed, {.check = false}));
         return Json{result.at("selected"), result.at("settings"), result.at("messages"), result.at("bytes_sent")};
       };
       CHECK(outline(&FreeParameter::fastest) == outline(&FreeParameter::slowest));

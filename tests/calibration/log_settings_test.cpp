@@ -15,7 +15,7 @@ const std::string debug_prefix = "two:1:1 [0] NCCL INFO ";
 
 std::string nccl_key_in(const std::string& text, const std::string& key) {
   const Evidence evidence = evidence_in(text, {"platform=dgx-h100"});
-  const Value* value = evidence.rows.at(0).point.scenario.platform.find("software.nccl." + key);
+  const Value* value = evidence.rows.at(0).point.given("platform").find("software.nccl." + key);
   return value ? value->text : "unset";
 }
 
@@ -158,16 +158,16 @@ TEST_CASE("nccl-tests: options and messages that change the time are applied or 
                  "the order of the ranks");
   CHECK(remarks_on(debug_prefix + "TUNER/Plugin: Using internal tuner plugin.\n" +
                    launched_with("-x PATH", "-R 0 | tee -a 2")) == "");
-  CHECK(evidence_in(launched_with("", "-a 3")).rows[0].point.scenario.effective_timing() == Timing::max);
-  CHECK(evidence_in(launched_with("", "-z 1")).rows[0].point.scenario.effective_iterations() == 1);
+  CHECK(evidence_in(launched_with("", "-a 3")).rows[0].point.effective_timing() == Timing::max);
+  CHECK(evidence_in(launched_with("", "-z 1")).rows[0].point.effective_iterations() == 1);
 }
 
 TEST_CASE("nccl-tests: the JSON is read as a log, and its environment is not repeated") {
   const Evidence evidence = evidence_in(nccl_json, {"platform=dgx-h100"});
   CHECK(digest_of(evidence) == "allgather nccl protocol=ll 2/2 4096 16; allgather nccl protocol=ll 2/2 8192 20");
   CHECK(evidence.rows[1].where.line == 11);
-  CHECK(evidence.rows[1].point.scenario.written.find("buffers")->text == "in-place");
-  CHECK(evidence.rows[0].point.scenario.effective_iterations() == 7);
+  CHECK(evidence.rows[1].point.written.find("buffers")->text == "in-place");
+  CHECK(evidence.rows[0].point.effective_iterations() == 7);
   CHECK(nccl_key_in(nccl_json, "version") == "2.28");
   const std::string remarks = join(evidence.remarks(), "; ");
   CHECK_CONTAINS(remarks, "does not follow NCCL_LICENCE, which");
@@ -231,7 +231,7 @@ TEST_CASE("MPI: a forced algorithm is applied, and any other setting warned of")
   }
   const std::string on_host =
       replaced(osu_with(""), "# Datatype", "# Send Buffer on HOST (H) and Receive Buffer on HOST (H)\n# Datatype");
-  CHECK(evidence_in(on_host, {"platform=alps"}).rows[0].point.scenario.platform.find("software") == nullptr);
+  CHECK(evidence_in(on_host, {"platform=alps"}).rows[0].point.given("platform").find("software") == nullptr);
 }
 
 TEST_CASE("IMB: the ranks that take part are the job's first") {

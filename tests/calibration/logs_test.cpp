@@ -25,9 +25,9 @@ TEST_CASE("nccl-tests: a row becomes a point that is timed as the benchmark time
   CHECK(digest_of(evidence) == nccl_seen);
   const Measurement& row = evidence.rows.at(0);
   CHECK(row.where.line == 8);
-  CHECK(row.point.library == Library::nccl);
-  CHECK(row.point.scenario.effective_iterations() == 7);
-  CHECK(row.point.scenario.effective_timing() == Timing::mean);
+  CHECK(row.point.effective_library() == Library::nccl);
+  CHECK(row.point.effective_iterations() == 7);
+  CHECK(row.point.effective_timing() == Timing::mean);
   CHECK(evidence.remarks().empty());
 }
 
@@ -122,7 +122,7 @@ TEST_CASE("OSU: a size is one rank's block, and the job comes from the user or t
       evidence_in("$ srun -N2 --ntasks-per-node=3 ./osu_allgather -n 9" + osu_log, {"library=openmpi"});
   CHECK(digest_of(evidence) == "allgather openmpi 2/6 2 5.5; allgather openmpi 2/6 1024 9.25");
   CHECK(call_of(evidence.rows[0]).size() == 12_B);
-  CHECK(evidence.rows[0].point.scenario.effective_iterations() == 1);
+  CHECK(evidence.rows[0].point.effective_iterations() == 1);
   CHECK_CONTAINS(remarks_on(osu_log, {"ranks=4"}), "give library=NAME");
 
   const auto titled = [](const std::string& test) { return replaced(osu_log, "Allgather Latency", test); };
@@ -153,7 +153,7 @@ TEST_CASE("NVSHMEM perftest: three layouts give the same point") {
     const Evidence evidence = evidence_in(text, {"ranks=4", "algorithm.force=3"});
     CHECK(digest_of(evidence) == "broadcast nvshmem force=3 scope=warp 4/4 256 4.5");
     CHECK(call_of(evidence.rows[0]).count == 32);
-    CHECK(evidence.rows[0].point.scenario.effective_timing() == Timing::root);
+    CHECK(evidence.rows[0].point.effective_timing() == Timing::root);
   }
   CHECK(seen_in("$ NVSHMEM_BCAST_ALGO=1 srun -N1 -n4 bcast_latency\n" + boxed_log + "$ srun -N2 -n4 bcast_latency\n" +
                 boxed_log) ==
@@ -205,7 +205,7 @@ TEST_CASE("the log beats the command line, and a manifest's entry beats the log"
   const Evidence evidence = read_evidence({manifest});
   CHECK(digest_of(evidence) == nccl_seen + "; allreduce nccl-tree 4/4 4000000 100; allgather openmpi 2/8 2 5.5");
   CHECK(evidence.rows[0].point.platform == evidence.rows[1].point.platform);
-  CHECK(evidence.rows[2].point.scenario.platform.find("software.mpi.gpu_buffers") != nullptr);
+  CHECK(evidence.rows[2].point.given("platform").find("software.mpi.gpu_buffers") != nullptr);
   CHECK(read_evidence({manifest, "platform=dgx-a100"}).rows[0].point.platform->name == "dgx-a100");
   CHECK_CONTAINS(error_of([&] { read_evidence({folder.write("n.yaml", "logs:\n- gone.log")}); }), "n.yaml:2");
 }

@@ -23,11 +23,11 @@ inline std::string complaint_about(const std::string& text, const std::vector<st
 inline std::string digest_of(const Evidence& evidence) {
   std::vector<std::string> rows;
   for (const Measurement& row : evidence.rows) {
-    const Scenario& scenario = row.point.scenario;
+    const Request& scenario = row.point;
     std::string settings;
     for (const auto& [name, setting] : row.point.settings) settings += " " + name + "=" + to_string(setting);
     rows.push_back(fmt::format("{} {}{} {}/{} {} {:g}", name_of(scenario.collective.value_or(Collective::summa)),
-                               row.point.algorithm_name, settings, scenario.job.nodes.value_or(0),
+                               row.point.algorithm, settings, scenario.job.nodes.value_or(0),
                                scenario.job.ranks.value_or(0), row.size.value(), row.time.value() * 1e6));
   }
   return join(rows, "; ");
@@ -41,9 +41,7 @@ inline std::string remarks_on(const std::string& text, const std::vector<std::st
   return join(evidence_in(text, arguments).remarks(), "; ");
 }
 
-inline Call call_of(const Measurement& row) {
-  return row.point.scenario.call(row.point.scenario.job.ranks.value_or(0));
-}
+inline Call call_of(const Measurement& row) { return row.point.call(row.point.job.ranks.value_or(0)); }
 
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (size_t at = text.find(from); at != text.npos; at = text.find(from, at + to.size()))

@@ -1,6 +1,7 @@
 #include "algorithms/registry.hpp"
 #include "check/check.hpp"
 #include "support/integer_run.hpp"
+#include "support/mutations.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
 
@@ -9,26 +10,33 @@ using namespace collsim::test;
 
 namespace {
 
-void drop(Schedule& schedule, OpId op) { schedule.operations[op].count = 0; }
+void drop(Schedule& schedule, OpId id) {
+  edit(schedule, id, [](Operation& op) { op.count = 0; });
+}
 
-void shift_source(Schedule& schedule, OpId op) { ++schedule.operations[op].source_offset; }
+void shift_source(Schedule& schedule, OpId id) {
+  edit(schedule, id, [](Operation& op) { ++op.source_offset; });
+}
 
-void shift_target(Schedule& schedule, OpId op) {
-  --schedule.operations[op].target_offset;
-  --schedule.operations[op].addend_offset;
+void shift_target(Schedule& schedule, OpId id) {
+  edit(schedule, id, [](Operation& op) {
+    --op.target_offset;
+    --op.addend_offset;
+  });
 }
 
 // The copy follows the original, and whatever waited for that waits for the copy as well.
 void repeat(Schedule& schedule, OpId op) {
   const OpId again = schedule.add(Operation(schedule.operations[op]));
-  for (const Dependency& dependency : std::vector(schedule.dependencies))
+  Dependencies(schedule.dependencies).for_each([&](const Dependency& dependency) {
     if (dependency.event.op() == op) schedule.require({again, dependency.event.stage()}, dependency.gate);
+  });
   schedule.require(delivered(op), {again, Step::send});
 }
 
 template <Step step>
 void unhook(Schedule& schedule, OpId op) {
-  std::erase_if(schedule.dependencies, [&](const Dependency& dependency) { return dependency.gate == Gate(op, step); });
+  drop_dependencies(schedule, [&](const Dependency& one) { return one.gate == Gate(op, step); });
 }
 
 }  // namespace

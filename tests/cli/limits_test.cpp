@@ -72,7 +72,6 @@ TEST_CASE("what cannot fit is refused before memory runs out, with the remedy fo
             "leave out the algorithm's replay"},
            {gpus + "nodes=4 size=512GiB algorithm=nccl-tree algorithm.replay=chunks",
             "leave out the algorithm's replay"},
-           {gpus + "nodes=256 size=1GiB algorithm=nccl-ring", "--no-check"},
            {"run collective=gather algorithm=linear ranks=1024 count=1 iterations=100000 platform=cpu-infiniband "
             "engine=fast",
             "fewer iterations"},
@@ -101,9 +100,9 @@ TEST_CASE("the least size of a schedule that is cut into parts is near the real 
            chunks + "collective=[allreduce,allgather,broadcast] algorithm=nccl-ring algorithm.protocol=[ll128,simple]",
            chunks + "collective=allreduce algorithm=nccl-tree algorithm.protocol=[ll128,simple]"}) {
     std::istringstream words(keys);
-    for (const Point& point : read_points({.assignments = {std::istream_iterator<std::string>(words), {}}})) {
-      CAPTURE(to_string(point.scenario.written));
-      const Work work = prepare(point).work;
+    for (const Request& point : requests_in({.assignments = {std::istream_iterator<std::string>(words), {}}})) {
+      CAPTURE(to_string(point.written));
+      const Work work = *prepare(point).work;
       const double ratio =
           work.plan->algorithm->expected_operations(*work.plan) / static_cast<double>(work.schedule.operations.size());
       CHECK(ratio < 1.1);

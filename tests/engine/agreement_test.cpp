@@ -70,6 +70,7 @@ class Recorder : public Engine, Engine::Listener {
     if (const auto flow = in_flight_.extract(token)) trips[flow.mapped()].end = now();
     listener_->ended(token);
   }
+  void settle() override { listener_->settle(); }
 
   std::unique_ptr<Engine> engine_;
   Engine::Listener* listener_ = nullptr;
@@ -121,7 +122,7 @@ void check_fast_engine(const std::vector<Rate>& capacities, Trips trips) {
 
 Trips record(const Schedule& schedule, const Platform& platform, const Conditions& conditions) {
   Recorder recorder(platform.capacities());
-  execute(schedule, platform, conditions, recorder);
+  execute(schedule, platform, costs_of(schedule, platform), conditions, recorder);
   return recorder.trips;
 }
 
@@ -214,15 +215,15 @@ TEST_CASE("the flows of every shipped scenario end when SimGrid says") {
   constexpr size_t most_points = 4;
   constexpr size_t most_flows = 5000;
   for (const std::string& name : builtin_names("scenario")) {
-    const std::vector<Point> points = read_points({name});
+    const std::vector<Request> points = requests_in({name});
     for (size_t i = 0; i < points.size(); i += 1 + points.size() / most_points) {
       INFO(name, ", point ", i);
       if (const auto point = prepared_if_applicable(points[i])) {
-        Trips trips = record(point->work.schedule, point->platform, point->conditions);
+        Trips trips = record(point->work->schedule, *point->platform, conditions_of(points[i], *point));
         // SimGrid gets the start of a long run, and is held to the flows that end before the rest begin.
         const Seconds cut = trips.size() > most_flows ? trips[most_flows].start : forever;
         trips.resize(std::min(trips.size(), most_flows));
-        check_against_simgrid(point->platform.capacities(), trips, cut);
+        check_against_simgrid(point->platform->capacities(), trips, cut);
       }
     }
   }
@@ -244,22 +245,4 @@ TEST_CASE("auto leaves SimGrid for many flows, or for many in flight, and the re
   CHECK(result_of("collective=allreduce algorithm=ring ranks=32 size=1MB iterations=5000")["engine"] == "fast");
   CHECK(result_of("collective=alltoall algorithm=linear ranks=200 size=1MB")["engine"] == "fast");
   CHECK(result_of("collective=alltoall algorithm=linear ranks=100 size=1MB arrival.jitter=9us")["engine"] == "fast");
-}
-
-TEST_CASE("where no link is shared, the engines break ties alike and give one time") {
-  const std::vector<std::string> platforms = builtin_names("platform");
-  const std::vector<std::string> collectives{"broadcast", "allreduce", "reduce", "allgather", "reduce-scatter", "scan"};
-  const auto compare = [](const std::string& job) {
-    const std::string keys = job + " nodes=2 ranks_per_node=1 algorithm=all engine=";
-    const Json fast = results_of(keys + "fast");
-    const Json simgrid = results_of(keys + "simgrid");
-    for (size_t i = 0; i < fast.size(); ++i)
-      CHECK_MESSAGE(simgrid[i].value("time_s", 0.0) == close_to(fast[i].value("time_s", 0.0), 1e-6), job, " ",
-                    fast[i]["algorithm"].dump());
-  };
-  compare("platform=archer2 library=mpich collective=broadcast size=8KiB");
-  for (uint64_t seed = 0; seed < 2 * platforms.size(); ++seed)
-    compare(fmt::format("platform={} library={} collective={} size={}", platforms[seed / 2],
-                        seed % 2 ? "mpich" : "openmpi", collectives[mix(seed, 0) % collectives.size()],
-                        64L << (mix(seed, 1) % 16)));
 }

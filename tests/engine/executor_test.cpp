@@ -19,7 +19,8 @@ std::vector<double> finishes(const std::string& overrides, const std::vector<std
     for (const auto& pair : pairs) b.copy(b.input(pair.first), b.output(pair.second));
   });
   std::vector<double> times;
-  for (const Seconds finish : replay(schedule, platform, conditions, EngineKind::simgrid).timeline.finish)
+  for (const Seconds finish :
+       replay(schedule, platform, costs_of(schedule, platform), conditions, EngineKind::simgrid).timeline.finish)
     times.push_back(std::round(finish.value() * 1e12) / 1e6);
   return times;
 }
@@ -85,5 +86,5 @@ TEST_CASE("an unchecked deadlock is an error, not a hang") {
     b.copy(b.input(0), b.output(1));
     b.schedule().require(delivered(0), {0, Step::send});
   });
-  CHECK_THROWS_AS(replay(schedule, platform, {}, EngineKind::simgrid), CheckError);
+  CHECK_THROWS_AS(replay(schedule, platform, costs_of(schedule, platform), {}, EngineKind::simgrid), CheckError);
 }

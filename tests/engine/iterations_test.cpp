@@ -13,9 +13,10 @@ namespace {
 // Checks the run against one of every iteration. Returns whether it took less simulated time, and so skipped some.
 bool is_shortened(const Schedule& schedule, const Platform& platform, Conditions conditions) {
   const auto engine = make_fast_engine(platform.capacities());
-  const Timeline quick = execute(schedule, platform, conditions, *engine);
+  const Costs costs = costs_of(schedule, platform);
+  const Timeline quick = execute(schedule, platform, costs, conditions, *engine);
   conditions.may_extrapolate = false;
-  const Timeline full = replay(schedule, platform, conditions, EngineKind::fast).timeline;
+  const Timeline full = replay(schedule, platform, costs, conditions, EngineKind::fast).timeline;
   const double tolerance = has_streams(schedule) ? 0.03 : 1e-8;
   for (size_t rank = 0; rank < full.finish.size(); ++rank)
     REQUIRE(quick.finish[rank].value() == close_to(full.finish[rank].value(), tolerance));
@@ -43,13 +44,13 @@ TEST_CASE("steady iterations are skipped, but not while a root runs ahead or a b
 
 TEST_CASE("skipping iterations changes no algorithm's times") {
   int shortened = 0;
-  for (const Point& point :
-       read_points({.assignments = {"platform=dgx-h100", "ranks=12", "algorithm=all",
+  for (const Request& point :
+       requests_in({.assignments = {"platform=dgx-h100", "ranks=12", "algorithm=all",
                                     "collective=[allreduce, broadcast, reduce, alltoall]", "size=[1KiB, 1MiB]",
                                     "arrival.jitter=5us", "iterations=20"}})) {
-    INFO(point.algorithm_name, " ", to_string(point.scenario.written));
+    INFO(point.algorithm, " ", to_string(point.written));
     if (const auto ready = prepared_if_applicable(point))
-      shortened += is_shortened(ready->work.schedule, ready->platform, ready->conditions) ? 1 : 0;
+      shortened += is_shortened(ready->work->schedule, *ready->platform, conditions_of(point, *ready)) ? 1 : 0;
   }
   CHECK(shortened > 10);
 }

@@ -68,7 +68,7 @@ const std::string& observer() {
   return path;
 }
 
-struct Observation {
+struct Outcome {
   std::string algorithm;           ///< the first that is entered
   std::vector<std::string> sends;  ///< by rank, in the order made
 };
@@ -76,7 +76,7 @@ struct Observation {
 std::string send_text(Rank to, int64_t bytes) { return fmt::format("{} B to {}; ", bytes, to); }
 
 // One run, on this machine's shared memory, makes all the calls.
-std::vector<Observation> observe(const std::vector<Call>& calls, const std::string& environment = "") {
+std::vector<Outcome> observe(const std::vector<Call>& calls, const std::string& environment = "") {
   const int ranks = calls.front().ranks;
   std::string words;
   for (const Call& call : calls) words += words_of(call);
@@ -87,7 +87,7 @@ std::vector<Observation> observe(const std::vector<Call>& calls, const std::stri
       folder.path(), environment, ranks, observer(), words));
   REQUIRE_MESSAGE(run.status == 0, run.err);
 
-  std::vector<Observation> seen(calls.size(), {.sends = std::vector<std::string>(ranks)});
+  std::vector<Outcome> seen(calls.size(), {.sends = std::vector<std::string>(ranks)});
   for (Rank rank = 0; rank < ranks; ++rank) {
     std::istringstream log(read_file(folder.path(fmt::format("out.{}", rank))));
     size_t call = 0;
@@ -114,7 +114,7 @@ std::vector<std::string> sends_of(const Schedule& schedule, int per_node = 1) {
 }
 
 void compare_all(const std::vector<Call>& calls) {
-  const std::vector<Observation> seen = observe(calls);
+  const std::vector<Outcome> seen = observe(calls);
   for (size_t i = 0; i < calls.size(); ++i) {
     INFO(calls[i].ranks, " ranks:", words_of(calls[i]));
     const Plan plan = plan_of(Library::mpich, "mpich", calls[i]);
@@ -160,7 +160,7 @@ TEST_CASE("scans make MPICH's sends in its order, on one node, on three and with
   if (!mpich_available()) return;
   const std::vector<Call> calls{{scan, 6, 11}, {exscan, 6, 11}};
   for (const int nodes : {1, 3, 6}) {
-    const std::vector<Observation> seen =
+    const std::vector<Outcome> seen =
         observe(calls, fmt::format("MPIR_CVAR_NUM_CLIQUES={} MPIR_CVAR_CLIQUES_BY_BLOCK=1", nodes));
     for (size_t i = 0; i < calls.size(); ++i) {
       INFO(nodes, " nodes:", words_of(calls[i]));
@@ -177,7 +177,7 @@ TEST_CASE("scans make MPICH's sends in its order, on one node, on three and with
 TEST_CASE("MPICH splits Rabenseifner's vector as `spread` does, and not as the other two") {
   if (!mpich_available()) return;
   const std::vector<Call> calls{{reduce, 13, 261, 8_B, 0}, {reduce, 13, 261, 8_B, 3}, {allreduce, 13, 13, 8_B}};
-  const std::vector<Observation> seen = observe(calls);
+  const std::vector<Outcome> seen = observe(calls);
   for (size_t i = 0; i < calls.size(); ++i)
     for (const std::string split : {"spread", "last", "halving"}) {
       INFO(split, words_of(calls[i]));
@@ -199,7 +199,7 @@ TEST_CASE("MPICH follows an exported tree on both sides of each threshold, and k
   std::vector<Call> calls;
   calls.reserve(plans.size());
   for (const Plan& plan : plans) calls.push_back(plan.problem.call);
-  const std::vector<Observation> seen =
+  const std::vector<Outcome> seen =
       observe(calls, "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=" + folder.path("rules.json"));
   for (size_t i = 0; i < calls.size(); ++i)
     CHECK_MESSAGE(seen[i].algorithm == plans[i].algorithm->name, words_of(calls[i]));

@@ -20,7 +20,7 @@ std::string exported(const Folder& folder, const std::string& name, const std::v
 }
 
 std::string warnings_of(const std::string& platform) {
-  return join(load_platform(parse_yaml(platform, {.on_command_line = true})).foreign.warnings, "\n");
+  return join(load_platform_spec(parse_yaml(platform, {.on_command_line = true})).foreign.warnings, "\n");
 }
 
 // Whether it runs, in the same time and over the same tiers, or is skipped on both.
@@ -53,7 +53,7 @@ TEST_CASE("an exported platform gives the same times") {
   const auto one_of = [&](const std::vector<std::string>& choices) { return choices[random() % choices.size()]; };
   int compared = 0;
   for (const std::string& name : builtin_names("platform")) {
-    const int devices = std::min(load_platform(Value::scalar(name)).node.devices, 8);
+    const int devices = std::min(load_platform_spec(Value::scalar(name)).node.devices, 8);
     const std::string nodes = one_of({"nodes=2", "nodes=3"});
     const std::vector<std::string> keys{
         nodes, fmt::format("ranks_per_node={}", random() % 3 == 0 ? 1 + random() % devices : devices),

@@ -30,7 +30,8 @@ std::vector<double> finishes(const Platform& platform, const Pairs& pairs) {
     for (const auto& pair : pairs) b.copy(b.input(pair.first), b.output(pair.second));
   });
   std::vector<double> times;
-  for (const Seconds finish : replay(schedule, platform, {}, EngineKind::simgrid).timeline.finish)
+  for (const Seconds finish :
+       replay(schedule, platform, costs_of(schedule, platform), {}, EngineKind::simgrid).timeline.finish)
     times.push_back(finish.value());
   return times;
 }

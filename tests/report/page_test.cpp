@@ -201,11 +201,11 @@ TEST_CASE("a huge sweep is thinned to under 5 MB, and says so") {
 
 TEST_CASE("played step by step, every allreduce ends with all ranks in all outputs") {
   int played = 0;
-  for (const Point& point : read_points(
+  for (const Request& point : requests_in(
            ScenarioSource::from_arguments({"platform=dgx-h100", "nodes=2", "ranks_per_node=3", "collective=allreduce",
                                            "algorithm=all", "count=50", "buffers=[in-place, out-of-place]"}))) {
-    if (verdict_of(run_point(point, {.replay = false})) != Status::done) continue;
-    const Json player = player_data(prepare(point).work.schedule);
+    if (result_from_json(to_json(simulate(point, {.replay = false}))).status != Status::done) continue;
+    const Json player = player_data(prepare(point).work->schedule);
     std::map<std::pair<int, Count>, int> memory;
     for (const Json& step : player["steps"])
       for (const Json& write : step["writes"])
@@ -214,7 +214,7 @@ TEST_CASE("played step by step, every allreduce ends with all ranks in all outpu
     for (int rank = 0; rank < 6; ++rank)
       for (Count place = player["buffers"][rank][1][0]; place < player["buffers"][rank][1][1]; ++place)
         complete += memory[{rank, place}] == 0b111111 ? 1 : 0;
-    CHECK_MESSAGE(complete == 6 * 50, point.algorithm_name);
+    CHECK_MESSAGE(complete == 6 * 50, point.algorithm);
     ++played;
   }
   CHECK(played > 20);

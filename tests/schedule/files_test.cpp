@@ -73,16 +73,13 @@ std::string sends_first(const std::string& protocol, int steps, int chunks_a_ste
   return saved("first.xml", text + "</algo>");
 }
 
-// Of the operations themselves, where a stream stands for them.
 void check_round_trip(const std::vector<std::string>& assignments, const std::string& platform) {
-  const Point point = read_points({.assignments = assignments}).at(0);
-  auto [machine, conditions, work] = prepare(point);
-  const Schedule schedule = work.schedule.proof ? work.schedule.proof() : work.schedule;
-  const Seconds time = std::ranges::max(replay(schedule, machine, conditions, EngineKind::fast).timeline.finish);
-  const Json again =
-      result_of(saved("s.yaml", schedule_yaml(schedule, name_of(point.library))) + platform + " engine=fast");
-  CHECK(again["time_s"] == time.value());
-  CHECK(again["verified"] == (schedule.call.collective != Collective::custom));
+  Request request = requests_in({.assignments = assignments}).at(0);
+  request.engine = EngineKind::fast;
+  const Result first = simulate(request, {.keep = true}).require_done();
+  const Json again = result_of(saved("s.yaml", schedule_yaml(first.run->work->schedule)) + platform + " engine=fast");
+  CHECK(again["time_s"] == first.time->value());
+  CHECK(again["verified"] == *first.verified);
 }
 
 }  // namespace
@@ -165,7 +162,7 @@ TEST_CASE("RCCL's MSCCL files verify and replay, and fail with one step changed"
     CHECK(result["verified"] == true);
     CHECK(result["bytes_sent"] ==
           (result["collective"] == "allreduce" ? 2 : 1) * (result["ranks"].get<int>() - 1) * (3 << 20));
-    const ScheduleFile file = read_schedule_file(entry.path());
+    const ScheduleFile file = read_schedule_file(entry.path(), {});
     for (const Bytes size : {std::max(file.least, 1_KiB), file.most.value_or(16_GiB)}) {
       Call call = file.schedule.call;
       call.count = size / call.element / blocks_in_size(call.collective, call.ranks);

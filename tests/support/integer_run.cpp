@@ -114,14 +114,14 @@ Causes causes_in(const Schedule& schedule, bool rendezvous) {
     causes[released(op).index()] = {started(op).index()};
     causes[delivered(op).index()] = {released(op).index()};
   }
-  for (const Dependency& dependency : schedule.dependencies) {
+  schedule.dependencies.for_each([&](const Dependency& dependency) {
     const OpId op = dependency.gate.op();
     const Step step = dependency.gate.stage();
     const bool holds_sender = rendezvous && step == Step::receive &&
                               schedule.traits_of(schedule.operations[op]).transport == Transport::message;
     const Event held = step == Step::send ? started(op) : holds_sender ? released(op) : delivered(op);
     causes[held.index()].push_back(dependency.event.index());
-  }
+  });
   return causes;
 }
 

@@ -13,19 +13,19 @@
 namespace collsim::test {
 namespace {
 
-bool is_quick(const Point& point) {
-  const Scenario& scenario = point.scenario;
+bool is_quick(const Request& point) {
+  const Request& scenario = point;
   return scenario.job.ranks.value_or(1) <= 16 && scenario.job.nodes.value_or(1) <= 4 &&
          point.platform->node.devices <= 128 && scenario.effective_iterations() <= 20;
 }
 
 void run_first(const ScenarioSource& source) {
-  Point point = read_points(source).at(0);
+  Request point = requests_in(source).at(0);
   if (!is_quick(point)) return;
-  if (prepare(point).work.schedule.operations.size() > 2'000) return;
-  point.scenario.engine = EngineKind::fast;
-  const Json results = Json::array({run_point(point, {.detail = true})});
-  if (verdict_of(results[0]) == Status::failed) throw std::logic_error(results[0].value("error", ""));
+  if (prepare(point).work->schedule.operations.size() > 2'000) return;
+  point.engine = EngineKind::fast;
+  const Json results = Json::array({to_json(simulate(point, {.detail = true}))});
+  if (result_from_json(results[0]).status == Status::failed) throw std::logic_error(results[0].value("error", ""));
   for (const Format format : all_values<Format>()) render(results, format);
 }
 

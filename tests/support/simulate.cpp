@@ -1,10 +1,14 @@
 #include "support/simulate.hpp"
 
+#include "run/result_json.hpp"
 #include "run/simulate.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim::test {
 
-Json results_of(const std::string& arguments) {
+namespace {
+
+std::vector<Request> requests_named_by(const std::string& arguments) {
   std::vector<std::string> words(1);
   int depth = 0;
   for (const char c : arguments) {
@@ -15,16 +19,24 @@ Json results_of(const std::string& arguments) {
       words.back() += c;
   }
   std::erase(words, "");
+  return requests_in(ScenarioSource::from_arguments(words));
+}
+
+}  // namespace
+
+Request request_of(const std::string& arguments) { return requests_named_by(arguments).at(0); }
+
+Json results_of(const std::string& arguments) {
   Json results = Json::array();
-  for (const Point& point : read_points(ScenarioSource::from_arguments(words)))
-    results.push_back(run_point(point, {.detail = true}));
+  for (const Request& request : requests_named_by(arguments))
+    results.push_back(to_json(simulate(request, {.detail = true})));
   return results;
 }
 
 Json result_of(const std::string& arguments) {
   const Json results = results_of(arguments);
   REQUIRE(results.size() == 1);
-  REQUIRE_MESSAGE(verdict_of(results[0]) == Status::done, arguments, ": ", results[0].dump());
+  REQUIRE_MESSAGE(result_from_json(results[0]).status == Status::done, arguments, ": ", results[0].dump());
   return results[0];
 }
 

@@ -7,11 +7,18 @@
 #include <string>
 
 #include "core/json.hpp"
+#include "run/observation.hpp"
+#include "run/result_json.hpp"
+#include "run/simulate.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim::test {
 
 /// The detailed results of `collsim run` with these arguments, which spaces outside brackets separate.
 Json results_of(const std::string& arguments);
+
+/// The first point of those arguments.
+Request request_of(const std::string& arguments);
 
 /// The one result; the test fails if the point does not finish.
 Json result_of(const std::string& arguments);

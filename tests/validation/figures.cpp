@@ -42,7 +42,7 @@ Score score_by(const Samples& samples, Prediction prediction) {
   std::vector<Pick> picks;
   for (auto& entry : contests) {
     Samples& rivals = entry.second;
-    const auto is_standard = [](const Sample& sample) { return sample.row.point.algorithm->select != nullptr; };
+    const auto is_standard = [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; };
     const Seconds best = std::ranges::min(rivals, {}, [](const Sample& sample) { return sample.row.time; }).row.time;
     Pick pick{.size = entry.first.second, .best_time = best};
     if (const auto standard = std::ranges::find_if(rivals, is_standard); standard != rivals.end())
@@ -59,7 +59,7 @@ void measure_choice(const Samples& samples, Figure& figure) {
   const Score score = score_by(samples, &Sample::after);
   if (!score.library) throw InputError("'" + figure.name + "' needs tables with rival algorithms and the default");
   Samples forced = samples;
-  std::erase_if(forced, [](const Sample& sample) { return sample.row.point.algorithm->select != nullptr; });
+  std::erase_if(forced, [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; });
   figure.rows = score.sizes;
   figure.before = 100 * score_by(samples, &Sample::before).ours;
   figure.value = 100 * score.ours;

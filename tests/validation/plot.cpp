@@ -115,13 +115,13 @@ void draw_band(pugi::xml_node svg, double top, const std::string& title, const S
 }
 
 std::string series_name(const Measurement& row) {
-  const Point& point = row.point;
+  const Request& point = row.point;
   std::string name = std::filesystem::path(row.where.file).stem().string();
-  if (row.where.file.ends_with(".csv")) name = fmt::format("{} ranks", point.scenario.job.ranks.value_or(0));
-  if (row.where.file.ends_with(".csv") || (point.algorithm && !point.algorithm->select))
-    name += ", " + point.algorithm_name;
+  if (row.where.file.ends_with(".csv")) name = fmt::format("{} ranks", point.job.ranks.value_or(0));
+  if (row.where.file.ends_with(".csv") || (point.named_algorithm() && !point.named_algorithm()->select))
+    name += ", " + point.algorithm;
   for (const auto& setting : point.settings) name += ", " + to_string(setting.second);
-  if (point.library == Library::nvshmem) name += ", " + name_of(point.scenario.dtype);
+  if (point.effective_library() == Library::nvshmem) name += ", " + name_of(point.dtype);
   return name;
 }
 
@@ -133,7 +133,7 @@ std::string plot(const std::vector<Sample>& samples) {
   const bool has_sites = std::ranges::any_of(samples, [&](const Sample& one) { return site(one) != site(samples[0]); });
   std::map<std::string, Series> bands;
   for (const Sample& sample : samples) {
-    const std::string collective = name_of(sample.row.point.scenario.collective.value_or(Collective::custom));
+    const std::string collective = name_of(sample.row.point.collective.value_or(Collective::custom));
     const std::string prefix = has_sites ? site(sample).filename().string() + ", " : "";
     bands[collective][prefix + series_name(sample.row)].push_back(&sample);
   }

@@ -179,13 +179,6 @@ double expected_operations(const Product& product) {
 }
 
 // Arrays that grow by doubling would take up to twice the addresses, which count under `ulimit -v`.
-void make_room_for_product(Schedule& schedule) {
-  const double expected = expected_operations(*schedule.call.product);
-  require_operations_fit(expected, Collective::summa);
-  schedule.operations.reserve(static_cast<size_t>(1.1 * expected));
-  schedule.dependencies.reserve(static_cast<size_t>(4 * expected));
-}
-
 void complete(Problem& problem) {
   // A call that describes no product gets a small one, so that every entry of the registry takes a plain call.
   if (!problem.call.product)
@@ -205,7 +198,7 @@ Algorithm entry(const std::string& name, Routing routing, const std::string& des
           .cost = {cost},
           .build =
               [routing](Builder& b, const Problem& problem) {
-                make_room_for_product(b.schedule());
+                require_operations_fit(expected_operations(*problem.call.product), Collective::summa);
                 Summa summa(b.schedule(), problem.settings, routing);
                 for (int k = 0; k < problem.call.product->tiles.k; ++k) summa.step(k);
               },

@@ -6,7 +6,7 @@
 
 #include "calibration/logs/nccl_settings.hpp"
 #include "calibration/logs/readers.hpp"
-#include "workloads/request.hpp"
+#include "workloads/workload.hpp"
 
 namespace collsim::logs {
 namespace {
@@ -109,9 +109,7 @@ void find_keys(Header& header, const Location& where, Log& log) {
       if (const std::optional<size_t> column = header.find(title)) header.keys[*column] = key;
     return;
   }
-  Scenario scenario;
-  Keys keys;
-  scenario.declare(keys);
+  const Keys& keys = scenario_keys();
   std::vector<std::string> unknown;
   for (size_t column = 0; column < header.titles.size(); ++column) {
     const std::string& title = header.titles[column];
@@ -244,7 +242,7 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
     apply_nccl_version(cell_under("version", record, header), row.setup);
     row.gpus = {cell_under("device", record, header)};
     row.size =
-        row.size * Scenario{.dtype = as::data_type().parse(Value::scalar(row.facts["dtype"], where))}.element().value();
+        row.size * Request{.dtype = as::data_type().parse(Value::scalar(row.facts["dtype"], where))}.element().value();
   }
   return row;
 }

@@ -74,6 +74,7 @@ class FastEngine : public Engine {
     boost::sort::pdqsort(ended_.begin(), ended_.end());
     for (const Token token : ended_) listener.ended(token);
     ended_.clear();
+    listener.settle();
   }
 
   const std::vector<Rate>& capacities_;

@@ -107,6 +107,7 @@ class SimGridEngine : public Engine {
       batch.insert(batch.end(), due->second.begin(), due->second.end());
     std::ranges::sort(batch);
     for (const Token token : batch) listener_->ended(token);
+    listener_->settle();
   }
 
   // SimGrid is still busy with the comm here, so the listener hears of it from a timer.

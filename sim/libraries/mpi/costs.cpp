@@ -5,42 +5,40 @@
 
 namespace collsim {
 
-MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software)
-    : schedule_(schedule), platform_(platform), software_(software) {
+MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform)
+    : CostModel(schedule, platform, platform.spec().software->get<MpiSoftware>()) {
   const DeviceSpec& device = platform.spec().device;
-  for (const auto& [call, scratch_count] : schedule.calls()) {
-    const MpiSoftware own = software.applied_to(call.collective);
-    const double factor = own.cache.time_factor(call, static_cast<double>(platform.ranks()) / platform.nodes());
+  for (const GroupCall& made : schedule.as_program().calls) {
+    const MpiSoftware own = mpi_.applied_to(made.call.collective);
+    const double factor = own.cache.time_factor(made.call, static_cast<double>(platform.ranks()) / platform.nodes());
     calls_.push_back({own, own.copy_rate.value_or(device.copy_rate) / factor,
-                      own.reduce_rate.value_or(device.reduce_rate) / factor, call.collective,
-                      call.size() / call.element, scratch_count});
+                      own.reduce_rate.value_or(device.reduce_rate) / factor, made.call.size() / made.call.element,
+                      made.scratch_count});
   }
-  if (software_.touch_rate < unlimited && !schedule.call.product) find_first_touches();
-  if (software_.exchange_window) find_exchanges();
+  if (mpi_.touch_rate < unlimited && !schedule.call.product) find_first_touches();
+  if (mpi_.exchange_window) find_exchanges();
 }
 
 // Two messages cross if each rank posts its send and its receive together, which is when both wait for the same events.
 // Only ranks with one such message at a time are looked at; with more, the others keep the link busy.
 void MpiCosts::find_exchanges() {
-  const std::vector<Operation>& operations = schedule_.operations;
   std::vector<uint32_t> waits;  // by gate: a hash of its events, made when it is first needed
-  const auto are_posted_together = [&](const Operation* sent, const Operation* received) {
+  const auto are_posted_together = [&](OpId sent, OpId received) {
     if (waits.empty()) {
-      waits.resize(3 * operations.size());
-      for (const auto& [event, gate] : schedule_.dependencies)
-        waits[gate.index()] += static_cast<uint32_t>(mix(0, event.index()));
+      waits.resize(3 * schedule_.operations.size());
+      schedule_.dependencies.for_each(
+          [&](const Dependency& one) { waits[one.gate.index()] += static_cast<uint32_t>(mix(0, one.event.index())); });
     }
-    return waits[Gate(sent - operations.data(), Step::send).index()] ==
-           waits[Gate(received - operations.data(), Step::receive).index()];
+    return waits[Gate(sent, Step::send).index()] == waits[Gate(received, Step::receive).index()];
   };
-  std::vector<const Operation*> latest(schedule_.call.ranks);
-  for (const Operation& op : operations) {
-    if (schedule_.payload(op) <= software_.exchange_window || !schedule_.is_two_sided(op) || stays_in_node(op))
-      continue;
-    const Operation* other = latest[op.to];
-    if (other && other->to == op.from && are_posted_together(&op, other) && are_posted_together(other, &op))
-      exchanges_.insert({&op, other});
-    latest[op.from] = &op;
+  std::vector<std::optional<ScheduledOp>> latest(schedule_.call.ranks);
+  for (const ScheduledOp& op : schedule_.operations) {
+    if (schedule_.payload(op) <= mpi_.exchange_window || !schedule_.is_two_sided(op) || stays_in_node(op)) continue;
+    const std::optional<ScheduledOp>& other = latest[op.to];
+    if (other && other->to == op.from && &call_of(*other) == &call_of(op) && are_posted_together(op.id, other->id) &&
+        are_posted_together(other->id, op.id))
+      exchanges_.insert({op.id, other->id});
+    latest[op.from] = op;
   }
 }
 
@@ -48,7 +46,7 @@ void MpiCosts::find_exchanges() {
 // The allocator returns a large buffer to the system after each call, so its pages are new to whatever writes first.
 void MpiCosts::find_first_touches() {
   const Bytes element = schedule_.call.element;
-  const auto is_new = [&](Count allocated) { return element * allocated >= software_.mmap_threshold; };
+  const auto is_new = [&](Count allocated) { return element * allocated >= mpi_.mmap_threshold; };
   if (std::ranges::none_of(calls_,
                            [&](const CallCosts& call) { return is_new(std::max(call.vector, call.scratch_count)); }))
     return;
@@ -58,7 +56,7 @@ void MpiCosts::find_first_touches() {
     Count untouched = 0;
   };
   std::vector<Allocations> by_rank(schedule_.call.ranks);
-  for (const Operation& op : schedule_.operations) {
+  for (const ScheduledOp& op : schedule_.operations) {
     const CallCosts& call = call_of(op);
     Allocations& own = by_rank[op.to];
     if (own.call != &call) own = {&call, 0, is_new(call.scratch_count) ? call.scratch_count : 0};
@@ -70,22 +68,31 @@ void MpiCosts::find_first_touches() {
       touched = std::min(op.count, own.untouched);
       own.untouched -= touched;
     }
-    if (touched > 0) first_touches_[&op] = element * touched;
+    if (touched > 0) first_touches_[op.id] = element * touched;
   }
 }
 
-Seconds MpiCosts::staging() const {
-  return software_.staging_time(schedule_.call, platform_.spec().software->delay_scale);
+Seconds MpiCosts::issue(const ScheduledOp& op) const {
+  if (handshake(op) != Handshake::rendezvous) return CostModel::issue(op);
+  return (mpi_.send_overhead + mpi_.rendezvous_overhead) * delay_scale_ + buffering(op);
 }
 
-Seconds MpiCosts::later_fragments(const Operation& op) const {
-  return std::max(Bytes(), schedule_.payload(op) - software_.fragment) / software_.eager_rate;
+// The sender of an eager message copies the rest while the first fragment travels.
+Seconds MpiCosts::tail(const ScheduledOp& op) const {
+  return std::max(Bytes(), schedule_.payload(op) - mpi_.fragment) / mpi_.eager_rate;
 }
 
-Seconds MpiCosts::buffering(const Operation& op) const {
-  const Bytes payload = schedule_.payload(op);
-  const Seconds packing = schedule_.traits_of(op).pieces.empty() ? Seconds() : payload / call_of(op).copy_rate;
-  return is_eager(op) ? packing + std::min(payload, software_.fragment) / software_.eager_rate : packing;
+Seconds MpiCosts::buffering(const ScheduledOp& op) const {
+  const Seconds packing = CostModel::buffering(op);
+  return is_eager(op) ? packing + std::min(schedule_.payload(op), mpi_.fragment) / mpi_.eager_rate : packing;
+}
+
+Transfer MpiCosts::transfer(const ScheduledOp& op) {
+  if (!schedule_.is_two_sided(op)) return CostModel::transfer(op);
+  Transfer message = plain_transfer(op);
+  message.latency = latency(op, message.latency);
+  limit(op, message.flow);
+  return message;
 }
 
 bool MpiCosts::stays_in_node(const Operation& op) const {
@@ -93,38 +100,35 @@ bool MpiCosts::stays_in_node(const Operation& op) const {
   return slots[op.from].domain == slots[op.to].domain;
 }
 
-Seconds MpiCosts::latency(const Operation& op, const Route& route) const {
+Seconds MpiCosts::latency(const Operation& op, Seconds of_route) const {
   const PlatformSpec& spec = platform_.spec();
   const bool is_near = stays_in_node(op);
   const std::optional<Seconds>& own = is_near ? call_of(op).software.node_latency : call_of(op).software.latency;
   const Seconds replaced = is_near ? spec.node.link.latency : spec.network.latency;
-  const double scale = spec.software->delay_scale;
-  const Seconds way = own ? std::max(Seconds(), route.latency - replaced * scale) + *own * scale : route.latency;
-  const bool is_fetched = !is_near && is_eager(op) && schedule_.payload(op) > software_.inline_limit;
-  return is_fetched ? way + software_.fetch_latency * scale : way;
+  const Seconds way = own ? std::max(Seconds(), of_route - replaced * delay_scale_) + *own * delay_scale_ : of_route;
+  const bool is_fetched = !is_near && is_eager(op) && schedule_.payload(op) > mpi_.inline_limit;
+  return is_fetched ? way + mpi_.fetch_latency * delay_scale_ : way;
 }
 
-Flow MpiCosts::flow(const Operation& op, const Crossing& crossing) {
-  const Traits& traits = schedule_.traits_of(op);
-  Flow flow{crossing.route.resources, crossing.bytes, call_of(op).software.node_rate,
-            static_cast<double>(traits.channels)};
-  if (stays_in_node(op)) return flow;
-  flow.cap = software_.network_rate;
-  if (software_.rails > 1 && !is_eager(op) && traits.rail == any_rail) stripe(op, flow);
-  if (!exchanges_.empty() && exchanges_.contains(&op)) {
+void MpiCosts::limit(const ScheduledOp& op, Flow& flow) {
+  const double bytes = flow.bytes;
+  flow.cap = call_of(op).software.node_rate;
+  if (stays_in_node(op)) return;
+  flow.cap = mpi_.network_rate;
+  if (mpi_.rails > 1 && !is_eager(op) && schedule_.traits_of(op).rail == any_rail) stripe(op, flow);
+  if (!exchanges_.empty() && exchanges_.contains(op.id)) {
     for (const ResourceId link : flow.resources)
       flow.cap = std::min(flow.cap,
                           platform_.capacities()[link] / static_cast<double>(std::ranges::count(flow.resources, link)));
-    const auto window = static_cast<double>(software_.exchange_window.value_or(Bytes()).value());
-    flow.cap = flow.cap / (2 - window / crossing.bytes);
+    const auto window = static_cast<double>(mpi_.exchange_window.value_or(Bytes()).value());
+    flow.cap = flow.cap / (2 - window / bytes);
   }
-  return flow;
 }
 
 // One stripe's bytes, over the routes of all.
 void MpiCosts::stripe(const Operation& op, Flow& flow) {
   const NodeOutline& node = platform_.machine().node;
-  const int stripes = std::min(software_.rails, node.nics);
+  const int stripes = std::min(mpi_.rails, node.nics);
   const int first_nic = platform_.machine().slots[op.from].device * node.nics / node.devices;
   stripes_.clear();
   for (int stripe = 0; stripe < stripes; ++stripe) {
@@ -134,16 +138,11 @@ void MpiCosts::stripe(const Operation& op, Flow& flow) {
   flow = {stripes_, flow.bytes / stripes, flow.cap / stripes, flow.weight};
 }
 
-Seconds MpiCosts::work(const Operation& op) const {
-  const CallCosts& call = call_of(op);
-  Seconds time;
-  if (op.action == Action::reduce) time = schedule_.payload(op) / call.reduce_rate;
-  // MPI's broadcast has one buffer, so the root's copy from its input is only the schedule's.
-  const bool is_notional = call.collective == Collective::broadcast && op.source_buffer == Buffer::input;
-  if (op.action == Action::copy && op.is_local() && !is_notional) time = schedule_.payload(op) / call.copy_rate;
+Seconds MpiCosts::work(const ScheduledOp& op) const {
+  const Seconds time = CostModel::work(op);
   if (first_touches_.empty()) return time;
-  const auto touch = first_touches_.find(&op);
-  return touch == first_touches_.end() ? time : time + touch->second / call.software.touch_rate;
+  const auto touch = first_touches_.find(op.id);
+  return touch == first_touches_.end() ? time : time + touch->second / call_of(op).software.touch_rate;
 }
 
 }  // namespace collsim

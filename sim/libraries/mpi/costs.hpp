@@ -3,34 +3,25 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "engine/wire.hpp"
+#include "engine/cost_model.hpp"
 #include "libraries/mpi/software.hpp"
-#include "platform/software.hpp"
 
 namespace collsim {
 
 /// What MPI's messages and local work cost beyond the overheads and the route (docs/model.md).
-/// It knows operations by their address, so they must be the schedule's own, not copies.
-class MpiCosts {
+class MpiCosts : public CostModel {
  public:
-  MpiCosts(const Schedule& schedule, const Platform& platform, const MpiSoftware& software);
+  MpiCosts(const Schedule& schedule, const Platform& platform);
 
-  bool is_eager(const Operation& op) const {
-    return software_.eager_limit && schedule_.payload(op) <= *software_.eager_limit;
+  Seconds entry(const Call& call) const override {
+    return CostModel::entry(call) + mpi_.staging_time(call, delay_scale_);
   }
-  /// Moving a reduction's buffers to the host and back.
-  Seconds staging() const;
-  /// What the sender and the receiver each spend on a message's bytes.
-  Seconds buffering(const Operation& op) const;
-  /// What the sender of an eager message spends on the rest, while the first fragment travels.
-  Seconds later_fragments(const Operation& op) const;
-  Seconds rendezvous_overhead() const { return software_.rendezvous_overhead; }
-  Seconds latency(const Operation& op, const Route& route) const;
-  /// Its resources last until the next call.
-  Flow flow(const Operation& op, const Crossing& crossing);
-  /// The target's work on it.
-  Seconds work(const Operation& op) const;
-  Rate reduce_rate() const { return calls_[0].reduce_rate; }
+  Seconds issue(const ScheduledOp& op) const override;
+  Seconds tail(const ScheduledOp& op) const override;
+  Transfer transfer(const ScheduledOp& op) override;
+  Seconds work(const ScheduledOp& op) const override;
+  Rate reduce_rate(const ScheduledOp& op) const override { return call_of(op).reduce_rate; }
+  const char* what_caps() const override { return "MPI holds"; }
 
  private:
   // What depends on the call that an operation belongs to.
@@ -38,23 +29,25 @@ class MpiCosts {
     MpiSoftware software;
     Rate copy_rate;
     Rate reduce_rate;
-    Collective collective;
     Count vector = 0;  ///< the length of the larger buffer
     Count scratch_count = 0;
   };
 
+  Rate copy_rate(const ScheduledOp& op) const override { return call_of(op).copy_rate; }
+  Seconds buffering(const ScheduledOp& op) const override;
+
   const CallCosts& call_of(const Operation& op) const { return calls_[schedule_.traits_of(op).call]; }
   bool stays_in_node(const Operation& op) const;
+  Seconds latency(const Operation& op, Seconds of_route) const;
+  void limit(const ScheduledOp& op, Flow& flow);
   void stripe(const Operation& op, Flow& flow);
   void find_exchanges();
   void find_first_touches();
 
-  const Schedule& schedule_;
-  const Platform& platform_;
-  const MpiSoftware software_;
+  const MpiSoftware& mpi_ = platform_.spec().software->get<MpiSoftware>();
   std::vector<CallCosts> calls_;
-  std::unordered_map<const Operation*, Bytes> first_touches_;
-  std::unordered_set<const Operation*> exchanges_;
+  std::unordered_map<OpId, Bytes> first_touches_;
+  std::unordered_set<OpId> exchanges_;
   Route stripe_;
   std::vector<ResourceId> stripes_;
 };

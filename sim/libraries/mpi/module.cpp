@@ -1,6 +1,6 @@
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
-#include "libraries/mpi/software.hpp"
+#include "libraries/mpi/costs.hpp"
 
 namespace collsim {
 namespace {
@@ -9,6 +9,16 @@ namespace {
 class MpiModule : public LibraryModule {
  public:
   const Software& software(const SoftwareStack& stack) const override { return stack.get<MpiSoftware>(); }
+  std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
+    return std::make_unique<MpiCosts>(schedule, platform);
+  }
+
+  // MPI's own latencies take the place of the hardware's, and may be shorter.
+  Seconds latency_saved(const PlatformSpec& spec, Collective collective) const override {
+    const MpiSoftware mpi = spec.software->get<MpiSoftware>().applied_to(collective);
+    return std::max({Seconds(), spec.network.latency - mpi.latency.value_or(spec.network.latency),
+                     spec.node.link.latency - mpi.node_latency.value_or(spec.node.link.latency)});
+  }
 };
 
 class MpichModule : public MpiModule {

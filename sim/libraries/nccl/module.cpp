@@ -1,7 +1,7 @@
 #include "libraries/library.hpp"
 #include "libraries/nccl/algorithms.hpp"
 #include "libraries/nccl/caveat.hpp"
-#include "libraries/nccl/software.hpp"
+#include "libraries/nccl/costs.hpp"
 
 namespace collsim {
 namespace {
@@ -13,6 +13,10 @@ class NcclModule : public LibraryModule {
   std::string caveat(const Platform& platform) const override { return nccl_caveat(platform); }
   std::shared_ptr<Software> new_software() const override { return std::make_shared<NcclSoftware>(); }
   const Software& software(const SoftwareStack& stack) const override { return stack.get<NcclSoftware>(); }
+  std::span<const Transport> transports() const override { return nccl::transports; }
+  std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
+    return std::make_unique<NcclCosts>(schedule, platform);
+  }
 };
 
 }  // namespace

@@ -12,14 +12,14 @@ class RingClock {
  public:
   RingClock(size_t hops, size_t window) : window_(window), free_(hops) {}
 
-  void run(const TimedSteps& laps) {
-    if (laps.steps == 0) return;
+  void run(const TimedSteps& steps) {
+    if (steps.steps == 0) return;
     // Another size of slices starts when the last step is over.
-    arrived_.assign(laps.slices.size(), arrived_.empty() ? free_ : arrived_.back());
-    const int64_t followed = std::min(laps.steps, most_steps_followed);
+    arrived_.assign(steps.slices.size(), arrived_.empty() ? free_ : arrived_.back());
+    const int64_t followed = std::min(steps.steps, most_steps_followed);
     for (int64_t step = 0; step < followed; ++step)
-      for (size_t slice = 0; slice < laps.slices.size(); ++slice) send(laps.slices[slice], arrived_[slice]);
-    skip(period(laps) * static_cast<double>(laps.steps - followed));
+      for (size_t slice = 0; slice < steps.slices.size(); ++slice) send(steps.slices[slice], arrived_[slice]);
+    skip(period(steps) * static_cast<double>(steps.steps - followed));
   }
 
   const std::vector<Seconds>& last_arrivals() const { return arrived_.back(); }
@@ -27,7 +27,7 @@ class RingClock {
  private:
   using Times = std::vector<Seconds>;  // by hop
 
-  void send(const std::vector<Transit>& hops, Times& arrived) {
+  void send(const std::vector<SliceTimes>& hops, Times& arrived) {
     if (recent_.size() < window_) recent_.emplace_back(hops.size());
     Times& slot = recent_[sent_++ % window_];
     Seconds fed = arrived.back();
@@ -39,14 +39,14 @@ class RingClock {
   }
 
   // The slowest of three cycles sets it: a slice going round, one hop's own sending, and one hop's window.
-  Seconds period(const TimedSteps& laps) const {
-    const double windows = static_cast<double>(laps.slices.size()) / static_cast<double>(window_);
+  Seconds period(const TimedSteps& steps) const {
+    const double windows = static_cast<double>(steps.slices.size()) / static_cast<double>(window_);
     Seconds round;
     Seconds one_hop;
     for (size_t hop = 0; hop < free_.size(); ++hop) {
       Seconds sending;
       Seconds longest;
-      for (const std::vector<Transit>& slice : laps.slices) {
+      for (const std::vector<SliceTimes>& slice : steps.slices) {
         sending += slice[hop].sending;
         longest = std::max(longest, slice[hop].sending + slice[hop].latency);
       }
@@ -72,9 +72,9 @@ class RingClock {
 
 }  // namespace
 
-std::vector<Seconds> ring_finishing_times(const std::vector<TimedSteps>& laps, int window) {
-  RingClock clock(laps[0].slices[0].size(), window);
-  for (const TimedSteps& alike : laps) clock.run(alike);
+std::vector<Seconds> ring_finishing_times(const std::vector<TimedSteps>& steps, int window) {
+  RingClock clock(steps[0].slices[0].size(), window);
+  for (const TimedSteps& alike : steps) clock.run(alike);
   return clock.last_arrivals();
 }
 

@@ -1,38 +1,47 @@
 #include "libraries/nvshmem/costs.hpp"
 
-#include "libraries/nvshmem/software.hpp"
-#include "platform/software.hpp"
+#include <algorithm>
 
 namespace collsim {
 
 // A fence empties the cache, and only calls that signal have fences.
 NvshmemCosts::NvshmemCosts(const Schedule& schedule, const Platform& platform)
-    : schedule_(schedule),
-      software_(platform.spec().software->get<NvshmemSoftware>()),
-      device_rate_(platform.spec().device.copy_rate) {
-  for (const CallShape& shape : schedule.calls()) cache_factors_.push_back(software_.cache.time_factor(shape.call));
+    : CostModel(schedule, platform, platform.spec().software->get<NvshmemSoftware>()) {
+  for (const GroupCall& made : schedule.as_program().calls)
+    cache_factors_.push_back(nvshmem_.cache.time_factor(made.call));
   for (const Traits& traits : schedule.traits)
     if (traits.signal > Bytes()) cache_factors_[traits.call] = 1;
 }
 
-Seconds NvshmemCosts::issue(const Operation& op) const {
+Handshake NvshmemCosts::handshake(const ScheduledOp& op) const {
+  return by_proxy(op) && op.from != op.to && op.action <= Action::reduce ? Handshake::eager : CostModel::handshake(op);
+}
+
+Seconds NvshmemCosts::issue(const ScheduledOp& op) const {
   const Traits& traits = schedule_.traits_of(op);
-  const bool by_proxy = traits.transport == Transport::proxy;
+  const bool by_threads = traits.threads > 0 || (by_proxy(op) && !op.is_local());
+  if (!by_threads || op.action == Action::compute || op.action == Action::wait) return CostModel::issue(op);
   const bool signals = traits.signal > Bytes();
-  if (op.is_local() && signals) return software_.fence_overhead + (by_proxy ? software_.proxy_latency : Seconds());
-  if (by_proxy) return software_.proxy_overhead;
-  if (signals && op.count > 0) return 2 * software_.send_overhead + software_.fence_overhead;
-  return software_.send_overhead;
+  if (op.is_local() && signals)
+    return (nvshmem_.fence_overhead + (by_proxy(op) ? nvshmem_.proxy_latency : Seconds())) * delay_scale_;
+  if (by_proxy(op)) return nvshmem_.proxy_overhead * delay_scale_;
+  return (signals && op.count > 0 ? 2 * nvshmem_.send_overhead + nvshmem_.fence_overhead : nvshmem_.send_overhead) *
+         delay_scale_;
 }
 
-Rate NvshmemCosts::copy_rate(const Traits& traits) const {
-  return software_.rate_of(traits.threads) / cache_factors_[traits.call];
-}
-
-Seconds NvshmemCosts::local_copy(const Operation& op) const {
+Transfer NvshmemCosts::transfer(const ScheduledOp& op) {
   const Traits& traits = schedule_.traits_of(op);
-  const Rate rate = copy_rate(traits) * (traits.wire_factor > 1 ? software_.pack_efficiency : 1);
-  return schedule_.payload(op) * traits.wire_factor / std::min(device_rate_, rate);
+  Transfer put = CostModel::transfer(op);
+  if (by_proxy(op) && !op.is_local()) put.latency = (route_.latency + nvshmem_.proxy_latency) * delay_scale_;
+  if (traits.transport == Transport::put && traits.threads > 0) put.flow.cap = thread_rate(traits);
+  return put;
+}
+
+Seconds NvshmemCosts::work(const ScheduledOp& op) const {
+  const Traits& traits = schedule_.traits_of(op);
+  if (op.action != Action::copy || !op.is_local() || traits.threads == 0) return CostModel::work(op);
+  const Rate rate = thread_rate(traits) * (traits.wire_factor > 1 ? nvshmem_.pack_efficiency : 1);
+  return schedule_.payload(op) * traits.wire_factor / std::min(copy_rate(op), rate);
 }
 
 }  // namespace collsim

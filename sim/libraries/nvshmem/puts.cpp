@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "libraries/nvshmem/costs.hpp"
+
 namespace collsim::nvshmem {
 namespace {
 
@@ -29,7 +31,7 @@ void Puts::prepare(Transport transport, Format format) {
 }
 
 OpId Puts::put(Rank from, Rank to, const Span& source, const Span& target, Format format) {
-  prepare(is_mapped(from, to) ? Transport::put : Transport::proxy, format);
+  prepare(is_mapped(from, to) ? Transport::put : proxy_transport, format);
   return b_.add(Operation::copy(source, target));
 }
 
@@ -41,7 +43,7 @@ void Puts::copy(const Span& source, const Span& target, Format format) {
 // It is written as a signal to itself.
 void Puts::quiet(Rank rank, const std::vector<OpId>& puts) {
   b_.round("quiet");
-  prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal);
+  prepare(all_mapped_ ? Transport::put : proxy_transport, Format::with_signal);
   const OpId wait = b_.add(Operation::copy(b_.input(rank)[{}], b_.output(rank)[{}]));
   for (const OpId put : puts) b_.schedule().require(delivered(put), {wait, Step::send});
 }
@@ -54,7 +56,7 @@ void Puts::barrier(int radix) {
     b_.round("barrier");
     for (int j = 1; j < k && j * distance < pes; ++j) {
       // Unless every PE is mapped, even a signal within the node goes through the proxy.
-      prepare(all_mapped_ ? Transport::put : Transport::proxy, Format::with_signal);
+      prepare(all_mapped_ ? Transport::put : proxy_transport, Format::with_signal);
       for (const Rank pe : b_.ranks()) b_.signal(pe, b_.next(pe, static_cast<int>(j * distance)));
     }
   }

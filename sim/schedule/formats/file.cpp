@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/files.hpp"
@@ -15,28 +16,37 @@ namespace {
 // Scratch has no bound of its own, and must end before addresses do.
 constexpr Count max_position = Count{1} << 58;
 
-template <class AnySchedule, class Visit>
-void for_each_position(AnySchedule& schedule, Visit visit) {
+// Calls `visit(position)` for each offset and length, which it may change.
+template <class Visit>
+void for_each_position(Schedule& schedule, Visit visit) {
   visit(schedule.scratch_count);
-  for (auto& op : schedule.operations)
-    for (auto* position : {&op.source_offset, &op.target_offset, &op.addend_offset, &op.count}) visit(*position);
-  for (auto& traits : schedule.traits)
-    for (auto& piece : traits.pieces)
-      for (auto* position : {&piece.source, &piece.target, &piece.count}) visit(*position);
+  for (Operation op : std::exchange(schedule.operations, {})) {
+    for (Count* position : {&op.source_offset, &op.target_offset, &op.addend_offset, &op.count}) visit(*position);
+    schedule.operations.push_back(op);
+  }
+  for (Traits& traits : schedule.traits)
+    for (Piece& piece : traits.pieces)
+      for (Count* position : {&piece.source, &piece.target, &piece.count}) visit(*position);
+  for (Stream& stream : schedule.streams) {
+    visit(stream.width);
+    std::ranges::for_each(stream.blocks, visit);
+    for (RingSteps& alike : stream.steps) std::ranges::for_each(alike.slices, visit);
+  }
 }
 
 }  // namespace
 
-ScheduleFile read_schedule_file(const std::string& path, const Location& named_at) {
-  if (has_yaml_extension(path)) return read_schedule_yaml(read_file(path, named_at, max_yaml_size), path);
+ScheduleFile read_schedule_file(const std::string& path, std::span<const Transport> transports,
+                                const Location& named_at) {
+  if (has_yaml_extension(path)) return read_schedule_yaml(read_file(path, named_at, max_yaml_size), path, transports);
   const std::string text = read_file(path, named_at);
   if (has_extension(path, ".xml")) return read_msccl(text, path);
   if (has_extension(path, ".goal")) return read_goal(text, path);
   throw InputError(named_at, fmt::format("'{}' must end in .xml (MSCCL), .goal or .yaml, to tell its format", path));
 }
 
-Count count_multiple(const Schedule& schedule) {
-  if (schedule.call.count == 0 || schedule.call.product) return 0;
+Count count_multiple(Schedule schedule) {
+  if (schedule.call.count == 0 || schedule.call.product || schedule.call.uneven) return 0;
   Count grain = schedule.call.count;
   for_each_position(schedule, [&](Count position) { grain = std::gcd(grain, position); });
   return schedule.call.count / grain;
@@ -54,10 +64,6 @@ Schedule resized(Schedule schedule, const Call& call) {
   }
   schedule.call = call;
   return schedule;
-}
-
-void sort_dependencies(Schedule& schedule) {
-  std::ranges::stable_sort(schedule.dependencies, {}, [](const Dependency& one) { return one.gate.index(); });
 }
 
 void name_operations(Schedule& schedule, std::vector<std::string> names) {

@@ -157,7 +157,6 @@ class Translator {
     for (const size_t id : ids)
       for (const Statement::Waiter& waiter : statements_[id].waiters)
         schedule_.require(waiter.only_start ? delivered(begin_[id].op()) : end_[id], begin_[waiter.statement]);
-    sort_dependencies(schedule_);
     name_operations(schedule_, std::move(names_));
     ScheduleFile file{std::move(schedule_)};
     if (!unreceived_.empty())

@@ -110,9 +110,9 @@ class Reader {
     for (auto& [ends, connection] : connections_) match(std::get<0>(ends), std::get<1>(ends), connection);
     add_operations();
     for (const auto& entry : instructions_) add_dependencies(entry.second);
-    sort_dependencies(schedule_);
 
-    ScheduleFile file{std::move(schedule_), Value::scalar("nccl"), parse_size(xml_.attribute(algo, "minBytes", "0"))};
+    schedule_.library = as::choice<Library>("library").parse(Value::scalar("nccl"));
+    ScheduleFile file{std::move(schedule_), parse_size(xml_.attribute(algo, "minBytes", "0"))};
     if (const Bytes most = parse_size(xml_.attribute(algo, "maxBytes", "0")); most > Bytes()) file.most = most;
     file.check_runtime = [program = fifo_program(), chunks = file.schedule.call.count](const Call& call) {
       check_fifos(program, std::max(1_B, call.element * call.count / chunks));
@@ -149,8 +149,10 @@ class Reader {
     if (chunks % blocks != 0) xml_.fail(algo, fmt::format("{} chunks do not divide among {} GPUs", chunks, blocks));
     call.count = chunks / blocks;
     if (xml_.integer(algo, "inplace", 0, 1, "0") == 1) call.layout.mode = Layout::Mode::in_place;
-    static constexpr std::array protocols{Transport::ll, Transport::ll128, Transport::simple};
-    protocol_ = protocols[parse_choice(xml_.attribute(algo, "proto", "Simple"), {"LL", "LL128", "Simple"}, "protocol")];
+    static constexpr std::array protocols{"ll", "ll128", "simple"};
+    protocol_ = {
+        protocols[parse_choice(xml_.attribute(algo, "proto", "Simple"), {"LL", "LL128", "Simple"}, "protocol")],
+        Transport::Kind::put};
     schedule_.phase_named(name_of(call.collective));
   }
 
@@ -279,7 +281,7 @@ class Reader {
 
   Document xml_;
   Schedule schedule_;
-  Transport protocol_ = Transport::simple;
+  Transport protocol_;
   std::map<Address, Instruction> instructions_;
   std::map<std::tuple<Rank, Rank, int>, Connection> connections_;  ///< by sender, receiver and channel
 };

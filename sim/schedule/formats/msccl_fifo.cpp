@@ -12,8 +12,8 @@ struct Fifo {
 };
 
 Fifo fifo_of(Transport protocol) {
-  if (protocol == Transport::ll) return {"LL", 32_KiB, 8};
-  if (protocol == Transport::ll128) return {"LL128", 576'000_B, 8};
+  if (protocol.name == "ll") return {"LL", 32_KiB, 8};
+  if (protocol.name == "ll128") return {"LL128", 576'000_B, 8};
   return {"Simple", 2_MiB, 2};
 }
 

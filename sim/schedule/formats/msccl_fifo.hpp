@@ -20,7 +20,7 @@ struct FifoProgram {
     std::optional<size_t> sender;    ///< of what it receives
   };
 
-  Transport protocol = Transport::simple;
+  Transport protocol;
   std::vector<Instruction> instructions;  ///< thread block by thread block
 };
 

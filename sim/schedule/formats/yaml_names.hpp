@@ -10,10 +10,7 @@
 namespace collsim {
 
 constexpr auto names_of(Action /*tag*/) {
-  return std::array{"copy", "reduce", "multicast", "switch-reduce", "compute", "wait"};
-}
-constexpr auto names_of(Transport /*tag*/) {
-  return std::array{"message", "buffered", "put", "proxy", "ll", "ll128", "simple", "nvls"};
+  return std::array{"copy", "reduce", "multicast", "switch-reduce", "compute", "wait", "circulate"};
 }
 constexpr auto names_of(Progress /*tag*/) { return std::array{"started", "released", "delivered"}; }
 /// The key that lists what a step waits for.
@@ -23,6 +20,9 @@ constexpr auto names_of(Step /*tag*/) { return std::array{"after", "receive_afte
 inline std::string yaml_text(const Span& span) {
   return fmt::format("{} {}:{}", name_of(span.buffer), span.offset, span.range().end);
 }
+
+/// What a run of operations may advance.
+inline constexpr std::array stride_keys{"from", "to", "source", "target", "addend"};
 
 /// Whether rounds order the operations, as they do a builder's, or only the waits that are listed.
 enum class Ordering { rounds, listed };

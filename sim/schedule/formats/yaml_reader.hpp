@@ -4,7 +4,10 @@
 
 namespace collsim {
 
+constexpr int most_schedule_values = 3'000'000;
+
 /// Reads the form that schedule_yaml() writes. Throws InputError.
-ScheduleFile read_schedule_yaml(const std::string& text, const std::string& path);
+ScheduleFile read_schedule_yaml(const std::string& text, const std::string& path,
+                                std::span<const Transport> transports);
 
 }  // namespace collsim

@@ -2,24 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/yaml.hpp"
-#include "libraries/library.hpp"
+#include "schedule/program.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr size_t max_steps = 2'000;
-
-std::vector<int> find_earlier(const Value& after, const std::vector<std::string>& earlier) {
-  std::vector<int> steps;
-  for (const Value& name : after.is_list() ? after.items : std::vector{after}) {
-    const auto step = std::ranges::find(earlier, parse_text(name));
-    if (step == earlier.end())
-      name.fail(fmt::format("no earlier step is named '{}'; {}", name.text, suggestion(name.text, earlier)));
-    steps.push_back(static_cast<int>(step - earlier.begin()));
-  }
-  return steps;
-}
 
 struct StepKeys {
   StepSpec step;
@@ -32,76 +23,143 @@ struct StepKeys {
     keys.add("compute", step.compute, as::time(), "How long each rank computes");
     keys.add("flops", step.flops, as::number(0, 1e24), "Or how much, at the device's rate");
     keys.add("collective", step.call.collective, as::collective(), "What each group runs");
-    keys.add("algorithm", step.call.algorithm, as::unread(), "A name, or {name: NAME, ...parameters}");
+    keys.add("library", step.call.library, as::choice<Library>("library"), "Whose software runs it");
+    keys.add("algorithm", std::ignore, as::unread(), "A name, or {name: NAME, ...parameters}");
     keys.add("size", step.call.size, as::size(), "The larger of a rank's two buffers");
     keys.add("count", step.call.count, as::count(), "The count argument of the library's call");
     keys.add("root", step.call.root, as::integer(0, max_ranks - 1), "Its position in the group");
+    keys.add("repeat", step.repeat, repeat_type(), "Makes it a loop, which runs its own steps this many times");
+    keys.add("steps", std::ignore, as::list_of(as::unread()), "Of a loop");
   }
 };
 
-StepSpec read_step(const Value& written, const Scenario& scenario, const std::vector<std::string>& earlier) {
-  const StepSpec inherited{.name = fmt::format("step-{}", earlier.size() + 1),
-                           .call = {.algorithm = scenario.algorithm,
-                                    .dtype = scenario.dtype,
-                                    .root = scenario.root,
-                                    .buffers = scenario.buffers,
-                                    .written = written}};
-  auto [step, after] = read_record<StepKeys>(written, {inherited});
-  Scenario& call = step.call;
+class StepReader {
+ public:
+  explicit StepReader(Request& request) : request_(request) {}
 
-  if (std::ranges::count(earlier, step.name) > 0) call.fail("name", fmt::format("step '{}' is repeated", step.name));
-  if (after) step.after = find_earlier(*after, earlier);
-  if (!after && !earlier.empty()) step.after = {static_cast<int>(earlier.size()) - 1};
-  if (std::ranges::count(std::array{!call.collective, !step.compute, !step.flops}, false) != 1)
-    written.fail("a step needs one of 'collective', 'compute' and 'flops'");
-  if (!call.collective) {
-    for (const char* key : {"algorithm", "size", "count", "root"})
-      if (written.find(key)) call.fail(key, fmt::format("a computation takes no '{}'", key));
+  void read_list(const Value& list, int loop) {
+    if (list.items.empty()) list.fail("a list of steps needs at least one");
+    std::optional<int> last;
+    for (const Value& item : list.items) {
+      if (steps.size() == max_steps)
+        item.fail(fmt::format("a program has 1 to {} steps; 'repeat' can run them many times", max_steps));
+      const Value written = nest_dotted_keys(item);
+      StepSpec step = read_step(written, loop, last);
+      last = static_cast<int>(steps.size());
+      add(std::move(step));
+      if (steps.back().repeat > 0) read_list(*written.find("steps"), *last);
+    }
+  }
+
+  void add(StepSpec step) {
+    if (!numbers_.try_emplace(step.name, steps.size()).second)
+      step.call.fail("name", fmt::format("step '{}' is repeated", step.name));
+    steps.push_back(std::move(step));
+  }
+
+  void look_up_algorithms() {
+    for (const StepSpec& step : steps)
+      if (!request_.library && step.call.collective && !step.call.library)
+        request_.library = library_implied_by(algorithm_name(step.call).text);
+    request_.library = request_.library.value_or(default_library);
+    for (StepSpec& step : steps)
+      if (step.call.collective) look_up_algorithm(step.call);
+  }
+
+  std::vector<StepSpec> steps;
+
+ private:
+  StepSpec read_step(const Value& written, int loop, std::optional<int> last) const {
+    const StepSpec inherited{
+        .name = fmt::format("step-{}", steps.size() + 1),
+        .loop = loop,
+        .call = {.dtype = request_.dtype, .root = request_.root, .buffers = request_.buffers, .written = written}};
+    auto [step, after] = read_record<StepKeys>(written, {inherited});
+    Request& call = step.call;
+    if (after) step.after = find_earlier(*after, loop);
+    if (!after && last) step.after = {*last};
+
+    if ((step.repeat > 0) != (written.find("steps") != nullptr))
+      written.fail("'repeat' and 'steps' go together, as in {repeat: 10, steps: [{compute: 1ms}]}");
+    if (std::ranges::count(std::array{!call.collective, !step.compute, !step.flops, step.repeat == 0}, false) != 1)
+      written.fail("a step needs one of 'collective', 'compute', 'flops' and 'repeat'");
+    if (step.repeat > 0) call.refuse({"group"}, "a loop; give it to the loop's steps");
+    if (!call.collective) {
+      for (const char* key : {"library", "algorithm", "size", "count", "root"})
+        if (written.find(key))
+          call.fail(key, fmt::format("a {} takes no '{}'", step.repeat > 0 ? "loop" : "computation", key));
+      return step;
+    }
+    if (call.collective == Collective::summa) call.fail("collective", "summa cannot be a step");
+    if (!call.size && !call.count) std::tie(call.size, call.count) = std::tie(request_.size, request_.count);
+    call.require_one_size();
     return step;
   }
-  if (call.collective == Collective::summa) call.fail("collective", "summa cannot be a step");
-  if (!call.size && !call.count) std::tie(call.size, call.count) = std::tie(scenario.size, scenario.count);
-  call.require_one_size();
-  return step;
-}
 
-Value algorithm_name(const Scenario& call) {
-  if (call.algorithm.is_scalar() || call.algorithm.is_list()) return call.algorithm;
-  const Value* name = call.algorithm.find("name");
-  return name ? *name : Value::scalar("default", call.written.where);
-}
-
-void look_up_algorithm(StepSpec& step, Library library) {
-  const Value name = algorithm_name(step.call);
-  step.algorithm = algorithm_named(parse_text(name), *step.call.collective, library);
-  if (!step.algorithm) name.fail(unknown_algorithm(name.text, *step.call.collective, library));
-  for (const Value& item : step.call.algorithm.items) {
-    if (same_name(item.key, "name")) continue;
-    const Parameter* parameter = step.algorithm->parameter(item.key);
-    if (!parameter) throw InputError(item.key_where, unknown_parameter(item.key, *step.algorithm));
-    step.settings[parameter->name] = parameter->type.parse(item);
+  std::vector<int> find_earlier(const Value& after, int loop) const {
+    std::vector<int> found;
+    for (const Value& name : after.is_list() ? after.items : std::vector{after}) {
+      const auto step = numbers_.find(parse_text(name));
+      if (step == numbers_.end()) {
+        std::vector<std::string> earlier(steps.size());
+        std::ranges::transform(steps, earlier.begin(), &StepSpec::name);
+        name.fail(fmt::format("no earlier step is named '{}'; {}", name.text, suggestion(name.text, earlier)));
+      }
+      if (steps[step->second].loop != loop)
+        name.fail(
+            fmt::format("'{}' is in another list of steps; a loop waits, and is waited for, as a whole", name.text));
+      found.push_back(step->second);
+    }
+    return found;
   }
-}
+
+  const Value& algorithm_of(const Request& call) const {
+    return (call.written.find("algorithm") ? call : request_).given("algorithm");
+  }
+
+  Value algorithm_name(const Request& call) const {
+    const Value& algorithm = algorithm_of(call);
+    if (algorithm.is_scalar() || algorithm.is_list()) return algorithm;
+    const Value* name = algorithm.find("name");
+    return name ? *name : Value::scalar("default", call.written.where);
+  }
+
+  void look_up_algorithm(Request& call) const {
+    const Value name = algorithm_name(call);
+    call.algorithm = parse_text(name);
+    call.library = call.library.value_or(*request_.library);
+    const Algorithm* algorithm = call.named_algorithm();
+    if (!algorithm) name.fail(unknown_algorithm(name.text, *call.collective, *call.library));
+    call.algorithm = algorithm->name;
+    for (const Value& item : algorithm_of(call).items) {
+      if (same_name(item.key, "name")) continue;
+      const Parameter* parameter = algorithm->parameter(item.key);
+      if (!parameter) throw InputError(item.key_where, unknown_parameter(item.key, *algorithm));
+      call.settings[parameter->name] = parameter->type.parse(item);
+    }
+  }
+
+  Request& request_;
+  std::map<std::string, int> numbers_;
+};
 
 }  // namespace
 
-std::vector<Field> step_fields() { return fields_of<StepKeys>(); }
+Type<std::vector<Value>> steps_type() {
+  Type<std::vector<Value>> type = as::list_of(as::unread());
+  static const std::vector<Field> fields = fields_of<StepKeys>();
+  type.hints.fields = fields;
+  return type;
+}
 
-Steps read_steps(const Scenario& scenario) {
-  if (scenario.steps->empty() || scenario.steps->size() > max_steps)
-    scenario.fail("steps", fmt::format("a program has 1 to {} steps", max_steps));
-  Steps steps;
-  std::vector<std::string> names;
-  std::optional<Library> library = scenario.library;
-  for (const Value& written : *scenario.steps) {
-    const StepSpec& step = steps.specs.emplace_back(read_step(nest_dotted_keys(written), scenario, names));
-    names.push_back(step.name);
-    if (!library && step.call.collective) library = library_implied_by(algorithm_name(step.call).text);
-  }
-  steps.library = library.value_or(Library::mpich);
-  for (StepSpec& step : steps.specs)
-    if (step.call.collective) look_up_algorithm(step, steps.library);
-  return steps;
+Type<int> repeat_type() { return as::integer(1, max_repeat); }
+
+std::vector<StepSpec> read_steps(const Value& steps, std::optional<int> repeat, Request& request) {
+  StepReader reader(request);
+  if (repeat) reader.add({.name = "repeat", .repeat = *repeat});
+  reader.read_list(steps, repeat ? 0 : -1);
+  reader.look_up_algorithms();
+  return std::move(reader.steps);
 }
 
 }  // namespace collsim

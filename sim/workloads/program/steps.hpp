@@ -1,31 +1,27 @@
 #pragma once
 
-#include "algorithms/algorithm.hpp"
 #include "workloads/request.hpp"
 
 namespace collsim {
 
-/// One of a scenario's `steps`, with its names looked up.
+/// One of a scenario's `steps`, with its names looked up. A loop's own steps follow it.
 struct StepSpec {
   std::string name;
-  std::vector<int> after;  ///< earlier steps
+  std::vector<int> after;  ///< earlier steps of its list
+  int loop = -1;           ///< the innermost one that it is in
+  int repeat = 0;          ///< of a loop, else 0
   Value group = Value::scalar("all");
   std::optional<Seconds> compute;
   std::optional<double> flops;
-  Scenario call;                         ///< the keys that describe its collective
-  const Algorithm* algorithm = nullptr;  ///< null for a computation
-  Settings settings;
+  Request call;  ///< the keys that describe its collective, if it has one
 };
 
-struct Steps {
-  std::vector<StepSpec> specs;
-  Library library = Library::mpich;  ///< runs them all
-};
+/// The value of a `steps` key, which read_steps() reads.
+Type<std::vector<Value>> steps_type();
+Type<int> repeat_type();
 
-/// The keys of one step.
-std::vector<Field> step_fields();
-
-/// A step that gives no size or no algorithm takes the scenario's. Throws InputError.
-Steps read_steps(const Scenario& scenario);
+/// A step that gives no size, algorithm or library takes the request's. If that names no library, it is given the
+/// first that an algorithm's name implies. With `repeat`, the steps are one loop. Throws InputError.
+std::vector<StepSpec> read_steps(const Value& steps, std::optional<int> repeat, Request& request);
 
 }  // namespace collsim

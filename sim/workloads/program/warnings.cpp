@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
+#include "workloads/collective.hpp"
+
 namespace collsim {
 namespace {
 
@@ -12,44 +16,42 @@ bool is_rooted(const StepSpec& spec) { return spec.call.collective && definition
 
 bool moves_data(const StepSpec& spec) { return spec.call.collective && spec.call.collective != Collective::barrier; }
 
-std::vector<bool> ranks_in(const Program::Step& step, int ranks) {
-  std::vector<bool> is_in(ranks);
-  for (const Program::Part& part : step.parts)
-    for (const Rank rank : part.members) is_in[rank] = true;
-  return is_in;
+std::span<const GroupCall> calls_of(const ProgramStep& step, const Program& program) {
+  return std::span(program.calls).subspan(step.calls.begin, step.calls.size());
 }
 
-void add_idle_waits(const StepSpec& spec, const Program::Step& step, const Program& program,
+void add_idle_waits(const StepSpec& spec, const ProgramStep& step, const Schedule& schedule,
                     std::vector<std::string>& warnings) {
-  const std::vector<bool> is_in = ranks_in(step, program.ranks);
-  const auto shares_a_rank = [&](const Program::Part& part) {
-    return std::ranges::any_of(part.members, [&](Rank rank) { return is_in[rank]; });
+  const Program& program = schedule.program;
+  std::vector<bool> is_in(schedule.call.ranks);
+  for (const GroupCall& call : calls_of(step, program))
+    for (const Rank rank : call.members) is_in[rank] = true;
+  const auto shares_a_rank = [&](const GroupCall& call) {
+    return std::ranges::any_of(call.members, [&](Rank rank) { return is_in[rank]; });
   };
   const Value* after = spec.call.written.find("after");
   for (const int earlier : step.after)
-    if (const Program::Step& other = program.steps[earlier]; std::ranges::none_of(other.parts, shares_a_rank))
+    if (const ProgramStep& other = program.steps[earlier];
+        std::ranges::none_of(calls_of(other, program), shares_a_rank))
       warnings.push_back(
           fmt::format("step '{}' does not wait for '{}', since they share no rank, and 'after' orders steps on the "
                       "same rank only; add a sendrecv with ranks of both{}",
                       step.name, other.name, after ? "" : ", or give 'after' if they should run side by side"));
 }
 
-void add_idle_keys(const StepSpec& spec, const Program::Step& step, Library library,
-                   std::vector<std::string>& warnings) {
+void add_idle_keys(const StepSpec& spec, std::span<const GroupCall> calls, std::vector<std::string>& warnings) {
   const Value& written = spec.call.written;
-  const auto say = [&](const std::string& text) { warnings.push_back(fmt::format("step '{}': {}", step.name, text)); };
+  const auto say = [&](const std::string& text) { warnings.push_back(fmt::format("step '{}': {}", spec.name, text)); };
   const auto ignored = [&](const char* key) {
     if (written.find(key)) say(fmt::format("'{}' has no effect on {}", key, name_of(*spec.call.collective)));
   };
   if (!is_rooted(spec)) ignored("root");
   if (!moves_data(spec))
     for (const char* key : {"size", "count"}) ignored(key);
-  if (std::ranges::all_of(step.parts, [](const Program::Part& part) { return part.members.size() == 1; }))
+  if (std::ranges::all_of(calls, [](const GroupCall& call) { return call.members.size() == 1; }))
     say("each of its groups has one rank, so nothing is sent");
-  else if (const std::string doubt = doubt_about(step.parts[0].schedule.call, moves_data(spec) ? spec.call : Scenario(),
-                                                 spec.algorithm->name, library);
-           !doubt.empty())
-    say(doubt);
+  else if (const std::string warning = warning_about(calls[0].call, spec.call); !warning.empty())
+    say(warning);
 }
 
 // The keys at the top of a scenario are only defaults for its steps.
@@ -62,19 +64,20 @@ bool inherits(const StepSpec& spec, std::string_view key) {
 
 }  // namespace
 
-std::vector<std::string> program_warnings(const Point& point, const std::vector<StepSpec>& specs,
-                                          const Program& program) {
+std::vector<std::string> program_warnings(const Request& request, const std::vector<StepSpec>& specs,
+                                          const Schedule& schedule) {
+  const Program& program = schedule.program;
   std::vector<std::string> warnings;
   for (size_t step = 0; step < specs.size(); ++step) {
-    add_idle_waits(specs[step], program.steps[step], program, warnings);
-    if (specs[step].algorithm) add_idle_keys(specs[step], program.steps[step], point.library, warnings);
+    add_idle_waits(specs[step], program.steps[step], schedule, warnings);
+    if (specs[step].call.collective) add_idle_keys(specs[step], calls_of(program.steps[step], program), warnings);
   }
   if (const size_t all = warnings.size(); all > most_step_warnings) {
     warnings.resize(most_step_warnings);
     warnings.push_back(fmt::format("and {} more about later steps", all - most_step_warnings));
   }
   for (const char* key : {"size", "count", "algorithm", "root", "dtype", "buffers"})
-    if (point.scenario.written.find(key) &&
+    if (request.written.find(key) &&
         std::ranges::none_of(specs, [&](const StepSpec& spec) { return inherits(spec, key); }))
       warnings.push_back(
           fmt::format("the scenario's '{}' has no effect, since each step gives its own or needs none", key));

@@ -5,8 +5,6 @@
 namespace collsim::nccl {
 namespace {
 
-// Past this, the checker follows fewer and larger chunks through the same operations.
-constexpr int64_t most_operations_in_proof = 20'000;
 constexpr int fifo_slots = 8;
 
 // Until 2.18, a deep tree took smaller chunks, to fill sooner.
@@ -58,32 +56,20 @@ std::vector<Range> channel_shares(Protocol protocol, const Call& call, int chann
   return shares;
 }
 
-Transport transport_of(Protocol protocol) {
-  return std::array{Transport::ll, Transport::ll128, Transport::simple}[static_cast<size_t>(protocol)];
-}
+Transport transport_of(Protocol protocol) { return transports[static_cast<size_t>(protocol)]; }
 
 Launch::Launch(const Problem& asked, Pattern pattern)
     : problem(asked),
       search(asked),
       method{pattern, as::choice<Protocol>("protocol").parse(Value::scalar(asked.settings.word("protocol")))},
-      streamed(!asked.for_proof && asked.settings.word("replay") == "stream"),
+      streamed(asked.settings.word("replay") == "stream"),
       channels(static_cast<int>(asked.settings.number("channels"))) {}
 
-std::vector<Bundle> Launch::bundles(const std::vector<int>& routes, int64_t ops_per_slice) {
-  std::vector<Range> shares = channel_shares(method.protocol, problem.call, channels);
-  std::vector<int> chosen = routes;
-  if (problem.for_proof) {
-    const int64_t slices = ceil_div(problem.call.count, real_chunking(shares[0].size()).slice);
-    one_chunk_ = ops_per_slice * std::max(slices, std::ssize(shares)) > most_operations_in_proof;
-    // Channels differ only in the order of the ranks and in the tree, so the first and the last stand for all.
-    if (ops_per_slice * std::ssize(shares) > most_operations_in_proof) {
-      chosen = {routes[0], routes[(shares.size() - 1) % routes.size()]};
-      shares = channel_shares(method.protocol, problem.call, method.pattern == Pattern::ring ? 1 : 2);
-    }
-  }
+std::vector<Bundle> Launch::bundles(const std::vector<int>& routes) const {
+  const std::vector<Range> shares = channel_shares(method.protocol, problem.call, channels);
   std::vector<Bundle> all;
   for (size_t channel = 0; channel < shares.size(); ++channel) {
-    const Bundle own{chosen[channel % chosen.size()], shares[channel]};
+    const Bundle own{routes[channel % routes.size()], shares[channel]};
     const auto alike = std::ranges::find_if(all, [&](const Bundle& other) {
       return streamed && other.route == own.route && other.share.size() == own.share.size();
     });
@@ -91,6 +77,11 @@ std::vector<Bundle> Launch::bundles(const std::vector<int>& routes, int64_t ops_
       all.push_back(own);
     else
       ++alike->channels;
+  }
+  Count begin = 0;
+  for (Bundle& bundle : all) {
+    bundle.share = Range{0, bundle.share.size()}.shifted(begin);
+    begin += bundle.share.size() * bundle.channels;
   }
   return all;
 }
@@ -111,13 +102,8 @@ bool Launch::circles() const {
 }
 
 Chunking Launch::chunking(const Bundle& bundle) const {
-  const Count whole = std::max<Count>(1, bundle.share.size());
-  return one_chunk_ ? Chunking{whole, whole} : real_chunking(bundle.share.size());
-}
-
-Chunking Launch::real_chunking(Count share) const {
   const Call& call = problem.call;
-  const Bytes load = call.element * share * blocks_in_size(call.collective, call.ranks);
+  const Bytes load = call.element * bundle.share.size() * blocks_in_size(call.collective, call.ranks);
   if (circles() && method.protocol == Protocol::simple)
     return {2_MiB / call.element, 1_MiB / call.element, fifo_slots / 2};
 

@@ -3,6 +3,7 @@
 #include "algorithms/algorithm.hpp"
 #include "libraries/nccl/schedules/method.hpp"
 #include "libraries/nccl/schedules/search.hpp"
+#include "libraries/nccl/transports.hpp"
 
 namespace collsim::nccl {
 
@@ -21,11 +22,17 @@ struct Chunking {
   int window = 8;   ///< slices that fit the FIFO of a connection
 };
 
-/// Channels that differ only in which data they carry, and so are replayed as one.
+/// Channels that differ only in which data they carry, and so are replayed as one. Which data that is changes no time,
+/// so a bundle is given one range of the vector, in which each element of a channel's share stands for one of each.
 struct Bundle {
   int route = 0;  ///< which ring or tree they take
-  Range share;    ///< of the first of them
+  Range share;    ///< as long as one channel's, from where the bundle's range starts
   int channels = 1;
+
+  /// What all of the channels carry where one carries that part of `share`.
+  Range widened(Range part) const {
+    return {share.begin + (part.begin - share.begin) * channels, share.begin + (part.end - share.begin) * channels};
+  }
 };
 
 /// A bundle with no more operations than this is replayed slice by slice even as a stream. It is in short pipelines
@@ -36,8 +43,8 @@ constexpr int64_t most_operations_unfolded = 1024;
 struct Launch {
   Launch(const Problem& asked, Pattern pattern);
 
-  /// `routes` has one entry for each channel, or repeats. `ops_per_slice` is the price of a channel's first slice.
-  std::vector<Bundle> bundles(const std::vector<int>& routes, int64_t ops_per_slice);
+  /// `routes` has one entry for each channel, or repeats.
+  std::vector<Bundle> bundles(const std::vector<int>& routes) const;
   Chunking chunking(const Bundle& bundle) const;
   /// How many threads' worth of its block a channel has for each hop.
   int threads_per_hop() const;
@@ -49,11 +56,6 @@ struct Launch {
   const Method method;
   const bool streamed;
   const int channels;
-
- private:
-  Chunking real_chunking(Count share) const;
-
-  bool one_chunk_ = false;
 };
 
 }  // namespace collsim::nccl

@@ -4,17 +4,18 @@
 
 namespace collsim::nccl {
 
-Kernel::Kernel(Builder& builder, std::string_view phase, int channels) : builder_(builder) {
+Kernel::Kernel(Builder& builder, std::string_view phase, int channels, Count last_copy) : builder_(builder) {
   builder.round(phase);
-  Traits grid = traits(Transport::simple);
+  Traits grid = traits(simple_transport);
   grid.source_lane = 1;  // the host
   grid.channels = channels;
   grid.threads = nccl_block_threads;
   const uint32_t launch_traits = schedule().add(std::move(grid));
+  const uint32_t exit_traits = schedule().add(last_copy > 0 ? traits(simple_transport) : builder.traits());
   for (const Rank member : builder.ranks()) {
     const Rank rank = builder.job_rank(member);
     const OpId entry = builder.add(Operation::on(rank, Action::wait));
-    const OpId exit = schedule().add(Operation(schedule().operations[entry]));
+    const OpId exit = schedule().add(Operation{.count = last_copy, .from = rank, .to = rank, .traits = exit_traits});
     marks_[rank] = {entry, exit};
     Operation launching = Operation::on(rank, Action::wait);
     launching.traits = launch_traits;
@@ -22,15 +23,6 @@ Kernel::Kernel(Builder& builder, std::string_view phase, int channels) : builder
     after_entry(rank, {launch, Step::send});
     builder.sequencer().end_step_after(rank, delivered(launch));
     builder.sequencer().end_step_after(rank, delivered(exit));
-  }
-}
-
-void Kernel::end_with_copy(Count count) const {
-  const uint32_t by_block = schedule().add(traits(Transport::simple));
-  for (const auto& [rank, marks] : marks_) {
-    Operation& exit = schedule().operations[marks.exit];
-    exit.traits = by_block;
-    exit.count = count;
   }
 }
 
@@ -52,7 +44,7 @@ uint32_t TraitsTable::on_rail(int rail) {
 
 uint32_t TraitsTable::through_switch(const std::vector<Rank>& group) {
   Traits traits = common_;
-  traits.transport = Transport::nvls;
+  traits.transport = nvls_transport;
   traits.group = group;
   return schedule_.add(std::move(traits));
 }

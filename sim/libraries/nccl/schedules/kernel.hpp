@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "libraries/nccl/transports.hpp"
 #include "schedule/builder.hpp"
 
 namespace collsim::nccl {
@@ -11,15 +12,13 @@ namespace collsim::nccl {
 /// needs to launch a kernel of that many channels.
 class Kernel {
  public:
-  Kernel(Builder& builder, std::string_view phase, int channels);
+  /// When all else is done, each rank's channels copy `last_copy` elements each out of their FIFOs.
+  Kernel(Builder& builder, std::string_view phase, int channels, Count last_copy = 0);
 
   Builder& builder() const { return builder_; }
   Schedule& schedule() const { return builder_.schedule(); }
   /// The builder's traits, to start from.
   Traits traits(Transport transport) const;
-
-  /// Has each rank's channels copy that many elements each out of their FIFOs, when all else is done.
-  void end_with_copy(Count count) const;
 
   /// These take the job's ranks, as operations have them.
   void after_entry(Rank rank, Gate gate) const { schedule().require(delivered(marks_.at(rank).entry), gate); }

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "libraries/nccl/schedules/schedules.hpp"
+#include "libraries/nccl/transports.hpp"
 
 namespace collsim::nccl {
 namespace {
@@ -32,7 +33,7 @@ void exchange(Builder& b, const Vector& slots, int distance, bool gathers) {
 void pat(Builder& b, const Problem& problem) {
   const Traits before = b.traits();
   Traits traits = before;
-  traits.transport = Transport::simple;
+  traits.transport = simple_transport;
   traits.messages = traits.channels = static_cast<int>(problem.settings.number("channels"));
   b.use(traits);
 

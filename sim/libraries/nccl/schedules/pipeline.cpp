@@ -21,11 +21,11 @@ std::vector<Portion> portions_of(Range share, Count slice, bool folded) {
   return portions;
 }
 
-Operation part_of(Operation op, Range range, int channels) {
+Operation part_of(Operation op, Range range) {
   op.source_offset += range.begin;
   op.target_offset += range.begin;
   op.addend_offset += range.begin;
-  op.count = range.size() * channels;
+  op.count = range.size();
   return op;
 }
 
@@ -48,7 +48,7 @@ Traits traits_of(const Launch& launch, const Bundle& bundle, const Kernel& kerne
   Traits traits = kernel.traits(transport_of(launch.method.protocol));
   traits.messages = traits.channels = bundle.channels;
   traits.threads = launch.threads_per_hop();
-  if (launch.streamed) traits.stream = std::make_shared<Stream>(std::move(stream));
+  if (launch.streamed) traits.stream = kernel.schedule().add(std::move(stream));
   return traits;
 }
 
@@ -63,7 +63,7 @@ void Pipeline::run(const Kernel& kernel, const Launch& launch, const Bundle& bun
   const bool is_short = share.size() / chunking.slice * std::ssize(hops_) <= most_operations_unfolded;
   const std::vector<Portion> portions = portions_of(share, chunking.slice, launch.streamed && !is_short);
   const size_t window = chunking.window;
-  Traits traits = traits_of(launch, bundle, kernel, {chunking.window, schedule.call.element * chunking.slice});
+  Traits traits = traits_of(launch, bundle, kernel, {chunking.window});
 
   const auto base = static_cast<OpId>(schedule.operations.size());
   const auto op_at = [&](HopId hop, size_t portion) { return static_cast<OpId>(base + portion * hops_.size() + hop); };
@@ -72,7 +72,7 @@ void Pipeline::run(const Kernel& kernel, const Launch& launch, const Bundle& bun
     TraitsTable table(schedule, traits);
     for (HopId h = 0; h < hops_.size(); ++h) {
       const Hop& hop = hops_[h];
-      Operation operation = part_of(hop.whole, portions[p].range, bundle.channels);
+      Operation operation = part_of(hop.whole, bundle.widened(portions[p].range));
       operation.traits = hop.group.empty() ? table.on_rail(hop.rail) : table.through_switch(hop.group);
       const OpId op = schedule.add(operation);
       if (p > 0) {
@@ -80,10 +80,11 @@ void Pipeline::run(const Kernel& kernel, const Launch& launch, const Bundle& bun
         schedule.require(delivered(op_at(h, p - 1)), {op, Step::apply});
       }
       if (p >= window) schedule.require(delivered(op_at(h, p - window)), {op, Step::send});
-      if (portions[p].slices > 1) continue;
       for (const HopId earlier : hop.after) schedule.require(delivered(op_at(earlier, p)), {op, Step::apply});
       for (const HopId feed : hop.feeds) {
-        schedule.require(delivered(op_at(feed, p)), {op, Step::send});
+        const bool by_slices = portions[p].slices > 1;
+        if (by_slices) schedule.require(started(op_at(feed, p)), {op, Step::send});
+        schedule.require(delivered(op_at(feed, p)), {op, by_slices ? Step::apply : Step::send});
         // A slot of the FIFO is free again once its slice is being passed on.
         if (p + window < portions.size()) schedule.require(started(op), {op_at(feed, p + window), Step::send});
       }

@@ -15,12 +15,74 @@ std::vector<int> routes_of(const std::vector<Ring>& all) {
   return routes;
 }
 
-// A bundle's trip round its ring. It works in loops, in each of which every position has a block. At step s, position
-// i passes on the block of position i - 1 - s: the first n - 1 steps sum the blocks, and the others share them.
-class Circuit {
+// How a bundle cuts its share. It works in loops, in each of which every position of its ring has a block.
+class RingLayout {
  public:
-  Circuit(const Kernel& kernel, const Launch& launch, const Bundle& bundle, const Ring& ring, Vector sums)
-      : kernel_(kernel), launch_(launch), bundle_(bundle), ring_(ring), sums_(std::move(sums)) {}
+  RingLayout(const Launch& launch, const Bundle& bundle) : launch_(launch), bundle_(bundle) {}
+
+  // The last loop of an allreduce shrinks its blocks, in multiples of 16 bytes. LL once took 8 for each of 64 threads.
+  Count block_size(int64_t loop) const {
+    const Count rest = std::min(loop_size_, bundle_.share.size() - loop * loop_size_);
+    const bool by_threads = launch_.method.protocol == Protocol::ll && launch_.search.setup.release < 20;
+    const Count grain = (by_threads ? 512_B : 16_B) / call_.element;
+    return is_allreduce_ ? std::min(chunking_.chunk, ceil_div(ceil_div(rest, n_), grain) * grain) : rest;
+  }
+  Count last_block_size() const { return block_size(loops_ - 1); }
+
+ protected:
+  static Range part(Range block, Range slice) {
+    return {std::min(block.end, block.begin + slice.begin), std::min(block.end, block.begin + slice.end)};
+  }
+
+  // Within the share.
+  Range block(int64_t loop, int position) const {
+    const Count size = block_size(loop);
+    return part(bundle_.share,
+                Range{0, size}.shifted(loop * loop_size_ + (is_allreduce_ ? wrap(position, n_) * size : 0)));
+  }
+
+  // Simple always sends two slices, the second perhaps empty.
+  Blocks slices_of(int64_t loop) const {
+    const Count size = block_size(loop);
+    if (launch_.method.protocol == Protocol::simple) {
+      const Count first = std::min(size, std::max(ceil_div(size, 2), 32_KiB / call_.element));
+      return Blocks({first, size - first});
+    }
+    return split_evenly(size, static_cast<int>(std::max<Count>(1, ceil_div(size, chunking_.slice))));
+  }
+
+  // Over all loops.
+  int64_t slices_a_step() const { return (loops_ - 1) * slices_of(0).size() + slices_of(loops_ - 1).size(); }
+  RingSteps steps_of(int64_t loop, int64_t count) const {
+    RingSteps own{count * (end_step_ - first_step_)};
+    const Blocks slices = slices_of(loop);
+    for (int slice = 0; slice < slices.size(); ++slice) own.slices.push_back(slices[slice].size());
+    return own;
+  }
+
+  Count carried_except(int position) const {
+    const Count own = (loops_ - 1) * chunking_.chunk + block(loops_ - 1, position).size();
+    return bundle_.share.size() * (is_allreduce_ ? 1 : n_) - own;
+  }
+
+  const Launch& launch_;
+  const Bundle& bundle_;
+  const Call& call_ = launch_.problem.call;
+  int n_ = call_.ranks;
+  bool is_allreduce_ = call_.collective == Collective::allreduce;
+  int first_step_ = call_.collective == Collective::allgather ? n_ - 1 : 0;
+  int end_step_ = call_.collective == Collective::reduce_scatter ? n_ - 1 : 2 * (n_ - 1);
+  Chunking chunking_ = launch_.chunking(bundle_);
+  Count loop_size_ = chunking_.chunk * (is_allreduce_ ? n_ : 1);
+  int64_t loops_ = std::max<int64_t>(1, ceil_div(bundle_.share.size(), loop_size_));
+};
+
+// A bundle's trip round its ring. At step s, position i passes on the block of position i - 1 - s: the first n - 1
+// steps sum the blocks, and the others share them.
+class RingWriter : RingLayout {
+ public:
+  RingWriter(const Kernel& kernel, const Launch& launch, const Bundle& bundle, const Ring& ring, Vector sums)
+      : RingLayout(launch, bundle), kernel_(kernel), ring_(ring), sums_(std::move(sums)) {}
 
   void add() {
     const auto is_short = [&](int64_t blocks) {
@@ -33,8 +95,6 @@ class Circuit {
     add_slices(is_sparse);
   }
 
-  Count last_block_size() const { return block_size(loops_ - 1); }
-
  private:
   static constexpr OpId no_slice = std::numeric_limits<OpId>::max();
 
@@ -46,8 +106,8 @@ class Circuit {
       for (int step = first_step_; step < end_step_; ++step)
         for (int slice = 0; slice < slices.size(); ++slice)
           for (int i = 0; i < n_; ++i) {
-            Operation op = transfer(i, step, part(block(loop, i - 1 - step), slices[slice]));
-            op.count *= bundle_.channels;
+            const Range range = bundle_.widened(part(block(loop, i - 1 - step), slices[slice]));
+            Operation op = transfer(i, step, range.shifted(start_of(i - 1 - step)));
             op.traits = table.on_rail(ring_.rails[i]);
             if (op.count > 0 || !skips_empty)
               add_slice(i, op, step, slices.size(), slice);
@@ -60,8 +120,10 @@ class Circuit {
 
   // One flow carries everything; each hop then has two operations, for what it sums and what it shares.
   void add_stream() const {
-    Traits traits =
-        traits_of(launch_, bundle_, kernel_, {chunking_.window, {}, {laps(0, loops_ - 1), laps(loops_ - 1, 1)}});
+    const Range range = bundle_.widened(bundle_.share);
+    Stream stream{chunking_.window, {steps_of(0, loops_ - 1), steps_of(loops_ - 1, 1)}, range.size()};
+    for (int i = 0; i < n_ && !is_allreduce_; ++i) stream.blocks.push_back(start_of(i));
+    Traits traits = traits_of(launch_, bundle_, kernel_, std::move(stream));
     Operation circulate = Operation::on(rank_at(0), Action::circulate);
     circulate.traits = schedule_.add(traits);
     const OpId flow = schedule_.add(circulate);
@@ -71,7 +133,11 @@ class Circuit {
     TraitsTable table(schedule_, traits);
     for (int step = first_step_; step < end_step_; step += n_ - 1)
       for (int i = 0; i < n_; ++i) {
-        Operation op = transfer(i, step, {});
+        const Rank from = member_at(i);
+        const Rank to = member_at(i + 1);
+        const Span source = (step == first_step_ ? b_.input(from) : b_.output(from))[range];
+        Operation op = step == 0 ? Operation::reduce(source, b_.input(to)[range], b_.output(to)[range])
+                                 : Operation::copy(source, b_.output(to)[range]);
         op.count = carried_except(step == 0 ? i : i + 1) * bundle_.channels;
         op.traits = table.on_rail(ring_.rails[i]);
         const OpId end = schedule_.add(op);
@@ -80,50 +146,10 @@ class Circuit {
       }
   }
 
-  // Over all loops.
-  int64_t slices_a_step() const { return (loops_ - 1) * slices_of(0).size() + slices_of(loops_ - 1).size(); }
   Rank member_at(int position) const { return ring_.ranks[wrap(position, n_)]; }
   Rank rank_at(int position) const { return b_.job_rank(member_at(position)); }
-  static Range part(Range block, Range slice) {
-    return {std::min(block.end, block.begin + slice.begin), std::min(block.end, block.begin + slice.end)};
-  }
-
-  // The last loop of an allreduce shrinks its blocks, in multiples of 16 bytes. LL once took 8 for each of 64 threads.
-  Count block_size(int64_t loop) const {
-    const Count rest = std::min(loop_size_, bundle_.share.size() - loop * loop_size_);
-    const bool by_threads = launch_.method.protocol == Protocol::ll && launch_.search.setup.release < 20;
-    const Count grain = (by_threads ? 512_B : 16_B) / b_.call().element;
-    return is_allreduce_ ? std::min(chunking_.chunk, ceil_div(ceil_div(rest, n_), grain) * grain) : rest;
-  }
-
-  // Within the whole vector.
-  Range block(int64_t loop, int position) const {
-    const Count size = block_size(loop);
-    const Range own = Range{0, size}.shifted(loop * loop_size_ + (is_allreduce_ ? wrap(position, n_) * size : 0));
-    return part(bundle_.share, own).shifted(is_allreduce_ ? 0 : member_at(position) * b_.count());
-  }
-
-  // Simple always sends two slices, the second perhaps empty.
-  Blocks slices_of(int64_t loop) const {
-    const Count size = block_size(loop);
-    if (launch_.method.protocol == Protocol::simple) {
-      const Count first = std::min(size, std::max(ceil_div(size, 2), 32_KiB / b_.call().element));
-      return Blocks({first, size - first});
-    }
-    return split_evenly(size, static_cast<int>(std::max<Count>(1, ceil_div(size, chunking_.slice))));
-  }
-
-  RingSteps laps(int64_t loop, int64_t count) const {
-    RingSteps own{count * (end_step_ - first_step_)};
-    const Blocks slices = slices_of(loop);
-    for (int slice = 0; slice < slices.size(); ++slice) own.slices.push_back(b_.call().element * slices[slice].size());
-    return own;
-  }
-
-  Count carried_except(int position) const {
-    const Count own = (loops_ - 1) * chunking_.chunk + block(loops_ - 1, position).size();
-    return bundle_.share.size() * (is_allreduce_ ? 1 : n_) - own;
-  }
+  // Where that position's block starts in a vector that has one for each rank.
+  Count start_of(int position) const { return is_allreduce_ ? 0 : member_at(position) * b_.count(); }
 
   Operation transfer(int i, int step, Range range) const {
     const Rank from = member_at(i);
@@ -168,51 +194,39 @@ class Circuit {
   }
 
   const Kernel& kernel_;
-  const Launch& launch_;
-  const Bundle& bundle_;
   const Ring& ring_;
   Vector sums_;  ///< where partial sums wait
   Builder& b_ = kernel_.builder();
   Schedule& schedule_ = kernel_.schedule();
-  int n_ = b_.size();
-  bool is_allreduce_ = b_.call().collective == Collective::allreduce;
-  int first_step_ = b_.call().collective == Collective::allgather ? n_ - 1 : 0;
-  int end_step_ = b_.call().collective == Collective::reduce_scatter ? n_ - 1 : 2 * (n_ - 1);
-  Chunking chunking_ = launch_.chunking(bundle_);
-  Count loop_size_ = chunking_.chunk * (is_allreduce_ ? n_ : 1);
-  int64_t loops_ = std::max<int64_t>(1, ceil_div(bundle_.share.size(), loop_size_));
   std::vector<std::vector<OpId>> sent_;  ///< by position; a skipped slice repeats the one before it
 };
 
 }  // namespace
 
 void ring(Builder& b, const Problem& problem) {
-  Launch launch(problem, Pattern::ring);
+  const Launch launch(problem, Pattern::ring);
   const std::vector<Ring> all = rings(launch.search, problem.machine);
   const Collective collective = b.call().collective;
   const Vector sums =
       collective == Collective::reduce_scatter ? b.scratch(b.count() * b.size()) : [&](Rank r) { return b.output(r); };
-  const Kernel kernel(b, "ring", launch.channels);
+  const std::vector<Bundle> bundles = launch.bundles(routes_of(all));
+  Count last_block = 0;
+  for (const Bundle& bundle : bundles) last_block = std::max(last_block, RingLayout(launch, bundle).last_block_size());
+  const Kernel kernel(b, "ring", launch.channels, launch.method.protocol == Protocol::simple ? last_block : 0);
   if (collective == Collective::allgather)
     for (const Rank r : b.ranks()) b.copy(b.input(r), b.output(r)[b.call().received_block(r, r)]);
-  Count last_block = 0;
-  for (const Bundle& bundle : launch.bundles(routes_of(all), int64_t{2} * b.size() * b.size())) {
-    Circuit circuit(kernel, launch, bundle, all[bundle.route], sums);
-    circuit.add();
-    last_block = std::max(last_block, circuit.last_block_size());
-  }
-  if (launch.method.protocol == Protocol::simple) kernel.end_with_copy(last_block);
+  for (const Bundle& bundle : bundles) RingWriter(kernel, launch, bundle, all[bundle.route], sums).add();
 }
 
 void chain(Builder& b, const Problem& problem) {
-  Launch launch(problem, Pattern::ring);
+  const Launch launch(problem, Pattern::ring);
   const std::vector<Ring> all = rings(launch.search, problem.machine);
   const bool sums = b.call().collective == Collective::reduce;
   const Vector spare = b.scratch(sums ? b.count() : 0);
   const auto store = [&](Rank r) { return sums && r != b.root() ? spare(r) : b.output(r); };
   const Kernel kernel(b, "chain", launch.channels);
   if (!sums) b.copy(b.input(b.root()), b.output(b.root()));
-  for (const Bundle& bundle : launch.bundles(routes_of(all), b.size())) {
+  for (const Bundle& bundle : launch.bundles(routes_of(all))) {
     const Ring& ring = all[bundle.route];
     const auto start = std::ranges::find(ring.ranks, b.root()) - ring.ranks.begin() + (sums ? 1 : 0);
     Pipeline pipeline;

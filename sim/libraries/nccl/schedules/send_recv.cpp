@@ -93,7 +93,7 @@ class Cutter {
 
     const auto [entry, is_new] = known_.try_emplace({by_ll, channels, messages, rail});
     if (is_new) {
-      Traits traits = kernel_.traits(by_ll ? Transport::ll : Transport::simple);
+      Traits traits = kernel_.traits(by_ll ? ll_transport : simple_transport);
       traits.channels = channels;
       traits.messages = messages;
       traits.rail = rail;

@@ -96,7 +96,7 @@ Pipeline nvls_block(const Builder& b, const Node& node, Rank rank) {
 }  // namespace
 
 void tree(Builder& b, const Problem& problem) {
-  Launch launch(problem, Pattern::tree);
+  const Launch launch(problem, Pattern::tree);
   const Search& search = launch.search;
   const Paths paths = tree_paths(search, problem.machine);
   const int count = search.tree.paths;
@@ -107,7 +107,7 @@ void tree(Builder& b, const Problem& problem) {
     while (route % count > 0 && search.node_count() == 1 && paths[0][route].ranks == paths[0][route - 1].ranks) --route;
 
   const Kernel kernel(b, "tree", launch.channels);
-  for (const Bundle& bundle : launch.bundles(routes, 2 * b.size())) {
+  for (const Bundle& bundle : launch.bundles(routes)) {
     Pipeline pipeline;
     Writers writers;
     add_up_and_down(pipeline, b, tree_edges(search, paths, bundle.route % count, bundle.route >= count), writers);
@@ -116,11 +116,11 @@ void tree(Builder& b, const Problem& problem) {
 }
 
 void nvls(Builder& b, const Problem& problem) {
-  Launch launch(problem, Pattern::nvls);
+  const Launch launch(problem, Pattern::nvls);
   const Search& search = launch.search;
   const int heads = search.nvls.paths;
   const Kernel kernel(b, "nvls", launch.channels);
-  for (const Bundle& bundle : launch.bundles({0, search.node_count() == 1 ? 0 : 1}, 2 * b.size() * heads)) {
+  for (const Bundle& bundle : launch.bundles({0, search.node_count() == 1 ? 0 : 1})) {
     if (b.call().collective != Collective::allreduce) {
       for (const Rank rank : b.ranks()) nvls_block(b, search.nodes[0], rank).run(kernel, launch, bundle, bundle.share);
       continue;

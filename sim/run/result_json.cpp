@@ -1,0 +1,300 @@
+#include "run/result_json.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+namespace collsim {
+namespace {
+
+// Each record lists its fields once, for writing and for reading. `fields.has(is_set, key)` tells whether the fields
+// that go with that key are there.
+
+template <class Fields>
+void list(Fields& fields, Imbalance& imbalance) {
+  fields("time", imbalance.time);
+  fields("sent", imbalance.sent);
+  fields("received", imbalance.received);
+  fields("reduced", imbalance.reduced);
+  fields("block", imbalance.block);
+}
+
+template <class Fields>
+void list(Fields& fields, LinkUse& link) {
+  fields("link", link.link);
+  fields("bytes", link.bytes);
+  fields("utilisation", link.utilisation);
+}
+
+template <class Fields>
+void list(Fields& fields, PhaseFigures& phase) {
+  fields("name", phase.name);
+  fields("time_s", phase.time);
+  fields("messages", phase.messages);
+  fields("bytes_sent", phase.bytes_sent);
+  fields("imbalance", phase.imbalance);
+}
+
+template <class Fields>
+void list(Fields& fields, RankFigures& rank) {
+  fields("rank", rank.rank);
+  fields("finish_s", rank.finish);
+  fields("bytes_sent", rank.sent);
+  fields("bytes_received", rank.received);
+  fields("bytes_reduced", rank.reduced);
+}
+
+template <class Fields>
+void list(Fields& fields, PairFigures& pair) {
+  fields("src", pair.from);
+  fields("dst", pair.to);
+  fields("messages", pair.messages);
+  fields("bytes", pair.bytes);
+}
+
+template <class Fields>
+void list(Fields& fields, DcnFigures& dcn) {
+  fields("rank", dcn.rank);
+  fields("transmitted_bytes", dcn.transmitted);
+  fields("slack_s", dcn.slack);
+  fields("stall_s", dcn.stall);
+  fields("observed_s", dcn.observed);
+  fields("required_Gbps", dcn.required, gigabytes_per_second(1.0 / 8));
+}
+
+template <class Fields>
+void list(Fields& fields, StepFigures& step) {
+  fields("name", step.name);
+  fields("collective", step.collective);
+  if (fields.has(step.repeat.has_value(), "repeat")) fields("repeat", step.repeat);
+  if (fields.has(!step.loop.empty(), "loop")) fields("loop", step.loop);
+  fields("groups", step.groups);
+  fields("group_size", step.group_size);
+  if (fields.has(!step.algorithm.empty(), "algorithm")) {
+    fields("algorithm", step.algorithm);
+    fields("selected", step.selected);
+    fields("settings", step.settings);
+  }
+  if (fields.has(!step.rule.empty(), "rule")) fields("rule", step.rule);
+  if (fields.has(step.size.has_value(), "size_bytes")) fields("size_bytes", step.size);
+  fields("start_s", step.start);
+  fields("finish_s", step.finish);
+  fields("time_s", step.time);
+  fields("messages", step.messages);
+  fields("bytes_sent", step.bytes_sent);
+  fields("dcn", step.dcn);
+}
+
+template <class Fields>
+void list(Fields& fields, SummaFigures& summa) {
+  fields("grid", summa.grid);
+  fields("tiles", summa.tiles);
+  fields("tile_size", summa.tile_size);
+  fields("nonzero_tiles", summa.nonzero_tiles);
+  fields("products", summa.products);
+  fields("requests", summa.requests);
+  fields("tile_transfers", summa.tile_transfers);
+  fields("surplus_transfers", summa.surplus_transfers);
+  fields("extra_hop_share", summa.extra_hop_share);
+  fields("computing_s", summa.computing);
+  fields("exposed_communication_s", summa.exposed_communication);
+}
+
+template <class Fields>
+void list_figures(Fields& fields, Result& result) {
+  fields("iterations", result.iterations);
+  fields("timing", result.timing);
+  fields("engine", result.engine);
+  fields("delivery_s", result.delivery);
+  fields("time_s", result.time);
+  fields("algbw_GBps", result.algbw, gigabytes_per_second(1));
+  fields("busbw_GBps", result.busbw, gigabytes_per_second(1));
+  fields("messages", result.messages);
+  fields("bytes_sent", result.bytes_sent);
+  fields("bytes_by_tier", result.bytes_by_tier);
+  fields("imbalance", result.imbalance);
+  fields("busiest_links", result.busiest_links);
+  if (fields.has(result.summa.has_value(), "summa")) fields("summa", result.summa);
+  if (fields.has(!result.steps.empty(), "steps")) {
+    fields("steps", result.steps);
+    fields("dcn_stall_s", result.dcn_stall);
+  }
+  if (!fields.has(!result.per_rank.empty(), "per_rank")) return;
+  fields("phases", result.phases);
+  fields("per_rank", result.per_rank);
+  fields("traffic", result.traffic);
+}
+
+template <class Fields>
+void list(Fields& fields, Result& result) {
+  fields("platform", result.platform);
+  fields("nodes", result.nodes);
+  fields("ranks", result.ranks);
+  fields("library", result.library);
+  fields("collective", result.collective);
+  fields("algorithm", result.algorithm);
+  fields("selected", result.selected);
+  fields("settings", result.settings);
+  fields("swept", result.swept);
+  if (fields.has(result.size || result.verified || result.selected, "size_bytes")) {
+    fields("size_bytes", result.size);
+    fields("count", result.count);
+    fields("send_buffer_bytes", result.send_buffer);
+    fields("recv_buffer_bytes", result.recv_buffer);
+  }
+  if (fields.has(!result.rule.empty(), "rule")) fields("rule", result.rule);
+  if (fields.has(!result.warnings.empty(), "warning")) fields("warning", result.warnings);
+  if (fields.has(result.verified.has_value(), "verified")) fields("verified", result.verified);
+  if (fields.has(result.time.has_value(), "time_s")) list_figures(fields, result);
+  if (fields.has(result.status == Status::skipped, "skipped")) {
+    fields("skipped", result.cause);
+    result.status = Status::skipped;
+  } else if (fields.has(!result.is_done(), "error")) {
+    fields("error", result.cause);
+    fields("error_kind", result.status);
+  }
+}
+
+template <class T>
+using Named = std::vector<std::pair<std::string, T>>;
+
+class FieldWriter {
+ public:
+  template <class T>
+  static Json encode(T& value) {
+    if constexpr (NamedEnum<T>) {
+      return name_of(value);
+    } else if constexpr (std::is_class_v<T> && !std::is_same_v<T, std::string>) {
+      FieldWriter writer;
+      list(writer, value);
+      return std::move(writer.object_);
+    } else {
+      return value;
+    }
+  }
+  template <class Number, class Unit>
+  static Json encode(Quantity<Number, Unit>& value) {
+    return value.value();
+  }
+  template <class T>
+  static Json encode(std::optional<T>& value) {
+    return value ? encode(*value) : Json();
+  }
+  template <class T>
+  static Json encode(std::vector<T>& items) {
+    Json array = Json::array();
+    for (T& item : items) array.push_back(encode(item));
+    return array;
+  }
+  template <class T>
+  static Json encode(Named<T>& entries) {
+    Json object = Json::object();
+    for (auto& entry : entries) object[entry.first] = encode(entry.second);
+    return object;
+  }
+  static Json encode(std::vector<std::string>& lines) { return join(lines, "\n"); }
+  static Json encode(Settings& settings) { return to_json(std::as_const(settings)); }
+
+  static bool has(bool is_set, const char* /*key*/) { return is_set; }
+  template <class T>
+  void operator()(const char* key, T& value) {
+    object_[key] = encode(value);
+  }
+  void operator()(const char* key, std::optional<Rate> rate, Rate unit) {
+    object_[key] = rate ? Json(*rate / unit) : Json();
+  }
+
+ private:
+  Json object_ = Json::object();
+};
+
+class FieldReader {
+ public:
+  explicit FieldReader(const Json& object) : object_(object) {}
+
+  template <class T>
+  static void decode(const Json& json, T& value) {
+    if constexpr (NamedEnum<T>) {
+      value = as::choice<T>("name").parse(Value::scalar(json.get<std::string>()));
+    } else if constexpr (std::is_class_v<T> && !std::is_same_v<T, std::string>) {
+      FieldReader reader(json);
+      list(reader, value);
+    } else {
+      json.get_to(value);
+    }
+  }
+  template <class Number, class Unit>
+  static void decode(const Json& json, Quantity<Number, Unit>& value) {
+    value = Quantity<Number, Unit>(json.get<Number>());
+  }
+  template <class T>
+  static void decode(const Json& json, std::optional<T>& value) {
+    decode(json, value.emplace());
+  }
+  template <class T>
+  static void decode(const Json& json, std::vector<T>& items) {
+    for (const Json& item : json) decode(item, items.emplace_back());
+  }
+  template <class T>
+  static void decode(const Json& json, Named<T>& entries) {
+    for (const auto& item : json.items()) decode(item.value(), entries.emplace_back(item.key(), T()).second);
+  }
+  static void decode(const Json& json, std::vector<std::string>& lines) {
+    std::istringstream text(json.get<std::string>());
+    for (std::string line; std::getline(text, line);) lines.push_back(line);
+  }
+  static void decode(const Json& json, Settings& settings) {
+    for (const auto& item : json.items())
+      settings[item.key()] =
+          item.value().is_string() ? Setting(item.value().get<std::string>()) : item.value().get<int64_t>();
+  }
+
+  bool has(bool /*is_set*/, const char* key) const { return object_.contains(key); }
+  // JSON writes what is not finite as null.
+  template <class T>
+  void operator()(const char* key, T& value) const {
+    if (const Json& field = object_.at(key); !field.is_null()) decode(field, value);
+  }
+  void operator()(const char* key, std::optional<Rate>& rate, Rate unit) const {
+    if (const Json& field = object_.at(key); !field.is_null()) rate = unit * field.get<double>();
+  }
+
+ private:
+  const Json& object_;
+};
+
+}  // namespace
+
+// The lists of fields serve reading too, and so take records that they may change.
+Json to_json(const Result& result) {
+  Result copy = result;
+  return FieldWriter::encode(copy);
+}
+
+Json to_json(const LinkUse& link) {
+  LinkUse copy = link;
+  return FieldWriter::encode(copy);
+}
+
+Json to_json(const std::vector<Result>& results) {
+  Json array = Json::array();
+  for (const Result& result : results) array.push_back(to_json(result));
+  return array;
+}
+
+Json to_json(const Settings& settings) {
+  Json object = Json::object();
+  for (const auto& entry : settings) std::visit([&](const auto& value) { object[entry.first] = value; }, entry.second);
+  return object;
+}
+
+Result result_from_json(const Json& json) {
+  try {
+    Result result;
+    FieldReader::decode(json, result);
+    return result;
+  } catch (const Json::exception& error) {
+    throw InputError(std::string("this is not a result of collsim's: ") + error.what());
+  }
+}
+
+}  // namespace collsim

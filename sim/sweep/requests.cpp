@@ -1,0 +1,126 @@
+#include "sweep/requests.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "algorithms/registry.hpp"
+#include "libraries/library.hpp"
+#include "sweep/ranges.hpp"
+#include "sweep/sweep.hpp"
+#include "sweep/unmatched_names.hpp"
+#include "workloads/file_cache.hpp"
+#include "workloads/workload.hpp"
+
+namespace collsim {
+namespace {
+
+class RequestReader {
+ public:
+  void add(const SweepCase& sweep_case) {
+    Request point = read_request(sweep_case.keys, files_);
+    point.swept = sweep_case.swept;
+    if (point.takes_algorithm()) return add_algorithms(std::move(point));
+    if (seen_.insert(to_string(sweep_case.keys)).second) points_.push_back(std::move(point));
+  }
+
+  std::vector<Request> finish() {
+    unmatched_.throw_if_unmatched();
+    return std::move(points_);
+  }
+
+ private:
+  void add_algorithms(Request point) {
+    const Value* written = point.given("algorithm").find("name");
+    const Value name = written ? *written : Value::scalar("default", point.written.where);
+    if (same_name(parse_text(name), "all")) return add_all(point, name);
+    add_named(std::move(point), name);
+  }
+
+  void add_all(const Request& point, const Value& all) {
+    const size_t before = points_.size();
+    for (const Library library : all_values<Library>())
+      for (const Algorithm& algorithm : registry()) {
+        if (algorithm.collective != point.collective || !algorithm.belongs_to(library) ||
+            point.library.value_or(library) != library)
+          continue;
+        SweepCase labels{.swept = point.swept};
+        if (!point.library) labels.note("library", Value::scalar(name_of(library)));
+        labels.note("algorithm", Value::scalar(algorithm.name));
+        Request own = point;
+        own.swept = labels.swept;
+        own.library = library;
+        add_named(std::move(own), Value::scalar(algorithm.name, all.where));
+      }
+    unmatched_.note_mismatch(
+        "all", all.where,
+        fmt::format("{} has no algorithm for {}; `collsim list algorithms` shows what each library has",
+                    point.library ? name_of(*point.library) : "collsim", name_of(*point.collective)));
+    if (points_.size() > before) unmatched_.mark_matched("all");
+  }
+
+  void add_named(Request point, const Value& name) {
+    const Collective collective = *point.collective;
+    const bool is_default = same_name(name.text, "default");
+    point.algorithm = name.text;
+    point.library = point.effective_library();
+    const Algorithm* algorithm = point.named_algorithm();
+    if (algorithm && !is_default) point.algorithm = algorithm->name;
+    if (algorithm)
+      unmatched_.mark_matched("algorithm " + name.text);
+    else
+      unmatched_.note_mismatch("algorithm " + name.text, name.where,
+                               unknown_algorithm(name.text, collective, *point.library));
+    for (const Value& item : point.given("algorithm").items)
+      if (!same_name(item.key, "name")) apply_parameter(point, algorithm, item, name);
+    if (seen_.insert(identity(point)).second) points_.push_back(std::move(point));
+    if (points_.size() > max_sweep_points)
+      name.fail(fmt::format("the sweep has more than {} points", max_sweep_points));
+  }
+
+  void apply_parameter(Request& point, const Algorithm* algorithm, const Value& item, const Value& name) {
+    const std::string subject = "parameter " + item.key;
+    if (const Parameter* parameter = algorithm ? algorithm->parameter(item.key) : nullptr) {
+      point.settings[parameter->name] = parameter->type.parse(item);
+      return unmatched_.mark_matched(subject);
+    }
+    std::erase_if(point.swept, [&](const auto& entry) { return same_name(entry.first, "algorithm." + item.key); });
+    if (!algorithm) return;
+    unmatched_.note_mismatch(subject, item.key_where, unknown_parameter(item.key, *algorithm));
+    // The file's parameters were meant for the file's algorithm, which the command line has replaced.
+    if (name.where.on_command_line && !item.where.on_command_line &&
+        std::ranges::any_of(registry(), [&](const Algorithm& other) { return other.parameter(item.key); }))
+      unmatched_.mark_matched(subject);
+  }
+
+  static std::string identity(const Request& point) {
+    Value keys = point.written;
+    keys.erase("algorithm");
+    std::string text = to_string(keys) + name_of(*point.library) + " " + point.algorithm;
+    for (const auto& [name, setting] : point.settings) text += " " + name + "=" + to_string(setting);
+    return text;
+  }
+
+  std::vector<Request> points_;
+  std::set<std::string> seen_;
+  FileCache files_;
+  UnmatchedNames unmatched_;
+};
+
+}  // namespace
+
+std::vector<Request> requests_in(const ScenarioSource& source) { return requests_of(read_cases(source)); }
+
+std::vector<Request> requests_of(const std::vector<SweepCase>& cases) {
+  double combinations = 0;
+  for (const SweepCase& sweep_case : cases) combinations += count_combinations(sweep_case);
+  if (combinations > max_sweep_points)
+    cases[0].keys.fail(fmt::format("the sweep has {:.0f} points, and the limit is {}; split it, or take larger steps",
+                                   combinations, max_sweep_points));
+  RequestReader reader;
+  for (const SweepCase& sweep_case : cases)
+    for_each_combination(sweep_case, [&](const SweepCase& point) { reader.add(point); });
+  return reader.finish();
+}
+
+}  // namespace collsim

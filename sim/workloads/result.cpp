@@ -1,0 +1,29 @@
+#include "workloads/result.hpp"
+
+#include <algorithm>
+
+namespace collsim {
+
+const Result& Result::require_done() const {
+  switch (status) {
+    case Status::done: return *this;
+    case Status::skipped: throw NotApplicable(cause);
+    case Status::unusable: throw InputError(cause);
+    case Status::wrong: throw CheckError(cause);
+    default: throw std::runtime_error(cause);
+  }
+}
+
+void Result::warn(const std::string& warning) {
+  if (!warning.empty() && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+}
+
+void Result::set_sizes(const Call& call) {
+  if (call.product || (call.collective == Collective::custom && call.count == 0)) return;
+  size = nominal_size(call);
+  count = call.count;
+  send_buffer = call.element * call.input_count(call.root);
+  recv_buffer = call.element * std::max(call.output_count(call.root), call.output_count(call.ranks - 1));
+}
+
+}  // namespace collsim

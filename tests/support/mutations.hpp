@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "schedule/schedule.hpp"
+
+namespace collsim::test {
+
+inline void edit(Schedule& schedule, OpId id, const std::function<void(Operation&)>& change) {
+  std::vector<Operation> all(schedule.operations.begin(), schedule.operations.end());
+  change(all[id]);
+  schedule.operations = Runs(all);
+}
+
+inline void drop_dependencies(Schedule& schedule, const std::function<bool(const Numbered<Dependency>&)>& is_dropped) {
+  uint32_t id = 0;
+  std::exchange(schedule.dependencies, {}).for_each([&](const Dependency& one) {
+    if (!is_dropped({one, id++})) schedule.dependencies.push_back(one);
+  });
+}
+
+}  // namespace collsim::test
