@@ -8,7 +8,7 @@
 #include "report/platform_graphviz.hpp"
 #include "report/platform_simgrid.hpp"
 #include "report/platform_text.hpp"
-#include "sweep/platforms.hpp"
+#include "sweep/requests.hpp"
 
 namespace collsim::cli {
 namespace {

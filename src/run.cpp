@@ -40,7 +40,7 @@ void validate(const RunArguments& arguments) {
     throw InputError("--report and --trace need the whole sweep, and so cannot go with --shard");
 }
 
-// An input that would be lost is the graver slip, so it is named first.
+// An input that would be lost is the graver mistake, so it is named first.
 void vet_formats(const RunArguments& arguments) {
   const Destination& destination = arguments.destination;
   for (const std::string& path : {destination.path, arguments.trace}) protect_inputs(path);

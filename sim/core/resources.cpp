@@ -34,25 +34,25 @@ constexpr std::array controllers{
     Controller{":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"}};
 
 // A limit may stand at any level above the process's own group.
-Bytes room_in(const Controller& controller, fs::path group, bool less_use) {
-  Bytes room{std::numeric_limits<int64_t>::max()};
+Bytes memory_in(const Controller& controller, fs::path group, bool less_use) {
+  Bytes least{std::numeric_limits<int64_t>::max()};
   for (;; group = group.parent_path()) {
     const fs::path folder = controller.root / group;
     if (const auto limit = number_in(folder / controller.limit))
-      room = std::min(
-          room, Bytes(*limit - (less_use ? number_in(folder / "memory.stat", controller.in_use).value_or(0) : 0)));
-    if (!group.has_relative_path()) return room;
+      least = std::min(
+          least, Bytes(*limit - (less_use ? number_in(folder / "memory.stat", controller.in_use).value_or(0) : 0)));
+    if (!group.has_relative_path()) return least;
   }
 }
 
 Bytes memory_within_groups(const char* meminfo_field, bool less_use) {
-  Bytes room = 1_KiB * number_in("/proc/meminfo", meminfo_field).value_or(int64_t{1} << 40);
+  Bytes least = 1_KiB * number_in("/proc/meminfo", meminfo_field).value_or(int64_t{1} << 40);
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);)
     for (const Controller& controller : controllers)
       if (const size_t at = line.find(controller.marker); at != line.npos)
-        room = std::min(room, room_in(controller, line.substr(line.find('/', at) + 1), less_use));
-  return room;
+        least = std::min(least, memory_in(controller, line.substr(line.find('/', at) + 1), less_use));
+  return least;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace collsim {
 namespace {
 
-// YAML takes a line with a slip in it for plain text.
+// YAML takes a line with a mistake in it for plain text.
 std::string advice_on(const Value& value, const std::string& expected) {
   const std::string& text = value.text;
   if (value.is_map() && !value.items.empty() && value.items[0].key.starts_with('-'))

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "core/yaml_slips.hpp"
+#include "core/yaml_mistakes.hpp"
 
 namespace collsim {
 namespace {
@@ -121,7 +121,7 @@ class ValueBuilder : public YAML::EventHandler {
 
   void add(Value value, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
-      count_items(value, 0);  // the copy takes room too
+      count_items(value, 0);  // the copy takes memory too
       anchored_[anchor] = value;
     }
     if (open_.empty()) return finish(std::move(value));
@@ -134,7 +134,7 @@ class ValueBuilder : public YAML::EventHandler {
     count(value, depth());
     if (parent.value.is_map()) name_entry(parent.value, std::exchange(parent.key, {}), value);
     // On the command line, a missing value is more likely an unset variable of the shell. In braces, a key without
-    // its colon is a slip, such as {size:8}.
+    // its colon is a mistake, such as {size:8}.
     const bool is_blank =
         parent.value.is_map() && value.kind == Value::Kind::empty && !source_.on_command_line && colon_follows_;
     (is_blank ? parent.value.blanks : parent.value.items).push_back(std::move(value));
@@ -182,10 +182,10 @@ Value parse_yaml(const std::string& text, const Location& source, int max_values
   } catch (const YAML::Exception& error) {
     const Location where = builder.locate(error.mark);
     const std::string unseen = unseen_cause(text);
-    const std::optional<YamlSlip> slip = unseen.empty() && where.line > 0 && error.msg != stray_character
-                                             ? find_yaml_slip(text, where.line)
-                                             : std::nullopt;
-    if (slip) throw InputError({source.file, slip->line}, "not valid YAML: " + slip->cause);
+    const std::optional<YamlMistake> mistake = unseen.empty() && where.line > 0 && error.msg != stray_character
+                                                   ? find_yaml_mistake(text, where.line)
+                                                   : std::nullopt;
+    if (mistake) throw InputError({source.file, mistake->line}, "not valid YAML: " + mistake->cause);
     throw InputError(where, "not valid YAML: " + error.msg + unseen);
   }
 }

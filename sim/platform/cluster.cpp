@@ -45,7 +45,7 @@ void Cluster::find_damaged_nodes(const std::vector<Fault>& faults) {
   std::vector<bool> dead(node_.wires().size() + fabric_ports_);
   for (int node = 0; node < nodes_; ++node) {
     for (int wire = 0; wire < std::ssize(dead); ++wire) dead[wire] = is_dead(node_link(node, wire), faults);
-    if (std::ranges::count(dead, true) > 0) damaged_.emplace(node, node_.remains(dead));
+    if (std::ranges::count(dead, true) > 0) damaged_.emplace(node, node_.degraded(dead));
   }
 }
 
@@ -112,8 +112,8 @@ int Cluster::nic_on_rail(int node, int rail) const {
 
 void Cluster::describe(Machine& machine) const {
   machine.node = node_.outline();
-  for (const auto& [node, remains] : damaged_)
-    if (remains.outline != machine.node) machine.unlike_nodes.emplace(node, remains.outline);
+  for (const auto& [node, degraded] : damaged_)
+    if (degraded.outline != machine.node) machine.unlike_nodes.emplace(node, degraded.outline);
   machine.torus = shape_;
   machine.wraps = wraps_;
   for (Slot& slot : machine.slots) {
@@ -133,7 +133,8 @@ std::vector<Rate> Cluster::capacities() const {
   rates.reserve(first_of_pod(pods_));
   for (int node = 0; node < nodes_; ++node) rates.insert(rates.end(), of_node.begin(), of_node.end());
   for (int pod = 0; pod < pods_; ++pod) {
-    for (const Fabric::Bank& bank : fabric_->banks()) rates.insert(rates.end(), bank.count, bank.capacity);
+    for (const Fabric::LinkGroup& links : fabric_->link_groups())
+      rates.insert(rates.end(), links.count, links.capacity);
     rates.resize(first_of_pod(pod + 1), pod_rate());
   }
   return rates;
@@ -162,18 +163,18 @@ Link Cluster::node_link(int node, int wire) const {
 }
 
 Link Cluster::pod_link(int pod, ResourceId index) const {
-  for (const Fabric::Bank& bank : fabric_->banks()) {
-    if (!bank.holds(index)) continue;
+  for (const Fabric::LinkGroup& links : fabric_->link_groups()) {
+    if (!links.holds(index)) continue;
     Fabric::Ends ends = fabric_->ends(index);
     for (ResourceId& pool : ends.pools)
       if (pool != no_link) pool += first_of_pod(pod);
     return {switch_name(pod, ends.from),
             switch_name(pod, ends.to),
-            bank.capacity,
-            bank.latency,
+            links.capacity,
+            links.latency,
             fabric_tier_,
             ends.pools,
-            bank.is_pool};
+            links.is_pool};
   }
   return directed({fmt::format("pod{}.dcn", pod), "dcn", pod_rate(), Seconds(), dcn_tier_}, index - fabric_->size());
 }
@@ -217,7 +218,7 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
   go_out(source.node, node_.to_nic(source.device, out_nic), route);
   route.resources.push_back(cable(source.node, out_nic));
   route.latency += network_.latency;
-  if (!fabric_->banks().empty()) {
+  if (!fabric_->link_groups().empty()) {
     const int first_node = pod * nodes_per_pod_;
     cross_fabric(pod, fabric_->leaf_of(source.node - first_node, out_nic).number,
                  fabric_->leaf_of(target.node - first_node, in_nic).number,
@@ -227,28 +228,30 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
   come_in(target.node, node_.to_nic(target.device, in_nic), route);
 }
 
-inline void Cluster::go_out(int node, const Node::Way& way, Route& route) const {
-  for (const ResourceId link : way.links) route.resources.push_back(first_of_node(node) + link);
-  route.latency += way.latency;
+inline void Cluster::go_out(int node, const Node::Path& path, Route& route) const {
+  for (const ResourceId link : path.links) route.resources.push_back(first_of_node(node) + link);
+  route.latency += path.latency;
 }
 
-inline void Cluster::come_in(int node, const Node::Way& way, Route& route) const {
-  for (size_t i = way.links.size(); i > 0; --i) route.resources.push_back(first_of_node(node) + (way.links[i - 1] ^ 1));
-  route.latency += way.latency;
+inline void Cluster::come_in(int node, const Node::Path& path, Route& route) const {
+  for (size_t i = path.links.size(); i > 0; --i)
+    route.resources.push_back(first_of_node(node) + (path.links[i - 1] ^ 1));
+  route.latency += path.latency;
 }
 
 void Cluster::cross_domain(const End& from, const End& to, Route& route) const {
   const NodeSpec& node = node_.spec();
   route.tier = 0;
   if (node.wiring != NodeWiring::hub) {
-    const Node::Way& way = node_.between(from.device, to.device);
-    if (way.over_pcie) route.tier = pcie_tier_;
-    return go_out(from.node, way, route);
+    const Node::Path& path = node_.between(from.device, to.device);
+    if (path.over_pcie) route.tier = pcie_tier_;
+    return go_out(from.node, path, route);
   }
   if (!node_.has_switch()) return;
   route.resources.push_back(first_of_node(from.node) + 2 * from.device);
   if (node.bus_bandwidth && from.node == to.node)
-    for (const int way : {0, 1}) route.resources.push_back(first_of_node(from.node) + 2 * node.devices + way);
+    for (const int direction : {0, 1})
+      route.resources.push_back(first_of_node(from.node) + 2 * node.devices + direction);
   route.resources.push_back(first_of_node(to.node) + 2 * to.device + 1);
   route.latency = node.link.latency;
 }

@@ -51,8 +51,8 @@ class Cluster : public Network {
   std::string part_name(int node, const std::string& part) const;
   std::string switch_name(int pod, Fabric::Switch fabric_switch) const;
 
-  void go_out(int node, const Node::Way& way, Route& route) const;
-  void come_in(int node, const Node::Way& way, Route& route) const;
+  void go_out(int node, const Node::Path& path, Route& route) const;
+  void come_in(int node, const Node::Path& path, Route& route) const;
   void cross_domain(const End& from, const End& to, Route& route) const;
   void cross_fabric(int pod, int from_leaf, int to_leaf, uint64_t hash, Route& route) const;
   void cross_dcn(const End& from, const End& to, Route& route) const;
@@ -78,7 +78,7 @@ class Cluster : public Network {
   int pcie_tier_ = 0;
   int fabric_tier_ = 0;
   int dcn_tier_ = 0;
-  std::map<int, Node::Remains> damaged_;  ///< by node
+  std::map<int, Node::Degraded> damaged_;  ///< by node
 };
 
 }  // namespace collsim

@@ -138,7 +138,7 @@ std::string export_record_text(const Platform& platform, int rails) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string seat_record_text(const Platform& platform, Rank rank) {
+std::string slot_record_text(const Platform& platform, Rank rank) {
   const Slot& slot = platform.machine().slots[rank];
   return fmt::format("{{node: {}, device: {}, domain: {}, pod: {}, position: {}, speed: {}}}", slot.node, slot.device,
                      slot.domain, slot.pod, slot.position,

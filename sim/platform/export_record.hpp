@@ -44,7 +44,7 @@ std::string software_digest(const PlatformSpec& spec);
 
 /// On one line of YAML.
 std::string export_record_text(const Platform& platform, int rails);
-std::string seat_record_text(const Platform& platform, Rank rank);
+std::string slot_record_text(const Platform& platform, Rank rank);
 
 /// These throw an InputError that points at `text`.
 ExportRecord read_export_record(const Value& text);

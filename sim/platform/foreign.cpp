@@ -19,12 +19,12 @@ Rate narrowest_between(const Network& network, DeviceId from, DeviceId to) {
 }  // namespace
 
 void ForeignMachine::group_hosts() {
-  std::map<std::pair<int, int>, Host*> by_seat;
+  std::map<std::pair<int, int>, Host*> by_slot;
   for (int host = 0; host < std::ssize(hosts); ++host)
-    by_seat[exported ? std::pair(exported->slots[host].node, exported->slots[host].device) : std::pair(host, 0)] =
+    by_slot[exported ? std::pair(exported->slots[host].node, exported->slots[host].device) : std::pair(host, 0)] =
         &hosts[host];
   std::map<int, int> filled;
-  for (const auto& [slot, host] : by_seat) {
+  for (const auto& [slot, host] : by_slot) {
     host->first_device = filled[slot.first]++;
     host->node = static_cast<int>(filled.size()) - 1;
   }

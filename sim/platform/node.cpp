@@ -36,7 +36,7 @@ bool contains(const std::vector<int>& numbers, int number) { return std::ranges:
 
 }  // namespace
 
-// The ways along one kind of wire.
+// The paths along one kind of wire.
 class Node::Paths {
  public:
   Paths(const std::vector<Wire>& wires, bool is_pcie) : wires_(wires), is_pcie_(is_pcie) {
@@ -51,15 +51,15 @@ class Node::Paths {
     router_.emplace(vertices_.size(), arcs, Router::Goal::fewest_hops);
   }
 
-  std::optional<Way> find(const std::string& from_name, const std::string& to_name) const {
-    if (from_name == to_name) return Way();
+  std::optional<Path> find(const std::string& from_name, const std::string& to_name) const {
+    if (from_name == to_name) return Path();
     const int from = vertices_[from_name];
     const int to = vertices_[to_name];
     if (!router_->reaches(from, to)) return std::nullopt;
-    Way way{.over_pcie = is_pcie_};
-    router_->append_path(from, to, mix(from, to), way.links);
-    for (const ResourceId link : way.links) way.latency += wires_[link / 2].latency;
-    return way;
+    Path path{.over_pcie = is_pcie_};
+    router_->append_path(from, to, mix(from, to), path.links);
+    for (const ResourceId link : path.links) path.latency += wires_[link / 2].latency;
+    return path;
   }
 
  private:
@@ -95,10 +95,10 @@ std::string Node::device_name(int device) const {
 
 std::string Node::nic_name(int nic) const { return fmt::format("nic{}", nic); }
 
-bool Node::joins_devices_by_pcie() const { return std::ranges::any_of(between_, &Way::over_pcie); }
+bool Node::joins_devices_by_pcie() const { return std::ranges::any_of(between_, &Path::over_pcie); }
 
-Node::Remains Node::remains(const std::vector<bool>& dead) const {
-  Remains left{outline_};
+Node::Degraded Node::degraded(const std::vector<bool>& dead) const {
+  Degraded left{outline_};
   NodeOutline& outline = left.outline;
   if (has_switch() && std::any_of(dead.begin(), dead.begin() + spec_.devices, std::identity())) {
     outline.port_rate = Rate();
@@ -183,16 +183,16 @@ void Node::wire_pcie(Rate nic_rate) {
 void Node::find_ways_between(const Paths& direct, const Paths& pcie) {
   for (int from = 0; from < spec_.devices; ++from)
     for (int to = 0; to < spec_.devices; ++to) {
-      const std::optional<Way> way = direct.find(device_name(from), device_name(to));
-      between_.push_back(way && way->links.size() <= max_mesh_hops ? *way
-                                                                   : *pcie.find(device_name(from), device_name(to)));
+      const std::optional<Path> path = direct.find(device_name(from), device_name(to));
+      between_.push_back(path && path->links.size() <= max_mesh_hops ? *path
+                                                                     : *pcie.find(device_name(from), device_name(to)));
     }
 }
 
 void Node::find_nearest_nics(const Paths& pcie) {
   // Nearest first: within a switch, the lower the better, then through one CPU, then through two.
-  const auto cpus_crossed = [&](const Way& way) {
-    return std::ranges::count_if(way.links, [&](ResourceId link) {
+  const auto cpus_crossed = [&](const Path& path) {
+    return std::ranges::count_if(path.links, [&](ResourceId link) {
       return (link % 2 == 0 ? wires_[link / 2].b : wires_[link / 2].a).starts_with("cpu");
     });
   };
@@ -224,8 +224,8 @@ void Node::deal_nics() {
 }
 
 void Node::relay_to_far_nics() {
-  const auto way_to = [&](ResourceId from, ResourceId relay) {
-    return has_switch() ? Way{{2 * from, 2 * relay + 1}, spec_.link.latency} : between(from, relay);
+  const auto path_to = [&](ResourceId from, ResourceId relay) {
+    return has_switch() ? Path{{2 * from, 2 * relay + 1}, spec_.link.latency} : between(from, relay);
   };
   for (int nic = 0; nic < spec_.nics; ++nic) {
     std::vector<int> relays;
@@ -237,15 +237,15 @@ void Node::relay_to_far_nics() {
     for (int device = 0; device < spec_.devices; ++device) {
       if (contains(outline_.nearest_nics[device], nic)) continue;
       const int relay = *std::ranges::min_element(relays, {}, [&](int candidate) {
-        const Way way = way_to(device, candidate);
-        return std::pair(way.over_pcie, way.links.size());
+        const Path path = path_to(device, candidate);
+        return std::pair(path.over_pcie, path.links.size());
       });
-      Way way = way_to(device, relay);
-      if (way.over_pcie) continue;
-      const Way& rest = to_nic(relay, nic);
-      way.links.insert(way.links.end(), rest.links.begin(), rest.links.end());
-      way.latency += rest.latency;
-      to_nic_[device * spec_.nics + nic] = std::move(way);
+      Path path = path_to(device, relay);
+      if (path.over_pcie) continue;
+      const Path& rest = to_nic(relay, nic);
+      path.links.insert(path.links.end(), rest.links.begin(), rest.links.end());
+      path.latency += rest.latency;
+      to_nic_[device * spec_.nics + nic] = std::move(path);
     }
   }
 }

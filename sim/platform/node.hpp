@@ -5,7 +5,7 @@
 
 namespace collsim {
 
-/// The inside of every node of a cluster: its wires, and tables of the ways along them.
+/// The inside of every node of a cluster: its wires, and tables of the paths along them.
 /// Link 2w runs along wire w from `a` to `b`, and link 2w + 1 runs back.
 class Node {
  public:
@@ -17,14 +17,14 @@ class Node {
     bool is_pcie = false;
   };
 
-  struct Way {
+  struct Path {
     std::vector<ResourceId> links;
     Seconds latency;
     bool over_pcie = false;
   };
 
   /// What a library finds of a node whose links are not all alive.
-  struct Remains {
+  struct Degraded {
     NodeOutline outline;    ///< it numbers the NICs as `nics` lists them
     std::vector<int> nics;  ///< that work; the last ones take the places of the dead, so that the rest keep their rails
   };
@@ -44,15 +44,15 @@ class Node {
   /// On a switch, a device's port is the wire of its own number, and the bus, if any, comes next.
   bool has_switch() const { return spec_.wiring == NodeWiring::hub && (spec_.devices > 1 || spec_.domain > 1); }
   /// Only for a mesh, or for PCIe alone.
-  const Way& between(int from, int to) const { return between_[from * spec_.devices + to]; }
+  const Path& between(int from, int to) const { return between_[from * spec_.devices + to]; }
   bool joins_devices_by_pcie() const;
   /// A device that is not among the nearest to the NIC goes through one that is.
-  const Way& to_nic(int device, int nic) const { return to_nic_[device * spec_.nics + nic]; }
-  const Way& to_host(int device) const { return to_host_[device]; }
+  const Path& to_nic(int device, int nic) const { return to_nic_[device * spec_.nics + nic]; }
+  const Path& to_host(int device) const { return to_host_[device]; }
   /// A device with several NICs of its own takes them in `turn`.
   int own_nic(int device, unsigned turn) const { return own_nics_[device][turn % own_nics_[device].size()]; }
   /// `dead` has an entry for each wire, then one for each NIC's cable.
-  Remains remains(const std::vector<bool>& dead) const;
+  Degraded degraded(const std::vector<bool>& dead) const;
 
  private:
   class Paths;
@@ -69,9 +69,9 @@ class Node {
   NodeSpec spec_;
   NodeOutline outline_;
   std::vector<Wire> wires_;
-  std::vector<Way> between_;
-  std::vector<Way> to_nic_;
-  std::vector<Way> to_host_;
+  std::vector<Path> between_;
+  std::vector<Path> to_nic_;
+  std::vector<Path> to_host_;
   std::vector<std::vector<int>> own_nics_;
 };
 

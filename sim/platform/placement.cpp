@@ -46,18 +46,18 @@ std::vector<int> fixed_loads(const PlatformSpec& spec, const JobSize& job, std::
   if (job.ranks_per_node > largest)
     throw JobDoesNotFit(fmt::format("{} ranks a node do not fit {}, whose largest node holds {}", *job.ranks_per_node,
                                     spec.name, largest));
-  const auto room = [&](int per_node) {
+  const auto capacity = [&](int per_node) {
     return std::accumulate(sizes.begin(), sizes.end(), 0,
                            [&](int sum, int size) { return sum + std::min(size, per_node); });
   };
   int per_node = job.ranks_per_node.value_or(largest);
   // The hosts of a SimGrid file get a rank each, and more only if the job needs their cores.
   const bool spreads = spec.foreign.machine && !spec.foreign.machine->exported && !job.ranks_per_node;
-  int left = job.ranks.value_or(room(spreads ? 1 : per_node));
-  if (left > room(per_node))
+  int left = job.ranks.value_or(capacity(spreads ? 1 : per_node));
+  if (left > capacity(per_node))
     throw JobDoesNotFit(fmt::format("{} ranks do not fit {}, which has room for {} on {} nodes", left, spec.name,
-                                    room(per_node), sizes.size()));
-  while ((spreads || (job.nodes && !job.ranks_per_node)) && room(per_node - 1) >= left) --per_node;
+                                    capacity(per_node), sizes.size()));
+  while ((spreads || (job.nodes && !job.ranks_per_node)) && capacity(per_node - 1) >= left) --per_node;
   std::vector<int> loads;
   for (size_t node = 0; left > 0; ++node) left -= loads.emplace_back(std::min({sizes[node], per_node, left}));
   if (job.nodes && std::ssize(loads) != *job.nodes)
@@ -71,7 +71,7 @@ void shuffle(std::vector<T>& items, uint64_t seed) {
 }
 
 // Every placement uses the same devices, and differs only in their order.
-std::vector<Slot> dealt_seats(const std::vector<int>& loads, Placement placement, uint64_t seed) {
+std::vector<Slot> assigned_slots(const std::vector<int>& loads, Placement placement, uint64_t seed) {
   std::vector<int> nodes(loads.size());
   std::iota(nodes.begin(), nodes.end(), 0);
   if (placement == Placement::random_nodes) shuffle(nodes, seed);
@@ -85,7 +85,7 @@ std::vector<Slot> dealt_seats(const std::vector<int>& loads, Placement placement
 }
 
 // As in a host file, a host may be listed once for each of its cores.
-Slot seat_on_host(const ForeignMachine& machine, const Value& listed, std::vector<int>& loads) {
+Slot slot_on_host(const ForeignMachine& machine, const Value& listed, std::vector<int>& loads) {
   loads.resize(machine.hosts.size());
   const int number = as::integer(0, static_cast<int>(loads.size()) - 1).parse(listed);
   const ForeignMachine::Host& host = machine.hosts[number];
@@ -93,7 +93,7 @@ Slot seat_on_host(const ForeignMachine& machine, const Value& listed, std::vecto
   return {host.node, host.first_device + loads[number]++};
 }
 
-std::vector<Slot> listed_seats(const PlatformSpec& spec, const JobSize& job, const std::vector<int>& sizes) {
+std::vector<Slot> listed_slots(const PlatformSpec& spec, const JobSize& job, const std::vector<int>& sizes) {
   const std::vector<Value>& list = spec.placement_list;
   const Count ranks = job.ranks                         ? *job.ranks
                       : job.nodes && job.ranks_per_node ? Count{*job.nodes} * *job.ranks_per_node
@@ -110,7 +110,7 @@ std::vector<Slot> listed_seats(const PlatformSpec& spec, const JobSize& job, con
   slots.reserve(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) {
     if (spec.foreign.machine) {
-      slots.push_back(seat_on_host(*spec.foreign.machine, list[rank], host_loads));
+      slots.push_back(slot_on_host(*spec.foreign.machine, list[rank], host_loads));
       continue;
     }
     const int device = number.parse(list[rank]);
@@ -139,8 +139,8 @@ std::vector<Slot> place_ranks(const PlatformSpec& spec, const JobSize& job, uint
   const std::vector<int> sizes = fixed_node_sizes(spec);
   std::vector<Slot> slots =
       placement == Placement::listed
-          ? listed_seats(spec, job, sizes)
-          : dealt_seats(sizes.empty() ? even_loads(spec, job) : fixed_loads(spec, job, sizes), placement, seed);
+          ? listed_slots(spec, job, sizes)
+          : assigned_slots(sizes.empty() ? even_loads(spec, job) : fixed_loads(spec, job, sizes), placement, seed);
   check_node_count(spec, std::ranges::max(slots, {}, &Slot::node).node + 1, spec.max_nodes);
   return slots;
 }

@@ -7,8 +7,10 @@
 #include "platform/cluster.hpp"
 #include "platform/faults.hpp"
 #include "platform/foreign.hpp"
+#include "platform/graph.hpp"
 #include "platform/listed.hpp"
 #include "platform/placement.hpp"
+#include "platform/vertices.hpp"
 
 namespace collsim {
 namespace {
@@ -25,7 +27,7 @@ Platform::Platform(PlatformSpec spec, const JobSize& job, uint64_t seed) : spec_
   if (spec_.foreign.file || !spec_.graph.nodes.empty())
     take_fixed_machine(seed);
   else
-    grow_cluster(seed);
+    build_cluster(seed);
   network_ = with_link_faults(std::move(network_), spec_.faults, devices_, seed);
 
   capacities_ = network_->capacities();
@@ -34,7 +36,7 @@ Platform::Platform(PlatformSpec spec, const JobSize& job, uint64_t seed) : spec_
   slow_devices();
 }
 
-void Platform::grow_cluster(uint64_t seed) {
+void Platform::build_cluster(uint64_t seed) {
   NodeSpec node = spec_.node;
   // Idle CPU cores carry nothing, so a large job of one rank a node need not pay for their links.
   if (node.default_ranks && node.gpu == Gpu::none && node.wiring == NodeWiring::hub && node.pcie.tree.empty())
@@ -86,6 +88,32 @@ void Platform::slow_devices() {
     for (const ResourceId resource : {memory(rank), processor(rank)})
       capacities_[resource] = std::min(capacities_[resource], full_speed * fault.speed);
   }
+}
+
+std::optional<Rate> bisection_bandwidth(const Platform& platform) {
+  if (platform.ranks() < 2 || platform.spec().foreign.file) return std::nullopt;
+  const Network& network = platform.network();
+  std::vector<DeviceId> devices(platform.ranks());
+  for (Rank rank = 0; rank < platform.ranks(); ++rank) devices[rank] = platform.device(rank);
+  std::ranges::sort(devices);
+
+  Vertices vertices;
+  std::array<std::vector<int>, 2> halves;
+  Route route;
+  int outermost = 0;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    halves[i < devices.size() / 2 ? 0 : 1].push_back(vertices[network.device_name(devices[i])]);
+    network.route(devices[i], devices[0], any_rail, route);
+    outermost = std::max(outermost, route.tier);
+  }
+
+  std::vector<Arc> arcs;
+  for (ResourceId id = 0; id < platform.link_count(); ++id) {
+    const Link link = network.link(id);
+    if (link.from < link.to && !link.is_pool && !link.is_dead && link.tier <= outermost)
+      arcs.push_back({vertices[link.from], vertices[link.to], id, link.capacity});
+  }
+  return max_flow(vertices.size(), arcs, halves[0], halves[1]);
 }
 
 }  // namespace collsim

@@ -38,7 +38,7 @@ class Platform {
   }
 
  private:
-  void grow_cluster(uint64_t seed);
+  void build_cluster(uint64_t seed);
   void take_fixed_machine(uint64_t seed);
   void slow_devices();
 
@@ -50,5 +50,9 @@ class Platform {
   std::vector<Rate> capacities_;
   ResourceId link_count_ = 0;
 };
+
+/// The most that can flow one way from the lower half of the job's devices to the upper half, over the tiers that
+/// its routes reach. Unset for one rank, and where the ends of the links are unknown.
+std::optional<Rate> bisection_bandwidth(const Platform& platform);
 
 }  // namespace collsim

@@ -46,9 +46,10 @@ Value with_bases_applied(const Value& value, int depth, Value& stated) {
 }
 
 // Refuses keys that are each sound, but do not go together.
-class Review {
+class ConsistencyCheck {
  public:
-  Review(const PlatformSpec& spec, const Value& keys, const Value& whole) : spec_(spec), keys_(keys), whole_(whole) {}
+  ConsistencyCheck(const PlatformSpec& spec, const Value& keys, const Value& whole)
+      : spec_(spec), keys_(keys), whole_(whole) {}
 
   void run() const {
     const bool is_listed = !spec_.graph.nodes.empty();
@@ -170,7 +171,7 @@ PlatformSpec read_platform(const Value& value) {
   spec.written = std::make_shared<Value>(merged);
   const Value* base = value.is_map() ? value.find("base") : &value;
   spec.name = base ? base->text : "custom";
-  Review(spec, merged, value).run();
+  ConsistencyCheck(spec, merged, value).run();
   return spec;
 }
 

@@ -18,9 +18,9 @@ constexpr size_t most_stretches = 600;
 constexpr int ticks = 10'000;  // into which the call's time is cut
 constexpr int bins = 80;       // of a merged timeline
 
-class Painter {
+class PictureBuilder {
  public:
-  explicit Painter(const TracedRun& traced) : traced_(traced) {}
+  explicit PictureBuilder(const TracedRun& traced) : traced_(traced) {}
 
   Json run() {
     Json out{{"ranks", ranks_}, {"ranks_per_row", per_row_}, {"end_s", end_.value()}, {"ticks", ticks}};
@@ -145,6 +145,6 @@ class Painter {
 
 }  // namespace
 
-Json picture_data(const TracedRun& traced) { return Painter(traced).run(); }
+Json picture_data(const TracedRun& traced) { return PictureBuilder(traced).run(); }
 
 }  // namespace collsim

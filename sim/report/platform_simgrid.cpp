@@ -105,7 +105,7 @@ class SimGridWriter {
     const double share = platform_.capacities()[platform_.processor(rank)] / Platform::full_speed;
     const pugi::xml_node host =
         add(zone_, "host", {{"id", host_id(rank)}, {"speed", fmt::format("{}f", speed.value() * share)}});
-    add_property(host, property::slot, seat_record_text(platform_, rank));
+    add_property(host, property::slot, slot_record_text(platform_, rank));
     std::vector<std::vector<std::string>> on_rails(rails_, std::vector<std::string>(platform_.ranks()));
     for (Rank to = 0; to < platform_.ranks(); ++to) {
       if (to == rank) continue;

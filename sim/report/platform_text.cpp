@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "platform/bisection.hpp"
 #include "report/text_table.hpp"
 
 namespace collsim {

@@ -36,9 +36,9 @@ std::vector<Depth> depths_of(const Schedule& schedule, const Order& order) {
 }
 
 // Lays a rank's buffers along one line. Those that overlap keep their addresses; others stand side by side.
-class Strip {
+class AddressSpace {
  public:
-  explicit Strip(const Schedule& schedule) : call_(schedule.call), in_place_(call_.in_place()) {
+  explicit AddressSpace(const Schedule& schedule) : call_(schedule.call), in_place_(call_.in_place()) {
     Count input_end = 0;
     for (Rank rank = 0; rank < call_.ranks; ++rank) input_end = std::max(input_end, call_.input_count(rank));
     const Count gap = call_.size() / call_.element;
@@ -66,7 +66,7 @@ class Strip {
   Count scratch_ = 0;
 };
 
-Json layout_of(const Schedule& schedule, const Strip& strip) {
+Json layout_of(const Schedule& schedule, const AddressSpace& addresses) {
   const Call& call = schedule.call;
   Json layout{{"ranks", call.ranks}, {"sums", call.definition().sums}, {"in_place", call.in_place()}};
   if (const Product* product = call.product.get()) {
@@ -76,9 +76,9 @@ Json layout_of(const Schedule& schedule, const Strip& strip) {
   }
   for (Rank rank = 0; rank < call.ranks; ++rank) {
     Json& own = layout["buffers"].emplace_back(Json::array());
-    const auto [input, output] = strip.buffers(rank);
+    const auto [input, output] = addresses.buffers(rank);
     for (const Span& buffer : {input, output, Span{rank, Buffer::scratch, 0, schedule.scratch_count}})
-      own.push_back({strip.place(buffer).begin, strip.place(buffer).end});
+      own.push_back({addresses.place(buffer).begin, addresses.place(buffer).end});
   }
   return layout;
 }
@@ -89,7 +89,7 @@ struct Frame {
   Json writes = Json::array();
 };
 
-Json frames_of(const Schedule& schedule, const Strip& strip) {
+Json frames_of(const Schedule& schedule, const AddressSpace& addresses) {
   const Order order(schedule);
   const std::vector<Depth> depths = depths_of(schedule, order);
   constexpr Depth start{-1, 0};
@@ -106,7 +106,7 @@ Json frames_of(const Schedule& schedule, const Strip& strip) {
     });
   }
   for (const BufferState& holding : holdings(schedule, order)) {
-    const Range place = strip.place(holding.span);
+    const Range place = addresses.place(holding.span);
     frames[holding.writer ? depths[delivered(*holding.writer).index()] : start].writes.push_back(
         {holding.span.rank, place.begin, place.end, holding.contributors});
   }
@@ -130,9 +130,9 @@ Json player_data(const Schedule& schedule) {
   if (schedule.operations.size() > most_operations || (call.product && call.product->tile_count() > most_tiles))
     return "This schedule is too long for the player; try a smaller size.";
   try {
-    const Strip strip(schedule);
-    Json player = layout_of(schedule, strip);
-    player["steps"] = frames_of(schedule, strip);
+    const AddressSpace addresses(schedule);
+    Json player = layout_of(schedule, addresses);
+    player["steps"] = frames_of(schedule, addresses);
     return player;
   } catch (const CheckError& error) {
     return std::string("The checker refuses this schedule: ") + error.what();

@@ -72,9 +72,9 @@ std::string text_table(const std::vector<Column>& columns, const std::vector<boo
 std::string wrapped(const std::string& text, size_t indent) {
   std::string lines;
   std::string_view rest = text;
-  for (size_t room = page_width;; room = page_width - indent) {
+  for (size_t width = page_width;; width = page_width - indent) {
     size_t end = rest.find('\n');
-    if (std::min(end, rest.size()) > room) end = std::min(end, rest.rfind(' ', room));
+    if (std::min(end, rest.size()) > width) end = std::min(end, rest.rfind(' ', width));
     lines.append(rest.substr(0, end)).append("\n");
     if (end == rest.npos) return lines;
     rest.remove_prefix(end + 1);

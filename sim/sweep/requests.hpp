@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/platform.hpp"
 #include "sweep/document.hpp"
 
 namespace collsim {
@@ -10,5 +11,9 @@ std::vector<Request> requests_in(const ScenarioSource& source);
 
 /// The same, for cases that have been read.
 std::vector<Request> requests_of(const std::vector<SweepCase>& cases);
+
+/// The platform of that name or path, changed and sized by KEY=VALUE arguments. Without a size, one that grows gets
+/// its pods, of two nodes unless it says. Throws InputError.
+Platform platform_from_arguments(const std::string& name, const std::vector<std::string>& assignments);
 
 }  // namespace collsim

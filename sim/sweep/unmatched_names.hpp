@@ -7,7 +7,7 @@
 
 namespace collsim {
 
-/// A name need not suit every point of a sweep or row of a log, but it must suit one, or it is a slip.
+/// A name need not suit every point of a sweep or row of a log, but it must suit one, or it is a mistake.
 class UnmatchedNames {
  public:
   void mark_matched(const std::string& subject) { matched_.insert(subject); }

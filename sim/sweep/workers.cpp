@@ -48,7 +48,7 @@ class WorkerPool {
   };
 
   void start_next() {
-    if (idle_.empty() && !hire()) return;
+    if (idle_.empty() && !spawn_worker()) return;
     busy_.push_back({std::move(idle_.back()), waiting_.front()});
     idle_.pop_back();
     waiting_.pop_front();
@@ -56,7 +56,7 @@ class WorkerPool {
   }
 
   // If the system allows no more processes, those that there are do the work.
-  bool hire() {
+  bool spawn_worker() {
     try {
       idle_.push_back(std::make_unique<Worker>([this, is_new = true](const std::string& task) mutable {
         if (std::exchange(is_new, false)) volunteer_for_oom_killer();

@@ -8,7 +8,7 @@
 #include "report/platform_simgrid.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
-#include "sweep/platforms.hpp"
+#include "sweep/requests.hpp"
 
 using namespace collsim;
 using namespace collsim::test;

@@ -8,7 +8,6 @@
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "engine/replay.hpp"
-#include "platform/bisection.hpp"
 #include "schedule/builder.hpp"
 #include "support/simulate.hpp"
 

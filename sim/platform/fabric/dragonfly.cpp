@@ -55,9 +55,9 @@ class Dragonfly : public Fabric {
   }
 
   Ends ends(ResourceId link) const override {
-    const auto index_in = [&](const Bank& bank) { return static_cast<int>(link - bank.first); };
-    const auto pools = [&](const Bank& bank, ResourceId from, ResourceId to) {
-      return spreads_ ? std::array{bank.first + 2 * from, bank.first + 2 * to + 1} : Ends().pools;
+    const auto index_in = [&](const LinkGroup& links) { return static_cast<int>(link - links.first); };
+    const auto pools = [&](const LinkGroup& links, ResourceId from, ResourceId to) {
+      return spreads_ ? std::array{links.first + 2 * from, links.first + 2 * to + 1} : Ends().pools;
     };
     if (local_links_.holds(link)) {
       const int from = index_in(local_links_) / (width_ - 1);
@@ -94,10 +94,10 @@ class Dragonfly : public Fabric {
   int width_;  ///< switches in a group
   int groups_;
   int bundle_;  ///< links between two groups
-  Bank local_links_;
-  Bank local_pools_;
-  Bank global_links_;
-  Bank global_pools_;
+  LinkGroup local_links_;
+  LinkGroup local_pools_;
+  LinkGroup global_links_;
+  LinkGroup global_pools_;
 };
 
 }  // namespace

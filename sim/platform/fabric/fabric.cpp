@@ -13,15 +13,15 @@ ResourceId checked_link_count(int64_t links) {
   return static_cast<ResourceId>(links);
 }
 
-Fabric::Bank Fabric::add_links(int64_t count, Rate capacity, Seconds latency) {
+Fabric::LinkGroup Fabric::add_links(int64_t count, Rate capacity, Seconds latency) {
   checked_link_count(size() + count);
-  return banks_.emplace_back(Bank{size(), static_cast<ResourceId>(count), capacity, latency});
+  return link_groups_.emplace_back(LinkGroup{size(), static_cast<ResourceId>(count), capacity, latency});
 }
 
-Fabric::Bank Fabric::add_pools(int64_t count, Rate capacity, Seconds latency) {
+Fabric::LinkGroup Fabric::add_pools(int64_t count, Rate capacity, Seconds latency) {
   add_links(count, capacity, latency);
-  banks_.back().is_pool = true;
-  return banks_.back();
+  link_groups_.back().is_pool = true;
+  return link_groups_.back();
 }
 
 }  // namespace collsim

@@ -26,7 +26,7 @@ class Fabric {
   };
 
   /// A run of links that are alike.
-  struct Bank {
+  struct LinkGroup {
     ResourceId first = 0;
     ResourceId count = 0;
     Rate capacity;
@@ -48,15 +48,15 @@ class Fabric {
   virtual void route(int from, int to, uint64_t hash, Route& route) const = 0;
   virtual Ends ends(ResourceId link) const = 0;
 
-  const std::vector<Bank>& banks() const { return banks_; }
-  ResourceId size() const { return banks_.empty() ? 0 : banks_.back().first + banks_.back().count; }
+  const std::vector<LinkGroup>& link_groups() const { return link_groups_; }
+  ResourceId size() const { return link_groups_.empty() ? 0 : link_groups_.back().first + link_groups_.back().count; }
 
  protected:
-  Bank add_links(int64_t count, Rate capacity, Seconds latency);
-  Bank add_pools(int64_t count, Rate capacity, Seconds latency);
+  LinkGroup add_links(int64_t count, Rate capacity, Seconds latency);
+  LinkGroup add_pools(int64_t count, Rate capacity, Seconds latency);
 
  private:
-  std::vector<Bank> banks_;
+  std::vector<LinkGroup> link_groups_;
 };
 
 /// One switch is the tree with a single leaf.

@@ -73,8 +73,8 @@ class FatTree : public Fabric {
 
  private:
   Ends ends_going_up(ResourceId link) const {
-    const auto index_in = [&](const Bank& bank) { return static_cast<int>(link - bank.first) / 2; };
-    const auto pool = [&](const Bank& bank, int index) { return spreads_ ? bank.first + 2 * index : no_link; };
+    const auto index_in = [&](const LinkGroup& links) { return static_cast<int>(link - links.first) / 2; };
+    const auto pool = [&](const LinkGroup& links, int index) { return spreads_ ? links.first + 2 * index : no_link; };
     const auto spines_of = [&](int group) { return Switch{"spines", groups_ > 1 ? group : -1}; };
     if (leaf_pools_.holds(link))
       return {{"leaf", index_in(leaf_pools_)}, spines_of(index_in(leaf_pools_) / leaves_per_group_)};
@@ -97,10 +97,10 @@ class FatTree : public Fabric {
   int groups_ = 1;
   int spines_ = 1;  ///< of a group
   int cores_ = 1;   ///< of a plane
-  Bank leaf_links_;
-  Bank leaf_pools_;
-  Bank core_links_;
-  Bank core_pools_;
+  LinkGroup leaf_links_;
+  LinkGroup leaf_pools_;
+  LinkGroup core_links_;
+  LinkGroup core_pools_;
 };
 
 }  // namespace

@@ -53,7 +53,7 @@ class Grid : public Fabric {
     int length = 1;
     int gaps = 0;  ///< links along one line: `length` if it closes, else one fewer
     int stride = 1;
-    Bank links;
+    LinkGroup links;
 
     int coordinate(int point) const { return point / stride % length; }
     // Half-way round, neighbours take opposite directions, which loads both alike.

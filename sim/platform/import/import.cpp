@@ -8,7 +8,7 @@
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
-#include "platform/import/survey.hpp"
+#include "platform/import/inventory.hpp"
 
 namespace collsim {
 namespace {
@@ -17,16 +17,16 @@ namespace {
 constexpr double nic_share_of_pcie = 25.0 / 32;
 constexpr Rate usual_socket_rate = gigabytes_per_second(22);
 
-const GpuModel& model_of(const NodeInventory& survey) {
-  int links = survey.switch_links;
-  for (const std::vector<int>& row : survey.mesh) links = std::max(links, std::reduce(row.begin(), row.end()));
-  return survey.gpu ? *survey.gpu : gpu_of_links(links, survey.pcie_rate);
+const GpuModel& model_of(const NodeInventory& inventory) {
+  int links = inventory.switch_links;
+  for (const std::vector<int>& row : inventory.mesh) links = std::max(links, std::reduce(row.begin(), row.end()));
+  return inventory.gpu ? *inventory.gpu : gpu_of_links(links, inventory.pcie_rate);
 }
 
 // A GPU that hangs from its CPU gets a switch to share with its NIC, and that switch gets the GPU's slot.
-void assume_nics(NodeInventory& survey) {
+void assume_nics(NodeInventory& inventory) {
   std::vector<PcieBranch> added;
-  for (PcieBranch& branch : survey.tree) {
+  for (PcieBranch& branch : inventory.tree) {
     if (branch.has_switch) {
       branch.nics = branch.devices;
       branch.nic_bandwidths.clear();
@@ -39,9 +39,9 @@ void assume_nics(NodeInventory& survey) {
     }
     branch.devices.clear();
   }
-  survey.tree.insert(survey.tree.end(), added.begin(), added.end());
-  survey.nics = survey.devices;
-  survey.assume("the file lists no NICs, so each GPU gets one on its PCIe switch");
+  inventory.tree.insert(inventory.tree.end(), added.begin(), added.end());
+  inventory.nics = inventory.devices;
+  inventory.assume("the file lists no NICs, so each GPU gets one on its PCIe switch");
 }
 
 void prune(std::vector<PcieBranch>& tree) {
@@ -62,9 +62,10 @@ void prune(std::vector<PcieBranch>& tree) {
 }
 
 // Leaves in the tree only the rates that differ from the usual one.
-void settle_rates(NodeInventory& survey, Rate usual) {
+void settle_rates(NodeInventory& inventory, Rate usual) {
   const auto settle = [&](Rate& rate) {
-    if (rate == Rate() && survey.pcie_rate) survey.assume("a PCIe link without a speed is as fast as the fastest slot");
+    if (rate == Rate() && inventory.pcie_rate)
+      inventory.assume("a PCIe link without a speed is as fast as the fastest slot");
     if (rate == Rate()) rate = usual;
     return rate == usual;
   };
@@ -72,7 +73,7 @@ void settle_rates(NodeInventory& survey, Rate usual) {
     rates.resize(members);
     if (std::ranges::count_if(rates, settle) == std::ssize(rates)) rates.clear();
   };
-  for (PcieBranch& branch : survey.tree) {
+  for (PcieBranch& branch : inventory.tree) {
     if (Rate uplink = branch.bandwidth.value_or(Rate()); !branch.has_switch || settle(uplink)) branch.bandwidth.reset();
     settle_all(branch.device_bandwidths, branch.devices.size());
     settle_all(branch.nic_bandwidths, branch.nics.size());
@@ -91,35 +92,35 @@ std::string line(const std::string& entry, const std::string& assumed = "") {
   return assumed.empty() ? entry + "\n" : fmt::format("{:<27} # assumed: {}\n", entry, assumed);
 }
 
-std::string network_lines(const NodeInventory& survey, const GpuModel& gpu, Rate pcie_rate) {
-  const double nics_a_gpu = std::max(1, survey.nics / survey.devices);
-  const Rate rate = survey.nic_rate.value_or(pcie_rate * nic_share_of_pcie / nics_a_gpu);
+std::string network_lines(const NodeInventory& inventory, const GpuModel& gpu, Rate pcie_rate) {
+  const double nics_a_gpu = std::max(1, inventory.nics / inventory.devices);
+  const Rate rate = inventory.nic_rate.value_or(pcie_rate * nic_share_of_pcie / nics_a_gpu);
   std::string text = line("tier: infiniband", "only a label");
   text += line(fmt::format("bandwidth: {:.6g}Gb/s", rate.value() * 8 / 1e9),
-               survey.nic_rate ? "" : "of one NIC, from what PCIe can feed");
+               inventory.nic_rate ? "" : "of one NIC, from what PCIe can feed");
   text += line("efficiency: 0.97", "usual for InfiniBand") + line("latency: 2us", "usual between GPUs");
-  if (survey.declared_latency > Seconds())
-    text += line(fmt::format("software.nccl.declared_latency: {:.6g}us", survey.declared_latency.value() * 1e6));
+  if (inventory.declared_latency > Seconds())
+    text += line(fmt::format("software.nccl.declared_latency: {:.6g}us", inventory.declared_latency.value() * 1e6));
   text += "fabric:\n" + line("  topology: switch", "the file describes one node, and not the network");
   return text + (gpu.is_amd ? line("  rails: false", "the same") : "");
 }
 
-std::string gpu_link_lines(const NodeInventory& survey, const GpuModel& gpu) {
+std::string gpu_link_lines(const NodeInventory& inventory, const GpuModel& gpu) {
   const std::string kind = gpu.is_amd ? "xGMI link" : "NVLink";
-  const std::string unlisted = survey.lists_links ? "" : "the file lists no links between GPUs";
-  if (survey.switch_links > 0 || (!survey.lists_links && !gpu.is_amd)) {
-    const int links = survey.lists_links ? survey.switch_links : gpu.links;
+  const std::string unlisted = inventory.lists_links ? "" : "the file lists no links between GPUs";
+  if (inventory.switch_links > 0 || (!inventory.lists_links && !gpu.is_amd)) {
+    const int links = inventory.lists_links ? inventory.switch_links : gpu.links;
     return line("  wiring: switch", unlisted) +
            line("  bandwidth: " + written(gpu.link_rate * links),
                 fmt::format("{} {}s of {}, as on {}", links, kind, written(gpu.link_rate), gpu.name)) +
            (gpu.multicasts ? line("  multicast: true", "as that generation's switches do") : "") +
-           (survey.domain > 1 ? line(fmt::format("  domain: {}", survey.domain)) : "");
+           (inventory.domain > 1 ? line(fmt::format("  domain: {}", inventory.domain)) : "");
   }
-  if (survey.lists_links && survey.mesh.empty()) return line("  wiring: pcie");
+  if (inventory.lists_links && inventory.mesh.empty()) return line("  wiring: pcie");
   std::string text = line("  wiring: mesh", unlisted);
   text += line("  bandwidth: " + written(gpu.link_rate), fmt::format("one {}, as on {}", kind, gpu.name));
-  if (!survey.mesh.empty()) text += "  mesh:\n";
-  for (const std::vector<int>& row : survey.mesh) text += fmt::format("    - {}\n", fmt::join(row, " "));
+  if (!inventory.mesh.empty()) text += "  mesh:\n";
+  for (const std::vector<int>& row : inventory.mesh) text += fmt::format("    - {}\n", fmt::join(row, " "));
   return text;
 }
 
@@ -138,39 +139,40 @@ std::string branch_line(const PcieBranch& branch) {
          listed("nic_bandwidths", branch.nic_bandwidths) + "}\n";
 }
 
-std::string pcie_lines(const NodeInventory& survey, const GpuModel& gpu, Rate rate) {
+std::string pcie_lines(const NodeInventory& inventory, const GpuModel& gpu, Rate rate) {
   std::string text = "  pcie:\n";
-  text += line("    bandwidth: " + written(rate), survey.pcie_rate ? "" : fmt::format("16 lanes, as on {}", gpu.name));
+  text +=
+      line("    bandwidth: " + written(rate), inventory.pcie_rate ? "" : fmt::format("16 lanes, as on {}", gpu.name));
   text += line("    efficiency: 0.86", "that of a copy to the host; between GPUs, a CPU may pass less");
-  const auto [first, last] = std::ranges::minmax(survey.tree, {}, &PcieBranch::socket);
+  const auto [first, last] = std::ranges::minmax(inventory.tree, {}, &PcieBranch::socket);
   if (first.socket != last.socket)
-    text += line("    socket_bandwidth: " + written(survey.socket_rate.value_or(usual_socket_rate)),
-                 survey.socket_rate ? "between sockets, NCCL's figure for this CPU"
-                                    : "between sockets; NCCL takes 6 to 40 for Intel, and 16 for AMD");
+    text += line("    socket_bandwidth: " + written(inventory.socket_rate.value_or(usual_socket_rate)),
+                 inventory.socket_rate ? "between sockets, NCCL's figure for this CPU"
+                                       : "between sockets; NCCL takes 6 to 40 for Intel, and 16 for AMD");
   text += "    tree:\n";
-  for (const PcieBranch& branch : survey.tree) text += branch_line(branch);
+  for (const PcieBranch& branch : inventory.tree) text += branch_line(branch);
   return text;
 }
 
-std::string platform_file(NodeInventory survey, const std::string& source) {
-  const GpuModel& gpu = model_of(survey);
-  const Rate pcie_rate = survey.pcie_rate.value_or(gpu.pcie_rate);
-  if (survey.nics == 0) assume_nics(survey);
-  prune(survey.tree);
-  settle_rates(survey, pcie_rate);
+std::string platform_file(NodeInventory inventory, const std::string& source) {
+  const GpuModel& gpu = model_of(inventory);
+  const Rate pcie_rate = inventory.pcie_rate.value_or(gpu.pcie_rate);
+  if (inventory.nics == 0) assume_nics(inventory);
+  prune(inventory.tree);
+  settle_rates(inventory, pcie_rate);
 
   std::string text = "# Check every line that says 'assumed': the topology file did not tell.\n";
-  for (const std::string& assumption : survey.assumptions) text += "# assumed: " + assumption + "\n";
-  for (const std::string& omission : survey.omissions) text += "# not used: " + omission + "\n";
+  for (const std::string& assumption : inventory.assumptions) text += "# assumed: " + assumption + "\n";
+  for (const std::string& omission : inventory.omissions) text += "# not used: " + omission + "\n";
   text += "format: 1\ndescription: " + quoted("Imported from " + source) + "\n";
-  text +=
-      line(fmt::format("base: {}", gpu.base),
-           survey.gpu ? fmt::format("the GPU is {}; its rates, latencies and software costs are this base's", gpu.name)
-                      : "the GPU's generation, rates and costs; or parts/v100, a100, h100, b200");
-  text += "\n" + network_lines(survey, gpu, pcie_rate);
-  text += fmt::format("node:\n  devices: {}\n  nics: {}\n", survey.devices, survey.nics);
-  text += line("  cpu: " + name_of(survey.cpu.value_or(Cpu::intel)), survey.cpu ? "" : "or amd, arm");
-  return text + gpu_link_lines(survey, gpu) + pcie_lines(survey, gpu, pcie_rate);
+  text += line(fmt::format("base: {}", gpu.base),
+               inventory.gpu
+                   ? fmt::format("the GPU is {}; its rates, latencies and software costs are this base's", gpu.name)
+                   : "the GPU's generation, rates and costs; or parts/v100, a100, h100, b200");
+  text += "\n" + network_lines(inventory, gpu, pcie_rate);
+  text += fmt::format("node:\n  devices: {}\n  nics: {}\n", inventory.devices, inventory.nics);
+  text += line("  cpu: " + name_of(inventory.cpu.value_or(Cpu::intel)), inventory.cpu ? "" : "or amd, arm");
+  return text + gpu_link_lines(inventory, gpu) + pcie_lines(inventory, gpu, pcie_rate);
 }
 
 }  // namespace
@@ -179,15 +181,15 @@ std::string import_platform(const std::string& path, std::vector<std::string>* w
   const std::string text = read_file(path);
   const auto first_sign = std::ranges::find_if(text, [](char c) { return c > ' ' && c <= '~'; });
   const bool is_xml = first_sign != text.end() && *first_sign == '<';
-  const NodeInventory survey = is_xml ? survey_nccl_xml(text, path) : survey_nvidia_smi(text, path);
-  std::string file = platform_file(survey, std::filesystem::path(path).filename().string());
+  const NodeInventory inventory = is_xml ? read_nccl_xml(text, path) : read_nvidia_smi(text, path);
+  std::string file = platform_file(inventory, std::filesystem::path(path).filename().string());
   try {
     read_platform(parse_yaml(file, {.on_command_line = true}));
   } catch (const InputError& error) {
     throw InputError({path}, fmt::format("the node is beyond what a platform can describe: {}", error.what()));
   }
-  for (size_t i = 0; warnings && i < survey.omissions.size(); ++i)
-    warnings->push_back(path + ": " + survey.omissions[i]);
+  for (size_t i = 0; warnings && i < inventory.omissions.size(); ++i)
+    warnings->push_back(path + ": " + inventory.omissions[i]);
   return file;
 }
 

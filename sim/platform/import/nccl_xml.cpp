@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/xml.hpp"
-#include "platform/import/survey.hpp"
+#include "platform/import/inventory.hpp"
 
 namespace collsim {
 namespace {
@@ -46,12 +46,12 @@ class TopologyReader {
     drop_slow_nics();
     if (gpus_.empty()) assume_gpus();
     join_ports();
-    survey_.devices = number(gpus_, &PcieBranch::devices, &PcieBranch::device_bandwidths);
-    survey_.nics = number(nics_, &PcieBranch::nics, &PcieBranch::nic_bandwidths);
+    inventory_.devices = number(gpus_, &PcieBranch::devices, &PcieBranch::device_bandwidths);
+    inventory_.nics = number(nics_, &PcieBranch::nics, &PcieBranch::nic_bandwidths);
     for (const Part& gpu : gpus_) read_model(gpu);
     read_gpu_links();
     note_unused_settings();
-    return survey_;
+    return inventory_;
   }
 
  private:
@@ -71,7 +71,7 @@ class TopologyReader {
 
   // A kind of omission is reported once, with its first line.
   void omit(const pugi::xml_node& node, const std::string& what) {
-    if (omitted_.insert(what).second) survey_.omit(fmt::format("line {}: {}", file_.locate(node).line, what));
+    if (omitted_.insert(what).second) inventory_.omit(fmt::format("line {}: {}", file_.locate(node).line, what));
   }
 
   void omit_children_but(const pugi::xml_node& node, std::initializer_list<std::string_view> known) {
@@ -90,27 +90,27 @@ class TopologyReader {
       hosts.insert(cpu.attribute("host_hash").value());
       if (first_host != cpu.attribute("host_hash").value()) continue;
       omit_children_but(cpu, {"pci", "nic"});
-      survey_.cpu = maker_of(cpu);
-      survey_.socket_rate = socket_rate_of(cpu);
-      const size_t direct = survey_.tree.size();
-      survey_.tree.push_back({.socket = socket++, .has_switch = false});
+      inventory_.cpu = maker_of(cpu);
+      inventory_.socket_rate = socket_rate_of(cpu);
+      const size_t direct = inventory_.tree.size();
+      inventory_.tree.push_back({.socket = socket++, .has_switch = false});
       for (const pugi::xml_node& nic : cpu.children("nic")) add_ports(nic, {}, direct);
       for (const pugi::xml_node& pci : cpu.children("pci")) read_pci(pci, direct, 0);
     }
-    survey_.domain = static_cast<int>(hosts.size());
-    if (hosts.size() > 1) survey_.assume(fmt::format("all {} hosts of the file are like the first", hosts.size()));
+    inventory_.domain = static_cast<int>(hosts.size());
+    if (hosts.size() > 1) inventory_.assume(fmt::format("all {} hosts of the file are like the first", hosts.size()));
   }
 
   size_t add_switch(size_t above, Rate rate) {
-    PcieBranch branch{.socket = survey_.tree[above].socket, .bandwidth = rate};
-    if (survey_.tree[above].has_switch) branch.parent = static_cast<int>(above);
-    survey_.tree.push_back(branch);
-    return survey_.tree.size() - 1;
+    PcieBranch branch{.socket = inventory_.tree[above].socket, .bandwidth = rate};
+    if (inventory_.tree[above].has_switch) branch.parent = static_cast<int>(above);
+    inventory_.tree.push_back(branch);
+    return inventory_.tree.size() - 1;
   }
 
   void read_pci(const pugi::xml_node& pci, size_t branch, int depth) {
     if (depth > max_depth) file_.fail(pci, fmt::format("PCIe switches are nested more than {} deep", max_depth));
-    if (gpus_.size() + nics_.size() + survey_.tree.size() > max_parts)
+    if (gpus_.size() + nics_.size() + inventory_.tree.size() > max_parts)
       file_.fail(pci, fmt::format("there are over {} devices", max_parts));
     if (pci.child("pci")) {
       omit_children_but(pci, {"pci"});
@@ -128,7 +128,7 @@ class TopologyReader {
     } else if (pci.child("nic").child("net")) {
       add_ports(pci.child("nic"), pci, branch);
     } else if (kind.starts_with("0x02") || kind.empty()) {
-      if (kind.empty()) survey_.assume("a PCI device without a class is a NIC");
+      if (kind.empty()) inventory_.assume("a PCI device without a class is a NIC");
       nics_.push_back({0, bus, branch, pci, {}, rate_of(pci)});
     } else if (!kind.starts_with("0x0604")) {
       omit(pci, "a PCI device that is neither a GPU nor a NIC is left out");
@@ -149,17 +149,17 @@ class TopologyReader {
     const int lanes = integer(pci, "link_width", 0, 64);
     if (!(transfers >= 1 && transfers <= 1024)) {
       if (lanes <= 0) return {};
-      survey_.assume("a PCIe link with a width but no known speed runs at 8 GT/s, as NCCL takes it");
+      inventory_.assume("a PCIe link with a width but no known speed runs at 8 GT/s, as NCCL takes it");
       transfers = 8;
     }
-    if (*pci.attribute("link_width").value() == '\0') survey_.assume("a PCIe link without a width has 16 lanes");
+    if (*pci.attribute("link_width").value() == '\0') inventory_.assume("a PCIe link without a width has 16 lanes");
     return gigabytes_per_second(transfers * (lanes > 0 ? lanes : 16) / (transfers < 8 ? 10 : 8));
   }
 
   void drop_idle_gpus() {
     const auto is_idle = [](const Part& gpu) { return gpu.detail && !gpu.detail.attribute("rank"); };
     if (!std::ranges::all_of(gpus_, is_idle) && std::erase_if(gpus_, is_idle) > 0)
-      survey_.assume("GPUs without a rank are left out, as NCCL leaves them out");
+      inventory_.assume("GPUs without a rank are left out, as NCCL leaves them out");
   }
 
   void drop_slow_nics() {
@@ -167,7 +167,7 @@ class TopologyReader {
     int fastest = 0;
     for (const Part& nic : nics_) fastest = std::max(fastest, megabits(nic));
     if (fastest == 0) return;
-    survey_.nic_rate = Rate(fastest * 1e6 / 8);
+    inventory_.nic_rate = Rate(fastest * 1e6 / 8);
     const auto is_slow = [&](const Part& nic) { return megabits(nic) < fastest; };
     const auto first = std::ranges::find_if(nics_, is_slow);
     if (first == nics_.end()) return;
@@ -176,15 +176,15 @@ class TopologyReader {
         fmt::format("{} of the {} network ports are left out, since they are slower than {} Mb/s and a platform's NICs "
                     "have one rate",
                     std::ranges::count_if(nics_, is_slow), nics_.size(), fastest));
-    survey_.assume("NICs slower than the fastest carry no collectives");
+    inventory_.assume("NICs slower than the fastest carry no collectives");
     std::erase_if(nics_, is_slow);
   }
 
   void assume_gpus() {
-    for (size_t branch = 0; branch < survey_.tree.size(); ++branch)
-      if (survey_.tree[branch].has_switch && !survey_.tree[branch].parent) gpus_.push_back({.branch = branch});
+    for (size_t branch = 0; branch < inventory_.tree.size(); ++branch)
+      if (inventory_.tree[branch].has_switch && !inventory_.tree[branch].parent) gpus_.push_back({.branch = branch});
     if (gpus_.empty()) file_.fail(file_.root(), "the file lists no GPU, and no PCIe switch that could hold one");
-    survey_.assume("the file lists no GPUs, so each PCIe switch gets one");
+    inventory_.assume("the file lists no GPUs, so each PCIe switch gets one");
   }
 
   // The ports of a card share its link, as if behind a switch.
@@ -202,9 +202,9 @@ class TopologyReader {
     int count = 0;
     for (const Part& part : parts) {
       const std::optional<Rate> c2c = c2c_rate_of(part);
-      (survey_.tree[part.branch].*members).push_back(count++);
-      (survey_.tree[part.branch].*rates).push_back(c2c.value_or(part.rate));
-      if (!c2c && part.rate > survey_.pcie_rate.value_or(Rate())) survey_.pcie_rate = part.rate;
+      (inventory_.tree[part.branch].*members).push_back(count++);
+      (inventory_.tree[part.branch].*rates).push_back(c2c.value_or(part.rate));
+      if (!c2c && part.rate > inventory_.pcie_rate.value_or(Rate())) inventory_.pcie_rate = part.rate;
     }
     return count;
   }
@@ -214,7 +214,7 @@ class TopologyReader {
     const pugi::xml_node c2c = gpu.detail.child("c2c");
     if (!c2c) return std::nullopt;
     const double megabytes = 1.0 * integer(c2c, "count", 0, max_links) * integer(c2c, "bw", 0, 100'000'000);
-    if (megabytes > 0 && !survey_.tree[gpu.branch].has_switch) return Rate(megabytes * 1e6);
+    if (megabytes > 0 && !inventory_.tree[gpu.branch].has_switch) return Rate(megabytes * 1e6);
     omit(c2c, "this C2C link is left out, so its GPU reaches the CPU by PCIe");
     return std::nullopt;
   }
@@ -226,9 +226,9 @@ class TopologyReader {
       model = &gpu_of_gcn(lowered(gpu.detail.attribute("gcn")));
     else if (const int sm = integer(gpu.detail, "sm", 0, 1000); sm > 0 && !(model && model->is_amd))
       model = &gpu_of_capability(sm);
-    if (!survey_.gpu) survey_.gpu = model;
-    if (model && model != survey_.gpu) omit(gpu.pci, "the GPUs are of several kinds, and all count as the first");
-    if (gpu.detail) survey_.lists_links = true;
+    if (!inventory_.gpu) inventory_.gpu = model;
+    if (model && model != inventory_.gpu) omit(gpu.pci, "the GPUs are of several kinds, and all count as the first");
+    if (gpu.detail) inventory_.lists_links = true;
     omit_children_but(gpu.detail, {"nvlink", "xgmi", "c2c"});
   }
 
@@ -263,12 +263,12 @@ class TopologyReader {
         mesh[a][b] = mesh[b][a] = more;
         has_mesh |= more > 0;
       }
-    survey_.set_switch_links(to_switches);
-    if (has_mesh && survey_.switch_links > 0)
-      survey_.omit("the GPUs have a switch, so their direct links are left out");
-    if (has_mesh) survey_.mesh = std::move(mesh);
-    if (survey_.domain > 1 && survey_.lists_links && survey_.switch_links == 0)
-      survey_.omit("no switch joins the hosts' GPUs, so each host is a node of its own");
+    inventory_.set_switch_links(to_switches);
+    if (has_mesh && inventory_.switch_links > 0)
+      inventory_.omit("the GPUs have a switch, so their direct links are left out");
+    if (has_mesh) inventory_.mesh = std::move(mesh);
+    if (inventory_.domain > 1 && inventory_.lists_links && inventory_.switch_links == 0)
+      inventory_.omit("no switch joins the hosts' GPUs, so each host is a node of its own");
   }
 
   void note_unused_settings() {
@@ -283,12 +283,12 @@ class TopologyReader {
         omit(nic.detail, "'rail' and 'plane' are not used; describe the network under 'fabric'");
       const double latency = nic.detail.attribute("latency").as_double();
       if (latency > 0 && latency < 1e6)
-        survey_.declared_latency = std::max(survey_.declared_latency, microseconds(latency));
+        inventory_.declared_latency = std::max(inventory_.declared_latency, microseconds(latency));
     }
   }
 
   XmlFile file_;
-  NodeInventory survey_;
+  NodeInventory inventory_;
   std::vector<Part> gpus_;
   std::vector<Part> nics_;
   std::set<std::string> omitted_;
@@ -296,7 +296,7 @@ class TopologyReader {
 
 }  // namespace
 
-NodeInventory survey_nccl_xml(const std::string& text, const std::string& path) {
+NodeInventory read_nccl_xml(const std::string& text, const std::string& path) {
   return TopologyReader(text, path).read();
 }
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "platform/import/survey.hpp"
+#include "platform/import/inventory.hpp"
 
 namespace collsim {
 namespace {
@@ -50,13 +50,14 @@ class MatrixReader {
     where_.line = 0;
     if (columns_.empty())
       fail("this is neither an NCCL topology in XML, nor the output of `nvidia-smi topo -m` with its GPU0 heading");
-    for (int gpu = 0; gpu < survey_.devices; ++gpu)
+    for (int gpu = 0; gpu < inventory_.devices; ++gpu)
       if (!has_row_[gpu]) fail(fmt::format("the matrix has no row for {}", columns_[gpu]));
     describe_nvlinks();
     describe_pcie();
     check_distances();
-    if (survey_.nics > 1) survey_.assume("all NICs have one rate and carry collectives; delete any that serve storage");
-    return survey_;
+    if (inventory_.nics > 1)
+      inventory_.assume("all NICs have one rate and carry collectives; delete any that serve storage");
+    return inventory_;
   }
 
  private:
@@ -68,9 +69,9 @@ class MatrixReader {
                                        words, [](const std::string& word) { return word == "CPU" || word == "NUMA"; }));
     if (columns_.size() > max_columns) fail(fmt::format("the matrix has more than {} columns", max_columns));
     if (!std::ranges::is_partitioned(columns_, is_gpu)) fail("the GPUs' columns must come before the NICs'");
-    survey_.devices = static_cast<int>(std::ranges::count_if(columns_, is_gpu));
-    survey_.nics = static_cast<int>(columns_.size()) - survey_.devices;
-    nvlinks_.assign(survey_.devices, std::vector<int>(survey_.devices));
+    inventory_.devices = static_cast<int>(std::ranges::count_if(columns_, is_gpu));
+    inventory_.nics = static_cast<int>(columns_.size()) - inventory_.devices;
+    nvlinks_.assign(inventory_.devices, std::vector<int>(inventory_.devices));
     has_row_.resize(columns_.size());
   }
 
@@ -78,7 +79,7 @@ class MatrixReader {
     const int row = static_cast<int>(std::ranges::find(columns_, words[0]) - columns_.begin());
     if (row == std::ssize(columns_)) {
       if (std::ranges::count(words, "X") > 0 && words.size() > columns_.size())
-        survey_.omit(fmt::format("line {}: this row has no column, and is left out", where_.line));
+        inventory_.omit(fmt::format("line {}: this row has no column, and is left out", where_.line));
       return;
     }
     if (has_row_[row]) fail(fmt::format("{} appears again; a file holds one node's matrix", words[0]));
@@ -95,7 +96,7 @@ class MatrixReader {
     if ((cell == "X") != (row == column))
       fail(fmt::format("the row has '{}' under {}, but X belongs on the diagonal alone", cell, columns_[column]));
     cells_[{row, column}] = cell;
-    if (cell.starts_with("NV") && std::max(row, column) < survey_.devices) {
+    if (cell.starts_with("NV") && std::max(row, column) < inventory_.devices) {
       nvlinks_[row][column] = as::integer(1, 1000).parse(Value::scalar(cell.substr(2), where_));
     } else if (cell == "PIX" || cell == "PXB") {
       if (cell == "PIX") bridges_.union_set(row, column);
@@ -106,13 +107,14 @@ class MatrixReader {
     } else if (cell != "X" && cell != "SYS" && cell != "SOC") {
       fail(fmt::format("'{}' under {} is none of NV#, PIX, PXB, PHB, NODE and SYS", cell, columns_[column]));
     }
-    if (std::max(row, column) < survey_.devices && has_row_[column] && nvlinks_[row][column] != nvlinks_[column][row])
+    if (std::max(row, column) < inventory_.devices && has_row_[column] &&
+        nvlinks_[row][column] != nvlinks_[column][row])
       fail(fmt::format("{} and {} disagree on the NVLinks between them", columns_[row], columns_[column]));
   }
 
   // Behind a switch every pair shows all of a GPU's links, so that a row adds up to more than any GPU has.
   void describe_nvlinks() {
-    survey_.lists_links = true;
+    inventory_.lists_links = true;
     const auto peers_in = [](const std::vector<int>& row) {
       return static_cast<int>(std::ranges::count_if(row, [](int links) { return links > 0; }));
     };
@@ -123,20 +125,21 @@ class MatrixReader {
       most_peers = std::max(most_peers, peers_in(row));
     }
     if (most_links == 0) return;
-    survey_.assume(
+    inventory_.assume(
         "NV# hides the PCIe between two GPUs, so their NICs and cores tell which switch and socket they share");
     const bool is_switched = most_links > most_nvlinks_of_a_gpu;
-    if (is_switched && peers_in(nvlinks_[0]) == survey_.devices - 1) {
-      survey_.assume("the GPUs are on a switch, since each shows more NVLinks in all than a GPU has");
+    if (is_switched && peers_in(nvlinks_[0]) == inventory_.devices - 1) {
+      inventory_.assume("the GPUs are on a switch, since each shows more NVLinks in all than a GPU has");
       std::set<int> counts;
-      for (int gpu = 1; gpu < survey_.devices; ++gpu) counts.insert(nvlinks_[gpu].begin(), nvlinks_[gpu].begin() + gpu);
-      survey_.set_switch_links(counts);
+      for (int gpu = 1; gpu < inventory_.devices; ++gpu)
+        counts.insert(nvlinks_[gpu].begin(), nvlinks_[gpu].begin() + gpu);
+      inventory_.set_switch_links(counts);
       return;
     }
-    survey_.mesh = nvlinks_;
-    if (!is_switched) return survey_.assume("NV# counts a pair's own links, and not those to a switch");
-    survey_.assume("in each island of NVLink, a GPU's links are divided among its peers");
-    for (std::vector<int>& row : survey_.mesh)
+    inventory_.mesh = nvlinks_;
+    if (!is_switched) return inventory_.assume("NV# counts a pair's own links, and not those to a switch");
+    inventory_.assume("in each island of NVLink, a GPU's links are divided among its peers");
+    for (std::vector<int>& row : inventory_.mesh)
       for (int& links : row) links = static_cast<int>(ceil_div(links, most_peers));
   }
 
@@ -153,7 +156,7 @@ class MatrixReader {
     std::map<std::tuple<int, size_t, size_t>, int> branches;
     const auto branch_at = [&](size_t top, size_t bridge, const PcieBranch& if_new) {
       const auto [entry, is_new] = branches.try_emplace({if_new.socket, top, bridge}, branches.size());
-      if (is_new) survey_.tree.push_back(if_new);
+      if (is_new) inventory_.tree.push_back(if_new);
       return entry->second;
     };
     for (int part = 0; part < parts; ++part) {
@@ -164,8 +167,8 @@ class MatrixReader {
       int index = branch_at(has_switch ? top : max_columns, max_columns, {socket, has_switch});
       if (on_bridge[bridge] > 1 && on_bridge[bridge] < on_switch[top])
         index = branch_at(top, bridge, {.socket = socket, .parent = index});
-      PcieBranch& branch = survey_.tree[index];
-      part < survey_.devices ? branch.devices.push_back(part) : branch.nics.push_back(part - survey_.devices);
+      PcieBranch& branch = inventory_.tree[index];
+      part < inventory_.devices ? branch.devices.push_back(part) : branch.nics.push_back(part - inventory_.devices);
     }
   }
 
@@ -178,13 +181,13 @@ class MatrixReader {
       const bool is_closer =
           cell == "SYS" || cell == "SOC" ? share(sockets_) : (cell == "PHB" || cell == "NODE") && share(switches_);
       if (is_closer)
-        return survey_.omit(fmt::format("{} and {} are {} apart, but the rest of the matrix puts them closer",
-                                        columns_[pair.first], columns_[pair.second], cell));
+        return inventory_.omit(fmt::format("{} and {} are {} apart, but the rest of the matrix puts them closer",
+                                           columns_[pair.first], columns_[pair.second], cell));
     }
   }
 
   Location where_;
-  NodeInventory survey_;
+  NodeInventory inventory_;
   Words columns_;
   std::vector<bool> has_row_;
   std::vector<std::vector<int>> nvlinks_;
@@ -197,7 +200,7 @@ class MatrixReader {
 
 }  // namespace
 
-NodeInventory survey_nvidia_smi(const std::string& text, const std::string& path) {
+NodeInventory read_nvidia_smi(const std::string& text, const std::string& path) {
   return MatrixReader(path).read(text);
 }
 

@@ -1,4 +1,4 @@
-#include "core/yaml_slips.hpp"
+#include "core/yaml_mistakes.hpp"
 
 #include <fmt/core.h>
 
@@ -10,17 +10,17 @@ namespace {
 
 // Follows quotes, brackets and indentation line by line. It runs only on a text that the parser has refused, so it
 // need not know all of YAML.
-class SlipFinder {
+class MistakeFinder {
  public:
-  std::optional<YamlSlip> find(const std::string& text, int failed_line) {
+  std::optional<YamlMistake> find(const std::string& text, int failed_line) {
     std::istringstream lines(text.starts_with("\ufeff") ? text.substr(3) : text);
-    for (std::string line; !slip_ && std::getline(lines, line);) {
+    for (std::string line; !mistake_ && std::getline(lines, line);) {
       // Past the parser's line, only look for the end of what is open.
       if (++line_ > failed_line && open_.empty()) break;
       read_line(line.erase(line.find_last_not_of(" \t\r") + 1));
     }
-    if (!slip_ && !open_.empty()) note_unclosed();
-    return slip_;
+    if (!mistake_ && !open_.empty()) note_unclosed();
+    return mistake_;
   }
 
  private:
@@ -35,13 +35,13 @@ class SlipFinder {
   }
 
   void note(std::string cause) {
-    if (!slip_) slip_ = {line_, std::move(cause)};
+    if (!mistake_) mistake_ = {line_, std::move(cause)};
   }
 
   void note_unclosed() {
     const auto [sign, line] = open_.back();
-    slip_ = {line, is_quote(sign) ? fmt::format("the quote {} on this line is never closed", sign)
-                                  : fmt::format("the '{}' on this line is never closed", sign)};
+    mistake_ = {line, is_quote(sign) ? fmt::format("the quote {} on this line is never closed", sign)
+                                     : fmt::format("the '{}' on this line is never closed", sign)};
   }
 
   void read_line(std::string_view line) {
@@ -140,13 +140,13 @@ class SlipFinder {
   bool has_key_ = false;
   bool has_value_ = false;
   bool in_text_block_ = false;
-  std::optional<YamlSlip> slip_;
+  std::optional<YamlMistake> mistake_;
 };
 
 }  // namespace
 
-std::optional<YamlSlip> find_yaml_slip(const std::string& text, int failed_line) {
-  return SlipFinder().find(text, failed_line);
+std::optional<YamlMistake> find_yaml_mistake(const std::string& text, int failed_line) {
+  return MistakeFinder().find(text, failed_line);
 }
 
 }  // namespace collsim

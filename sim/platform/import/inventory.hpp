@@ -49,7 +49,7 @@ struct NodeInventory {
 };
 
 /// Each throws an InputError that points into the file at `path`.
-NodeInventory survey_nccl_xml(const std::string& text, const std::string& path);
-NodeInventory survey_nvidia_smi(const std::string& text, const std::string& path);
+NodeInventory read_nccl_xml(const std::string& text, const std::string& path);
+NodeInventory read_nvidia_smi(const std::string& text, const std::string& path);
 
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "platform/import/survey.hpp"
+#include "platform/import/inventory.hpp"
 
 #include <fmt/core.h>
 
