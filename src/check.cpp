@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "results.hpp"
 
@@ -23,23 +22,21 @@ std::string subject_of(const Request& point) {
 
 Exit check(const CheckArguments& arguments) {
   const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
-  const Json results = run_with_progress(points, {.replay = false}, {arguments.jobs});
+  const std::vector<Result> results = run_with_progress(points, {.replay = false}, {arguments.jobs});
   const bool alone = points.size() == 1;
   Exit exit = Exit::done;
   for (size_t i = 0; i < points.size(); ++i) {
     const Request& point = points[i];
-    const Json& result = results[i];
-    const Status verdict = result_from_json(result).status;
-    if (verdict == Status::done) {
+    const Result& result = results[i];
+    if (result.is_done()) {
       emit(fmt::format("ok: {}{}\n", subject_of(point),
-                       result["verified"] ? "" : " (no deadlock; its data flow was not verified)"));
-    } else if (verdict == Status::skipped && !alone) {
-      emit(fmt::format("skipped: {}: {}\n", subject_of(point), result["skipped"].get<std::string>()));
+                       result.verified.value_or(false) ? "" : " (no deadlock; its data flow was not verified)"));
+    } else if (result.status == Status::skipped && !alone) {
+      emit(fmt::format("skipped: {}: {}\n", subject_of(point), result.cause));
     } else {
-      const std::string cause = result[verdict == Status::skipped ? "skipped" : "error"];
-      complain(alone ? cause : subject_of(point) + ": " + cause);
+      complain(alone ? result.cause : subject_of(point) + ": " + result.cause);
       if (exit != Exit::wrong)
-        exit = verdict == Status::wrong ? Exit::wrong : alone ? Exit::unusable : Exit::some_failed;
+        exit = result.status == Status::wrong ? Exit::wrong : alone ? Exit::unusable : Exit::some_failed;
     }
   }
   pass_on_warnings(results);

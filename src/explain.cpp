@@ -1,9 +1,6 @@
 #include <memory>
-#include <nlohmann/json.hpp>
 
-#include "report/cases.hpp"
 #include "report/explanation.hpp"
-#include "report/explanation_text.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -15,29 +12,14 @@ struct ExplainArguments {
   int jobs = available_cores();
 };
 
-Json explain_lineup(const Lineup& lineup, const std::vector<Request>& points, const Json& results) {
-  Json answer{{"question", question_of(results[lineup.points[0]])},
-              {"explanations", Json::array()},
-              {"left_out", Json::object()}};
-  for (size_t rival = 0; rival < lineup.points.size(); ++rival) {
-    const Json& result = results[lineup.points[rival]];
-    if (result_from_json(result).status == Status::done)
-      answer["explanations"].push_back(
-          explanation(TracedRun(points[lineup.points[rival]]), result, lineup.names[rival]));
-    else
-      answer["left_out"][lineup.names[rival]] = result.value("skipped", result.value("error", ""));
-  }
-  answer["verdict"] = deciding_term(answer["explanations"]);
-  return answer;
-}
-
-Exit explain(const ExplainArguments& arguments) {
+Exit explain_scenario(const ExplainArguments& arguments) {
   const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
-  const Json results = run_with_progress(points, {}, {arguments.jobs});
-  if (results.size() == 1 && result_from_json(results[0]).status != Status::done) return deliver(results, {});
-  Json answers = Json::array();
-  for (const Lineup& lineup : lineups_of(points, results)) answers.push_back(explain_lineup(lineup, points, results));
-  emit(arguments.format == "json" ? json_file({{"format", 1}, {"cases", answers}}) : explanation_text(answers));
+  for (const Request& point : points) require_short_loops(point, "explain");
+  const std::vector<Result> results = run_with_progress(points, {}, {arguments.jobs});
+  if (results.size() == 1 && !results[0].is_done()) return deliver(results, {});
+  std::vector<JobExplanation> jobs;
+  for (const JobGroup& group : group_by_job(points, results)) jobs.push_back(explain(group, points, results));
+  emit(arguments.format == "json" ? explanations_json(jobs) : explanations_text(jobs));
   return status_of(results);
 }
 
@@ -52,7 +34,7 @@ Command explain_command() {
           {scenario_argument(arguments->scenario),
            {"--format", &arguments->format, "By default a table", {"table", "json"}},
            jobs_argument(arguments->jobs, "Points to run")},
-          [arguments] { return explain(*arguments); }};
+          [arguments] { return explain_scenario(*arguments); }};
 }
 
 }  // namespace collsim::cli

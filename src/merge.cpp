@@ -1,5 +1,4 @@
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "results.hpp"
 #include "sweep/sweep_part.hpp"

@@ -30,36 +30,46 @@ Format Destination::chosen_format() const {
   return chosen;
 }
 
-Json run_with_progress(const std::vector<Request>& points, const RunOptions& options, SweepOptions sweep) {
+std::vector<Result> run_with_progress(const std::vector<Request>& points, const RunOptions& options,
+                                      SweepOptions sweep) {
   ProgressBar bar;
   sweep.progress = bar.listener();
-  return to_json(simulate_all(points, options, sweep));
+  return simulate_all(points, options, sweep);
 }
 
-Exit deliver(const Json& results, const Destination& destination) {
-  if (const Status verdict = result_from_json(results[0]).status; results.size() == 1 && verdict != Status::done) {
-    complain(results[0][verdict == Status::skipped ? "skipped" : "error"]);
-    return verdict == Status::wrong ? Exit::wrong : Exit::unusable;
+Exit deliver(const std::vector<Result>& results, const Destination& destination) {
+  if (results.size() == 1 && !results[0].is_done()) {
+    complain(results[0].cause);
+    return results[0].status == Status::wrong ? Exit::wrong : Exit::unusable;
   }
   emit(render(results, destination.chosen_format()), destination.path);
   return status_of(results);
 }
 
-void pass_on_warnings(const Json& results) {
+void pass_on_warnings(const std::vector<Result>& results) {
   std::set<std::string> warnings;
-  for (const Json& result : results) {
-    std::istringstream lines(result.value("warning", ""));
+  for (const Result& result : results) {
+    std::istringstream lines(join(result.warnings, "\n"));
     for (std::string line; std::getline(lines, line);)
       if (warnings.insert(line).second) warn(line);
   }
 }
 
-Exit status_of(const Json& results) {
+Exit status_of(const std::vector<Result>& results) {
   pass_on_warnings(results);
-  const auto failed = std::ranges::count_if(results, [](const Json& result) { return result.contains("error"); });
+  const auto failed = std::ranges::count_if(
+      results, [](const Result& result) { return !result.is_done() && result.status != Status::skipped; });
   if (failed == 0) return Exit::done;
   complain(fmt::format("{} of {} points failed; their rows say why", failed, results.size()));
   return Exit::some_failed;
+}
+
+Exit status_of(const Json& points) {
+  std::vector<Result> results;
+  for (const Json& point : points)
+    results.push_back(
+        {.status = point.contains("error") ? Status::failed : Status::done, .warnings = {point.value("warning", "")}});
+  return status_of(results);
 }
 
 }  // namespace collsim::cli

@@ -3,7 +3,6 @@
 #include "command.hpp"
 #include "core/json.hpp"
 #include "report/formats.hpp"
-#include "run/result_json.hpp"
 #include "sweep/requests.hpp"
 #include "sweep/runner.hpp"
 
@@ -22,16 +21,19 @@ struct Destination {
   void vet_format() const { chosen_format(); }
 };
 
-/// run_points(), with a progress bar.
-Json run_with_progress(const std::vector<Request>& points, const RunOptions& options, SweepOptions sweep);
+/// simulate_all(), with a progress bar.
+std::vector<Result> run_with_progress(const std::vector<Request>& points, const RunOptions& options,
+                                      SweepOptions sweep);
 
 /// Writes the results of a whole scenario. A single point that did not finish is an error instead.
-Exit deliver(const Json& results, const Destination& destination);
+Exit deliver(const std::vector<Result>& results, const Destination& destination);
 
 /// Each of the results' warnings, once.
-void pass_on_warnings(const Json& results);
+void pass_on_warnings(const std::vector<Result>& results);
 
 /// Passes on the results' warnings, and says so if points have failed.
-Exit status_of(const Json& results);
+Exit status_of(const std::vector<Result>& results);
+/// The same for the points of a comparison.
+Exit status_of(const Json& points);
 
 }  // namespace collsim::cli

@@ -1,6 +1,5 @@
 #include <filesystem>
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "calibration/caveats.hpp"
 #include "core/files.hpp"
@@ -41,7 +40,7 @@ void validate(const RunArguments& arguments) {
 }
 
 // An input that would be lost is the graver mistake, so it is named first.
-void vet_formats(const RunArguments& arguments) {
+void check_formats(const RunArguments& arguments) {
   const Destination& destination = arguments.destination;
   for (const std::string& path : {destination.path, arguments.trace}) protect_inputs(path);
   require_extension(arguments.trace, {".json"});
@@ -61,8 +60,8 @@ Journal open_journal(const std::string& path, const std::string& output, const S
 }
 
 // A scenario's only point has nothing to draw unless it finished.
-void draw(const std::vector<Request>& points, const Json& results, const RunArguments& arguments) {
-  if (points.size() == 1 && result_from_json(results[0]).status != Status::done) return;
+void draw(const std::vector<Request>& points, const std::vector<Result>& results, const RunArguments& arguments) {
+  if (points.size() == 1 && !results[0].is_done()) return;
   if (!arguments.report.empty())
     emit(with_remedy("leave out --report", [&] { return run_report(points, results); }), arguments.report);
   if (!arguments.trace.empty())
@@ -77,7 +76,7 @@ Exit run(const RunArguments& arguments) {
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
   const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
-  vet_formats(arguments);
+  check_formats(arguments);
   vet_with_report({output, arguments.trace}, arguments.report);
   protect_other_kinds(arguments.trace, {".json"});
   if (!arguments.trace.empty() && points.size() > 1)
@@ -97,7 +96,8 @@ Exit run(const RunArguments& arguments) {
                        "; to go on, repeat the command with --resume");
   else if (points.size() > 1)
     say_if_interrupted("interrupted: with -o FILE a sweep keeps its finished points, and --resume goes on from them");
-  const Json results = run_with_progress(points, options, {arguments.jobs, shard, journal ? &*journal : nullptr});
+  const std::vector<Result> results =
+      run_with_progress(points, options, {arguments.jobs, shard, journal ? &*journal : nullptr});
 
   if (!arguments.shard.empty()) emit(shard_text(part, results), output);
   const Exit exit = arguments.shard.empty() ? deliver(results, arguments.destination) : status_of(results);

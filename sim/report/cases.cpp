@@ -1,104 +1,105 @@
 #include "report/cases.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <map>
-#include <nlohmann/json.hpp>
-
-#include "run/result_json.hpp"
-#include "sweep/requests.hpp"
+#include <tuple>
 
 namespace collsim {
 namespace {
 
-std::string rival_name(const Request& point, bool with_library) {
-  Json given;
-  given["settings"] = to_json(point.settings);
+std::string algorithm_label(const Request& point, bool with_library) {
   const std::string name = point.algorithm.empty() ? "program" : point.algorithm;
   const std::string library = name_of(point.effective_library());
-  return with_settings(with_library && !name.starts_with(library) ? library + " " + name : name, given["settings"]);
+  return with_settings(with_library && !name.starts_with(library) ? library + " " + name : name, point.settings);
 }
 
 // A schedule file implies its collective and its ranks, so those come from the result, whether swept or not. Sizes
 // that were rounded may look alike, so the size that was asked for counts too.
-std::string stated_job(const Json& result) {
-  std::map<std::string, Json> facts;
-  for (const auto& item : result["swept"].items())
-    if (!names_a_rival(item.key())) facts[lower_case(item.key())] = item.value();
-  for (const char* field : {"collective", "nodes", "ranks"}) facts[field] = result.value(field, Json());
-  return json_text(facts);
+auto stated_job(const Result& result) {
+  std::map<std::string, std::string> keys;
+  for (const auto& [key, value] : result.swept)
+    if (!chooses_algorithm(key)) keys[lower_case(key)] = value;
+  for (const char* key : {"collective", "nodes", "ranks"}) keys.erase(key);
+  return std::tuple(keys, result.collective, result.nodes, result.ranks);
 }
 
 // A file also has a size or a product of its own. It rounds a size to whole chunks, which hardly changes the job.
 // A point that ended before its size was known goes with any.
-bool same_amount(const Json& a, const Json& b) {
+bool same_amount(const Result& a, const Result& b) {
   constexpr double most_rounding = 0.05;
-  if (a.contains("summa") && b.contains("summa"))
-    for (const char* field : {"tiles", "tile_size", "products"})
-      if (a["summa"].value(field, Json()) != b["summa"].value(field, Json())) return false;
-  const Json first = a.value("size_bytes", Json());
-  const Json second = b.value("size_bytes", Json());
-  if (!first.is_number() || !second.is_number()) return true;
-  const double larger = std::max(first.get<double>(), second.get<double>());
-  return std::abs(first.get<double>() - second.get<double>()) <= most_rounding * larger;
+  const auto product = [](const SummaFigures& summa) { return std::tie(summa.tiles, summa.tile_size, summa.products); };
+  if (a.summa && b.summa && product(*a.summa) != product(*b.summa)) return false;
+  if (!a.size || !b.size) return true;
+  const auto first = static_cast<double>(a.size->value());
+  const auto second = static_cast<double>(b.size->value());
+  return std::abs(first - second) <= most_rounding * std::max(first, second);
+}
+
+// Whether the result has a field for a swept key.
+bool states(const Result& result, const std::string& key) {
+  if (key == "collective") return result.collective.has_value();
+  if (key == "nodes") return result.nodes.has_value();
+  if (key == "ranks") return result.ranks.has_value();
+  if (key == "size" || key == "count") return result.size.has_value();
+  if (key == "summa.tiles") return result.summa.has_value();
+  if (key == "iterations" || key == "timing" || key == "engine") return result.time.has_value();
+  return key == "platform";
 }
 
 }  // namespace
 
 // NVSHMEM's scope is the caller's, and no choice of the library.
-bool names_a_rival(std::string_view key) {
+bool chooses_algorithm(std::string_view key) {
   if (same_name(key, "algorithm.scope")) return false;
   return same_name(key.substr(0, key.find('.')), "algorithm") || same_name(key, "library") ||
          same_name(key, "schedule");
 }
 
-std::vector<size_t> job_numbers(const Json& results) {
-  std::map<std::string, std::vector<size_t>> jobs_stated_alike;
-  std::vector<const Json*> samples;  // by job; one that has a time, if any has
+std::vector<size_t> job_numbers(const std::vector<Result>& results) {
+  std::map<decltype(stated_job(results[0])), std::vector<size_t>> jobs_stated_alike;
+  std::vector<const Result*> samples;  // by job; one that has a time, if any has
   std::vector<size_t> numbers;
-  for (const Json& result : results) {
+  for (const Result& result : results) {
     std::vector<size_t>& jobs = jobs_stated_alike[stated_job(result)];
     auto job = std::ranges::find_if(jobs, [&](size_t known) { return same_amount(*samples[known], result); });
     if (job == jobs.end()) {
       job = jobs.insert(job, samples.size());
       samples.push_back(&result);
     }
-    if (!samples[*job]->contains("time_s") && result.contains("size_bytes")) samples[*job] = &result;
+    if (!samples[*job]->time && (result.size || result.time)) samples[*job] = &result;
     numbers.push_back(*job);
   }
   return numbers;
 }
 
-std::vector<Lineup> lineups_of(const std::vector<Request>& points, const Json& results) {
+std::vector<JobGroup> group_by_job(const std::vector<Request>& points, const std::vector<Result>& results) {
   const bool libraries_differ = std::ranges::any_of(
       points, [&](const Request& point) { return point.effective_library() != points[0].effective_library(); });
   const std::vector<size_t> jobs = job_numbers(results);
-  std::vector<Lineup> lineups;
+  std::vector<JobGroup> groups;
   for (size_t index = 0; index < points.size(); ++index) {
-    Lineup& lineup = jobs[index] == lineups.size() ? lineups.emplace_back() : lineups[jobs[index]];
-    lineup.points.push_back(index);
-    lineup.names.push_back(rival_name(points[index], libraries_differ));
+    JobGroup& group = jobs[index] == groups.size() ? groups.emplace_back() : groups[jobs[index]];
+    group.points.push_back(index);
+    group.names.push_back(algorithm_label(points[index], libraries_differ));
   }
-  return lineups;
+  return groups;
 }
 
-std::string with_settings(std::string algorithm, const Json& settings) {
-  for (const auto& item : settings.items())
-    algorithm +=
-        ", " + item.key() + " " + (item.value().is_string() ? item.value().get<std::string>() : item.value().dump());
+std::string with_settings(std::string algorithm, const Settings& settings) {
+  for (const auto& entry : settings) algorithm += ", " + entry.first + " " + to_string(entry.second);
   return algorithm;
 }
 
-std::string question_of(const Json& result) {
-  const auto known = [&](const char* field) { return result.contains(field) && !result[field].is_null(); };
-  std::string text = known("collective") ? result["collective"] : "program";
-  if (known("size_bytes")) text += " of " + to_string(Bytes(result["size_bytes"].get<int64_t>()));
-  if (known("summa")) text += " of " + result["summa"]["tiles"].get<std::string>() + " tiles";
-  if (known("ranks")) text += " on " + result["ranks"].dump() + " ranks";
-  text += ", platform " + result["platform"].get<std::string>();
-  for (const auto& item : result["swept"].items())
-    if (const std::string& key = item.key(); !names_a_rival(key) && !known(key.c_str()) &&
-                                             (key != "size" || !known("size_bytes")) &&
-                                             (key != "summa.tiles" || !known("summa")))
-      text += ", " + key + " " + item.value().get<std::string>();
+std::string question_of(const Result& result) {
+  std::string text = result.collective ? name_of(*result.collective) : "program";
+  if (result.size) text += " of " + to_string(*result.size);
+  if (result.summa) text += " of " + result.summa->tiles + " tiles";
+  if (result.ranks) text += " on " + std::to_string(*result.ranks) + " ranks";
+  text += ", platform " + result.platform;
+  for (const auto& entry : result.swept)
+    if (!chooses_algorithm(entry.first) && !states(result, entry.first))
+      text += ", " + entry.first + " " + entry.second;
   return text;
 }
 

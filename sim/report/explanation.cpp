@@ -2,51 +2,59 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <map>
 
-#include "report/cases.hpp"
-#include "report/textbook_finding.hpp"
 #include "run/links.hpp"
 #include "run/load.hpp"
 #include "run/lower_bound.hpp"
-#include "run/rate_cap.hpp"
-#include "run/result_json.hpp"
+#include "run/textbook.hpp"
 
 namespace collsim {
 namespace {
 
-using Split = std::array<Seconds, names_of(Term{}).size()>;
+// Times that are within this factor agree.
+constexpr double textbook_margin = 1.05;
 
-Json terms_of(const Split& split) {
-  Json terms;
-  for (const Term term : all_values<Term>()) terms[name_of(term)] = split[static_cast<size_t>(term)].value();
-  return terms;
+std::string span_text(Seconds from, Seconds to) {
+  return to <= from * textbook_margin ? to_string(to) : to_string(from) + " to " + to_string(to);
 }
 
-std::string time_text(const Json& seconds) { return to_string(Seconds(seconds.get<double>())); }
+// Names the symbol for which the formula is furthest from the path.
+std::string largest_gap(const TextbookCost& cost, const TextbookTerms& terms, const TextbookPath& path) {
+  struct Part {
+    const char* what;
+    double CostTerms::*symbol;
+    Seconds spent;
+  };
+  const auto allowed = [&](const CostTerms& all, const Part& part) {
+    CostTerms one{all.p, all.n};
+    one.*part.symbol = all.*part.symbol;
+    return Seconds(cost.seconds(one));
+  };
+  const std::array parts{Part{"latency and overhead", &CostTerms::alpha, path.alpha},
+                         Part{"transfer and contention", &CostTerms::beta, path.beta},
+                         Part{"reduction", &CostTerms::gamma, path.gamma}};
+  const Part part = std::ranges::max(parts, {}, [&](const Part& each) {
+    return std::max(allowed(terms.fastest, each) - each.spent, each.spent - allowed(terms.slowest, each));
+  });
+  return fmt::format("its messages spend {} on {}, where the formula has {}", to_string(part.spent), part.what,
+                     span_text(allowed(terms.fastest, part), allowed(terms.slowest, part)));
+}
 
 class Explainer {
  public:
-  Explainer(const TracedRun& traced, const Json& result) : traced_(traced), result_(result) {}
+  Explainer(const TracedRun& traced, const Result& result) : traced_(traced), result_(result) {}
 
-  Json run(const std::string& name) {
-    out_["name"] = name;
-    for (const char* field : {"platform", "nodes", "ranks", "library", "collective", "algorithm", "selected",
-                              "settings", "swept", "size_bytes", "time_s"})
-      out_[field] = result_.value(field, Json());
-    out_["path_s"] = traced_.time().value();
+  Explanation run(const std::string& name) {
+    out_ = {.result = result_, .path = traced_.time(), .terms = {name}, .rate_cap = rate_cap(traced_, traced_.path)};
     split_path();
-    for (const char* field :
-         {"bottleneck", "rate_cap", "busiest_link", "most_loaded_rank", "textbook", "lower_bound_s"})
-      out_[field] = nullptr;
-    out_["findings"] = Json::object();
-    if (result_.contains("rule"))
-      say("selector", fmt::format("chose {}: {}", with_settings(result_["selected"], result_["settings"]),
-                                  result_["rule"].get<std::string>()));
+    if (!result_.rule.empty())
+      say("selector",
+          fmt::format("chose {}: {}", with_settings(result_.selected.value_or(""), result_.settings), result_.rule));
     convention();
-    const std::optional<RateCap> cap = rate_cap(traced_, traced_.path);
-    bottleneck(cap ? cap->time : Seconds());
-    if (cap) describe(*cap);
+    bottleneck(out_.rate_cap ? out_.rate_cap->time : Seconds());
+    if (out_.rate_cap) describe(*out_.rate_cap);
     busiest_link();
     most_loaded_rank();
     formula();
@@ -55,41 +63,36 @@ class Explainer {
   }
 
  private:
-  void say(const char* topic, const std::string& sentence) { out_["findings"][topic] = sentence; }
+  void say(const char* topic, const std::string& sentence) { out_.findings.emplace_back(topic, sentence); }
 
   void split_path() {
-    Split whole{};
-    std::map<std::optional<int>, Split> by_phase;
+    std::map<std::optional<int>, TermTimes> by_phase;
     for (const PathSegment& segment : traced_.path) {
-      for (Split* split : {&whole, &by_phase[segment.phase]})
-        (*split)[static_cast<size_t>(segment.term)] += segment.length();
+      out_.terms[segment.term] += segment.length();
+      by_phase[segment.phase][segment.term] += segment.length();
     }
-    out_["terms_s"] = terms_of(whole);
-    Json& phases = out_["phases"] = Json::array();
     for (const auto& [phase, split] : by_phase)
-      phases.push_back({{"name", phase ? schedule_.phases[*phase].name : "entry"}, {"terms_s", terms_of(split)}});
+      out_.phases.push_back({phase ? schedule_.phases[*phase].name : "entry", split.times});
   }
 
   void convention() {
-    const int iterations = result_["iterations"];
-    if (iterations == 1 && traced_.timing != Timing::mean) return;
+    if (result_.iterations == 1 && traced_.timing != Timing::mean) return;
     say("convention",
         fmt::format("the path is that of one call alone, {}; with timing {} and iterations {}, it is {}",
-                    to_string(traced_.time()), name_of(traced_.timing), iterations, time_text(result_["time_s"])));
+                    to_string(traced_.time()), name_of(traced_.timing), result_.iterations, to_string(*result_.time)));
   }
 
   // The time of bytes on the wire goes either to their links or to a cap.
   void bottleneck(Seconds capped) {
     if (traced_.time() == Seconds()) return;
-    Json causes = out_["terms_s"];
-    causes["links"] = causes["transfer"].get<double>() + causes["contention"].get<double>() - capped.value();
-    causes["rate_cap"] = capped.value();
-    for (const char* term : {"transfer", "contention"}) causes.erase(term);
-    const auto largest = std::max_element(causes.begin(), causes.end());
-    const std::string& cause = largest.key();
-    out_["bottleneck"] = {{"cause", cause}, {"time_s", *largest}};
+    std::vector<Bottleneck> causes;
+    for (const Term term : all_values<Term>())
+      if (term != Term::transfer && term != Term::contention) causes.push_back({name_of(term), out_.terms[term]});
+    causes.push_back({"links", out_.terms[Term::transfer] + out_.terms[Term::contention] - capped});
+    causes.push_back({"rate_cap", capped});
+    const auto& [cause, time] = out_.bottleneck.emplace(std::ranges::max(causes, {}, &Bottleneck::time));
     const std::string words = cause == "links" ? "the links' bandwidth" : cause == "rate_cap" ? "a rate cap" : cause;
-    say("bottleneck", fmt::format("{}, for {}", words, share_of_path(Seconds(largest->get<double>()))));
+    say("bottleneck", fmt::format("{}, for {}", words, share_of_path(time)));
   }
 
   std::string share_of_path(Seconds time) const {
@@ -97,9 +100,6 @@ class Explainer {
   }
 
   void describe(const RateCap& cap) {
-    out_["rate_cap"] = {{"time_s", cap.time.value()},
-                        {"rate_GBps", cap.rate / gigabytes_per_second(1)},
-                        {"link_rate_GBps", cap.link_rate / gigabytes_per_second(1)}};
     if (cap.time < traced_.time() / 100) return;
     say("rate_cap", fmt::format("{} a transfer to {} where its links allow {}, for {}", cap.cause, to_string(cap.rate),
                                 to_string(cap.link_rate), share_of_path(cap.time)));
@@ -108,21 +108,18 @@ class Explainer {
   void busiest_link() {
     const std::vector<ResourceId> busiest = busiest_links(traced_, 1);
     if (busiest.empty()) return;
-    const Json& link = out_["busiest_link"] = to_json(link_use(traced_, busiest[0]));
+    const LinkUse& link = out_.busiest_link.emplace(link_use(traced_, busiest[0]));
     const Rate rate = platform_.capacities()[busiest[0]];
-    const Bytes bytes(link["bytes"].get<int64_t>());
-    say("busiest_link",
-        fmt::format("{} carries {}, which at its {} takes {:.1f} % of the call", link["link"].get<std::string>(),
-                    to_string(bytes), to_string(rate), link["utilisation"].get<double>() * 100));
+    say("busiest_link", fmt::format("{} carries {}, which at its {} takes {:.1f} % of the call", link.link,
+                                    to_string(link.bytes), to_string(rate), link.utilisation * 100));
 
-    const Json& busbw = result_["busbw_GBps"];
     const double counted = bus_factor(call_.collective, call_.ranks);
-    const double share = static_cast<double>(bytes.value()) / static_cast<double>(call_.size().value());
-    if (busbw.is_null() || gigabytes_per_second(busbw) <= rate || share >= counted) return;
+    const double share = static_cast<double>(link.bytes.value()) / static_cast<double>(call_.size().value());
+    if (!result_.busbw || *result_.busbw <= rate || share >= counted) return;
     say("bus_bandwidth",
         fmt::format("{} exceeds that link's rate, since busbw supposes that a link carries {:.2f} times "
                     "the size, and this one carries only {:.2f} times the size",
-                    to_string(gigabytes_per_second(busbw)), counted, share));
+                    to_string(*result_.busbw), counted, share));
   }
 
   void most_loaded_rank() {
@@ -130,26 +127,45 @@ class Explainer {
     std::vector<Bytes> moved = load.sent;
     for (Rank rank = 0; rank < call_.ranks; ++rank) moved[rank] += load.received[rank];
     const auto rank = std::ranges::max_element(moved) - moved.begin();
-    out_["most_loaded_rank"] = rank;
+    out_.most_loaded_rank = static_cast<Rank>(rank);
     say("most_loaded_rank", fmt::format("rank {} sends {}, receives {} and reduces {}; it moves {:.2f} times the mean",
                                         rank, to_string(load.sent[rank]), to_string(load.received[rank]),
                                         to_string(load.reduced[rank]), imbalance(moved)));
   }
 
+  // The algorithm's formula, its value for this run, and why the run differs from it.
   void formula() {
     const std::optional<Plan>& plan = traced_.run->work->plan;
     if (!plan || plan->algorithm->cost.formula.empty()) return;
-    const TextbookFinding finding = textbook_finding(plan->algorithm->cost, traced_);
-    if (const std::optional<TextbookTime>& time = finding.time)
-      out_["textbook"] = {
-          {"from_s", time->from.value()}, {"to_s", time->to.value()}, {"left_out_s", time->left_out.value()}};
-    say("textbook", finding.text);
+    const TextbookCost& cost = plan->algorithm->cost;
+    const TextbookTerms terms = textbook_terms(traced_);
+    std::string text = cost.formula;
+    if (const std::string filled = filled_in(text, terms.slowest); filled != text) text += "\n= " + filled;
+    if (!cost.seconds || call_.ranks == 1) return say("textbook", text);
+
+    const TextbookPath path = textbook_path(traced_);
+    const TextbookTime time{Seconds(cost.seconds(terms.fastest)), Seconds(cost.seconds(terms.slowest)), path.left_out};
+    text +=
+        fmt::format("\n= {}, if blocks are equal, settings are default and any log2(p) is whole", to_string(time.to));
+    if (time.to > time.from * textbook_margin)
+      text += fmt::format("\nNo one beta holds: that is the slowest message's, and the fastest's, 1/{}, gives {}",
+                          to_string(Rate(1 / terms.fastest.beta)), to_string(time.from));
+
+    const Seconds from = time.from + time.left_out;
+    const Seconds to = time.to + time.left_out;
+    if (to > time.to * textbook_margin || from > time.from * textbook_margin)
+      text += fmt::format("\nIt leaves out {} of arriving, entering, copying and fencing, which makes {}",
+                          to_string(time.left_out), span_text(from, to));
+    if (end_ > to * textbook_margin || from > end_ * textbook_margin)
+      text += fmt::format("\nThe last rank takes {}: {}", to_string(end_), largest_gap(cost, terms, path));
+    out_.textbook = time;
+    say("textbook", text);
   }
 
   void bound() {
     const std::optional<LowerBound> least = lower_bound(call_, platform_, traced_.schedule.library);
     if (!least || least->time() == Seconds()) return;
-    out_["lower_bound_s"] = least->time().value();
+    out_.lower_bound = least->time();
     const std::string what = least->bytes == Bytes() ? "a signal must " + least->crossing
                                                      : fmt::format("{} must {} at {}", to_string(least->bytes),
                                                                    least->crossing, to_string(least->rate));
@@ -158,49 +174,55 @@ class Explainer {
   }
 
   const TracedRun& traced_;
-  const Json& result_;
+  const Result& result_;
   const Schedule& schedule_ = traced_.schedule;
   const Call& call_ = schedule_.call;
   const Platform& platform_ = traced_.platform;
   Seconds end_ = std::ranges::max(traced_.timeline.finish);
-  Json out_;
+  Explanation out_;
 };
 
 }  // namespace
 
-Json explanation(const TracedRun& traced, const Json& result, const std::string& name) {
+Explanation explain(const TracedRun& traced, const Result& result, const std::string& name) {
   return Explainer(traced, result).run(name);
 }
 
-Json deciding_term(const Json& explanations) {
-  if (explanations.size() < 2) return nullptr;
-  std::vector<const Json*> ranked;
-  for (const Json& explained : explanations) ranked.push_back(&explained);
-  const auto time_of = [](const Json* explained) { return Seconds((*explained)["time_s"].get<double>()); };
-  std::ranges::stable_sort(ranked, {}, time_of);
-  // A selector ties with what it chose, so the rival is the first that is really slower.
-  const auto slower = std::ranges::find_if(
-      ranked, [&](const Json* explained) { return time_of(explained) > time_of(ranked[0]) * (1 + 1e-9); });
-  if (slower == ranked.end()) return "They take the same time.";
-  const Json& winner = *ranked[0];
-  const Json& loser = **slower;
+JobExplanation explain(const JobGroup& group, const std::vector<Request>& points, const std::vector<Result>& results) {
+  JobExplanation job{question_of(results[group.points[0]])};
+  for (size_t member = 0; member < group.points.size(); ++member) {
+    const size_t point = group.points[member];
+    if (results[point].is_done())
+      job.explanations.push_back(explain(TracedRun(points[point]), results[point], group.names[member]));
+    else
+      job.left_out.emplace_back(group.names[member], results[point].cause);
+  }
+  return job;
+}
 
-  const auto spent = [](const Json& explained, const std::string& term) {
-    return explained["terms_s"][term].get<double>();
+std::optional<std::string> verdict_on(const std::vector<Explanation>& explanations) {
+  if (explanations.size() < 2) return std::nullopt;
+  const auto time_of = [](const Explanation& explanation) { return *explanation.result.time; };
+  std::vector<Explanation> ranked = explanations;
+  std::ranges::stable_sort(ranked, {}, time_of);
+  const Explanation& winner = ranked[0];
+  // A selector ties with what it chose, so the runner-up is the first that is really slower.
+  const auto loser = std::ranges::upper_bound(ranked, time_of(winner) * (1 + 1e-9), {}, time_of);
+  if (loser == ranked.end()) return "They take the same time.";
+
+  const auto saving = [&](Term term) { return loser->terms[term] - winner.terms[term]; };
+  const auto against = [&](Term term) {
+    return fmt::format("{}: {} against {}", name_of(term), to_string(winner.terms[term]),
+                       to_string(loser->terms[term]));
   };
-  const std::vector<std::string> terms = all_names<Term>();
-  const auto saving = [&](const std::string& term) { return spent(loser, term) - spent(winner, term); };
-  const auto against = [&](const std::string& term) {
-    return fmt::format("{} against {}", time_text(spent(winner, term)), time_text(spent(loser, term)));
-  };
-  const Seconds lead = time_of(&loser) - time_of(&winner);
-  const std::string text = fmt::format("{} beats {} by {} ({:.3g} % less time).", winner["name"].get<std::string>(),
-                                       loser["name"].get<std::string>(), to_string(lead), lead / time_of(&loser) * 100);
-  if (winner["path_s"] >= loser["path_s"]) return text + " The timing convention decides: one call alone is no faster.";
-  const auto [worst, best] = std::ranges::minmax(terms, {}, saving);
-  const bool has_price = -saving(worst) > lead.value() / 100;
-  return fmt::format("{} The term that decides is {}: {}.{}", text, best, against(best),
-                     has_price ? fmt::format(" The winner pays more in {}: {}.", worst, against(worst)) : "");
+  const Seconds lead = time_of(*loser) - time_of(winner);
+  const std::string text = fmt::format("{} beats {} by {} ({:.3g} % less time).", winner.terms.name, loser->terms.name,
+                                       to_string(lead), lead / time_of(*loser) * 100);
+  if (winner.path >= loser->path) return text + " The timing convention decides: one call alone is no faster.";
+  const auto [worst, best] = std::ranges::minmax(all_values<Term>(), {}, saving);
+  const bool has_price = Seconds() - saving(worst) > lead / 100;
+  return fmt::format("{} The term that decides is {}.{}", text, against(best),
+                     has_price ? fmt::format(" The winner pays more in {}.", against(worst)) : "");
 }
 
 }  // namespace collsim

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/names.hpp"
-#include "report/fields.hpp"
 #include "report/table.hpp"
+#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
@@ -19,13 +19,27 @@ std::string csv_text(std::string text) {
   return quoted + '"';
 }
 
+// The leaves of a JSON value, in order, each under its dotted path.
+using Leaves = std::vector<std::pair<std::string, const Json*>>;
+
+void flatten(const Json& value, const std::string& path, Leaves& leaves) {
+  if (!value.is_structured()) {
+    leaves.emplace_back(path, &value);
+    return;
+  }
+  for (const auto& item : value.items())
+    flatten(item.value(), path.empty() ? item.key() : path + "." + item.key(), leaves);
+}
+
 std::string csv(const Json& results) {
   std::vector<std::string> titles;
   std::map<std::string, size_t> position;
   std::vector<std::vector<std::string>> rows;
   for (const Json& result : results) {
     std::vector<std::string>& row = rows.emplace_back();
-    for (const auto& [path, value] : flattened(result)) {
+    Leaves leaves;
+    flatten(result, "", leaves);
+    for (const auto& [path, value] : leaves) {
       const auto [entry, is_new] = position.try_emplace(path, titles.size());
       if (is_new) titles.push_back(csv_text(path));
       row.resize(titles.size());
@@ -42,10 +56,12 @@ std::string csv(const Json& results) {
 
 }  // namespace
 
-std::string render(const Json& results, Format format) {
-  if (format == Format::table) return results_table(results);
-  if (format == Format::csv) return csv(results);
-  return json_file({{"format", 1}, {"results", results}});
+std::string render(const std::vector<Result>& results, Format format) {
+  return format == Format::table ? results_table(results) : render(to_json(results), format);
+}
+
+std::string render(const Json& rows, Format format) {
+  return format == Format::csv ? csv(rows) : json_file({{"format", 1}, {"results", rows}});
 }
 
 }  // namespace collsim

@@ -16,9 +16,9 @@
 namespace collsim {
 namespace {
 
-// With the page's own files, these keep a report under 5 MB.
-constexpr int64_t room_for_rows = 1'500'000;
-constexpr int64_t room_for_details = 3'000'000;
+// With the page's own files, these numbers of bytes keep a report under 5 MB.
+constexpr int64_t row_budget = 1'500'000;
+constexpr int64_t detail_budget = 3'000'000;
 constexpr size_t most_details = 32;
 constexpr size_t most_phases = 40;
 constexpr size_t longest_text = 800;
@@ -45,7 +45,7 @@ std::string embeddable(Json value) {
   return text;
 }
 
-int64_t room_of(const Json& value) { return std::ssize(embeddable(value)); }
+int64_t embedded_size(const Json& value) { return std::ssize(embeddable(value)); }
 
 // The page's files are its template, and what takes the place of each {{extension}} in it.
 std::string page(const Json& data) {
@@ -62,38 +62,38 @@ std::string page(const Json& data) {
 }
 
 // What a chart holds constant: all but the algorithm, the size and the number of ranks.
-std::string chart_of(const Json& result) {
-  std::string text = result["collective"].is_null() ? "program" : result["collective"];
-  text += result.contains("measured") ? " as measured" : " on " + result["platform"].get<std::string>();
-  const bool has_size = !result.contains("size_bytes") || !result["size_bytes"].is_null();
-  for (const auto& item : result["swept"].items()) {
-    const std::string& key = item.key();
+std::string chart_title(std::string subject, const Swept& swept, bool has_size) {
+  for (const auto& entry : swept) {
+    const std::string& key = entry.first;
     const bool is_axis = key == "nodes" || key == "ranks" || (has_size && (key == "size" || key == "count"));
-    if (!is_axis && !names_a_rival(key) && key != "platform" && key != "collective")
-      text += ", " + key + " " + item.value().get<std::string>();
+    if (!is_axis && !chooses_algorithm(key) && key != "platform" && key != "collective")
+      subject += ", " + key + " " + entry.second;
   }
-  return text;
+  return subject;
 }
 
-Json row_of(const std::string& name, const Json& result, bool is_selector) {
+Json chart_place(const Result& result) {
+  const std::string subject = (result.collective ? name_of(*result.collective) : "program") + " on " + result.platform;
+  return {{"chart", chart_title(subject, result.swept, result.size || !result.time)},
+          {"nodes", result.nodes ? Json(*result.nodes) : Json()},
+          {"ranks", result.ranks ? Json(*result.ranks) : Json()}};
+}
+
+Json result_row(const std::string& name, const Result& result) {
   Json row{{"name", name},
-           {"size", result.value("size_bytes", Json())},
-           {"time", result.value("time_s", Json())},
-           {"busbw", result.value("busbw_GBps", Json())}};
-  if (is_selector) row["selector"] = true;
-  if (row["time"].is_null()) row["problem"] = result.value("skipped", result.value("error", ""));
+           {"size", result.size ? Json(result.size->value()) : Json()},
+           {"time", result.time ? Json(result.time->value()) : Json()},
+           {"busbw", result.busbw ? Json(*result.busbw / gigabytes_per_second(1)) : Json()}};
+  if (!result.rule.empty()) row["selector"] = true;
+  if (!result.time) row["problem"] = result.cause;
   return row;
 }
 
-Json place_of(const Json& result) {
-  return {{"chart", chart_of(result)}, {"nodes", result["nodes"]}, {"ranks", result["ranks"]}};
-}
-
 // Drops items evenly until the list fits.
-Json thinned(const Json& items, int64_t room, const std::string& what, Json& notes) {
+Json thinned(const Json& items, int64_t budget, const std::string& what, Json& notes) {
   Json kept = items;
-  for (int64_t used = room_of(kept); used > room; used = room_of(kept)) {
-    const size_t most = kept.size() * room / used;
+  for (int64_t used = embedded_size(kept); used > budget; used = embedded_size(kept)) {
+    const size_t most = kept.size() * budget / used;
     kept = Json::array();
     if (most > 0)
       for (const size_t index : spread(items.size(), most)) kept.push_back(items[index]);
@@ -106,106 +106,133 @@ Json thinned(const Json& items, int64_t room, const std::string& what, Json& not
 
 class RunPage {
  public:
-  RunPage(const std::vector<Request>& points, const Json& results) : points_(points), results_(results) {}
+  RunPage(const std::vector<Request>& points, const std::vector<Result>& results)
+      : points_(points), results_(results) {}
 
   Json data() {
-    Json notes = Json::array();
     Json all = Json::array();
-    for (size_t number = 0; number < lineups_.size(); ++number) all.push_back(summary(number));
-    Json shown = thinned(all, room_for_rows, "cases", notes);
+    for (size_t number = 0; number < groups_.size(); ++number) all.push_back(summary(number));
+    Json shown = thinned(all, row_budget, "cases", notes_);
 
-    size_t rivals = 1;
+    size_t algorithms = 1;
     std::vector<Json*> finished;
-    for (Json& lineup : shown) {
-      rivals = std::max(rivals, lineup["rows"].size());
-      if (std::ranges::any_of(lineup["rows"], has_time)) finished.push_back(&lineup);
+    for (Json& job : shown) {
+      algorithms = std::max(algorithms, group_of(job).points.size());
+      if (sample_of(group_of(job)).time) finished.push_back(&job);
     }
-    const std::vector<size_t> chosen = spread(finished.size(), most_details / rivals);
-    details_left_ = static_cast<int64_t>(std::min(most_details, chosen.size() * rivals));
+    const std::vector<size_t> chosen = spread(finished.size(), most_details / algorithms);
+    details_left_ = static_cast<int64_t>(std::min(most_details, chosen.size() * algorithms));
     for (const size_t index : chosen) add_details(*finished[index]);
-    if (chosen.size() < finished.size() || rivals > most_details)
-      notes.push_back(fmt::format(
+    if (chosen.size() < finished.size() || algorithms > most_details)
+      notes_.push_back(fmt::format(
           "{} of {} cases can be seen in detail, with up to {} algorithms each. To see another, run it alone.",
-          chosen.size(), lineups_.size(), most_details));
-    return {{"terms", all_names<Term>()}, {"notes", notes}, {"lineups", shown}, {"tables", Json::array()}};
+          chosen.size(), groups_.size(), most_details));
+    return {{"terms", all_names<Term>()}, {"notes", notes_}, {"jobs", shown}, {"tables", Json::array()}};
   }
 
  private:
-  static bool has_time(const Json& row) { return !row["time"].is_null(); }
+  const JobGroup& group_of(const Json& summary) const { return groups_[summary["number"].get<size_t>()]; }
+
+  // One that has a time, if any has.
+  const Result& sample_of(const JobGroup& group) const {
+    const auto finished = std::ranges::find_if(group.points, [&](size_t point) { return results_[point].is_done(); });
+    return results_[finished == group.points.end() ? group.points[0] : *finished];
+  }
 
   Json summary(size_t number) const {
-    const Lineup& lineup = lineups_[number];
-    const auto finished =
-        std::ranges::find_if(lineup.points, [&](size_t point) { return results_[point].contains("time_s"); });
-    const Json& sample = results_[finished == lineup.points.end() ? lineup.points[0] : *finished];
-    Json summary = place_of(sample);
+    const JobGroup& group = groups_[number];
+    Json summary = chart_place(sample_of(group));
     summary["number"] = number;
-    summary["question"] = question_of(sample);
-    for (size_t rival = 0; rival < lineup.points.size(); ++rival) {
-      const Json& result = results_[lineup.points[rival]];
-      summary["rows"].push_back(row_of(lineup.names[rival], result, result.contains("rule")));
-    }
+    summary["question"] = question_of(sample_of(group));
+    for (size_t member = 0; member < group.points.size(); ++member)
+      summary["rows"].push_back(result_row(group.names[member], results_[group.points[member]]));
     return summary;
   }
 
   void add_details(Json& summary) {
-    const Lineup& lineup = lineups_[summary["number"].get<size_t>()];
-    std::vector<std::pair<double, size_t>> by_time;
-    for (size_t rival = 0; rival < lineup.points.size(); ++rival)
-      if (const Json& row = summary["rows"][rival]; has_time(row)) by_time.emplace_back(row["time"], rival);
+    const JobGroup& group = group_of(summary);
+    std::vector<std::pair<Seconds, size_t>> by_time;
+    for (size_t member = 0; member < group.points.size(); ++member)
+      if (const std::optional<Seconds>& time = results_[group.points[member]].time) by_time.emplace_back(*time, member);
     std::ranges::sort(by_time);
     by_time.resize(std::min(by_time.size(), most_details));
-    Json explanations = Json::array();
-    for (const auto& [time, rival] : by_time) {
-      const Json& own = summary["rows"][rival]["detail"] = detail(lineup.points[rival], lineup.names[rival]);
-      explanations.push_back(own["explanation"]);
+    std::vector<Explanation> explanations;
+    for (const auto& [time, member] : by_time) {
+      const size_t point = group.points[member];
+      if (has_long_loops(points_[point])) {
+        notes_.push_back(fmt::format("{}: {} takes {}. Its loops are too long to draw in detail; use a smaller repeat.",
+                                     question_of(results_[point]), group.names[member], to_string(time)));
+        continue;
+      }
+      const TracedRun traced(points_[point]);
+      explanations.push_back(explain(traced, results_[point], group.names[member]));
+      summary["rows"][member]["detail"] = detail(traced, explanations.back());
     }
-    summary["verdict"] = deciding_term(explanations);
+    const std::optional<std::string> verdict = verdict_on(explanations);
+    summary["verdict"] = verdict ? Json(*verdict) : Json();
   }
 
-  Json detail(size_t point, const std::string& name) {
-    const TracedRun traced(points_[point]);
-    Json out{{"explanation", explanation(traced, results_[point], name)}, {"pictures", picture_data(traced)}};
-    const int64_t room = room_ / details_left_--;
-    if (Json& phases = out["explanation"]["phases"]; phases.size() > most_phases || room_of(out) > room) {
+  Json detail(const TracedRun& traced, const Explanation& explanation) {
+    Json out{{"explanation", to_json(explanation)}, {"pictures", picture_data(traced)}};
+    const int64_t budget = budget_left_ / details_left_--;
+    if (Json& phases = out["explanation"]["phases"]; phases.size() > most_phases || embedded_size(out) > budget) {
       phases.clear();
       out["pictures"]["notes"].push_back("The phases are too many to draw; `collsim explain` lists them.");
     }
     out["player"] = player_data(traced.schedule);
-    if (room_of(out) > room) out["player"] = "This page has no room for this player; run the point alone.";
-    room_ -= room_of(out);
+    if (embedded_size(out) > budget) out["player"] = "This page has no room for this player; run the point alone.";
+    budget_left_ -= embedded_size(out);
     return out;
   }
 
   const std::vector<Request>& points_;
-  const Json& results_;
-  const std::vector<Lineup> lineups_ = lineups_of(points_, results_);
-  int64_t room_ = room_for_details;
+  const std::vector<Result>& results_;
+  const std::vector<JobGroup> groups_ = group_by_job(points_, results_);
+  Json notes_ = Json::array();
+  int64_t budget_left_ = detail_budget;
   int64_t details_left_ = 0;
 };
 
-// A lineup for each size that the table's curves have.
-void add_lineups(const Json& table, Json& lineups) {
+Json tuning_place(const Json& table) {
+  Swept swept;
+  for (const auto& item : table["swept"].items()) swept.emplace_back(item.key(), item.value());
+  std::string subject = table["collective"];
+  subject += table.contains("measured") ? " as measured" : " on " + table["platform"].get<std::string>();
+  return {{"chart", chart_title(subject, swept, true)}, {"nodes", table["nodes"]}, {"ranks", table["ranks"]}};
+}
+
+Json curve_row(const std::string& name, const Json& point, bool is_default) {
+  Json row{{"name", name},
+           {"size", point.value("size_bytes", Json())},
+           {"time", point.value("time_s", Json())},
+           {"busbw", point.value("busbw_GBps", Json())}};
+  if (is_default) row["selector"] = true;
+  if (row["time"].is_null()) row["problem"] = point.value("skipped", point.value("error", ""));
+  return row;
+}
+
+// A job for each size that the table's curves have.
+void add_jobs(const Json& table, Json& jobs) {
   std::map<int64_t, Json> rows_by_size;
   const auto add = [&](const Json& curve, bool is_default) {
     const std::string name = curve_name(curve, table) + (is_default ? " (default)" : "");
     for (const Json& point : curve["points"])
-      rows_by_size[point["size_bytes"]].push_back(row_of(name, point, is_default));
+      rows_by_size[point["size_bytes"]].push_back(curve_row(name, point, is_default));
   };
   for (const Json& curve : table["curves"]) add(curve, false);
   add(table["default"], true);
-  for (const auto& entry : rows_by_size) lineups.emplace_back(place_of(table))["rows"] = entry.second;
+  for (const auto& entry : rows_by_size) jobs.emplace_back(tuning_place(table))["rows"] = entry.second;
 }
 
 }  // namespace
 
-std::string run_report(const std::vector<Request>& points, const Json& results) {
+std::string run_report(const std::vector<Request>& points, const std::vector<Result>& results) {
   return page(RunPage(points, results).data());
 }
 
 std::string comparison_report(const Json& comparison, const std::vector<std::string>& remarks) {
   Json notes = Json::array();
-  for (const Json& remark : thinned(remarks, room_for_rows / 8, "warnings", notes)) notes.push_back(remark);
+  for (const Json& remark : thinned(remarks, row_budget / 8, "warnings", notes)) notes.push_back(remark);
   Json rows = Json::array();
   Json names = Json::object();
   for (const Json& point : comparison["points"]) {
@@ -227,23 +254,23 @@ std::string comparison_report(const Json& comparison, const std::vector<std::str
     for (const char* field : {"rows", "median_error", "p90_error", "bias", "slow_rows"})
       summary[field] = (*part)[field];
   }
-  data["rows"] = thinned(rows, room_for_details, "rows", notes);
-  return page({{"notes", notes}, {"lineups", Json::array()}, {"tables", Json::array()}, {"comparison", data}});
+  data["rows"] = thinned(rows, detail_budget, "rows", notes);
+  return page({{"notes", notes}, {"jobs", Json::array()}, {"tables", Json::array()}, {"comparison", data}});
 }
 
 std::string tuning_report(const Json& tables) {
-  Json lineups = Json::array();
+  Json jobs = Json::array();
   Json summaries = Json::array();
   for (Json table : tables) {
     table["swept"]["tuned for"] = table["library"];
-    add_lineups(table, lineups);
-    Json& ranges = summaries.emplace_back(place_of(table))["ranges"] = Json::array();
+    add_jobs(table, jobs);
+    Json& ranges = summaries.emplace_back(tuning_place(table))["ranges"] = Json::array();
     for (const Json& range : table["ranges"]) ranges.emplace_back(range)["name"] = winner_in_table(range, table);
   }
   Json notes = Json::array();
-  lineups = thinned(lineups, room_for_details, "sizes", notes);
-  summaries = thinned(summaries, room_for_rows, "tables", notes);
-  return page({{"terms", all_names<Term>()}, {"notes", notes}, {"lineups", lineups}, {"tables", summaries}});
+  jobs = thinned(jobs, detail_budget, "sizes", notes);
+  summaries = thinned(summaries, row_budget, "tables", notes);
+  return page({{"terms", all_names<Term>()}, {"notes", notes}, {"jobs", jobs}, {"tables", summaries}});
 }
 
 }  // namespace collsim

@@ -7,7 +7,7 @@ namespace collsim {
 
 /// One self-contained HTML page about the points of a scenario and their results. It replays some of the points
 /// again, to draw them in detail.
-std::string run_report(const std::vector<Request>& points, const Json& results);
+std::string run_report(const std::vector<Request>& points, const std::vector<Result>& results);
 
 /// The same about the array of tables that `tune` gives.
 std::string tuning_report(const Json& tables);

@@ -1,30 +1,11 @@
 #include "report/result_columns.hpp"
 
-#include <nlohmann/json.hpp>
-#include <optional>
+#include <algorithm>
 
-#include "core/names.hpp"
 #include "report/fields.hpp"
 
 namespace collsim {
 namespace {
-
-using Columns = std::vector<Column>;
-
-// A figure that one kind of work has, which takes the place of the imbalances.
-struct OwnFigure {
-  const char* field;
-  const char* title;
-  const char* caption;
-};
-constexpr std::array own_figures{
-    OwnFigure{"summa.computing_s", "computing", ""},       OwnFigure{"summa.exposed_communication_s", "exposed", ""},
-    OwnFigure{"summa.tile_transfers", "all", "transfers"}, OwnFigure{"summa.surplus_transfers", "surplus", "transfers"},
-    OwnFigure{"summa.extra_hop_share", "extra hop", ""},   OwnFigure{"dcn_stall_s", "stall", "DCN"}};
-
-bool is_constant(const Column& column) {
-  return std::ranges::all_of(column.cells, [&](const std::string& cell) { return cell == column.cells[0]; });
-}
 
 // Skipped rows have no value, and are no reason to keep a column.
 std::optional<std::string> only_value(const Column& column) {
@@ -36,131 +17,176 @@ std::optional<std::string> only_value(const Column& column) {
   return value;
 }
 
-class Chooser {
- public:
-  explicit Chooser(const Json& results) : results_(results) {
-    Json summaries = Json::array();
-    for (const Json& result : results) {
-      Json& summary = summaries.emplace_back();
-      for (const auto& field : result.items())
-        if (!field.value().is_array()) summary[field.key()] = field.value();
+bool is_blank(const Column& column) { return only_value(column) == ""; }
+
+bool repeats(const Column& column, const Column& other) {
+  return std::ranges::equal(column.cells, other.cells,
+                            [](const std::string& own, const std::string& cell) { return own.empty() || own == cell; });
+}
+
+// A column for each name in the results' `swept` or `settings`, in the order of first appearance.
+template <class Entries>
+std::vector<Column> named_columns(const std::vector<Result>& results, Entries Result::*entries) {
+  std::vector<Column> columns;
+  for (size_t row = 0; row < results.size(); ++row)
+    for (const auto& [name, value] : results[row].*entries) {
+      auto column = std::ranges::find(columns, name, &Column::title);
+      if (column == columns.end()) column = columns.insert(column, {name, std::vector<std::string>(results.size())});
+      const Cell cell = cell_of(value);
+      column->cells[row] = cell.text;
+      column->is_number = column->is_number || cell.is_number;
     }
-    all_ = readable_columns(summaries);
-  }
+  return columns;
+}
+
+bool has_column(const std::vector<Column>& columns, const std::string& title) {
+  return std::ranges::count(columns, title, &Column::title) > 0;
+}
+
+// Whether a field of the result shows what a swept key of that name came to.
+bool has_own_field(const std::string& key) {
+  return std::ranges::any_of(std::array{"platform", "collective", "nodes", "ranks", "size", "count", "library",
+                                        "schedule", "summa.grid", "summa.tiles", "summa.tile_size"},
+                             [&](const char* field) { return same_name(key, field); });
+}
+
+class ColumnChooser {
+ public:
+  explicit ColumnChooser(const std::vector<Result>& results) : results_(results) {}
 
   ResultColumns choose() {
-    choose_cases();
-    choose_rivals();
+    choose_job();
+    choose_swept();
+    choose_algorithm();
+    choose_timing();
     choose_measures();
     return chosen_;
   }
 
  private:
-  Columns take(std::string_view prefix) {
-    const auto matches = [&](const Column& column) {
-      return prefix.ends_with('.') ? column.title.starts_with(prefix) : column.title == prefix;
-    };
-    Columns taken;
-    std::ranges::copy_if(all_, std::back_inserter(taken), matches);
-    std::erase_if(all_, matches);
-    return taken;
-  }
+  bool is_swept(const std::string& key) const { return has_column(swept_, key); }
 
-  const Column* find(std::string_view title) const {
-    const auto column = std::ranges::find(all_, title, &Column::title);
-    return column == all_.end() ? nullptr : &*column;
+  Column column(const std::string& title, auto field, const std::string& caption = "") const {
+    return column_of(results_, title, field, caption);
   }
-
-  bool same_cells(std::string_view a, std::string_view b) const {
-    if (!find(a) || !find(b)) return false;
-    return std::ranges::equal(find(a)->cells, find(b)->cells,
-                              [](const std::string& x, const std::string& y) { return x.empty() || x == y; });
+  // Of a field that only a replay sets.
+  Column replayed(const std::string& title, auto field, const std::string& caption = "") const {
+    const auto if_timed = [](const Result& result) { return result.time ? &result : nullptr; };
+    return column_of_part(results_, title, if_timed, field, caption);
+  }
+  Column summa(const std::string& title, auto field, const std::string& caption = "") const {
+    return column_of_part(results_, title, &Result::summa, field, caption);
   }
 
   // A column with one value is stated once, above the table.
-  void place(const Columns& columns, Columns& into, bool blank_is_a_value) {
-    for (const Column& original : columns) {
-      const Column column = retitled(original);
-      const std::optional<std::string> value = only_value(column);
-      if (!value || (blank_is_a_value && !is_constant(column)))
-        into.push_back(column);
-      else if (!value->empty())
-        chosen_.constants.push_back(
-            join({column.caption, column.title, *value}, " ").substr(column.caption.empty() ? 1 : 0));
-    }
+  void place(const Column& column, std::vector<Column>& into) {
+    const std::optional<std::string> value = only_value(column);
+    if (!value)
+      into.push_back(column);
+    else if (!value->empty())
+      chosen_.constants.push_back(column.title + " " + *value);
+  }
+  // For a key, to be left out is a value too.
+  void place_key(const Column& column, std::vector<Column>& into) {
+    if (std::ranges::count(column.cells, "") > 0 && !is_blank(column))
+      into.push_back(column);
+    else
+      place(column, into);
   }
 
-  void choose_cases() {
-    const bool by_count = find("swept.count") && !find("swept.size");
-    if (same_cells("nodes", "ranks")) take("nodes");
-    if (find("summa.grid") && find("swept.summa.grid") && !find("swept.ranks") && !find("swept.nodes")) {
-      take("nodes");
-      take("ranks");
-    }
+  void choose_job() {
+    const Column nodes = column("nodes", &Result::nodes);
+    const Column ranks = column("ranks", &Result::ranks);
+    const Column size = column("size", &Result::size);
+    const Column grid = summa("grid", &SummaFigures::grid);
     // A program has no size of its own, but its steps may take the scenario's.
-    const bool has_size = find("size_bytes") && only_value(*find("size_bytes")) != "";
-    for (const char* key : {"swept.size", "swept.count"})
-      if (!has_size) place(take(key), chosen_.cases, true);
-    take(by_count ? "size_bytes" : "count");
-    for (const char* field : {"platform", "collective", "nodes", "ranks", "size_bytes", "count", "summa.grid",
-                              "summa.tiles", "summa.tile_size"})
-      place(take(field), chosen_.cases, false);
-    for (const Column& column : take("swept.")) {
-      const std::string key = column.title.substr(6);
-      const bool has_field =
-          std::ranges::any_of(std::array{"platform", "collective", "nodes", "ranks", "size", "count", "library",
-                                         "schedule", "summa.grid", "summa.tiles", "summa.tile_size"},
-                              [&](const char* field) { return same_name(key, field); });
-      if (!has_field && !key.starts_with("algorithm")) place({column}, chosen_.cases, true);
-      if (key.starts_with("algorithm.") && !find("settings." + key.substr(10))) place({column}, chosen_.rivals, true);
-      if (!has_field && key != "algorithm") take(key);
+    for (const char* key : {"size", "count"})
+      if (is_blank(size) && is_swept(key)) place_key(*std::ranges::find(swept_, key, &Column::title), chosen_.job);
+    place(column("platform", &Result::platform), chosen_.job);
+    place(column("collective", &Result::collective), chosen_.job);
+    if (is_blank(grid) || !is_swept("summa.grid") || is_swept("ranks") || is_swept("nodes")) {
+      if (!repeats(nodes, ranks)) place(nodes, chosen_.job);
+      place(ranks, chosen_.job);
+    }
+    place(is_swept("count") && !is_swept("size") ? column("count", &Result::count) : size, chosen_.job);
+    for (const Column& part :
+         {grid, summa("tiles", &SummaFigures::tiles), summa("tile_size", &SummaFigures::tile_size)})
+      place(part, chosen_.job);
+  }
+
+  void choose_swept() {
+    constexpr std::string_view of_algorithm = "algorithm.";
+    constexpr std::string_view of_product = "summa.";
+    for (const Column& swept : swept_) {
+      const std::string& key = swept.title;
+      if (key.starts_with(of_algorithm) && !has_column(settings_, key.substr(of_algorithm.size())))
+        place_key(swept, chosen_.method);
+      if (key.starts_with("algorithm") || has_own_field(key)) continue;
+      // A product's keys are told apart well enough without the name of their section.
+      place_key({key.substr(key.starts_with(of_product) ? of_product.size() : 0), swept.cells}, chosen_.job);
     }
   }
 
-  void choose_rivals() {
-    if (same_cells("selected", "algorithm")) take("selected");
-    Columns named;
-    for (const char* field : {"library", "algorithm", "selected"}) place(take(field), named, false);
-    const Columns settings = take("settings.");
-    place(settings, named, true);
-    for (const Column& column : settings) {
-      const std::string key = "algorithm." + retitled(column).title;
-      if (std::ranges::none_of(results_, [&](const Json& result) { return result["swept"].contains(key); }))
-        chosen_.spare_settings.push_back(retitled(column));
+  void choose_algorithm() {
+    const Column algorithm = column("algorithm", &Result::algorithm);
+    const Column selected = column("selected", &Result::selected);
+    std::vector<Column> named;
+    place(column("library", &Result::library), named);
+    place(algorithm, named);
+    if (!repeats(selected, algorithm)) place(selected, named);
+    for (const Column& setting : settings_) {
+      place_key(setting, named);
+      if (!is_swept("algorithm." + setting.title)) chosen_.spare_settings.push_back(setting);
     }
     std::ranges::stable_sort(chosen_.spare_settings, {},
-                             [](const Column& column) { return std::ranges::count(column.cells, ""); });
-    chosen_.rivals.insert(chosen_.rivals.begin(), named.begin(), named.end());
+                             [](const Column& setting) { return std::ranges::count(setting.cells, ""); });
+    chosen_.method.insert(chosen_.method.begin(), named.begin(), named.end());
+  }
+
+  void choose_timing() {
+    const Column iterations = replayed("iterations", &Result::iterations);
+    if (!is_swept("iterations") && only_value(iterations) != "1") place(iterations, chosen_.method);
+    if (!is_swept("timing") && !times_the_last_rank()) place(replayed("timing", &Result::timing), chosen_.method);
+    if (!is_swept("engine")) place(replayed("engine", &Result::engine), chosen_.method);
+    place(column("verified", &Result::verified), chosen_.method);
+  }
+
+  bool times_the_last_rank() const {
+    return std::ranges::all_of(results_, [](const Result& result) { return result.timing == Timing::max; });
   }
 
   void choose_measures() {
-    if (const Column* iterations = find("iterations"); iterations && only_value(*iterations) == "1") take("iterations");
-    if (const Column* timing = find("timing"); timing && only_value(*timing) == "max") {
-      take("timing");
-      take("delivery_s");
-    }
-    for (const char* field : {"iterations", "timing", "engine", "verified"}) place(take(field), chosen_.rivals, false);
-    if (!find("time_s")) all_.push_back({"time_s", std::vector<std::string>(results_.size())});
-    for (const char* field : {"time_s", "delivery_s", "algbw_GBps", "busbw_GBps"}) add_measures(field);
+    chosen_.measures.push_back(column("time", &Result::time));
+    if (is_swept("timing") || !times_the_last_rank()) add_measure(replayed("delivery", &Result::delivery));
+    add_measure(column("algbw", &Result::algbw, "GB/s"));
+    add_measure(column("busbw", &Result::busbw, "GB/s"));
+
+    // The figures that one kind of work has take the place of the imbalances.
     const size_t common = chosen_.measures.size();
-    for (const OwnFigure& figure : own_figures)
-      for (const Column& column : take(figure.field))
-        if (only_value(column) != "") chosen_.measures.push_back({figure.title, column.cells, true, figure.caption});
-    if (chosen_.measures.size() == common && !results_[0].contains("steps")) add_measures("imbalance.");
+    add_measure(summa("computing", &SummaFigures::computing));
+    add_measure(summa("exposed", &SummaFigures::exposed_communication));
+    add_measure(summa("all", &SummaFigures::tile_transfers, "transfers"));
+    add_measure(summa("surplus", &SummaFigures::surplus_transfers, "transfers"));
+    add_measure(summa("extra hop", &SummaFigures::extra_hop_share));
+    add_measure(column("stall", &Result::dcn_stall, "DCN"));
+    if (chosen_.measures.size() > common || !results_[0].steps.empty()) return;
+    for (const auto& field : imbalance_fields)
+      add_measure(replayed(
+          field.first, [&](const Result& result) { return result.imbalance.*field.second; }, "imbalance"));
   }
 
-  void add_measures(std::string_view field) {
-    for (const Column& column : take(field))
-      if (column.title == "time_s" || only_value(column) != "") chosen_.measures.push_back(retitled(column));
+  void add_measure(const Column& measure) {
+    if (!is_blank(measure)) chosen_.measures.push_back(measure);
   }
 
-  const Json& results_;
-  Columns all_;  ///< not yet placed
+  const std::vector<Result>& results_;
+  const std::vector<Column> swept_ = named_columns(results_, &Result::swept);
+  const std::vector<Column> settings_ = named_columns(results_, &Result::settings);
   ResultColumns chosen_;
 };
 
 }  // namespace
 
-ResultColumns result_columns(const Json& results) { return Chooser(results).choose(); }
+ResultColumns result_columns(const std::vector<Result>& results) { return ColumnChooser(results).choose(); }
 
 }  // namespace collsim

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
+#include <span>
 
 #include "core/names.hpp"
 #include "report/cases.hpp"
-#include "report/lists.hpp"
+#include "report/fields.hpp"
 #include "report/result_columns.hpp"
 
 namespace collsim {
@@ -25,28 +26,117 @@ std::string heading(const std::vector<std::string>& facts) {
   return join(lines, ",\n") + "\n";
 }
 
-// A sweep keeps rivals together, unless they are its `cases`.
-Json rivals_together(const Json& results, const std::vector<size_t>& jobs) {
-  std::multimap<size_t, const Json*> rows;
+// A sweep keeps the rows of a job together, unless they are its `cases`.
+std::vector<Result> ordered_by_job(const std::vector<Result>& results, const std::vector<size_t>& jobs) {
+  std::multimap<size_t, const Result*> rows;
   for (size_t row = 0; row < results.size(); ++row) rows.emplace(jobs[row], &results[row]);
-  Json ordered = Json::array();
+  std::vector<Result> ordered;
+  ordered.reserve(rows.size());
   for (const auto& row : rows) ordered.push_back(*row.second);
   return ordered;
 }
 
+// A loop's steps follow it, indented.
+Column step_names(const std::vector<StepFigures>& steps) {
+  Column names{"step"};
+  std::map<std::string, size_t> indent_within;
+  for (const StepFigures& step : steps) {
+    const size_t indent = step.loop.empty() ? 0 : indent_within[step.loop];
+    if (step.repeat) indent_within[step.name] = indent + 2;
+    names.cells.push_back(std::string(indent, ' ') + step.name);
+  }
+  return names;
+}
+
+std::string steps_table(const std::vector<StepFigures>& steps) {
+  const auto runs = [](const StepFigures& step) -> std::string {
+    if (step.repeat) return fmt::format("repeat {}", *step.repeat);
+    return step.collective ? name_of(*step.collective) : "compute";
+  };
+  const auto groups = [](const StepFigures& step) { return fmt::format("{} of {}", step.groups, step.group_size); };
+  std::vector<Column> columns{step_names(steps),
+                              column_of(steps, "runs", runs),
+                              column_of(steps, "algorithm", &StepFigures::selected),
+                              column_of(steps, "groups", groups),
+                              column_of(steps, "size", &StepFigures::size),
+                              column_of(steps, "start", &StepFigures::start),
+                              column_of(steps, "time", &StepFigures::time)};
+  if (std::ranges::any_of(steps, [](const StepFigures& step) { return step.dcn.has_value(); })) {
+    const auto add = [&](const char* title, auto field) {
+      columns.push_back(column_of_part(steps, title, &StepFigures::dcn, field, "DCN"));
+    };
+    add("sent", &DcnFigures::transmitted);
+    add("slack", &DcnFigures::slack);
+    add("stall", &DcnFigures::stall);
+    add("observed", &DcnFigures::observed);
+    add("Gb/s a rank",
+        [](const DcnFigures& dcn) { return dcn.required ? std::optional(*dcn.required * 8) : std::nullopt; });
+  }
+  for (const char* title : {"algorithm", "groups", "size", "start", "runs"})
+    if (table_width(columns) > page_width) std::erase_if(columns, [&](const Column& c) { return c.title == title; });
+  return text_table(columns);
+}
+
+// The lists of --detail have the names of their fields in JSON, which has the rows that do not fit here.
+std::vector<Column> detail_columns(std::span<const LinkUse> links) {
+  return {column_of(links, "link", &LinkUse::link), column_of(links, "bytes", &LinkUse::bytes),
+          column_of(links, "utilisation", &LinkUse::utilisation)};
+}
+
+std::vector<Column> detail_columns(std::span<const PhaseFigures> phases) {
+  std::vector<Column> columns{column_of(phases, "name", &PhaseFigures::name),
+                              column_of(phases, "time", &PhaseFigures::time),
+                              column_of(phases, "messages", &PhaseFigures::messages),
+                              column_of(phases, "bytes_sent", &PhaseFigures::bytes_sent)};
+  for (const auto& field : imbalance_fields)
+    columns.push_back(column_of(
+        phases, field.first, [&](const PhaseFigures& phase) { return phase.imbalance.*field.second; }, "imbalance"));
+  return columns;
+}
+
+std::vector<Column> detail_columns(std::span<const RankFigures> ranks) {
+  return {column_of(ranks, "rank", &RankFigures::rank), column_of(ranks, "finish", &RankFigures::finish),
+          column_of(ranks, "bytes_sent", &RankFigures::sent),
+          column_of(ranks, "bytes_received", &RankFigures::received),
+          column_of(ranks, "bytes_reduced", &RankFigures::reduced)};
+}
+
+std::vector<Column> detail_columns(std::span<const PairFigures> pairs) {
+  return {column_of(pairs, "src", &PairFigures::from), column_of(pairs, "dst", &PairFigures::to),
+          column_of(pairs, "messages", &PairFigures::messages), column_of(pairs, "bytes", &PairFigures::bytes)};
+}
+
+template <class Row>
+std::string detail_table(const char* title, const std::vector<Row>& rows) {
+  constexpr size_t most_shown = 64;
+  if (rows.empty()) return "";
+  const size_t shown = std::min(rows.size(), most_shown);
+  std::string text = fmt::format("\n{}:\n{}", title, text_table(detail_columns(std::span(rows).first(shown))));
+  if (rows.size() > shown) text += fmt::format("... {} more with --format json\n", rows.size() - shown);
+  return text;
+}
+
+// A program's steps, and all that --detail adds.
+std::string list_tables(const Result& result) {
+  std::string steps = result.steps.empty() ? "" : "\n" + steps_table(result.steps);
+  if (result.per_rank.empty()) return steps;
+  return steps + detail_table("busiest_links", result.busiest_links) + detail_table("phases", result.phases) +
+         detail_table("per_rank", result.per_rank) + detail_table("traffic", result.traffic);
+}
+
 class Table {
  public:
-  explicit Table(const Json& results)
-      : jobs_(job_numbers(results)), results_(rivals_together(results, jobs_)), columns_(result_columns(results_)) {
+  explicit Table(const std::vector<Result>& results)
+      : jobs_(job_numbers(results)), results_(ordered_by_job(results, jobs_)), columns_(result_columns(results_)) {
     std::ranges::sort(jobs_);
   }
 
   std::string text() {
     std::string notes = mark_rows();
     notes += fit_page();
-    if (has_rivals_) notes.insert(0, legend());
+    if (has_winners_) notes.insert(0, legend());
     std::vector<bool> starts_group(results_.size());
-    for (size_t row = 1; row < results_.size() && has_rivals_; ++row) starts_group[row] = jobs_[row] != jobs_[row - 1];
+    for (size_t row = 1; row < results_.size() && has_winners_; ++row) starts_group[row] = jobs_[row] != jobs_[row - 1];
     std::string text = heading(columns_.constants) + "\n" + text_table(shown(), starts_group);
     if (!notes.empty()) text += "\n" + notes;
     for (size_t row = 0; row < results_.size(); ++row)
@@ -63,7 +153,7 @@ class Table {
     std::vector<std::string> dropped;
     for (; too_wide() && !columns_.spare_settings.empty(); columns_.spare_settings.pop_back()) {
       const std::string& title = columns_.spare_settings.back().title;
-      if (std::erase_if(columns_.rivals, [&](const Column& column) { return column.title == title; }) > 0)
+      if (std::erase_if(columns_.method, [&](const Column& column) { return column.title == title; }) > 0)
         dropped.push_back(title);
     }
     columns_.measures = all_measures;
@@ -80,22 +170,22 @@ class Table {
 
   // Marks the winners, refers the rows without a time to a note, and returns the notes.
   std::string mark_rows() {
-    std::map<size_t, std::vector<double>> times;
+    std::map<size_t, std::vector<Seconds>> times;
     for (size_t row = 0; row < results_.size(); ++row)
-      if (results_[row].contains("time_s")) times[jobs_[row]].push_back(results_[row]["time_s"]);
-    has_rivals_ = std::ranges::any_of(times, [](const auto& entry) { return entry.second.size() > 1; });
+      if (const std::optional<Seconds>& time = results_[row].time) times[jobs_[row]].push_back(*time);
+    has_winners_ = std::ranges::any_of(times, [](const auto& entry) { return entry.second.size() > 1; });
 
     std::vector<std::string> reasons;
     for (size_t row = 0; row < results_.size(); ++row) {
-      const Json& result = results_[row];
+      const Result& result = results_[row];
       std::string& cell = columns_.measures[0].cells[row];
-      if (result.contains("time_s")) {
-        if (has_rivals_) cell += result["time_s"] <= std::ranges::min(times[jobs_[row]]) * (1 + 1e-9) ? " *" : "  ";
+      if (result.time) {
+        if (has_winners_) cell += *result.time <= std::ranges::min(times[jobs_[row]]) * (1 + 1e-9) ? " *" : "  ";
         continue;
       }
-      const char* kind = result.contains("skipped") ? "skipped" : "error";
-      const size_t index = std::ranges::find(reasons, result[kind].get<std::string>()) - reasons.begin();
-      if (index == reasons.size()) reasons.push_back(result[kind]);
+      const char* kind = result.status == Status::skipped ? "skipped" : "error";
+      const size_t index = std::ranges::find(reasons, result.cause) - reasons.begin();
+      if (index == reasons.size()) reasons.push_back(result.cause);
       cell = fmt::format("{} [{}]", kind, index + 1);
     }
     std::string notes;
@@ -110,28 +200,28 @@ class Table {
   }
 
   std::vector<Column> shown() const {
-    std::vector<Column> all = columns_.cases;
-    for (const std::vector<Column>* more : {&columns_.rivals, &columns_.measures})
+    std::vector<Column> all = columns_.job;
+    for (const std::vector<Column>* more : {&columns_.method, &columns_.measures})
       all.insert(all.end(), more->begin(), more->end());
     return all;
   }
 
   std::string row_heading(size_t row) const {
     std::vector<std::string> labels;
-    for (const std::vector<Column>* columns : {&columns_.cases, &columns_.rivals})
+    for (const std::vector<Column>* columns : {&columns_.job, &columns_.method})
       for (const Column& column : *columns)
         if (!column.cells[row].empty()) labels.push_back(column.title + " " + column.cells[row]);
     return labels.empty() ? "" : "\n" + wrapped("== " + join(labels, ", "), 3);
   }
 
   std::vector<size_t> jobs_;  ///< by row
-  const Json results_;
+  const std::vector<Result> results_;
   ResultColumns columns_;
-  bool has_rivals_ = false;
+  bool has_winners_ = false;
 };
 
 }  // namespace
 
-std::string results_table(const Json& results) { return results.empty() ? "" : Table(results).text(); }
+std::string results_table(const std::vector<Result>& results) { return results.empty() ? "" : Table(results).text(); }
 
 }  // namespace collsim

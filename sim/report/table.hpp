@@ -1,13 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "core/json.hpp"
+#include "workloads/result.hpp"
 
 namespace collsim {
 
-/// Results for a terminal: what all have in common, then a row each with the fastest of its rivals marked, then
+/// Results for a terminal: what all have in common, then a row each with the fastest of each job marked, then
 /// the detail of those that have any.
-std::string results_table(const Json& results);
+std::string results_table(const std::vector<Result>& results);
 
 }  // namespace collsim

@@ -8,6 +8,7 @@
 #include "libraries/library.hpp"
 #include "run/activity.hpp"
 #include "schedule/limits.hpp"
+#include "schedule/program.hpp"
 
 namespace collsim {
 namespace {
@@ -101,16 +102,21 @@ void require_trace_fits(size_t count, const Work& work) {
 }  // namespace
 
 void require_traceable(const Request& point) {
+  require_short_loops(point, "--trace");
   // Operations that only wait are not drawn, but they are never most of a schedule.
   const ScheduleUseScope scope({.most_operations = 3 * most_activities, .limited_for = "--trace"});
-  const Result result = simulate(point, {.check = false, .replay = false, .trace = true});
-  const Run& run = *result.require_done().run;
-  const Costs costs = costs_of(run.work->schedule, *run.platform);
+  const Prepared prepared = prepare(point);
+  Work work = *prepared.work;
+  if (std::ranges::any_of(work.schedule.program.steps, &ProgramStep::repeat)) {
+    work.remedy = "use a smaller repeat";
+    work.schedule = with_remedy(work.remedy, [&] { return without_loops(work.schedule); });
+  }
+  const Costs costs = costs_of(work.schedule, *prepared.platform);
   size_t count = 0;
-  for (const ScheduledOp& op : run.work->schedule.operations)
+  for (const ScheduledOp& op : work.schedule.operations)
     if (op.action != Action::wait && op.action != Action::circulate)
       count += (op.is_local() ? 0 : 1) + (costs.of(op).work(op) > Seconds() ? 1 : 0);
-  require_trace_fits(count, *run.work);
+  require_trace_fits(count, work);
 }
 
 std::string chrome_trace(const TracedRun& traced) {

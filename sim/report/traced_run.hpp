@@ -8,7 +8,7 @@ namespace collsim {
 /// One iteration of a request, replayed with every operation timed: what explanations, pictures and traces are made
 /// from.
 struct TracedRun : Observation {
-  /// The request must have given a result. Throws InputError if its loops are too long to follow.
+  /// The request must have given a result. Its loops are written out, so ask has_long_loops() first.
   explicit TracedRun(const Request& request);
 
   /// The length of the critical path.
@@ -20,5 +20,10 @@ struct TracedRun : Observation {
  private:
   explicit TracedRun(const std::shared_ptr<const Run>& traced) : Observation(traced->seen()), run(traced) {}
 };
+
+/// Whether following every repeat of its loops would take too long.
+bool has_long_loops(const Request& request);
+/// Throws InputError if so. `follower` is the command or the option that would follow them.
+void require_short_loops(const Request& request, const std::string& follower);
 
 }  // namespace collsim

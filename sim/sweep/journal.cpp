@@ -71,7 +71,7 @@ void Journal::read(const SweepPart& part) {
                      "shard; name another output, or remove this file and leave out --resume to start again");
   while (std::getline(file, line)) {
     const Json entry = json_in(line);
-    if (!entry.is_array() || entry.size() != 3 || !entry[0].is_number_unsigned() || !is_result(entry[1])) continue;
+    if (!entry.is_array() || entry.size() != 3 || !entry[0].is_number_unsigned() || !stored_result(entry[1])) continue;
     if (std::string result = json_text(entry[1]); json_in(line_of(entry[0], result)) == entry)
       earlier_[entry[0]] = std::move(result);
   }

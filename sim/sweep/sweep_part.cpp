@@ -7,6 +7,7 @@
 
 #include "core/files.hpp"
 #include "core/random.hpp"
+#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
@@ -16,19 +17,22 @@ constexpr size_t most_missing_named = 10;
 struct ShardFile {
   std::string path;
   SweepPart part;
-  Json results;
+  std::vector<Result> results;
 };
 
 ShardFile read_shard(const std::string& path) {
   Json document = json_in(read_file(path));
   const std::optional<SweepPart> part = read_heading(document);
   if (!part) throw InputError({path}, "this is not the whole output of a run with --shard");
-  Json& results = document["results"];
+  const Json& stored = document["results"];
+  std::vector<Result> results;
+  for (const Json& entry : stored)
+    if (std::optional<Result> result = stored_result(entry)) results.push_back(std::move(*result));
   const size_t expected = part->shard.share_of(part->points);
-  if (!results.is_array() || results.size() != expected || !std::all_of(results.begin(), results.end(), is_result))
+  if (!stored.is_array() || stored.size() != expected || results.size() != expected)
     throw InputError({path},
                      fmt::format("shard {} is damaged: it should hold {} results", to_string(part->shard), expected));
-  if (document.value("checksum", Json()) != checksum_of(json_text(results)))
+  if (document.value("checksum", Json()) != checksum_of(json_text(stored)))
     throw InputError({path}, fmt::format("shard {} has been changed since it was written", to_string(part->shard)));
   return {path, *part, std::move(results)};
 }
@@ -72,14 +76,15 @@ std::optional<SweepPart> read_heading(const Json& document) {
   }
 }
 
-std::string shard_text(const SweepPart& part, const Json& results) {
+std::string shard_text(const SweepPart& part, const std::vector<Result>& results) {
+  const Json stored = to_json(results);
   Json document = heading_of(part);
-  document["checksum"] = checksum_of(json_text(results));
-  document["results"] = results;
+  document["checksum"] = checksum_of(json_text(stored));
+  document["results"] = stored;
   return json_file(document);
 }
 
-Json merge_shards(const std::vector<std::string>& paths) {
+std::vector<Result> merge_shards(const std::vector<std::string>& paths) {
   if (paths.empty()) throw InputError("name the output of every shard");
   std::map<int, ShardFile> shards;
   for (const std::string& path : paths) {
@@ -98,19 +103,22 @@ Json merge_shards(const std::vector<std::string>& paths) {
   const SweepPart whole = shards.begin()->second.part;
   const int count = whole.shard.count;
   require_all(shards, count);
-  Json results = Json::array();
+  std::vector<Result> results;
+  results.reserve(whole.points);
   for (size_t point = 0; point < whole.points; ++point)
     results.push_back(std::move(shards.at(static_cast<int>(point % count) + 1).results[point / count]));
   if (results.empty()) throw InputError({paths[0]}, "the sweep has no points");
   return results;
 }
 
-bool is_result(const Json& result) {
-  if (!result.is_object() || !result.value("swept", Json()).is_object()) return false;
-  for (const char* text : {"skipped", "error", "error_kind", "warning"})
-    if (!result.value(text, Json("")).is_string()) return false;
-  return result.contains("time_s") ? result["time_s"].is_number()
-                                   : result.contains("skipped") || result.contains("error");
+std::optional<Result> stored_result(const Json& json) {
+  try {
+    Result result = result_from_json(json);
+    if (result.is_done() != result.time.has_value()) return std::nullopt;
+    return result;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 std::string checksum_of(std::string_view text) { return fmt::format("{:016x}", digest(text)); }

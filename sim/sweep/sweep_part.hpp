@@ -24,14 +24,14 @@ Json heading_of(const SweepPart& part);
 std::optional<SweepPart> read_heading(const Json& document);
 
 /// The text of a shard's output.
-std::string shard_text(const SweepPart& part, const Json& results);
+std::string shard_text(const SweepPart& part, const std::vector<Result>& results);
 
 /// The results of the whole sweep, in order, from the outputs of its shards. Throws InputError if a shard is missing,
 /// doubled, damaged or from another sweep.
-Json merge_shards(const std::vector<std::string>& paths);
+std::vector<Result> merge_shards(const std::vector<std::string>& paths);
 
-/// Whether that has the fields on which reports rely.
-bool is_result(const Json& result);
+/// Empty unless that is a whole result, with either a time or the cause why it has none.
+std::optional<Result> stored_result(const Json& json);
 
 /// Stored beside results, which are read back only as they were written.
 std::string checksum_of(std::string_view text);

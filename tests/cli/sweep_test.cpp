@@ -183,6 +183,21 @@ TEST_CASE("merged shards are the bytes of the whole run") {
     CHECK_CONTAINS(refusal(folder, "collsim " + sweep + "--shard=" + bad), "shard");
 }
 
+TEST_CASE("a stored shard merges whole, and one whose result is damaged is refused by name") {
+  const Folder folder;
+  const Json stored = Json::parse(read_file(source_path("tests/fuzz/samples/shard/whole.json")));
+  folder.write("whole.json", stored.dump());
+  CHECK(Json::parse(in(folder, "collsim merge whole.json --format json").out)["results"] == stored["results"]);
+  for (const char* damage : {R"({"time_s": null})", R"({"ranks": "two"})", R"({"library": "none"})",
+                             R"({"imbalance": 1})", R"({"error": "x", "error_kind": "failed"})"}) {
+    Json shard = stored;
+    shard["results"][1].merge_patch(Json::parse(damage));
+    shard["checksum"] = checksum_of(json_text(shard["results"]));
+    folder.write("bad.json", shard.dump());
+    CHECK_CONTAINS(refusal(folder, "collsim merge bad.json"), "bad.json: shard 1/1 is damaged");
+  }
+}
+
 TEST_CASE("--shard auto follows Slurm and MPICH") {
   const auto output_of = [](const std::string& variables) {
     const Folder folder;

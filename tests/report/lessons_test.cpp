@@ -16,7 +16,7 @@ double seconds(const Json& result) { return result["time_s"]; }
 // Of the scenario's first point.
 Json explained(const std::vector<std::string>& arguments) {
   const Request point = requests_in(ScenarioSource::from_arguments(arguments)).at(0);
-  return explanation(TracedRun(point), to_json(simulate(point, {})), "");
+  return to_json(explain(TracedRun(point), simulate(point), ""));
 }
 
 double share_of(const char* term, const Json& explained) {

@@ -204,7 +204,7 @@ TEST_CASE("played step by step, every allreduce ends with all ranks in all outpu
   for (const Request& point : requests_in(
            ScenarioSource::from_arguments({"platform=dgx-h100", "nodes=2", "ranks_per_node=3", "collective=allreduce",
                                            "algorithm=all", "count=50", "buffers=[in-place, out-of-place]"}))) {
-    if (result_from_json(to_json(simulate(point, {.replay = false}))).status != Status::done) continue;
+    if (!simulate(point, {.replay = false}).is_done()) continue;
     const Json player = player_data(prepare(point).work->schedule);
     std::map<std::pair<int, Count>, int> memory;
     for (const Json& step : player["steps"])

@@ -7,7 +7,9 @@
 #include "core/files.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
+#include "run/result_json.hpp"
 #include "sweep/journal.hpp"
+#include "sweep/requests.hpp"
 #include "tuning/rule_format.hpp"
 
 namespace collsim::test {
@@ -24,8 +26,8 @@ void run_first(const ScenarioSource& source) {
   if (!is_quick(point)) return;
   if (prepare(point).work->schedule.operations.size() > 2'000) return;
   point.engine = EngineKind::fast;
-  const Json results = Json::array({to_json(simulate(point, {.detail = true}))});
-  if (result_from_json(results[0]).status == Status::failed) throw std::logic_error(results[0].value("error", ""));
+  const std::vector<Result> results{simulate(point, {.detail = true})};
+  if (results[0].status == Status::failed) throw std::logic_error(results[0].cause);
   for (const Format format : all_values<Format>()) render(results, format);
 }
 
@@ -51,7 +53,8 @@ void resume_from(const std::string& path) {
   const SweepPart part{"0000000000000000", 2};
   const Journal journal(path, part, true);
   for (size_t point = 0; point < part.points; ++point)
-    if (const std::string* result = journal.find(point)) render(Json::array({Json::parse(*result)}), Format::table);
+    if (const std::string* result = journal.find(point))
+      render(std::vector{result_from_json(Json::parse(*result))}, Format::table);
 }
 
 void merge_rules_into(const std::string& path) {
@@ -71,7 +74,7 @@ void read_with(const std::string& reader, const std::string& path) {
   if (reader == "journal") return resume_from(path);
   if (reader == "mpich") return merge_rules_into(path);
   if (reader != "shard") throw std::logic_error("there is no reader " + reader);
-  const Json results = merge_shards({path});
+  const std::vector<Result> results = merge_shards({path});
   for (const Format format : all_values<Format>()) render(results, format);
 }
 

@@ -36,7 +36,7 @@ Json results_of(const std::string& arguments) {
 Json result_of(const std::string& arguments) {
   const Json results = results_of(arguments);
   REQUIRE(results.size() == 1);
-  REQUIRE_MESSAGE(result_from_json(results[0]).status == Status::done, arguments, ": ", results[0].dump());
+  REQUIRE_MESSAGE(results[0].contains("time_s"), arguments, ": ", results[0].dump());
   return results[0];
 }
 

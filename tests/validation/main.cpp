@@ -46,11 +46,7 @@ std::vector<Case> read_cases(const std::vector<std::string>& names) {
 
 int validate(const std::vector<std::string>& names, bool checks, int jobs) {
   const Setting setting{(source / "../shared/measurements").lexically_normal(), COLLSIM_WORKSHOP, jobs, !checks};
-  if (!fs::exists(setting.logs)) {
-    if (!checks || std::getenv("CI")) throw InputError("validation needs the logs in " + setting.logs);
-    fmt::print("SKIPPED: needs ../shared\n");
-    return 0;
-  }
+  if (!fs::exists(setting.logs)) throw InputError("validation needs the logs in " + setting.logs);
   const bool publishes = names.empty() && !checks;
   const fs::path plots = publishes ? source / "docs/validation" : fs::path(setting.workshop);
   for (const fs::path& folder : {plots, fs::path(setting.workshop)}) fs::create_directories(folder);

@@ -6,10 +6,10 @@ const slownessOf = row => row.measured / row.predicted;
 /** @type {(rows: Compared[]) => void} */
 function drawSeries(rows) {
   const names = ['measured', 'predicted'];
-  const lineups = along(rows.map(row => ({rows: names.map(name => ({
+  const jobs = along(rows.map(row => ({rows: names.map(name => ({
     name, size: row.size, time: row[name], busbw: row[name] > 0 ? row.bus_bytes / row[name] / 1e9 : 0,
     selector: name === 'predicted'}))})), BY_SIZE);
-  for (const field of ['time', 'busbw']) drawCurves(field, lineups, BY_SIZE, [], names, `compared-${field}`);
+  for (const field of ['time', 'busbw']) drawCurves(field, jobs, BY_SIZE, [], names, `compared-${field}`);
 }
 
 /** @type {(comparison: Comparison, chosen: number) => void} */

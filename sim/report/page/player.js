@@ -78,7 +78,7 @@ function drawMessages(figure, {ranks, grid}, step, top, size, colour) {
 }
 
 /**
- * A strip of memory a rank. A block has a stripe for each rank whose data is in it.
+ * A row of memory for each rank. A block has a stripe for each rank whose data is in it.
  * @type {(figure: Figure, player: Player, state: Block[][], left: number, top: number) => number} The height.
  */
 function drawBuffers(figure, player, state, left, top) {

@@ -1,41 +1,41 @@
 // The figures of a whole sweep: curves, and who wins where.
 
-/** @type {(lineup: Lineup) => number} */
-const sizeOf = lineup => largest(lineup.rows.map(row => row.size || 0));
-/** @type {(place: Lineup|Table) => string} */
+/** @type {(job: Job) => number} */
+const sizeOf = job => largest(job.rows.map(row => row.size || 0));
+/** @type {(place: Job|Table) => string} */
 const scaleOf = place => place.nodes === place.ranks ? counted(place.ranks, 'rank') :
   `${counted(place.nodes, 'node')}, ${counted(place.ranks, 'rank')}`;
-/** @type {(lineups: Lineup[]) => string[]} */
-const namesIn = lineups => distinct(lineups.flatMap(lineup => lineup.rows.filter(row => row.time).map(r => r.name)));
+/** @type {(jobs: Job[]) => string[]} */
+const namesIn = jobs => distinct(jobs.flatMap(job => job.rows.filter(row => row.time).map(r => r.name)));
 
-/** What varies along a chart. @typedef {{name: string, of: function(Lineup): number, text: Function}} Abscissa */
+/** What varies along a chart. @typedef {{name: string, of: function(Job): number, text: Function}} Abscissa */
 const BY_SIZE = {name: 'size', of: sizeOf, text: sizeText};
-const BY_RANKS = {name: 'ranks', of: lineup => lineup.ranks, text: ranks => String(Math.round(ranks))};
+const BY_RANKS = {name: 'ranks', of: job => job.ranks, text: ranks => String(Math.round(ranks))};
 
-/** Those that can be placed on the axis, in order. @type {(lineups: Lineup[], by: Abscissa) => Lineup[]} */
-const along = (lineups, by) =>
-  lineups.filter(lineup => by.of(lineup) > 0 && lineup.rows.some(row => row.time)).sort((a, b) => by.of(a) - by.of(b));
+/** Those that can be placed on the axis, in order. @type {(jobs: Job[], by: Abscissa) => Job[]} */
+const along = (jobs, by) =>
+  jobs.filter(job => by.of(job) > 0 && job.rows.some(row => row.time)).sort((a, b) => by.of(a) - by.of(b));
 
 /**
  * Who wins where. Between two points, the lead changes where the two curves cross as drawn.
- * @type {(lineups: Lineup[], by: Abscissa) => WinningInterval[]}
+ * @type {(jobs: Job[], by: Abscissa) => WinningInterval[]}
  */
-function intervalsOf(lineups, by) {
-  const timeOf = (lineup, name) => (lineup.rows.find(row => row.name === name) || {}).time;
+function intervalsOf(jobs, by) {
+  const timeOf = (job, name) => (job.rows.find(row => row.name === name) || {}).time;
   const intervals = [];
-  lineups.forEach((lineup, index) => {
-    const timed = lineup.rows.filter(row => row.time);
-    const rivals = timed.some(row => !row.selector) ? timed.filter(row => !row.selector) : timed;
-    const best = rivals.reduce((a, b) => b.time < a.time * (1 - 1e-9) ? b : a);
+  jobs.forEach((job, index) => {
+    const timed = job.rows.filter(row => row.time);
+    const candidates = timed.some(row => !row.selector) ? timed.filter(row => !row.selector) : timed;
+    const best = candidates.reduce((a, b) => b.time < a.time * (1 - 1e-9) ? b : a);
     const interval = intervals[intervals.length - 1];
-    const x = by.of(lineup);
+    const x = by.of(job);
     if (!interval) return intervals.push({name: best.name, from_bytes: x, to_bytes: x});
     interval.to_bytes = x;
-    const after = Math.log(timeOf(lineup, interval.name) / best.time);
+    const after = Math.log(timeOf(job, interval.name) / best.time);
     if (Math.abs(after) < 1e-9) return;
-    const tiedSoFar = lineups.slice(0, index).every(each => timeOf(each, best.name) === timeOf(each, interval.name));
+    const tiedSoFar = jobs.slice(0, index).every(each => timeOf(each, best.name) === timeOf(each, interval.name));
     if (tiedSoFar) return Object.assign(interval, {name: best.name});
-    const previous = lineups[index - 1];
+    const previous = jobs[index - 1];
     const before = Math.log(timeOf(previous, best.name) / timeOf(previous, interval.name));
     const share = before / (before + after);
     interval.to_bytes = by.of(previous) * (x / by.of(previous)) ** (share >= 0 && share <= 1 ? share : 0.5);
@@ -53,20 +53,20 @@ function marker(index, x, y) {
 
 /**
  * @param {string} field  'time' or 'busbw'.
- * @param {Lineup[]} lineups  In order along the axis.
+ * @param {Job[]} jobs  In order along the axis.
  * @param {Abscissa} by
  * @param {WinningInterval[]} intervals
  * @param {string[]} names  All of the chart's, which fix the colours.
  * @param {string} [host]
  */
-function drawCurves(field, lineups, by, intervals, names, host = field) {
-  const values = lineups.flatMap(lineup => lineup.rows.map(row => row[field])).filter(value => value > 0);
+function drawCurves(field, jobs, by, intervals, names, host = field) {
+  const values = jobs.flatMap(job => job.rows.map(row => row[field])).filter(value => value > 0);
   if (values.length === 0) return byId(host).replaceChildren();
   const [title, text] = field === 'time' ? ['Time', timeText] : ['Bus bandwidth', rateText];
   const figure = new Figure(host, `${title} against ${by.name}`);
   const top = figure.take(310) + 18;
   const bottom = top + 266;
-  const x = logAxis(lineups.map(by.of), 72, figure.width - 14, 2, 60);
+  const x = logAxis(jobs.map(by.of), 72, figure.width - 14, 2, 60);
   const y = logAxis(values, bottom, top, 10, 28);
   drawColumns(figure, x, top, bottom, by.text);
   for (const tick of y.ticks) {
@@ -87,17 +87,17 @@ function drawCurves(field, lineups, by, intervals, names, host = field) {
 
   const entries = [];
   names.forEach((name, index) => {
-    const points = lineups.flatMap(lineup => lineup.rows.filter(row => row.name === name && row[field] > 0)
-      .map(row => ({row, lineup, at: [x.at(by.of(lineup)), y.at(row[field])]})));
+    const points = jobs.flatMap(job => job.rows.filter(row => row.name === name && row[field] > 0)
+      .map(row => ({row, job, at: [x.at(by.of(job)), y.at(row[field])]})));
     if (points.length === 0) return;
     const colour = PALETTE[index % PALETTE.length];
     const selects = points[0].row.selector;
     const look = selects ? {fill: '#fff', stroke: colour} : {fill: colour};
     figure.add('polyline', {points: points.map(point => point.at.map(rounded)).join(' '), fill: 'none', stroke: colour,
       'stroke-width': 2, 'stroke-dasharray': selects ? '6 4' : 'none', 'data-curve': name});
-    for (const {row, lineup, at} of points.length <= 64 ? points : points.filter(point => point.row.detail))
+    for (const {row, job, at} of points.length <= 64 ? points : points.filter(point => point.row.detail))
       figure.add('path', {d: marker(index, ...at), ...look, ...choiceOf(row)},
-        `${name}, ${by.text(by.of(lineup))}: ${text(row[field])}`);
+        `${name}, ${by.text(by.of(job))}: ${text(row[field])}`);
     entries.push({name, mark: (...at) => figure.add('path', {d: marker(index, ...at), ...look})});
   });
   figure.legend(entries);

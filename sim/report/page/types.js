@@ -4,7 +4,7 @@
  * @typedef {Object} Report
  * @property {string[]} terms
  * @property {string[]} notes
- * @property {Lineup[]} lineups
+ * @property {Job[]} jobs
  * @property {Table[]} tables  Those of a tuning.
  * @property {Comparison} [comparison]
  *
@@ -25,7 +25,7 @@
  * @property {number} predicted
  * @property {boolean} slow
  *
- * @typedef {Object} Lineup  The algorithms that answer one question.
+ * @typedef {Object} Job  One question, and the algorithms that answer it.
  * @property {string} chart
  * @property {number} nodes
  * @property {number} ranks
@@ -68,7 +68,7 @@
  * @property {{name: string, links: number, mean: number, peak: number}[]} tiers
  * @property {string[]} notes
  *
- * @typedef {Object} Player  Places are positions along a rank's strip of memory, or the numbers of tiles.
+ * @typedef {Object} Player  Places are positions along a rank's memory, or the numbers of tiles.
  * @property {number} ranks
  * @property {boolean} sums
  * @property {boolean} in_place

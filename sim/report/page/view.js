@@ -2,8 +2,8 @@
 
 /** @type {Report} */
 const report = JSON.parse(byId('data').textContent);
-/** @type {{lineup: Lineup, row: Row}[]} */
-const detailed = report.lineups.flatMap(lineup => lineup.rows.filter(row => row.detail).map(row => ({lineup, row})));
+/** @type {{job: Job, row: Row}[]} */
+const detailed = report.jobs.flatMap(job => job.rows.filter(row => row.detail).map(row => ({job, row})));
 const view = {chart: 0, scale: 0, point: 0, step: 0, series: 0, timer: 0};
 
 /** @type {(title: string) => string[]} */
@@ -28,8 +28,8 @@ function offer(id, options, chosen, choose) {
 }
 
 /**
- * The lineups of each chart that has curves, by scale.
- * @type {() => {name: string, by: Abscissa, scales: Lineup[][]}[]}
+ * The jobs of each chart that has curves, by scale.
+ * @type {() => {name: string, by: Abscissa, scales: Job[][]}[]}
  */
 function findCharts() {
   const grouped = (items, keyOf) => [...items.reduce((groups, item) => {
@@ -37,11 +37,11 @@ function findCharts() {
     groups.get(keyOf(item)).push(item);
     return groups;
   }, new Map()).values()];
-  return grouped(report.lineups, lineup => lineup.chart).flatMap(lineups => {
-    const name = lineups[0].chart;
-    const scales = grouped(along(lineups, BY_SIZE), scaleOf);
+  return grouped(report.jobs, job => job.chart).flatMap(jobs => {
+    const name = jobs[0].chart;
+    const scales = grouped(along(jobs, BY_SIZE), scaleOf);
     if (scales.some(scale => scale.length > 1)) return [{name, by: BY_SIZE, scales}];
-    const byRanks = along(lineups, BY_RANKS);
+    const byRanks = along(jobs, BY_RANKS);
     const sizes = byRanks.map(sizeOf);
     const isOneSize = largest(sizes) <= smallest(sizes) * 1.1;  // but for rounding
     return isOneSize && distinct(byRanks.map(BY_RANKS.of)).length > 1 ? [{name, by: BY_RANKS, scales: [byRanks]}] : [];
@@ -75,30 +75,30 @@ function showSweep() {
   if (tuned[view.scale]) listRanges(tuned[view.scale].ranges);
 }
 
-/** @type {(lineup: Lineup) => void} */
-function showCase(lineup) {
-  const cases = distinct(detailed.map(each => each.lineup));
+/** @type {(job: Job) => void} */
+function showCase(job) {
+  const cases = distinct(detailed.map(each => each.job));
   const choose = other => {
-    const same = detailed.findIndex(each => each.lineup === other && each.row.name === detailed[view.point].row.name);
-    change({point: same >= 0 ? same : detailed.findIndex(each => each.lineup === other), step: 0});
+    const same = detailed.findIndex(each => each.job === other && each.row.name === detailed[view.point].row.name);
+    change({point: same >= 0 ? same : detailed.findIndex(each => each.job === other), step: 0});
   };
-  offer('choose-case', cases.map(each => each.question), cases.indexOf(lineup), index => choose(cases[index]));
+  offer('choose-case', cases.map(each => each.question), cases.indexOf(job), index => choose(cases[index]));
   const common = commonParts(cases.map(each => each.question));
-  byId('verdict').textContent = lineup.verdict;
+  byId('verdict').textContent = job.verdict;
   // Without curves, this is the only figure that can set the cases side by side.
-  drawSplits('split', 'The critical path', (charts.length > 0 ? [lineup] : cases).map(each => ({
+  drawSplits('split', 'The critical path', (charts.length > 0 ? [job] : cases).map(each => ({
     heading: charts.length > 0 ? each.question :
       partsOf(each.question).filter(part => !common.includes(part)).join(', '),
     splits: each.rows.filter(row => row.detail).map(row => ({...row.detail.explanation, row}))})));
 }
 
 function showPoint() {
-  const {lineup, row} = detailed[view.point];
+  const {job, row} = detailed[view.point];
   const {explanation, pictures} = row.detail;
-  const rivals = detailed.filter(each => each.lineup === lineup);
-  showCase(lineup);
-  offer('choose-rival', rivals.map(each => each.row.name), rivals.indexOf(detailed[view.point]),
-    index => change({point: detailed.indexOf(rivals[index]), step: 0}));
+  const candidates = detailed.filter(each => each.job === job);
+  showCase(job);
+  offer('choose-algorithm', candidates.map(each => each.row.name), candidates.indexOf(detailed[view.point]),
+    index => change({point: detailed.indexOf(candidates[index]), step: 0}));
   byId('findings').replaceChildren();
   const findings = Object.entries(explanation.findings).map(([topic, text]) => [topic.replace(/_/g, ' '), text]);
   for (const [topic, text] of [[row.name, timeText(row.time)], ...findings]) {
@@ -168,12 +168,12 @@ function listen() {
 }
 
 function start() {
-  const titles = report.lineups.map(lineup =>
-    report.lineups.length === 1 && lineup.question || `${lineup.chart}, ${scaleOf(lineup)}`);
+  const titles = report.jobs.map(job =>
+    report.jobs.length === 1 && job.question || `${job.chart}, ${scaleOf(job)}`);
   if (report.comparison) titles.push(`Measurements against ${report.comparison.platform}`);
   document.title = byId('title').textContent = (titles.length > 0 && commonParts(titles).join(', ')) || 'Results';
   list('notes', report.notes);
-  const problems = distinct(report.lineups.flatMap(lineup => lineup.rows.filter(row => row.problem))
+  const problems = distinct(report.jobs.flatMap(job => job.rows.filter(row => row.problem))
     .map(row => `Left out at some points: ${row.name}: ${row.problem}`));
   list('problems', problems.length > 8 ? [...problems.slice(0, 8), `and ${problems.length - 8} more`] : problems);
   listen();
