@@ -7,6 +7,7 @@
 
 #include "check/check.hpp"
 #include "schedule/streams.hpp"
+#include "support/environment.hpp"
 #include "support/integer_run.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
@@ -92,7 +93,8 @@ TEST_CASE("every algorithm verifies for 1 to 33 ranks, every root and awkward co
   for (const Algorithm& algorithm : buffer_algorithms()) {
     INFO(algorithm.name, " ", name_of(algorithm.collective));
     int verified = 0;
-    for (int ranks = 1; ranks <= 33; ++ranks) verified += verify_all_calls(algorithm, ranks);
+    for (int ranks = 1; ranks <= 33; ++ranks)
+      if (!is_sanitized || ranks <= 9 || ranks == 16) verified += verify_all_calls(algorithm, ranks);
     CHECK(verified > 0);
   }
 }

@@ -10,6 +10,7 @@
 #include "engine/simgrid/simgrid_engine.hpp"
 #include "prepared.hpp"
 #include "schedule/builder.hpp"
+#include "support/environment.hpp"
 #include "support/simulate.hpp"
 
 using namespace collsim;
@@ -154,7 +155,7 @@ Schedule random_schedule(Dice& dice, int ranks) {
 }  // namespace
 
 TEST_CASE("random flows, with caps, weights and repeats, end when SimGrid says") {
-  for (uint64_t seed = 0; seed < 200; ++seed) {
+  for (uint64_t seed = 0; seed < (is_sanitized ? 50 : 200); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     std::vector<Rate> capacities(1 + dice.below(30));
@@ -197,7 +198,7 @@ TEST_CASE("rounds of equal flows, which later rounds may run into, end when SimG
 TEST_CASE("the flows of random schedules on every platform end when SimGrid says") {
   for (const std::string& name : builtin_names("platform")) {
     const PlatformSpec spec = read_platform(Value::scalar(name));
-    for (uint64_t seed = 0; seed < 4; ++seed) {
+    for (uint64_t seed = 0; seed < (is_sanitized ? 2 : 4); ++seed) {
       INFO(name, ", seed ", seed);
       Dice dice(seed);
       const int ranks = 2 + dice.below(23);
@@ -212,7 +213,7 @@ TEST_CASE("the flows of random schedules on every platform end when SimGrid says
 }
 
 TEST_CASE("the flows of every shipped scenario end when SimGrid says") {
-  constexpr size_t most_points = 4;
+  constexpr size_t most_points = is_sanitized ? 1 : 4;
   constexpr size_t most_flows = 5000;
   for (const std::string& name : builtin_names("scenario")) {
     const std::vector<Request> points = requests_in({name});

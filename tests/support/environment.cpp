@@ -21,7 +21,11 @@ bool available(bool is_there, const std::string& what) {
   return false;
 }
 
-bool shared_available() { return available(std::filesystem::exists(shared_path("measurements")), "../shared"); }
+bool shared_available() {
+  if (std::filesystem::exists(shared_path(""))) return true;
+  fmt::print("SKIPPED: needs ../shared\n");
+  return false;
+}
 
 bool program_available(const std::string& program) {
   return available(run_shell("command -v " + program).status == 0, program);
