@@ -1,4 +1,5 @@
-/// The public API, as docs/install.md describes it: define an algorithm, check it and time it.
+/// The public API, as docs/install.md describes it: define an algorithm, check it and time it; tune, compare
+/// and calibrate.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -6,10 +7,15 @@
 #include <vector>
 
 #include "algorithms/algorithm.hpp"
+#include "calibration/comparison.hpp"
+#include "calibration/fit.hpp"
 #include "core/json.hpp"
 #include "libraries/library.hpp"
+#include "report/comparison.hpp"
+#include "report/tuning.hpp"
 #include "run/result_json.hpp"
 #include "run/simulate.hpp"
+#include "tuning/tune.hpp"
 
 namespace collsim {
 

@@ -1,7 +1,6 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "calibration/comparison.hpp"
 #include "progress.hpp"
 #include "report/comparison.hpp"
 #include "report/page.hpp"
@@ -17,28 +16,25 @@ struct CompareArguments {
   int jobs = available_cores();
 };
 
-Json compare_with_progress(const Evidence& evidence, int jobs) {
+Comparison compare_with_progress(const Measurements& measurements, int jobs) {
   ProgressBar bar;
-  return compare(evidence, {.jobs = jobs, .progress = bar.listener()});
+  return compare(measurements, {.jobs = jobs, .progress = bar.listener()});
 }
 
 Exit compare_logs(const CompareArguments& arguments) {
-  Evidence evidence = read_evidence(arguments.logs);
-  if (!evidence.names_platform) throw InputError("say which machine to compare with, as in platform=dgx-h100");
+  const Measurements measurements = read_measurements(arguments.logs);
   const std::string& path = arguments.destination.path;
   vet_with_report({path}, arguments.report);
   arguments.destination.vet_format();
 
-  const Json comparison = compare_with_progress(evidence, arguments.jobs);
+  const Comparison comparison = compare_with_progress(measurements, arguments.jobs);
   emit(render_comparison(comparison, arguments.destination.chosen_format()), path);
-  evidence.left_out = comparison["left_out"];
-  for (const std::string& warning : unrepeated_results(evidence, comparison)) evidence.warnings.push_back(warning);
-  if (!arguments.report.empty()) emit(comparison_report(comparison, evidence.remarks()), arguments.report);
-  for (const std::string& remark : evidence.remarks()) warn(remark);
-  const Json& points = comparison["points"];
-  const auto failed = std::ranges::find_if(points, [](const Json& point) { return point.contains("error"); });
-  if (failed != points.end()) complain((*failed)["error"]);
-  return status_of(points);
+  if (!arguments.report.empty()) emit(comparison_report(to_json(comparison), comparison.warnings), arguments.report);
+  for (const std::string& warning : comparison.warnings) warn(warning);
+  size_t failed = 0;
+  for (const ComparedRow& row : comparison.rows)
+    if (has_failed(row.predicted) && failed++ == 0) complain(row.predicted.cause);
+  return report_failures(failed, comparison.rows.size());
 }
 
 }  // namespace

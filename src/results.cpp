@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
@@ -59,17 +58,13 @@ Exit status_of(const std::vector<Result>& results) {
   pass_on_warnings(results);
   const auto failed = std::ranges::count_if(
       results, [](const Result& result) { return !result.is_done() && result.status != Status::skipped; });
-  if (failed == 0) return Exit::done;
-  complain(fmt::format("{} of {} points failed; their rows say why", failed, results.size()));
-  return Exit::some_failed;
+  return report_failures(failed, results.size());
 }
 
-Exit status_of(const Json& points) {
-  std::vector<Result> results;
-  for (const Json& point : points)
-    results.push_back(
-        {.status = point.contains("error") ? Status::failed : Status::done, .warnings = {point.value("warning", "")}});
-  return status_of(results);
+Exit report_failures(size_t failed, size_t points) {
+  if (failed == 0) return Exit::done;
+  complain(fmt::format("{} of {} points failed; their rows say why", failed, points));
+  return Exit::some_failed;
 }
 
 }  // namespace collsim::cli

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "command.hpp"
-#include "core/json.hpp"
 #include "report/formats.hpp"
 #include "sweep/requests.hpp"
 #include "sweep/runner.hpp"
@@ -33,7 +32,18 @@ void pass_on_warnings(const std::vector<Result>& results);
 
 /// Passes on the results' warnings, and says so if points have failed.
 Exit status_of(const std::vector<Result>& results);
-/// The same for the points of a comparison.
-Exit status_of(const Json& points);
+/// Says so if any of the points have failed.
+Exit report_failures(size_t failed, size_t points);
+
+/// Prints a list of warnings as it grows.
+class WarningPrinter {
+ public:
+  void print_new(const std::vector<std::string>& warnings) {
+    while (printed_ < warnings.size()) warn(warnings[printed_++]);
+  }
+
+ private:
+  size_t printed_ = 0;
+};
 
 }  // namespace collsim::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep/requests.hpp"
+#include "workloads/request.hpp"
 
 namespace collsim {
 

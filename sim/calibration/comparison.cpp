@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
-
-#include "calibration/series.hpp"
-#include "calibration/statistics.hpp"
-#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
@@ -15,81 +11,139 @@ namespace {
 // Roughly where latency rules, where it gives way, and where only bandwidth is left.
 constexpr std::array band_starts{0_B, 64_KiB, 4_MiB, 64_MiB};
 
-// Adds the figures of the points that `belongs` takes, and tells whether there were any.
-bool summarise(Json& summary, const Json& points, const std::function<bool(const Json&)>& belongs) {
+// Between the two nearest values, as in numpy.
+double quantile_of(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  const double place = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<size_t>(place);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place));
+}
+
+// Over the rows that have a prediction, and that `belongs` takes.
+std::optional<ErrorSummary> summarise(const std::vector<ComparedRow>& rows,
+                                      const std::function<bool(const Measurement&)>& belongs) {
   std::vector<double> deviations;
   std::vector<double> errors;
   int slow = 0;
-  for (const Json& point : points) {
-    if (point["deviation"].is_null() || !belongs(point)) continue;
-    errors.push_back(std::abs(deviations.emplace_back(point["deviation"].get<double>())));
-    slow += point["slow"].get<bool>();
+  for (const ComparedRow& row : rows) {
+    if (!row.deviation() || !belongs(row.measured)) continue;
+    errors.push_back(std::abs(deviations.emplace_back(*row.deviation())));
+    slow += row.is_slow();
   }
-  if (errors.empty()) return false;
-  summary["median_error"] = quantile_of(errors, 0.5);
-  summary["p90_error"] = quantile_of(errors, 0.9);
-  summary["bias"] = quantile_of(deviations, 0.5);
-  summary["rows"] = errors.size();
-  summary["slow_rows"] = slow;
-  return true;
+  if (errors.empty()) return std::nullopt;
+  return ErrorSummary{quantile_of(errors, 0.5), quantile_of(errors, 0.9), quantile_of(deviations, 0.5),
+                      static_cast<int>(errors.size()), slow};
 }
 
-Json by_size(const Json& points) {
-  Json bands = Json::array();
+void summarise_parts(Comparison& comparison) {
   for (size_t i = 0; i < band_starts.size(); ++i) {
-    const Json to = i + 1 < band_starts.size() ? Json(band_starts[i + 1].value() - 1) : Json();
-    Json band{{"from_bytes", band_starts[i].value()}, {"to_bytes", to}};
-    const auto is_inside = [&](const Json& point) {
-      return point["size_bytes"] >= band_starts[i].value() && (to.is_null() || point["size_bytes"] <= to);
+    const auto to = i + 1 < band_starts.size() ? std::optional(band_starts[i + 1] - 1_B) : std::nullopt;
+    const auto is_inside = [&](const Measurement& row) {
+      return row.size >= band_starts[i] && (!to || row.size <= *to);
     };
-    if (summarise(band, points, is_inside)) bands.push_back(band);
+    if (const auto errors = summarise(comparison.rows, is_inside))
+      comparison.by_size.push_back({band_starts[i], to, *errors});
   }
-  return bands;
+  std::set<std::string> seen;
+  for (const ComparedRow& first : comparison.rows) {
+    const std::string& file = first.measured.where.file;
+    if (!seen.insert(file).second) continue;
+    if (const auto errors = summarise(comparison.rows, [&](const Measurement& row) { return row.where.file == file; }))
+      comparison.by_log.push_back({file, *errors});
+  }
 }
 
-Json by_log(const Json& points) {
-  Json grouped = Json::object();
-  for (const Json& point : points) grouped[point["file"].get<std::string>()].push_back(point);
-  Json logs = Json::array();
-  for (const auto& group : grouped.items())
-    if (Json log{{"file", group.key()}}; summarise(log, group.value(), [](const Json&) { return true; }))
-      logs.push_back(log);
-  return logs;
+// The rows of one or more runs under the same conditions, which have no size in common.
+struct Series {
+  const Measurement* first = nullptr;
+  std::set<Bytes> sizes;
+  std::vector<size_t> rows;
+};
+
+// A script that starts the benchmark once for each size still measures one curve.
+std::vector<Series> joined_runs(std::vector<Series> runs) {
+  std::vector<Series> all;
+  for (Series& run : runs) {
+    const auto is_measured = [&](Bytes size) { return all.back().sizes.contains(size); };
+    if (all.empty() || all.back().first->conditions != run.first->conditions ||
+        std::ranges::any_of(run.sizes, is_measured)) {
+      all.push_back(std::move(run));
+    } else {
+      all.back().sizes.merge(run.sizes);
+      all.back().rows.insert(all.back().rows.end(), run.rows.begin(), run.rows.end());
+    }
+  }
+  return all;
 }
 
-Json compared_point(const Measurement& row, const Json& result) {
-  Json point;
-  for (const char* field : {"collective", "algorithm", "nodes", "ranks"}) point[field] = result[field];
-  const Json predicted = result.value("time_s", Json());
-  point["algorithm"] = row.point.algorithm;
-  point["size_bytes"] = row.size.value();
-  point["measured_s"] = row.time.value();
-  point["predicted_s"] = predicted;
-  point["deviation"] = predicted.is_null() ? Json() : Json(predicted.get<double>() / row.time.value() - 1);
-  point["slow"] = !predicted.is_null() && row.time.value() > slow_factor * predicted.get<double>();
-  point["file"] = row.where.file;
-  point["line"] = row.where.line;
-  point["buffer_bytes"] = result.value("size_bytes", Json());
-  point["dtype"] = name_of(row.point.dtype);
-  for (const char* field : {"platform", "library", "selected", "settings", "error"})
-    if (result.contains(field)) point[field] = result[field];
-  Json given;
-  given["settings"] = to_json(row.point.settings);
-  point["forced"] = given["settings"];
-  return point;
+void label_series(const std::vector<Series>& all, std::vector<ComparedRow>& rows) {
+  if (all.size() == 1) return;
+  std::map<std::string, size_t> counts;
+  std::map<std::set<std::string>, size_t> repeats;
+  for (const Series& series : all) {
+    ++repeats[series.first->conditions];
+    for (const std::string& condition : series.first->conditions) ++counts[condition];
+  }
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Measurement& first = *all[i].first;
+    std::vector<std::string> parts;
+    for (const std::string& condition : first.conditions)
+      if (counts[condition] < all.size()) parts.push_back(condition);
+    if (parts.empty() || repeats[first.conditions] > 1)
+      parts.insert(parts.begin(), fmt::format("run {} (line {})", i + 1, first.where.line));
+    for (const size_t row : all[i].rows) rows[row].variant = join(parts, ", ");
+  }
+}
+
+void label_variants(std::vector<ComparedRow>& rows) {
+  using Number = std::optional<int>;
+  using Title = std::tuple<std::string, std::optional<Collective>, std::string, Settings, DataType, Number, Number>;
+  std::map<Title, std::vector<Series>> alike;
+  std::map<std::tuple<Title, int, std::set<std::string>>, size_t> places;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Measurement& row = rows[i].measured;
+    const Result& result = rows[i].predicted;
+    const Title title{row.where.file,  result.collective, row.point.algorithm, row.point.settings,
+                      row.point.dtype, result.ranks,      result.nodes};
+    std::vector<Series>& runs = alike[title];
+    const auto [place, is_new] = places.try_emplace({title, row.run, row.conditions}, runs.size());
+    if (is_new) runs.push_back({&row});
+    runs[place->second].sizes.insert(row.size);
+    runs[place->second].rows.push_back(i);
+  }
+  for (auto& entry : alike) label_series(joined_runs(std::move(entry.second)), rows);
+}
+
+// One for each file of collsim's own results that the comparison does not reproduce.
+void warn_of_unreproduced(const std::set<std::string>& simulated, Comparison& comparison) {
+  // Beyond what a spreadsheet's rounding of the times explains.
+  constexpr double least_deviation = 0.005;
+  for (const std::string& file : simulated)
+    if (std::ranges::any_of(comparison.rows, [&](const ComparedRow& row) {
+          return row.measured.where.file == file && std::abs(row.deviation().value_or(0)) > least_deviation;
+        }))
+      comparison.warnings.push_back(
+          file +
+          ": these are collsim's own results, which do not record a key that all rows share, such as "
+          "platform.latency; if their run had such keys, give them again");
 }
 
 }  // namespace
 
-Json predict(const std::vector<Measurement>& rows, const SweepOptions& options) {
+std::optional<double> ComparedRow::deviation() const {
+  return predicted.time ? std::optional(*predicted.time / measured.time - 1) : std::nullopt;
+}
+
+bool ComparedRow::is_slow() const { return predicted.time && measured.time > *predicted.time * slow_factor; }
+
+std::vector<Result> predict(const std::vector<Measurement>& rows, const SweepOptions& options) {
   std::vector<Request> points;
   std::vector<size_t> places;
   places.reserve(rows.size());
   std::map<std::pair<const PlatformSpec*, std::string>, size_t> known;
   for (const Measurement& row : rows) {
-    const Request& scenario = row.point;
-    const std::string folder = scenario.given("schedule").where.file;
-    std::string label = to_string(scenario.written) + folder + (row.selected ? row.selected->name : "");
+    const std::string folder = row.point.given("schedule").where.file;
+    std::string label = to_string(row.point.written) + folder + (row.selected ? row.selected->name : "");
     for (const auto& [name, setting] : row.settings) label += " " + name + "=" + to_string(setting);
     const auto [entry, is_new] = known.try_emplace({row.point.platform.get(), label}, points.size());
     places.push_back(entry->second);
@@ -97,49 +151,39 @@ Json predict(const std::vector<Measurement>& rows, const SweepOptions& options) 
     EngineKind& engine = points.emplace_back(row.as_run()).engine;
     if (engine == EngineKind::automatic) engine = EngineKind::fast;
   }
-  const Json distinct = to_json(simulate_all(points, {.check = false}, options));
-  Json results = Json::array();
+  const std::vector<Result> distinct =
+      simulate_all(points, {.check = false}, {.jobs = options.jobs, .progress = options.progress});
+  std::vector<Result> results;
+  results.reserve(rows.size());
   for (const size_t place : places) results.push_back(distinct[place]);
   return results;
 }
 
-Json compare(const Evidence& evidence, const SweepOptions& options) {
-  const Json results = predict(evidence.rows, options);
-  std::map<std::string, int> left_out = evidence.left_out;
-  Json points = Json::array();
-  std::vector<const Measurement*> rows;
+Comparison compare(const Measurements& measurements, const SweepOptions& options) {
+  if (measurements.rows.empty()) throw InputError("there is no row to compare");
+  if (!measurements.names_platform) throw InputError("say which machine to compare with, as in platform=dgx-h100");
+  const std::vector<Result> results = predict(measurements.rows, options);
+  Comparison comparison{.left_out = measurements.left_out, .warnings = measurements.warnings};
   for (size_t i = 0; i < results.size(); ++i) {
-    const Json& result = results[i];
-    if (result.contains("skipped"))
-      ++left_out[fmt::format("the model's {} does not apply", evidence.rows[i].point.algorithm)];
+    const Measurement& row = measurements.rows[i];
+    if (results[i].status == Status::skipped)
+      ++comparison.left_out[fmt::format("the model's {} does not apply", row.point.algorithm)];
     else
-      points.push_back(compared_point(*rows.emplace_back(&evidence.rows[i]), result));
+      comparison.rows.push_back({row, results[i]});
   }
-  label_variants(points, rows);
-  Json comparison{{"format", 1}};
-  if (!summarise(comparison, points, [](const Json&) { return true; }))
-    throw InputError("no row can be simulated: " + results[0].value("error", results[0].value("skipped", "")));
-  comparison["left_out"] = left_out;
-  comparison["by_size"] = by_size(points);
-  comparison["by_log"] = by_log(points);
-  comparison["points"] = std::move(points);
+  const std::optional<ErrorSummary> errors = summarise(comparison.rows, [](const Measurement&) { return true; });
+  if (!errors) throw InputError("no row can be simulated: " + results[0].cause);
+  comparison.errors = *errors;
+  summarise_parts(comparison);
+  label_variants(comparison.rows);
+  warn_of_unreproduced(measurements.simulated, comparison);
+  comparison.warnings = with_left_out(comparison.warnings, comparison.left_out);
   return comparison;
 }
 
-std::vector<std::string> unrepeated_results(const Evidence& evidence, const Json& comparison) {
-  // Beyond what a spreadsheet's rounding of the times explains.
-  constexpr double least_deviation = 0.005;
-  std::set<std::string> files;
-  for (const Json& point : comparison["points"])
-    if (!point["deviation"].is_null() && std::abs(point["deviation"].get<double>()) > least_deviation)
-      files.insert(point["file"].get<std::string>());
-  std::vector<std::string> warnings;
-  for (const std::string& file : files)
-    if (evidence.simulated.contains(file))
-      warnings.push_back(file +
-                         ": these are collsim's own results, which do not record a key that all rows share, such as "
-                         "platform.latency; if their run had such keys, give them again");
-  return warnings;
+double error_within(std::vector<double> ratios, double share) {
+  for (double& ratio : ratios) ratio = std::abs(ratio - 1);
+  return quantile_of(std::move(ratios), share);
 }
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "calibration/search.hpp"
+#include "libraries/library.hpp"
 
 namespace collsim {
 namespace {
@@ -34,7 +35,7 @@ Value shared_platform(const std::vector<Measurement>& rows) {
 // A platform that states no efficiency, as `ideal`, means its bandwidth as the usable one, which may well be higher.
 bool frees_bandwidth(const Trials::Row& row) {
   const Request& point = row.measured->point;
-  return point.effective_library() != Library::nccl && point.platform->node.gpu == Gpu::none &&
+  return !module_of(point.effective_library()).chooses_by_bandwidth() && point.platform->node.gpu == Gpu::none &&
          !point.platform->written->find("efficiency") && !point.given("platform").find("bandwidth");
 }
 
@@ -47,7 +48,7 @@ std::vector<FreeParameter> variables_for(const std::vector<Trials::Row>& rows) {
     const Request& point = row.measured->point;
     std::vector<FitParameter> parameters = fit_parameters(*point.platform, point.effective_library());
     if (fits_bandwidth)
-      std::ranges::replace(parameters, "efficiency", FitParameter{"bandwidth", Effect::rate, "1MB/s", "10TB/s"},
+      std::ranges::replace(parameters, "efficiency", FitParameter{"bandwidth", {Effect::rate, "1MB/s", "10TB/s"}},
                            &FitParameter::key);
     for (const FitParameter& parameter : parameters)
       if (!point.given("platform").find(parameter.key) && keys.insert(parameter.key).second)
@@ -76,25 +77,56 @@ CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
           *sizes.rbegin()};
 }
 
+// `compare` takes a job's shape from its log, and so would not show this.
+void warn_of_other_nodes(const std::vector<Measurement>& rows, Fit& fit) {
+  Count logged = 0;
+  for (const Measurement& row : rows) {
+    const JobSize& job = row.point.job;
+    logged = std::max(logged, ceil_div(job.ranks.value_or(1), job.nodes.value_or(1)));
+  }
+  const PlatformSpec& base = *rows[0].point.platform;
+  if (const int usual = base.node.default_ranks.value_or(base.node.devices); logged < usual)
+    fit.warnings.push_back(
+        fmt::format("the logs have at most {0} ranks a node, but jobs on {1} get {2}; if your nodes have {0} devices, "
+                    "take another base, or state platform.node.devices and platform.node.nics",
+                    logged, base.name, usual));
+}
+
+void warn_of_outcome(Fit& fit) {
+  for (const auto& [reason, rows] : fit.left_out)
+    fit.warnings.push_back(fmt::format("left out {} rows: {}", rows, reason));
+  if (fit.record.min_nodes == fit.record.max_nodes)
+    fit.warnings.emplace_back(
+        "logs of one node count cannot tell a call's floor from a hop's latency; add another, or distrust small sizes "
+        "on other counts");
+  if (!fit.at_bounds.empty())
+    fit.warnings.push_back("the logs would take " + join(fit.at_bounds, ", ") +
+                           " out of bounds; check the base's bandwidths and wiring");
+}
+
 }  // namespace
 
-Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
-  Fit fit;
-  const Trials trials(evidence.rows, fit.left_out, options.jobs);
+Fit calibrate(const Measurements& measurements, const FitOptions& options) {
+  if (measurements.rows.empty()) throw InputError("there is no row to fit");
+  if (!measurements.names_platform) throw InputError("calibrate needs platform=BASE, such as platform=dgx-h100");
+  Fit fit{.warnings = measurements.all_warnings()};
+  warn_of_other_nodes(measurements.rows, fit);
+  if (options.on_start) options.on_start(fit.warnings);
+  const Trials trials(measurements.rows, fit.left_out, options.jobs);
   if (trials.rows().empty())
     throw InputError("no row is left to fit" + (fit.left_out.empty() ? "" : ": " + fit.left_out.begin()->first));
-  fit.platform = shared_platform(evidence.rows);
+  fit.platform = shared_platform(measurements.rows);
   fit.record = record_of(trials.rows());
 
   ParameterSearch search(trials, variables_for(trials.rows()));
   fit.ratios_before = search.ratios_with({});
-  options.progress(0, fit.ratios_before);
+  if (options.progress) options.progress(0, fit.ratios_before);
   bool goes_on = true;
   for (int round = 1; goes_on; ++round) {
     goes_on = search.run_round();
-    options.progress(round, search.state().ratios);
+    if (options.progress) options.progress(round, search.state().ratios);
   }
-  search.release_idle_variables();
+  search.reset_idle_variables();
   KeyValues values = search.values();
   fit.ratios_after = search.ratios_with(values);
   // Starts stand in for what the base leaves free, so the search may have begun behind it.
@@ -106,10 +138,11 @@ Fit fit_platform(const Evidence& evidence, const FitOptions& options) {
   for (size_t i = 0; i < search.variables().size(); ++i) {
     const FreeParameter& variable = search.variables()[i];
     if (!search.is_determined(i)) fit.record.undetermined.push_back(variable.key);
-    if (search.is_held_back(i)) fit.held_back.push_back(variable.key);
+    if (search.is_bound_active(i)) fit.at_bounds.push_back(variable.key);
     for (const auto& [key, text] : values)
       if (key == variable.key) fit.values.push_back({key, text, variable.written});
   }
+  warn_of_outcome(fit);
   return fit;
 }
 

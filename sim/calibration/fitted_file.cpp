@@ -1,13 +1,12 @@
-#include "calibration/fitted_file.hpp"
-
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/null.h>
 #include <yaml-cpp/stlemitter.h>
 
 #include <filesystem>
 
-#include "calibration/free_parameter.hpp"
+#include "calibration/fit.hpp"
 #include "core/files.hpp"
+#include "platform/spec.hpp"
 
 namespace collsim {
 namespace {

@@ -3,16 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/tokenizer.hpp>
 #include <filesystem>
 #include <set>
 #include <utility>
 
 #include "algorithms/registry.hpp"
-#include "calibration/gpu_names.hpp"
-#include "calibration/picks.hpp"
-#include "calibration/row_keys.hpp"
+#include "calibration/log_file.hpp"
+#include "calibration/sources.hpp"
 #include "core/files.hpp"
 #include "libraries/library.hpp"
+#include "platform/platform.hpp"
+#include "sweep/requests.hpp"
 #include "sweep/unmatched_names.hpp"
 #include "workloads/file_cache.hpp"
 #include "workloads/workload.hpp"
@@ -59,23 +61,65 @@ bool is_same_value(const std::string& logged, const Value& given) {
          (same_name(given.key, "base") && std::filesystem::path(logged).stem() == std::filesystem::path(text).stem());
 }
 
-class EvidenceReader {
+const std::map<std::string, Gpu> gpu_generations{
+    {"v100", Gpu::volta},      {"v100s", Gpu::volta},    {"a100", Gpu::ampere},    {"a800", Gpu::ampere},
+    {"h100", Gpu::hopper},     {"h200", Gpu::hopper},    {"h800", Gpu::hopper},    {"h20", Gpu::hopper},
+    {"gh200", Gpu::hopper},    {"b100", Gpu::blackwell}, {"b200", Gpu::blackwell}, {"b300", Gpu::blackwell},
+    {"gb200", Gpu::blackwell}, {"gb300", Gpu::blackwell}};
+
+bool has_digit(const std::string& word) { return word.find_first_of("0123456789") != std::string::npos; }
+
+bool is_instinct(const std::string& word) { return word.starts_with("mi") && word.find_first_of("123456789") == 2; }
+
+std::vector<std::string> lower_words(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const boost::tokenizer<boost::char_separator<char>> words(lower, boost::char_separator<char>(" -_,;/.()"));
+  return {words.begin(), words.end()};
+}
+
+// A warning if the GPU that a log names, such as "NVIDIA H100 80GB HBM3", is not the platform's; else empty.
+std::string gpu_mismatch(const std::string& logged, const PlatformSpec& platform) {
+  const std::vector<std::string> words = lower_words(logged);
+  const auto model = std::ranges::find_if(words, has_digit);
+  if (model == words.end()) return "";
+  const Gpu generation = platform.node.gpu;
+  const std::string base = platform.name.substr(platform.name.rfind('/') + 1);
+  // Only its name and description give a platform's model, and they are its base's if `node.gpu` says otherwise.
+  std::vector<std::string> own = lower_words(platform.description + " " + base);
+  std::erase_if(own, [&](const std::string& word) {
+    return gpu_generations.contains(word) ? gpu_generations.at(word) != generation
+                                          : word != *model && !is_instinct(word);
+  });
+  if (std::ranges::count(own, *model) > 0) return "";
+  if (own.empty() && gpu_generations.contains(*model) && gpu_generations.at(*model) == generation) return "";
+
+  std::string theirs = own.empty() ? name_of(generation) + " GPUs" : own[0];
+  if (!own.empty())
+    std::ranges::transform(theirs, theirs.begin(),
+                           [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; });
+  return fmt::format(
+      "the log's GPU is {}, but {} has {}; take a platform that has this GPU, or name the GPU in "
+      "platform.description once the platform's keys describe it",
+      logged, platform.name, own.empty() && generation == Gpu::none ? "no GPUs" : theirs);
+}
+
+class MeasurementReader {
  public:
   void add(const LogSource& source) {
     const logs::Log log = logs::read_log(read_file(source.path, source.named_at), source.path);
     for (const std::string& warning : log.warnings) warn(source.path + ": " + warning);
     for (const logs::Row& row : log.rows)
       if (const std::string reason = row.left_out.empty() ? add(row, source) : row.left_out; !reason.empty())
-        ++evidence_.left_out[reason];
+        ++measurements_.left_out[reason];
     if (const std::set<std::string> ignored = std::exchange(ignored_, {}); !ignored.empty())
       warn(fmt::format("{}: the model does not follow {}, which may have changed the times", source.path,
                        join({ignored.begin(), ignored.end()}, "; ")));
   }
 
-  Evidence finish() {
+  Measurements finish() {
     unmatched_.throw_if_unmatched();
-    if (evidence_.rows.empty()) throw InputError("no row can be used: " + join(evidence_.remarks(), "; "));
-    return std::move(evidence_);
+    if (measurements_.rows.empty()) throw InputError("no row can be used: " + join(measurements_.all_warnings(), "; "));
+    return std::move(measurements_);
   }
 
  private:
@@ -85,50 +129,49 @@ class EvidenceReader {
     warn_of_overruled(row, source);
     Measurement measurement{where, row.size, row.time, read_request(keys_of_row(row, source), files_)};
     Request& point = measurement.point;
-    Request& scenario = point;
     complete_job(point);
     std::string unknown = find_algorithm_of(point, source);
-    if (!std::ranges::all_of(source.picks, [&](const Value& only) { return is_picked(measurement, only); }))
+    if (!std::ranges::all_of(source.filters, [&](const Value& only) { return measurement.matches(only); }))
       return "not picked by 'only'";
     if (!unknown.empty()) return unknown;
-    if (scenario.job.ranks == 1) return "the run had a single rank, and so no communication";
-    if (row.needs_one_pair && scenario.job.ranks > 2) return "several pairs ran at once, which is not modelled";
-    if (row.size <= Bytes() && scenario.size.has_value() != scenario.count.has_value()) return "the size is 0";
+    if (point.job.ranks == 1) return "the run had a single rank, and so no communication";
+    if (row.needs_one_pair && point.job.ranks > 2) return "several pairs ran at once, which is not modelled";
+    if (row.size <= Bytes() && point.size.has_value() != point.count.has_value()) return "the size is 0";
     if (row.time <= Seconds()) return "the time is 0";
-    const Value* name = scenario.given("algorithm").find("name");
-    if (!scenario.written.find("library") && scenario.takes_algorithm() && !(name && library_implied_by(name->text)))
-      warn("some rows do not say whose library ran, and are taken as MPICH's; if not, give library=NAME");
-    if (row.is_from_table() && !name && scenario.takes_algorithm())
+    const Value* name = point.given("algorithm").find("name");
+    if (!point.written.find("library") && point.takes_algorithm() && !(name && library_implied_by(name->text)))
+      warn(fmt::format("some rows do not say whose library ran, and are taken as {}'s; if not, give library=NAME",
+                       name_of(default_library)));
+    if (row.is_from_table() && !name && point.takes_algorithm())
       warn(source.path + ": rows that name no algorithm are taken as the library's own choice");
-    if (!scenario.written.find("platform")) evidence_.names_platform = false;
+    if (!point.written.find("platform")) measurements_.names_platform = false;
     warn_of_unused(row, source, point);
     adopt_reported_choice(row, measurement);
-    if (row.is_simulated()) evidence_.simulated.insert(source.path);
+    if (row.is_simulated()) measurements_.simulated.insert(source.path);
     measurement.run = row.run;
     measurement.conditions = conditions_of(row);
-    evidence_.rows.push_back(std::move(measurement));
+    measurements_.rows.push_back(std::move(measurement));
     return "";
   }
 
   void warn_of_unused(const logs::Row& row, const LogSource& source, const Request& point) {
-    const Request& scenario = point;
-    const int nodes = scenario.job.nodes.value_or(1), ranks = scenario.job.ranks.value_or(1);
+    const int nodes = point.job.nodes.value_or(1), ranks = point.job.ranks.value_or(1);
     ignored_.insert(row.ignored.begin(), row.ignored.end());
-    if (row.is_cyclic && nodes > 1 && ranks > nodes && !scenario.given("platform").find("placement"))
+    if (row.is_cyclic && nodes > 1 && ranks > nodes && !point.given("platform").find("placement"))
       ignored_.insert("the order of the ranks, which did not fill one node after another");
     if (row.active_ranks > 0 && row.facts.at("ranks") != std::to_string(ranks) && !row.is_cyclic)
       warn(source.path +
            ": where ranks waited, those that took part are taken as the job's first, which fill one "
            "node after another");
 
-    const bool has_platform = scenario.written.find("platform") != nullptr;
+    const bool has_platform = point.written.find("platform") != nullptr;
     for (const std::string& gpu : row.gpus)
       if (has_platform && gpus_.emplace(source.path, point.platform.get(), gpu).second)
         if (const std::string mismatch = gpu_mismatch(gpu, *point.platform); !mismatch.empty())
           warn(source.path + ": " + mismatch);
     const auto warn_if_stated = [&](const std::string& path, const std::string& text) {
       const Value* given = source.fallbacks.find(path);
-      const Value* used = scenario.written.find(path);
+      const Value* used = point.written.find(path);
       if (given && used && to_string(*used) == to_string(*given) && !is_same_value(text, *given))
         warn(fmt::format("{}: the log's {} is {}, but {} is used, as you state", source.path, path, text,
                          to_string(*given)));
@@ -175,14 +218,13 @@ class EvidenceReader {
 
   // Gives the reason if the log names an algorithm that there is not.
   std::string find_algorithm_of(Request& point, const LogSource& source) {
-    const Request& scenario = point;
     if (!point.takes_algorithm()) return "";
-    const Value* written = scenario.given("algorithm").find("name");
+    const Value* written = point.given("algorithm").find("name");
     const std::string name = written ? parse_text(*written) : "default";
-    const Collective collective = scenario.collective.value_or(Collective::allreduce);
+    const Collective collective = point.collective.value_or(Collective::allreduce);
     point.algorithm = name;
     point.library = point.effective_library();
-    // What NCCL ran as "Ring" was its own.
+    // What a library ran as "Ring" was its own ring, if it has one.
     const Algorithm* own = librarys_own(name, collective, point.effective_library());
     if (const Algorithm* algorithm = own ? own : point.named_algorithm()) point.algorithm = algorithm->name;
     if (!point.named_algorithm() && written && written->where.file != source.path)
@@ -192,7 +234,7 @@ class EvidenceReader {
       return written ? fmt::format("unknown algorithm '{}' for {}", name, name_of(collective))
                      : fmt::format("{}'s {} is not modelled", name_of(point.effective_library()), name_of(collective));
     unmatched_.mark_matched("name " + name);
-    for (const Value& item : scenario.given("algorithm").items) {
+    for (const Value& item : point.given("algorithm").items) {
       if (same_name(item.key, "name")) continue;
       if (const Parameter* parameter = point.named_algorithm()->parameter(item.key)) {
         point.settings[parameter->name] = parameter->type.parse(item);
@@ -205,10 +247,10 @@ class EvidenceReader {
   }
 
   void warn(const std::string& warning) {
-    if (warned_.insert(warning).second) evidence_.warnings.push_back(warning);
+    if (warned_.insert(warning).second) measurements_.warnings.push_back(warning);
   }
 
-  Evidence evidence_;
+  Measurements measurements_;
   std::set<std::string> warned_;
   std::set<std::string> ignored_;  // by the rows of the present log
   std::set<std::tuple<std::string, const PlatformSpec*, std::string>> gpus_;
@@ -225,15 +267,14 @@ Request Measurement::as_run() const {
   return pinned;
 }
 
-std::vector<std::string> Evidence::remarks() const {
-  std::vector<std::string> all = warnings;
+std::vector<std::string> with_left_out(std::vector<std::string> warnings, const std::map<std::string, int>& left_out) {
   for (const auto& [reason, count] : left_out)
-    all.push_back(fmt::format("{} row{} left out: {}", count, count == 1 ? "" : "s", reason));
-  return all;
+    warnings.push_back(fmt::format("{} row{} left out: {}", count, count == 1 ? "" : "s", reason));
+  return warnings;
 }
 
-Evidence read_evidence(const std::vector<std::string>& arguments) {
-  EvidenceReader reader;
+Measurements read_measurements(const std::vector<std::string>& arguments) {
+  MeasurementReader reader;
   for (const LogSource& source : read_sources(arguments)) reader.add(source);
   return reader.finish();
 }

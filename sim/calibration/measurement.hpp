@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "sweep/requests.hpp"
+#include "workloads/request.hpp"
 
 namespace collsim {
 
@@ -22,22 +22,26 @@ struct Measurement {
 
   /// The point, with those choices in place of the model's.
   Request as_run() const;
+  /// Whether it passes an `only`: a map from keys to a value, a list of values, or {from, to}. Throws InputError.
+  bool matches(const Value& only) const;
 };
 
+/// The warnings, and one more for each reason to leave rows out.
+std::vector<std::string> with_left_out(std::vector<std::string> warnings, const std::map<std::string, int>& left_out);
+
 /// What some logs hold.
-struct Evidence {
+struct Measurements {
   std::vector<Measurement> rows;
   std::map<std::string, int> left_out;  ///< how many rows, for each reason
   std::vector<std::string> warnings;    ///< what was assumed or overruled
   bool names_platform = true;           ///< or else some points run on the default one
   std::set<std::string> simulated;      ///< the files that hold collsim's own results
 
-  /// The warnings, and one more for each reason to leave rows out.
-  std::vector<std::string> remarks() const;
+  std::vector<std::string> all_warnings() const { return with_left_out(warnings, left_out); }
 };
 
 /// Reads the arguments of `compare` and `calibrate`: logs, manifests and KEY=VALUE. Throws InputError, also if no row
 /// is left.
-Evidence read_evidence(const std::vector<std::string>& arguments);
+Measurements read_measurements(const std::vector<std::string>& arguments);
 
 }  // namespace collsim

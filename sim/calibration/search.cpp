@@ -10,9 +10,9 @@ namespace {
 constexpr int most_rounds = 10;
 constexpr int steps_per_round = 4;
 // A relative change below this is rounding.
-constexpr double imperceptible = 1e-7;
+constexpr double rounding_noise = 1e-7;
 
-bool is_felt(double ratio, double before) { return std::abs(ratio / before - 1) > imperceptible; }
+bool has_changed(double ratio, double before) { return std::abs(ratio / before - 1) > rounding_noise; }
 
 // The smallest row and the largest of each family.
 std::vector<size_t> representatives(const std::vector<Trials::Row>& rows) {
@@ -33,17 +33,17 @@ ParameterSearch::ParameterSearch(const Trials& trials, std::vector<FreeParameter
     : trials_(trials),
       estimator_(trials),
       variables_(std::move(variables)),
-      is_released_(variables_.size()),
+      is_reset_(variables_.size()),
       dependents_(variables_.size()),
       slopes_(variables_.size(), std::vector<double>(trials.rows().size())) {
   for (const FreeParameter& variable : variables_) state_.positions.push_back(variable.start);
-  state_.ratios = ratios_of(estimator_.anchor(values()));
-  survey();
+  state_.ratios = ratios_of(estimator_.set_baseline(values()));
+  find_dependent_rows();
 }
 
-// A row that does not feel a variable at its bounds never will. Except for thresholds, a family's rows are alike in
-// that.
-void ParameterSearch::survey() {
+// A row that a variable does not change at its bounds is independent of it. Except for thresholds, a family's rows
+// are alike in that.
+void ParameterSearch::find_dependent_rows() {
   const std::vector<Trials::Row>& rows = trials_.rows();
   std::vector<Trial> probes;
   for (size_t variable = 0; variable < variables_.size(); ++variable) {
@@ -56,16 +56,16 @@ void ParameterSearch::survey() {
   }
   const std::vector<std::vector<Seconds>> times = estimator_.run(probes);
   for (size_t variable = 0; variable < variables_.size(); ++variable) {
-    const auto kin = [&](size_t row) {
+    const auto group_of = [&](size_t row) {
       return variables_[variable].effect == Effect::threshold ? row : rows[row].family;
     };
-    std::set<size_t> feeling;
+    std::set<size_t> changed;
     for (const size_t probe : {2 * variable, 2 * variable + 1})
       for (size_t i = 0; i < times[probe].size(); ++i)
-        if (const size_t row = probes[probe].rows[i]; is_felt(ratio_of(row, times[probe][i]), state_.ratios[row]))
-          feeling.insert(kin(row));
+        if (const size_t row = probes[probe].rows[i]; has_changed(ratio_of(row, times[probe][i]), state_.ratios[row]))
+          changed.insert(group_of(row));
     for (size_t row = 0; row < rows.size(); ++row)
-      if (feeling.contains(kin(row))) dependents_[variable].push_back(row);
+      if (changed.contains(group_of(row))) dependents_[variable].push_back(row);
   }
 }
 
@@ -77,7 +77,7 @@ bool ParameterSearch::run_round() {
   if (round_ == 0 || !has_gained())
     for (size_t variable = 0; variable < variables_.size(); ++variable)
       if (std::ranges::all_of(slopes_[variable], [](double slope) { return slope == 0; })) scan(variable);
-  if (!estimator_.is_exact()) state_.ratios = ratios_of(estimator_.anchor(values()));
+  if (!estimator_.is_exact()) state_.ratios = ratios_of(estimator_.set_baseline(values()));
   ++round_;
   return round_ < most_rounds && (has_gained() || round_ == 1);
 }
@@ -103,7 +103,7 @@ void ParameterSearch::measure_slopes() {
       const size_t row = probes[variable].rows[i];
       const double ratio = ratio_of(row, times[variable][i]);
       const double change = std::exp(state_.positions[variable]) * std::expm1(step);
-      slopes_[variable][row] = is_felt(ratio, state_.ratios[row]) ? (ratio - state_.ratios[row]) / change : 0;
+      slopes_[variable][row] = has_changed(ratio, state_.ratios[row]) ? (ratio - state_.ratios[row]) / change : 0;
     }
 }
 
@@ -111,10 +111,10 @@ void ParameterSearch::descend() {
   radius_ = std::max(radius_, 0.2);
   for (int step = 0; step < steps_per_round; ++step) {
     FitState next = proposal();
-    const double promised = loss() - fit_loss(variables_, next);
-    if (promised < 5e-5) return;
+    const double predicted = loss() - fit_loss(variables_, next);
+    if (predicted < 5e-5) return;
     next.ratios = ratios_of(estimator_.run({{values_at(next.positions), trials_.every_row()}})[0]);
-    const double kept = (loss() - fit_loss(variables_, next)) / promised;
+    const double kept = (loss() - fit_loss(variables_, next)) / predicted;
     double length = 0;
     for (size_t variable = 0; variable < variables_.size(); ++variable)
       length = std::max(length, std::min(radius_, std::abs(next.positions[variable] - state_.positions[variable])));
@@ -131,15 +131,15 @@ void ParameterSearch::scan(size_t variable) {
   const bool is_threshold = scanned.effect == Effect::threshold;
   const double stride = std::log(2);
   const double first = is_threshold ? scanned.fastest : state_.positions[variable] + stride;
-  for (int step = 0; first + step * stride < scanned.slowest + imperceptible; ++step) {
+  for (int step = 0; first + step * stride < scanned.slowest + rounding_noise; ++step) {
     FitState next = state_moving(variable, std::min(first + step * stride, scanned.slowest));
-    const double harm = fit_loss(variables_, next) - loss();
-    if (harm < 0) state_ = std::move(next);
-    if (harm > 0.003 && !is_threshold) return;
+    const double increase = fit_loss(variables_, next) - loss();
+    if (increase < 0) state_ = std::move(next);
+    if (increase > 0.003 && !is_threshold) return;
   }
 }
 
-void ParameterSearch::release_idle_variables() {
+void ParameterSearch::reset_idle_variables() {
   // Thresholds go last, since one is idle when the cost that it switches is gone.
   for (const bool thresholds : {false, true})
     for (size_t variable = 0; variable < variables_.size(); ++variable) {
@@ -155,20 +155,20 @@ void ParameterSearch::try_without(size_t variable) {
   const bool is_new = !variables_[variable].has_value;
   const double allowed = loss() + (is_new ? 1e-3 : 2e-4);
   const FitState kept = state_;
-  is_released_[variable] = true;
+  is_reset_[variable] = true;
   if (!is_new && state_.positions[variable] == variables_[variable].start) return;
   state_ = state_moving(variable, variables_[variable].start);
   radius_ = 1;
   if (is_new && loss() > allowed && fit_loss(variables_, proposal()) < allowed + 0.005) descend();
   if (loss() <= allowed) return;
-  is_released_[variable] = false;
+  is_reset_[variable] = false;
   state_ = kept;
 }
 
 FitState ParameterSearch::proposal() const {
   Slopes slopes = slopes_;
   for (size_t variable = 0; variable < variables_.size(); ++variable)
-    if (is_released_[variable]) std::ranges::fill(slopes[variable], 0);
+    if (is_reset_[variable]) std::ranges::fill(slopes[variable], 0);
   return best_if_linear(variables_, state_, slopes, radius_);
 }
 
@@ -180,7 +180,7 @@ bool ParameterSearch::is_determined(size_t variable) const {
   return std::sqrt(squares) > 0.1;
 }
 
-bool ParameterSearch::is_held_back(size_t variable) const {
+bool ParameterSearch::is_bound_active(size_t variable) const {
   constexpr double near = 1e-3;
   const double position = state_.positions[variable];
   const int outward = position > variables_[variable].slowest - near   ? 1
@@ -198,7 +198,7 @@ double ParameterSearch::elasticity(size_t variable, size_t row) const {
 KeyValues ParameterSearch::values_at(const std::vector<double>& positions) const {
   KeyValues values;
   for (size_t variable = 0; variable < variables_.size(); ++variable)
-    if (!is_released_[variable])
+    if (!is_reset_[variable])
       values.emplace_back(variables_[variable].key, variables_[variable].text_at(positions[variable]));
   return values;
 }

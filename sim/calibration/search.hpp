@@ -15,21 +15,21 @@ class ParameterSearch {
   /// Whether another round is worth its replays.
   bool run_round();
   /// Gives their bases' values back to the variables whose moves have gained nothing, and adjusts the others.
-  void release_idle_variables();
+  void reset_idle_variables();
 
   const std::vector<FreeParameter>& variables() const { return variables_; }
   const FitState& state() const { return state_; }
   /// Of the variables that differ from the base.
   KeyValues values() const { return values_at(state_.positions); }
-  /// Whether the rows feel the variable enough, where it stands, to fix its value.
+  /// Whether the rows depend on the variable enough, where it stands, to fix its value.
   bool is_determined(size_t variable) const;
   /// Whether the variable is at a bound, and much would be gained beyond it.
-  bool is_held_back(size_t variable) const;
+  bool is_bound_active(size_t variable) const;
   /// By replay, not by estimate.
   std::vector<double> ratios_with(const KeyValues& values) const;
 
  private:
-  void survey();
+  void find_dependent_rows();
   void measure_slopes();
   void descend();
   void scan(size_t variable);
@@ -46,8 +46,8 @@ class ParameterSearch {
   const Trials& trials_;
   Estimator estimator_;
   std::vector<FreeParameter> variables_;
-  std::vector<bool> is_released_;                ///< by variable
-  std::vector<std::vector<size_t>> dependents_;  ///< the rows that may feel each variable
+  std::vector<bool> is_reset_;                   ///< by variable
+  std::vector<std::vector<size_t>> dependents_;  ///< the rows that may depend on each variable
   FitState state_;
   Slopes slopes_;
   double radius_ = 1.5;

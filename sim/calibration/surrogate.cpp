@@ -13,22 +13,22 @@ namespace {
 
 // Repeated runs of a benchmark differ by about this much.
 constexpr double repeat_noise = 0.03;
-// A row that is off by this much, in its logarithm, pulls half as hard as one that is nearly right.
-constexpr double far_off = 0.5;
+// A row that is off by this much, in its logarithm, has half the gradient of one that is nearly right.
+constexpr double outlier_scale = 0.5;
 // Keeps the logarithm finite where a straight line overshoots.
 constexpr double least_ratio = 1e-6;
 // A variable with less than this share of every row may move the further for it.
-constexpr double faint_share = 0.2;
+constexpr double minor_share = 0.2;
 
 double log_error(double ratio) { return std::log(std::max(ratio, least_ratio)); }
 
 double row_loss(double ratio) {
-  return far_off * std::log1p((std::hypot(log_error(ratio), repeat_noise) - repeat_noise) / far_off);
+  return outlier_scale * std::log1p((std::hypot(log_error(ratio), repeat_noise) - repeat_noise) / outlier_scale);
 }
 
 double row_loss_slope(double ratio) {
   const double distance = std::hypot(log_error(ratio), repeat_noise);
-  return log_error(ratio) / distance / (1 + (distance - repeat_noise) / far_off) / std::max(ratio, least_ratio);
+  return log_error(ratio) / distance / (1 + (distance - repeat_noise) / outlier_scale) / std::max(ratio, least_ratio);
 }
 
 struct LinearModel {
@@ -61,7 +61,7 @@ struct LinearModel {
       const double position = state.positions[variable];
       const double sum = std::inner_product(by_ratio.begin(), by_ratio.end(), slopes[variable].begin(), 0.0);
       gradient[variable] =
-          sum * std::exp(position) / static_cast<double>(by_ratio.size()) + variables[variable].pull_slope(position);
+          sum * std::exp(position) / static_cast<double>(by_ratio.size()) + variables[variable].penalty_slope(position);
     }
   }
 };
@@ -80,7 +80,7 @@ double fit_loss(const std::vector<FreeParameter>& variables, const FitState& sta
   for (const double ratio : state.ratios) loss += row_loss(ratio);
   loss /= static_cast<double>(state.ratios.size());
   for (size_t variable = 0; variable < variables.size(); ++variable)
-    loss += variables[variable].pull(state.positions[variable]);
+    loss += variables[variable].penalty(state.positions[variable]);
   return loss;
 }
 
@@ -89,15 +89,16 @@ FitState best_if_linear(const std::vector<FreeParameter>& variables, const FitSt
   LinearModel model{variables, from, slopes};
   std::vector<double> lower = from.positions;
   std::vector<double> upper = from.positions;
-  std::vector<size_t> faint;
+  std::vector<size_t> minor;
   for (size_t variable = 0; variable < variables.size(); ++variable) {
-    // A variable that no row feels may be just clear of a limit that would bind, so its pull must not draw it back.
+    // A variable that no row depends on may be just clear of a limit that would bind, so its penalty must not draw it
+    // back.
     const double share = model.largest_share(variable);
     if (share == 0) continue;
     lower[variable] = std::max(variables[variable].fastest, lower[variable] - radius);
     upper[variable] = std::min(variables[variable].slowest,
-                               upper[variable] + std::log1p(std::expm1(radius) / std::min(1.0, share / faint_share)));
-    if (share < faint_share) faint.push_back(variable);
+                               upper[variable] + std::log1p(std::expm1(radius) / std::min(1.0, share / minor_share)));
+    if (share < minor_share) minor.push_back(variable);
   }
 
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(nlopt_create(NLOPT_LD_SLSQP, variables.size()),
@@ -114,8 +115,8 @@ FitState best_if_linear(const std::vector<FreeParameter>& variables, const FitSt
     return model.at(positions);
   };
   FitState best = minimum_near(from.positions);
-  // A cost that starts far too small lies on a plateau, where its pull holds it. So each is also tried from above.
-  for (const size_t variable : faint) {
+  // A cost that starts far too small lies on a plateau, where its penalty holds it. So each is also tried from above.
+  for (const size_t variable : minor) {
     std::vector<double> positions = best.positions;
     positions[variable] = upper[variable];
     if (FitState other = minimum_near(positions); fit_loss(variables, other) < fit_loss(variables, best) - 1e-5)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "calibration/free_parameter.hpp"
+#include "calibration/parameters.hpp"
 
 namespace collsim {
 
@@ -11,7 +11,7 @@ struct FitState {
 };
 
 /// What a fit minimises: the mean of |log ratio|, rounded off near zero and flattened far from it, so that a spike
-/// sways it less than a sound row; and the variables' pulls.
+/// sways it less than a sound row; and the variables' penalties.
 double fit_loss(const std::vector<FreeParameter>& variables, const FitState& state);
 
 /// By variable and by row: how much the ratio grows for each unit of slowness.

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "calibration/quick_replay.hpp"
 #include "run/simulate.hpp"
 #include "sweep/workers.hpp"
 
@@ -14,15 +14,14 @@ namespace {
 
 // In the units of replay_work().
 constexpr int64_t work_per_replay = 200'000;
-constexpr int64_t work_per_brief_replay = 10'000;
+constexpr int64_t work_per_short_replay = 10'000;
 constexpr int64_t work_per_job = 150'000;
 constexpr int64_t work_per_batch = 50'000;
 constexpr int64_t longest_stride = 8;
 
 std::string job_label(const Request& point, const Platform& platform) {
-  const Request& scenario = point;
-  return fmt::format("{} {} {} {} {}", to_string(scenario.given("platform")), platform.nodes(), platform.ranks(),
-                     scenario.job.ranks_per_node.value_or(0), scenario.seed);
+  return fmt::format("{} {} {} {} {}", to_string(point.given("platform")), platform.nodes(), platform.ranks(),
+                     point.job.ranks_per_node.value_or(0), point.seed);
 }
 
 std::string family_label(const Request& point, const Work& work) {
@@ -38,6 +37,27 @@ size_t number_in(std::map<std::string, size_t>& numbers, const std::string& labe
 }
 
 }  // namespace
+
+// An alltoall's flows are all in flight together, and so each costs more.
+int64_t replay_work(const Schedule& schedule, int iterations) {
+  const int weight = schedule.call.collective == Collective::alltoall ? 5 : 1;
+  return (std::ssize(schedule.operations) * weight + 1) * iterations;
+}
+
+// Where each rank waits for all the others, calls barely overlap, so each of a few takes as long as each of many.
+int fewer_iterations(const Schedule& schedule, int iterations, int64_t work) {
+  using enum Collective;
+  if (std::ranges::count(std::array{allreduce, allgather, reduce_scatter, alltoall}, schedule.call.collective) == 0)
+    return iterations;
+  return static_cast<int>(std::clamp<int64_t>(work / replay_work(schedule, 1), 1, iterations));
+}
+
+Seconds quick_time(Request request, const Prepared& prepared, int iterations) {
+  request.engine = EngineKind::fast;
+  request.iterations = iterations;
+  const Result result = simulate(request, {.check = false, .time_only = true, .reuse = &prepared});
+  return std::max(Seconds(1e-12), *result.require_done().time);
+}
 
 Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::string, int>& left_out, int jobs)
     : jobs_(jobs) {
@@ -103,10 +123,10 @@ std::vector<std::vector<Seconds>> Trials::run(const std::vector<Trial>& trials) 
     const auto platform = std::make_shared<const Platform>(platform_for(first_row(batch), trials[batch.trial].values));
     for (size_t i = batch.first; i < batch.first + batch.count; ++i) {
       const Row& row = rows_[trials[batch.trial].rows[i]];
-      const bool is_brief = trials[batch.trial].is_brief && row.stride > 1;
+      const bool is_shortened = trials[batch.trial].is_shortened && row.stride > 1;
       times[batch.trial][i] = quick_time(
           row.measured->point, {platform, row.work},
-          is_brief ? fewer_iterations(row.work->schedule, row.iterations, work_per_brief_replay) : row.iterations);
+          is_shortened ? fewer_iterations(row.work->schedule, row.iterations, work_per_short_replay) : row.iterations);
     }
     return std::string(place_of(batch), batch.count * sizeof(Seconds));
   };

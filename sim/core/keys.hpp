@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -77,18 +78,43 @@ Type<std::vector<T>> list_of(const Type<T>& item_type) {
 
 }  // namespace as
 
+/// How a parameter's value bears on the time of a call.
+enum class Effect {
+  delay,      ///< a time, which adds to it
+  rate,       ///< a rate, which divides bytes
+  share,      ///< a share of a rate, above 0 and at most 1
+  factor,     ///< a number or a ratio; more is slower
+  threshold,  ///< a size at which the software changes its ways
+};
+
+/// The plausible values of a key that `calibrate` may fit, written as in a platform file. A fit builds its schedules
+/// once, on the base, so no algorithm or selector may read such a key.
+struct Prior {
+  Effect effect = Effect::delay;
+  const char* least = "";
+  const char* most = "";
+  /// For a base that leaves the key unset, zero or unlimited. Without a start, the key then stays so.
+  const char* start = "";
+  /// The search visits keys by this, and then as they are declared. Of two that explain the same time, the order
+  /// decides which one moves.
+  int order = 0;
+  bool starts_only_on_gpus = false;
+};
+
 /// The keys of a file format, each declared once with its type and help, and bound to the variable that it fills.
 /// The variable's initial value is the default.
 class Keys {
  public:
   struct Key : Field {
     std::function<void(const Value&)> read;
+    std::optional<Prior> prior;
   };
 
   template <class Target, class T>
-  void add(std::string path, Target& target, const Type<T>& type, std::string help) {
+  void add(std::string path, Target& target, const Type<T>& type, std::string help, std::optional<Prior> prior = {}) {
     keys_.push_back({{std::move(path), type.description, std::move(help), type.is_list, type.hints},
-                     [&target, parse = type.parse](const Value& value) { target = parse(value); }});
+                     [&target, parse = type.parse](const Value& value) { target = parse(value); },
+                     prior});
   }
 
   /// Fills the variables from a map. Throws InputError on an unknown key or a bad value.

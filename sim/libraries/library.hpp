@@ -17,9 +17,23 @@ constexpr Library default_library = Library::mpich;
 
 class CostModel;
 class Platform;
+class RuleFormat;
+struct Candidate;
 struct Costs;
+struct ExportOptions;
 struct PlatformSpec;
 struct Software;
+
+namespace logs {
+struct Dialect;
+}  // namespace logs
+
+/// What `tune` must know of a library's algorithms.
+struct TuningHints {
+  std::vector<std::string> caller_parameters;     ///< the calling program fixes them, so they are nothing to tune
+  std::vector<std::string> automatic_parameters;  ///< unless they are given, the library sets them by the size
+  int count_multiple = 1;                         ///< some of its algorithms take only such counts
+};
 
 /// All that the rest of collsim knows of a library. Each has a folder here that implements it.
 class LibraryModule {
@@ -45,6 +59,21 @@ class LibraryModule {
   virtual std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const = 0;
   /// The most by which its messages' latency can be below their routes'.
   virtual Seconds latency_saved(const PlatformSpec& /*spec*/, Collective /*collective*/) const { return {}; }
+
+  /// How its benchmarks' logs are read; null if it has none, or shares an earlier library's.
+  virtual const logs::Dialect* log_dialect() const { return nullptr; }
+  /// Whether its choices follow a link's nominal `bandwidth`, which a fit must then leave alone.
+  virtual bool chooses_by_bandwidth() const { return false; }
+
+  virtual TuningHints tuning_hints() const { return {}; }
+  /// What `tune` tries for a parameter that the candidate leaves open. `tries_all` is for `algorithm=all`, and by
+  /// default only then are there any: a few radices, fan-outs and segment sizes.
+  virtual std::vector<Setting> trial_values(const Candidate& candidate, const Parameter& parameter,
+                                            bool tries_all) const;
+  /// Why the real library would run the candidate wrongly; empty if it would not.
+  virtual std::string known_bug(const Candidate& /*candidate*/) const { return ""; }
+  /// Throws InputError if its release cannot be found or written for, or, as by default, if it takes no rules.
+  virtual std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const;
 };
 
 std::span<const LibraryModule* const> modules();

@@ -19,8 +19,10 @@ struct Software {
   std::optional<Bytes> eager_limit;
 
   virtual ~Software() = default;
+  /// Each key once, with its unit, its help and, if `calibrate` may fit it, its prior.
   virtual void declare(Keys& keys) = 0;
-  void declare_overheads(Keys& keys, const std::string& section);
+  void declare_overheads(Keys& keys, const std::string& section, const Prior& call, const Prior& send,
+                         const std::optional<Prior>& receive = {});
 };
 
 /// Speeds up work on buffers that it holds from the call before.
@@ -28,7 +30,8 @@ struct Cache {
   Bytes size;
   double speedup = 1;
 
-  void declare(Keys& keys, const std::string& section, const std::string& whose);
+  void declare(Keys& keys, const std::string& section, const std::string& whose, const Prior& size_prior,
+               const Prior& speedup_prior);
   /// Multiplies the time of that work. A cyclic sweep evicts what it needs next, so nothing is left at twice the size.
   double time_factor(const Call& call, double sharers = 1) const;
 };

@@ -4,13 +4,49 @@
 
 #include <nlohmann/json.hpp>
 
-#include "calibration/comparison.hpp"
 #include "report/fields.hpp"
+#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr size_t most_slow_rows_shown = 10;
+
+Json with_errors(Json labels, const ErrorSummary& errors) {
+  labels.update({{"median_error", errors.median},
+                 {"p90_error", errors.p90},
+                 {"bias", errors.bias},
+                 {"rows", errors.rows},
+                 {"slow_rows", errors.slow_rows}});
+  return labels;
+}
+
+Json compared_json(const ComparedRow& row) {
+  const Measurement& measured = row.measured;
+  const Json result = to_json(row.predicted);
+  Json point{{"collective", result["collective"]},
+             {"algorithm", measured.point.algorithm},
+             {"nodes", result["nodes"]},
+             {"ranks", result["ranks"]},
+             {"size_bytes", measured.size.value()},
+             {"measured_s", measured.time.value()},
+             {"predicted_s", result.value("time_s", Json())},
+             {"deviation", row.deviation() ? Json(*row.deviation()) : Json()},
+             {"slow", row.is_slow()},
+             {"file", measured.where.file},
+             {"line", measured.where.line},
+             {"buffer_bytes", result.value("size_bytes", Json())},
+             {"dtype", name_of(measured.point.dtype)}};
+  for (const char* field : {"platform", "library", "selected", "settings", "error"})
+    if (result.contains(field)) point[field] = result[field];
+  point["forced"] = to_json(measured.point.settings);
+  point["variant"] = row.variant.empty() ? Json() : Json(row.variant);
+  return point;
+}
+
+std::string fit_error_text(const std::vector<double>& ratios, double share) {
+  return fmt::format("{:.1f}%", 100 * error_within(ratios, share));
+}
 
 std::string error_text(const Json& share, bool with_sign = false) {
   if (share.is_null()) return "";
@@ -76,6 +112,18 @@ std::string slow_rows(const Json& points) {
 
 }  // namespace
 
+Json to_json(const Comparison& comparison) {
+  Json json = with_errors({{"format", 1}}, comparison.errors);
+  json["left_out"] = comparison.left_out;
+  for (const char* field : {"by_size", "by_log", "points"}) json[field] = Json::array();
+  for (const auto& [from, to, errors] : comparison.by_size)
+    json["by_size"].push_back(
+        with_errors({{"from_bytes", from.value()}, {"to_bytes", to ? Json(to->value()) : Json()}}, errors));
+  for (const auto& [file, errors] : comparison.by_log) json["by_log"].push_back(with_errors({{"file", file}}, errors));
+  for (const ComparedRow& row : comparison.rows) json["points"].push_back(compared_json(row));
+  return json;
+}
+
 std::string series_of(const Json& point) {
   std::string text = fmt::format("{}: {} by {}", readable("", point["file"]), readable("", point["collective"]),
                                  readable("", point["algorithm"]));
@@ -100,11 +148,34 @@ std::vector<std::pair<std::string, const Json*>> parts_of(const Json& comparison
   return parts;
 }
 
-std::string render_comparison(const Json& comparison, Format format) {
+std::string render_comparison(const Comparison& compared, Format format) {
+  const Json comparison = to_json(compared);
   if (format == Format::json) return json_file(comparison);
   const Json& points = comparison["points"];
   if (format == Format::csv) return render(points, format);
   return series_tables(points) + summary_table(comparison) + slow_rows(points);
+}
+
+std::string fit_summary(const Fit& fit, const std::string& path) {
+  std::vector<Column> columns{{"parameter"}, {"base", {}, true}, {"fitted", {}, true}};
+  for (const FittedValue& value : fit.values)
+    add_row(columns, {value.key, value.before.empty() ? "-" : value.before, value.text});
+  std::string text = fit.values.empty() ? "No change improves on the base.\n" : text_table(columns);
+  const auto say = [&](const std::string& paragraph) { text += "\n" + wrapped(paragraph, 0); };
+  if (!fit.record.undetermined.empty())
+    say("The logs hardly depend on " + join(fit.record.undetermined, ", ") + ", so those rest on the base.");
+  say(fmt::format("On the {} fitted rows, the median error went from {} to {}, and the 90th percentile from {} to {}.",
+                  fit.ratios_after.size(), fit_error_text(fit.ratios_before, 0.5),
+                  fit_error_text(fit.ratios_after, 0.5), fit_error_text(fit.ratios_before, 0.9),
+                  fit_error_text(fit.ratios_after, 0.9)));
+  if (error_within(fit.ratios_after, 0.5) > error_within(fit.ratios_before, 0.5))
+    text += "The fit lowers the mean error, and has traded some of the median for that.\n";
+  return text + fmt::format("To test it on other runs: collsim compare LOG... 'platform={}'\n", path);
+}
+
+std::string fit_progress(int round, const std::vector<double>& ratios) {
+  return fmt::format("round {}: median error {}, 90th percentile {}\n", round, fit_error_text(ratios, 0.5),
+                     fit_error_text(ratios, 0.9));
 }
 
 }  // namespace collsim

@@ -6,9 +6,67 @@
 #include <nlohmann/json.hpp>
 
 #include "report/fields.hpp"
+#include "run/result_json.hpp"
 
 namespace collsim {
 namespace {
+
+Json range_json(const TunedRange& range) {
+  const std::optional<Gain>& gain = range.gain;
+  const std::optional<SizeRange>& band = range.band;
+  return {{"from_bytes", range.from.value()},
+          {"to_bytes", range.to.value()},
+          {"algorithm", range.winner ? Json(range.algorithm) : Json()},
+          {"settings", to_json(range.settings)},
+          {"mean_gain", gain ? Json(gain->mean) : Json()},
+          {"max_gain", gain ? Json(gain->max) : Json()},
+          {"max_gain_size_bytes", gain ? Json(gain->max_size.value()) : Json()},
+          {"keeps_default", range.keeps_default},
+          {"confirmed", range.confirmed ? Json(*range.confirmed) : Json()},
+          {"band", band ? Json{{"from_bytes", band->from.value()}, {"to_bytes", band->to.value()}} : Json()}};
+}
+
+Json curve_json(const TimeCurve& curve, const TuningTable& table) {
+  const double factor = bus_factor(table.collective, table.ranks);
+  Json points = Json::array();
+  for (const auto& [size, time] : curve.times) {
+    const Json busbw = time > Seconds() ? Json(size / time * factor / gigabytes_per_second(1)) : Json();
+    points.push_back({{"size_bytes", size.value()}, {"time_s", time.value()}, {"busbw_GBps", busbw}});
+  }
+  return {{"algorithm", curve.algorithm}, {"settings", to_json(curve.settings)}, {"points", points}};
+}
+
+Json score_json(const Score& score) {
+  if (score.sizes.empty()) return nullptr;
+  Json json{{"ours", score.ours},
+            {"library", score.library ? Json(*score.library) : Json()},
+            {"ours_against_all", score.ours_against_all}};
+  for (const ScoredSize& at : score.sizes)
+    json["sizes"].push_back({{"size_bytes", at.size.value()},
+                             {"best", at.best},
+                             {"chosen", at.chosen},
+                             {"best_s", at.best_time.value()},
+                             {"chosen_s", at.chosen_time.value()},
+                             {"library_s", at.library_time ? Json(at.library_time->value()) : Json()}});
+  return json;
+}
+
+Json table_json(const TuningTable& table) {
+  Json json{{"platform", table.platform ? Json(*table.platform) : Json()},
+            {"library", name_of(table.library)},
+            {"collective", name_of(table.collective)},
+            {"nodes", table.nodes},
+            {"ranks", table.ranks},
+            {"swept", Json::object()},
+            {"ranges", Json::array()}};
+  for (const auto& [key, value] : table.swept) json["swept"][key] = value;
+  for (const TunedRange& range : table.ranges) json["ranges"].push_back(range_json(range));
+  if (table.is_measured) json["measured"] = true;
+  for (const TimeCurve& curve : table.curves) json["curves"].push_back(curve_json(curve, table));
+  json["default"] = curve_json(table.default_curve, table);
+  if (table.score) json["score"] = score_json(*table.score);
+  return json;
+}
 
 Json labels_of(const Json& table) {
   Json labels;
@@ -68,12 +126,12 @@ std::string score_text(const Json& table) {
                               {"simulated best"},
                               {"simulated", {}, true, "loss by choice"},
                               {"library's", {}, true, "loss by choice"}};
-  for (const Json& pick : score["sizes"]) {
+  for (const Json& at : score["sizes"]) {
     const auto loss_by = [&](const Json& time) {
-      return time.is_null() ? "" : loss(time.get<double>() / pick["best_s"].get<double>() - 1);
+      return time.is_null() ? "" : loss(time.get<double>() / at["best_s"].get<double>() - 1);
     };
-    add_row(columns, {readable("bytes", pick["size_bytes"]), pick["best"], pick["chosen"], loss_by(pick["chosen_s"]),
-                      loss_by(pick["library_s"])});
+    add_row(columns, {readable("bytes", at["size_bytes"]), at["best"], at["chosen"], loss_by(at["chosen_s"]),
+                      loss_by(at["library_s"])});
   }
   add_row(columns, {"mean", "", "", loss(score["ours"]), loss(score["library"])});
   return "\nChoices simulated on " + readable("", table["platform"]) + ", and their measured cost\n" +
@@ -82,12 +140,18 @@ std::string score_text(const Json& table) {
 
 }  // namespace
 
+Json to_json(const std::vector<TuningTable>& tables) {
+  Json array = Json::array();
+  for (const TuningTable& table : tables) array.push_back(table_json(table));
+  return array;
+}
+
 std::string curve_name(const Json& curve, const Json& table) {
   std::string text = curve["algorithm"];
   for (const auto& setting : curve["settings"].items()) {
-    const auto differs = [&](const Json& rival) {
-      return rival["algorithm"] == curve["algorithm"] &&
-             rival["settings"].value(setting.key(), Json()) != setting.value();
+    const auto differs = [&](const Json& other) {
+      return other["algorithm"] == curve["algorithm"] &&
+             other["settings"].value(setting.key(), Json()) != setting.value();
     };
     if (std::ranges::none_of(table["curves"], differs) || setting.value() == 0) continue;
     const std::string value = readable(setting.key() == "segment" ? "bytes" : "", setting.value());
@@ -109,12 +173,12 @@ std::string winner_in_table(const Json& range, const Json& table) {
   return curve_name(closest ? *closest : range, table);
 }
 
-std::string render_tuning(const Json& tables, Format format) {
+std::string render_tuning(const std::vector<TuningTable>& tuned, Format format) {
+  Json tables = to_json(tuned);
   if (format == Format::json) {
-    Json brief = tables;
-    for (Json& table : brief)
+    for (Json& table : tables)
       for (const char* field : {"curves", "default"}) table.erase(field);
-    return json_file({{"format", 1}, {"tables", brief}});
+    return json_file({{"format", 1}, {"tables", tables}});
   }
   std::string text;
   Json rows = Json::array();

@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "run/result_json.hpp"
-#include "tuning/fields.hpp"
-#include "tuning/rule_format.hpp"
+#include "tuning/thresholds.hpp"
 
 namespace collsim {
 namespace {
@@ -18,29 +15,29 @@ constexpr double widest_spread = 1.5;
 
 bool is_librarys_choice(const Request& point) {
   return point.named_algorithm()->select && std::ranges::all_of(point.settings, [&](const auto& entry) {
-           return is_callers_choice(entry.first) ||
+           return is_caller_parameter(entry.first) ||
                   entry.second == point.named_algorithm()->parameter(entry.first)->fallback;
          });
 }
 
-// What rivals must share.
+// What the rows of one problem must share.
 Swept conditions_of(const Request& point) {
-  const Request& scenario = point;
-  Value keys = scenario.written;
+  Value keys = point.written;
   for (const char* key : {"algorithm", "size", "count", "iterations", "benchmark", "timing", "engine", "description",
                           "library", "collective", "nodes", "ranks", "ranks_per_node", "dtype"})
     keys.erase(key);
   SweepCase sweep_case;
   for (const Value& item : keys.items) sweep_case.note(item.key, item);
   std::ranges::sort(sweep_case.swept);
-  sweep_case.swept.emplace_back("dtype", name_of(scenario.dtype));
-  sweep_case.swept.emplace_back("timing", name_of(scenario.effective_timing()));
-  if (point.settings.contains("scope")) sweep_case.swept.emplace_back("scope", point.settings.word("scope"));
+  sweep_case.swept.emplace_back("dtype", name_of(point.dtype));
+  sweep_case.swept.emplace_back("timing", name_of(point.effective_timing()));
+  for (const auto& [name, value] : point.settings)
+    if (is_caller_parameter(name)) sweep_case.swept.emplace_back(name, to_string(value));
   return sweep_case.swept;
 }
 
 // How far the repeats of one algorithm at one size lie apart.
-struct Scatter {
+struct RepeatSpread {
   int repeated = 0;
   int noisy = 0;
   const Measurement* fastest = nullptr;  ///< of the repeats that differ most
@@ -52,27 +49,27 @@ struct Scatter {
     if (noisy++ == 0 || high.time / low.time > slowest->time / fastest->time) fastest = &low, slowest = &high;
   }
 
-  std::string warning(const Contest& contest) const {
+  std::string warning(const TuningProblem& problem) const {
     return fmt::format(
         "the repeats of {} on {} ranks disagree, so its thresholds may be noise: {} of {} repeated measurements vary "
         "by more than {} times. The worst is {} at {}, by {:.1f} times ({} and {}). Measure again on idle nodes",
-        name_of(*contest.standard.collective), contest.job.ranks, noisy, repeated, widest_spread,
+        name_of(*problem.selector.collective), problem.job.ranks, noisy, repeated, widest_spread,
         slowest->point.algorithm, to_string(slowest->size), slowest->time / fastest->time, to_string(fastest->where),
         to_string(slowest->where));
   }
 };
 
-MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, Scatter& scatter) {
+MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, RepeatSpread& spread) {
   std::map<Bytes, std::vector<const Measurement*>> by_size;
   for (const Measurement* row : rows) {
-    const Request& scenario = row->point;
-    by_size[scenario.size ? *scenario.size : scenario.call(scenario.job.ranks.value_or(1)).size()].push_back(row);
+    const Request& point = row->point;
+    by_size[point.size ? *point.size : point.call(point.job.ranks.value_or(1)).size()].push_back(row);
   }
   MeasuredCurve curve;
   for (auto& [size, repeats] : by_size) {
     std::ranges::stable_sort(repeats, {}, &Measurement::time);
     const size_t count = repeats.size();
-    scatter.add(*repeats.front(), *repeats.back());
+    spread.add(*repeats.front(), *repeats.back());
     curve.emplace(size, *repeats[0]).first->second.time =
         (repeats[(count - 1) / 2]->time + repeats[count / 2]->time) / 2;
   }
@@ -86,38 +83,39 @@ std::string reason_to_leave_out(const Request& point, const RuleFormat* format) 
   if (point.effective_library() != format->library())
     return fmt::format("{}'s rules cannot name {}'s {}", name_of(format->library()), name_of(point.effective_library()),
                        point.algorithm);
-  const std::optional<Objection> objection = is_librarys_choice(point) ? std::nullopt : format->objection(point);
-  if (!objection) return "";
+  const std::optional<Rejection> rejection =
+      is_librarys_choice(point) ? std::nullopt : format->rejection(candidate_of(point, job_shape(point)));
+  if (!rejection) return "";
   return fmt::format("{} {} cannot be exported to {}: {}", point.algorithm, name_of(*point.collective),
-                     name_of(point.effective_library()), objection->reason);
+                     name_of(point.effective_library()), rejection->reason);
 }
 
-MeasuredContest contest_among(const std::vector<const Measurement*>& rows) {
-  std::map<std::pair<std::string, Settings>, std::vector<const Measurement*>> rivals;
-  std::vector<const Measurement*> standard;
+MeasuredProblem problem_of(const std::vector<const Measurement*>& rows) {
+  std::map<std::pair<std::string, Settings>, std::vector<const Measurement*>> by_candidate;
+  std::vector<const Measurement*> default_rows;
   for (const Measurement* row : rows) {
     const Request& point = row->point;
-    (is_librarys_choice(point) ? standard : rivals[{point.algorithm, point.settings}]).push_back(row);
+    (is_librarys_choice(point) ? default_rows : by_candidate[{point.algorithm, point.settings}]).push_back(row);
   }
-  MeasuredContest measured{
-      {{}, selector_for(rows[0]->point), conditions_of(rows[0]->point), job_shape(rows[0]->point)}};
-  Scatter scatter;
-  measured.standard = curve_through(standard, scatter);
-  for (const auto& [name, own] : rivals) {
-    measured.contest.candidates.push_back(own[0]->point);
-    measured.candidates.push_back(curve_through(own, scatter));
+  const Request& first = rows[0]->point;
+  MeasuredProblem problem{{.selector = selector_for(first), .swept = conditions_of(first), .job = job_shape(first)}};
+  RepeatSpread spread;
+  problem.default_curve = curve_through(default_rows, spread);
+  for (const auto& [name, own] : by_candidate) {
+    problem.candidates.push_back(own[0]->point);
+    problem.curves.push_back(curve_through(own, spread));
   }
-  if (scatter.noisy > 0) measured.contest.warnings.push_back(scatter.warning(measured.contest));
-  return measured;
+  if (spread.noisy > 0) problem.warnings.push_back(spread.warning(problem));
+  return problem;
 }
 
-// Only what tells two contests apart is worth a label.
-void drop_common_labels(std::vector<MeasuredContest>& all) {
-  std::map<std::pair<std::string, std::string>, size_t> holders;
-  for (const MeasuredContest& measured : all)
-    for (const auto& label : measured.contest.swept) ++holders[label];
-  for (MeasuredContest& measured : all)
-    std::erase_if(measured.contest.swept, [&](const auto& label) { return holders[label] == all.size(); });
+// Only what tells two problems apart is worth a label.
+void drop_common_labels(std::vector<MeasuredProblem>& all) {
+  std::map<std::pair<std::string, std::string>, size_t> counts;
+  for (const MeasuredProblem& problem : all)
+    for (const auto& label : problem.swept) ++counts[label];
+  for (MeasuredProblem& problem : all)
+    std::erase_if(problem.swept, [&](const auto& label) { return counts[label] == all.size(); });
 }
 
 // A straight line on logarithmic axes joins two measurements, and nothing is assumed beyond the ends.
@@ -133,40 +131,32 @@ Seconds interpolated(const MeasuredCurve& curve, Bytes size) {
          std::pow(above->second.time / below->second.time, log_ratio(size) / log_ratio(above->first));
 }
 
-Json curve_json(const Request& point, const MeasuredCurve& curve) {
-  std::map<Bytes, Seconds> times;
-  for (const auto& [size, row] : curve) times[size] = row.time;
-  return curve_of(point, point.job.ranks.value_or(1), times);
+void copy_times(const MeasuredCurve& from, TimeCurve& to) {
+  for (const auto& [size, row] : from) to.times[size] = row.time;
 }
 
-Json measured_range(const MeasuredContest& measured, const WinningInterval& interval, Bytes to,
-                    const std::vector<Bytes>& sizes, double tolerance) {
-  Json range{{"from_bytes", interval.first.value()}, {"to_bytes", to.value()}, {"algorithm", nullptr}};
-  range["settings"] = Json::object();
+TunedRange measured_range(const MeasuredProblem& problem, const WinningInterval& interval, Bytes to,
+                          const std::vector<Bytes>& sizes, double tolerance) {
   std::vector<TimePair> time_pairs;
   const auto first = std::ranges::lower_bound(sizes, interval.first);
   if (interval.winner) {
-    const Request& winner = measured.contest.candidates[*interval.winner];
-    range["algorithm"] = winner.algorithm;
-    range["settings"] = to_json(winner.settings);
     std::vector<Bytes> inside(first, std::ranges::upper_bound(sizes, interval.last));
     if (inside.empty()) inside = {interval.first, interval.last};
     for (const Bytes size : inside)
       time_pairs.push_back(
-          {size, interpolated(measured.candidates[*interval.winner], size), interpolated(measured.standard, size)});
+          {size, interpolated(problem.curves[*interval.winner], size), interpolated(problem.default_curve, size)});
   }
-  add_gain(range, interval, time_pairs, tolerance);
-  range["band"] = range["confirmed"] = nullptr;
-  if (first != sizes.begin()) range["band"] = {{"from_bytes", (first - 1)->value()}, {"to_bytes", first->value()}};
-  return range;
+  RangeFigures range = figures_of(interval, {interval.first, to}, time_pairs, tolerance);
+  if (first != sizes.begin()) range.band = {*(first - 1), *first};
+  return problem.with_winner(range);
 }
 
 }  // namespace
 
-std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& rows,
+std::vector<MeasuredProblem> measured_problems(const std::vector<Measurement>& rows,
                                                std::map<std::string, int>& left_out, const RuleFormat* format) {
-  using Question = std::tuple<Library, std::optional<Collective>, std::optional<int>, std::optional<int>, Swept>;
-  std::map<Question, std::vector<const Measurement*>> questions;
+  using Key = std::tuple<Library, std::optional<Collective>, std::optional<int>, std::optional<int>, Swept>;
+  std::map<Key, std::vector<const Measurement*>> groups;
   std::set<std::string> reasons;
   for (const Measurement& row : rows) {
     const Request& point = row.point;
@@ -174,53 +164,49 @@ std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& r
     if (const std::string reason = reason_to_leave_out(point, format); !reason.empty())
       ++left_out[*reasons.insert(reason).first];
     else
-      questions[{point.effective_library(), point.collective, job.ranks, job.nodes, conditions_of(point)}].push_back(
-          &row);
+      groups[{point.effective_library(), point.collective, job.ranks, job.nodes, conditions_of(point)}].push_back(&row);
   }
-  std::vector<MeasuredContest> all;
-  for (const auto& [question, own] : questions) {
-    if (MeasuredContest measured = contest_among(own); !measured.candidates.empty())
-      all.push_back(std::move(measured));
+  std::vector<MeasuredProblem> all;
+  for (const auto& [key, own] : groups) {
+    if (MeasuredProblem problem = problem_of(own); !problem.candidates.empty())
+      all.push_back(std::move(problem));
     else
       left_out[*reasons.insert("only the library's own choice was measured").first] += static_cast<int>(own.size());
   }
   if (all.empty()) throw InputError("there is no candidate to tune: " + join({reasons.begin(), reasons.end()}, "; "));
   drop_common_labels(all);
-  for (MeasuredContest& measured : all)
-    if (format) measured.contest.largest_rule = format->largest_size();
+  for (MeasuredProblem& problem : all)
+    if (format) problem.largest_rule = format->largest_size();
   return all;
 }
 
-Json tune_measured(const MeasuredContest& measured, double tolerance) {
-  const Contest& contest = measured.contest;
+TuningTable tune_measured(const MeasuredProblem& problem, double tolerance) {
   std::set<Bytes> distinct;
-  for (const MeasuredCurve& curve : measured.candidates)
+  for (const MeasuredCurve& curve : problem.curves)
     for (const auto& [size, row] : curve) distinct.insert(size);
   const std::vector<Bytes> sizes(distinct.begin(), distinct.end());
-  const Curves curves{measured.candidates.size(), 1_B,
-                      [&](size_t candidate, Bytes size) { return interpolated(measured.candidates[candidate], size); }};
+  const Curves curves{problem.curves.size(), 1_B,
+                      [&](size_t candidate, Bytes size) { return interpolated(problem.curves[candidate], size); }};
   std::vector<WinningInterval> intervals = find_intervals(curves, sizes, tolerance);
-  if (contest.largest_rule) {
+  if (problem.largest_rule) {
     // Beyond the sizes at which the library's own choice was measured, nothing is known to beat it.
-    const auto standard = [&](Bytes size) {
-      const Seconds time = interpolated(measured.standard, size);
-      return size > *contest.largest_rule || (time == never && !measured.standard.empty()) ? unbeatable : time;
+    const auto default_time = [&](Bytes size) {
+      const Seconds time = interpolated(problem.default_curve, size);
+      return size > *problem.largest_rule || (time == never && !problem.default_curve.empty()) ? unbeatable : time;
     };
-    for (const auto& [size, row] : measured.standard) distinct.insert(size);
-    intervals = give_way(intervals, curves, standard, {distinct.begin(), distinct.end()}, tolerance);
+    for (const auto& [size, row] : problem.default_curve) distinct.insert(size);
+    intervals = split_by_default(intervals, curves, default_time, {distinct.begin(), distinct.end()}, tolerance);
   }
 
-  const Request& scenario = contest.standard;
-  Json table = table_for(contest);
-  if (!scenario.written.find("platform")) table["platform"] = nullptr;
-  table["measured"] = true;
+  TuningTable table = problem.empty_table();
+  table.is_measured = true;
+  if (!problem.selector.written.find("platform")) table.platform.reset();
   for (size_t i = 0; i < intervals.size(); ++i) {
     const Bytes to = i + 1 < intervals.size() ? intervals[i + 1].first - 1_B : sizes.back();
-    table["ranges"].push_back(measured_range(measured, intervals[i], to, sizes, tolerance));
+    table.ranges.push_back(measured_range(problem, intervals[i], to, sizes, tolerance));
   }
-  for (size_t i = 0; i < measured.candidates.size(); ++i)
-    table["curves"].push_back(curve_json(contest.candidates[i], measured.candidates[i]));
-  table["default"] = curve_json(contest.standard, measured.standard);
+  for (size_t i = 0; i < problem.curves.size(); ++i) copy_times(problem.curves[i], table.curves[i]);
+  copy_times(problem.default_curve, table.default_curve);
   return table;
 }
 

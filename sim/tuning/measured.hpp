@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calibration/measurement.hpp"
-#include "tuning/tuner.hpp"
+#include "tuning/problem.hpp"
 
 namespace collsim {
 
@@ -9,19 +9,17 @@ namespace collsim {
 using MeasuredCurve = std::map<Bytes, Measurement>;
 
 /// The rows of one collective on one job.
-struct MeasuredContest {
-  Contest contest;
-  std::vector<MeasuredCurve> candidates;  ///< as in `contest`
-  MeasuredCurve standard;                 ///< the library left to choose; may be empty
+struct MeasuredProblem : TuningProblem {
+  std::vector<MeasuredCurve> curves;  ///< one for each candidate
+  MeasuredCurve default_curve;        ///< the library left to choose; may be empty
 };
 
-/// Sorts the rows into contests. Those that cannot enter one are added to `left_out`. With `format`, only what its
-/// rules can safely name is a candidate. Throws InputError if there is no contest.
-std::vector<MeasuredContest> measured_contests(const std::vector<Measurement>& rows,
-                                               std::map<std::string, int>& left_out,
-                                               const RuleFormat* format = nullptr);
+/// Sorts the rows into problems. Those that belong to none are added to `left_out`. With `format`, only what its rules
+/// can safely name is a candidate. Throws InputError if there is no problem.
+std::vector<MeasuredProblem> measured_problems(const std::vector<Measurement>& rows,
+                                               std::map<std::string, int>& left_out, const RuleFormat* format);
 
-/// A table like those of tune(), from the measurements alone.
-Json tune_measured(const MeasuredContest& measured, double tolerance);
+/// A table from the measurements alone.
+TuningTable tune_measured(const MeasuredProblem& problem, double tolerance);
 
 }  // namespace collsim

@@ -1,51 +1,49 @@
 #pragma once
 
-#include <array>
-
-#include "platform/platform.hpp"
+#include "libraries/rules.hpp"
 #include "sweep/requests.hpp"
+#include "tuning/table.hpp"
 
 namespace collsim {
-
-class RuleFormat;
-
-/// What is tried for a segment size that the scenario leaves open.
-inline constexpr std::array trial_segments{0_B, 16_KiB, 128_KiB, 1_MiB, 8_MiB};
-
-struct JobShape {
-  int nodes = 0;
-  int ranks = 0;
-
-  friend auto operator<=>(JobShape, JobShape) = default;
-};
 
 /// Throws InputError if the job does not fit its platform.
 JobShape job_shape(const Request& point);
 
 /// The candidates for one collective on one job, over a range of sizes. It gives one table of thresholds.
-struct Contest {
+struct TuningProblem {
   std::vector<Request> candidates;
-  Request standard;  ///< the library's selector; its algorithm is null if the library has none for the collective
+  Request selector;  ///< the same call, left to the library, which may have no selector for the collective
   Swept swept;       ///< without what tells the candidates apart
   JobShape job;
   Bytes smallest;
   Bytes largest;
   bool tries_all = false;  ///< the candidates are the library's, and not a list of the user's
-  /// Set if the table is for a rule file. A winner then gives way above this size, and wherever the library's own
-  /// choice is faster.
+  /// Set if the table is for a rule file. The default is then kept above this size, and wherever it is faster.
   std::optional<Bytes> largest_rule;
-  std::vector<Request> asked;  ///< the candidates before a rule format had its say
+  std::vector<Request> asked;  ///< the candidates before a rule format changed them
   std::vector<std::string> warnings;
+
+  /// With its labels and its curves' names, but no ranges or times.
+  TuningTable empty_table() const;
+  /// Adds the winner's name, and the settings that it was given.
+  TunedRange with_winner(const RangeFigures& figures) const;
 };
 
+/// A request on a job of that shape, as the libraries' hooks take it.
+Candidate candidate_of(const Request& point, JobShape shape);
+std::vector<Candidate> candidates_of(const std::vector<Request>& points, JobShape shape);
+
+/// The library whose own algorithm the point names, or else the one that makes the call.
+const LibraryModule& owner_of(const Request& point);
+
 /// Whether that parameter of an algorithm is fixed by the caller, and so is nothing to tune.
-bool is_callers_choice(const std::string& parameter);
+bool is_caller_parameter(const std::string& parameter);
 
 /// The same call, left to the library.
 Request selector_for(Request point);
 
 /// Reads a scenario whose `size` is the range to cover, and whose `algorithm` or `schedule` names the candidates. With
 /// `format`, they are limited to what its rules can safely name. Throws InputError.
-std::vector<Contest> read_contests(const ScenarioSource& source, const RuleFormat* format = nullptr);
+std::vector<TuningProblem> read_tuning_problems(const ScenarioSource& source, const RuleFormat* format);
 
 }  // namespace collsim

@@ -4,14 +4,16 @@
 #include <cmath>
 #include <numeric>
 
+#include "libraries/rules.hpp"
+
 namespace collsim {
 namespace {
 
 constexpr double resolution = 1.005;
 // A candidate this close to the best at one end of an interval may win somewhere inside it.
-constexpr double within_reach = 1.3;
-// Between sizes with one winner, a rival is looked for while it is this close, down to intervals of this ratio.
-constexpr double close_rival = 1.1;
+constexpr double may_win_within = 1.3;
+// Between sizes with one winner, a runner-up is looked for while it is this close, down to intervals of this ratio.
+constexpr double close_runner_up = 1.1;
 constexpr double narrowest_unchanged = 1.2;
 
 double ratio(Bytes a, Bytes b) { return static_cast<double>(a.value()) / static_cast<double>(b.value()); }
@@ -42,22 +44,22 @@ struct Sample {
   Seconds best = never;
 };
 
-class Finder {
+class IntervalFinder {
  public:
-  explicit Finder(const Curves& curves) : curves_(curves) {}
+  explicit IntervalFinder(const Curves& curves) : curves_(curves) {}
 
   // With `is_known_between`, any candidate may win between two sizes of the grid, and not only their winners.
   void sample_all(const std::vector<Bytes>& grid, bool is_known_between) {
-    std::vector<size_t> everyone(curves_.count);
-    std::iota(everyone.begin(), everyone.end(), 0);
+    std::vector<size_t> all(curves_.count);
+    std::iota(all.begin(), all.end(), 0);
     for (const Bytes size : grid) {
-      const Sample next = sample(size, everyone);
+      const Sample next = sample(size, all);
       if (!samples_.empty()) {
         const Sample last = samples_.back();
-        std::vector<size_t> contenders = everyone;
+        std::vector<size_t> candidates = all;
         if (!is_known_between)
-          std::erase_if(contenders, [&](size_t c) { return c != last.winner && c != next.winner; });
-        refine(last, next, contenders);
+          std::erase_if(candidates, [&](size_t c) { return c != last.winner && c != next.winner; });
+        refine(last, next, candidates);
       }
       samples_.push_back(next);
     }
@@ -70,12 +72,12 @@ class Finder {
       std::optional<size_t> cheapest;
       double least = tolerance;
       for (size_t i = 0; i < all.size(); ++i)
-        if (const double loss = succession(all, i).loss; loss < least) {
+        if (const double loss = plan_merge(all, i).loss; loss < least) {
           least = loss;
           cheapest = i;
         }
       if (!cheapest) return;
-      hand_over(all, *cheapest);
+      apply_merge(all, *cheapest);
     }
   }
 
@@ -92,39 +94,39 @@ class Finder {
     size_t end = 0;
   };
 
-  Sample sample(Bytes size, const std::vector<size_t>& contenders) const {
+  Sample sample(Bytes size, const std::vector<size_t>& candidates) const {
     Sample found{size};
-    for (const size_t candidate : contenders)
+    for (const size_t candidate : candidates)
       if (const Seconds time = curves_.time(candidate, size); beats(time, found.best)) found = {size, candidate, time};
     return found;
   }
 
-  double lag(size_t candidate, const Sample& at) const {
+  double slowdown(size_t candidate, const Sample& at) const {
     const Seconds time = curves_.time(candidate, at.size);
     return time == at.best && at.winner ? 1 : time == never ? never.value() : time / at.best;
   }
 
   // Appends the samples strictly between the two.
-  void refine(const Sample& low, const Sample& high, std::vector<size_t> contenders) {
-    std::erase_if(contenders, [&](size_t c) { return std::min(lag(c, low), lag(c, high)) > within_reach; });
+  void refine(const Sample& low, const Sample& high, std::vector<size_t> candidates) {
+    std::erase_if(candidates, [&](size_t c) { return std::min(slowdown(c, low), slowdown(c, high)) > may_win_within; });
     const auto is_closing_in = [&](size_t c) {
-      return std::min(lag(c, low), lag(c, high)) < close_rival &&
-             std::abs(lag(c, low) - lag(c, high)) > close_rival - 1;
+      return std::min(slowdown(c, low), slowdown(c, high)) < close_runner_up &&
+             std::abs(slowdown(c, low) - slowdown(c, high)) > close_runner_up - 1;
     };
-    // A sawtooth may have its tips at the powers of two, so a close rival is tried once between them.
+    // A sawtooth may have its tips at the powers of two, so a close runner-up is tried once between them.
     const auto is_close = [&](size_t c) {
-      return c != low.winner && std::min(lag(c, low), lag(c, high)) < close_rival;
+      return c != low.winner && std::min(slowdown(c, low), slowdown(c, high)) < close_runner_up;
     };
     const double width = ratio(high.size, low.size);
-    if (low.winner == high.winner && !(width >= 2 && std::ranges::any_of(contenders, is_close)) &&
-        (width < narrowest_unchanged || std::ranges::none_of(contenders, is_closing_in)))
+    if (low.winner == high.winner && !(width >= 2 && std::ranges::any_of(candidates, is_close)) &&
+        (width < narrowest_unchanged || std::ranges::none_of(candidates, is_closing_in)))
       return;
     const std::optional<Bytes> size = between(curves_, low.size, high.size);
     if (!size) return;
-    const Sample middle = sample(*size, contenders);
-    refine(low, middle, contenders);
+    const Sample middle = sample(*size, candidates);
+    refine(low, middle, candidates);
     samples_.push_back(middle);
-    refine(middle, high, contenders);
+    refine(middle, high, candidates);
   }
 
   std::vector<Run> runs() const {
@@ -137,38 +139,39 @@ class Finder {
   }
 
   // Its neighbours' winners take a run over: the lower one up to some sample, and the upper one from there.
-  struct Succession {
+  struct Merge {
     std::optional<size_t> lower;
     std::optional<size_t> upper;
     size_t split = 0;
     double loss = 0;
   };
 
-  Succession succession(const std::vector<Run>& all, size_t i) const {
+  Merge plan_merge(const std::vector<Run>& all, size_t i) const {
     const Run run = all[i];
-    Succession heirs{i > 0 ? samples_[run.begin - 1].winner : std::nullopt,
-                     i + 1 < all.size() ? samples_[run.end].winner : std::nullopt, run.begin};
-    const auto lag_of = [&](std::optional<size_t> heir, size_t at) {
-      return heir ? lag(*heir, samples_[at]) : never.value();
+    Merge plan{i > 0 ? samples_[run.begin - 1].winner : std::nullopt,
+               i + 1 < all.size() ? samples_[run.end].winner : std::nullopt, run.begin};
+    const auto slowdown_of = [&](std::optional<size_t> neighbour, size_t at) {
+      return neighbour ? slowdown(*neighbour, samples_[at]) : never.value();
     };
-    while (heirs.split < run.end && lag_of(heirs.lower, heirs.split) <= lag_of(heirs.upper, heirs.split)) ++heirs.split;
+    while (plan.split < run.end && slowdown_of(plan.lower, plan.split) <= slowdown_of(plan.upper, plan.split))
+      ++plan.split;
     for (size_t at = run.begin; at < run.end; ++at)
-      heirs.loss = std::max(heirs.loss, lag_of(at < heirs.split ? heirs.lower : heirs.upper, at) - 1);
-    return heirs;
+      plan.loss = std::max(plan.loss, slowdown_of(at < plan.split ? plan.lower : plan.upper, at) - 1);
+    return plan;
   }
 
-  void hand_over(const std::vector<Run>& all, size_t i) {
-    const Succession heirs = succession(all, i);
+  void apply_merge(const std::vector<Run>& all, size_t i) {
+    const Merge plan = plan_merge(all, i);
     for (size_t at = all[i].begin; at < all[i].end; ++at)
-      samples_[at].winner = at < heirs.split ? heirs.lower : heirs.upper;
-    if (!heirs.lower || !heirs.upper || heirs.lower == heirs.upper) return;
-    const Bytes before = samples_[heirs.split - 1].size;
-    const Bytes after = samples_[heirs.split].size;
-    const auto [low, high] = bisect(curves_, *heirs.lower, *heirs.upper, before, after);
-    const auto at = samples_.begin() + static_cast<ptrdiff_t>(heirs.split);
+      samples_[at].winner = at < plan.split ? plan.lower : plan.upper;
+    if (!plan.lower || !plan.upper || plan.lower == plan.upper) return;
+    const Bytes before = samples_[plan.split - 1].size;
+    const Bytes after = samples_[plan.split].size;
+    const auto [low, high] = bisect(curves_, *plan.lower, *plan.upper, before, after);
+    const auto at = samples_.begin() + static_cast<ptrdiff_t>(plan.split);
     std::vector<Sample> edges;
-    if (low > before) edges.push_back({low, heirs.lower, curves_.time(*heirs.lower, low)});
-    if (high < after) edges.push_back({high, heirs.upper, curves_.time(*heirs.upper, high)});
+    if (low > before) edges.push_back({low, plan.lower, curves_.time(*plan.lower, low)});
+    if (high < after) edges.push_back({high, plan.upper, curves_.time(*plan.upper, high)});
     samples_.insert(at, edges.begin(), edges.end());
   }
 
@@ -178,35 +181,23 @@ class Finder {
 
 }  // namespace
 
-std::vector<Bytes> Curves::grid(Bytes smallest, Bytes largest) const {
-  std::vector<Bytes> sizes;
-  const auto add = [&](Bytes size) {
-    const Bytes whole = on_grain(*this, static_cast<double>(size.value()));
-    if (sizes.empty() || whole > sizes.back()) sizes.push_back(whole);
-  };
-  add(smallest + grain - 1_B <= largest ? smallest + grain - 1_B : smallest);
-  for (Bytes size = 1_B; size < largest; size = size * 2) add(size);
-  add(largest);
-  return sizes;
-}
-
 std::vector<WinningInterval> find_intervals(const Curves& curves, Bytes smallest, Bytes largest, double tolerance) {
-  Finder finder(curves);
-  finder.sample_all(curves.grid(smallest, largest), true);
+  IntervalFinder finder(curves);
+  finder.sample_all(size_grid(curves.grain, smallest, largest), true);
   finder.merge(tolerance);
   return finder.intervals();
 }
 
 std::vector<WinningInterval> find_intervals(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance) {
-  Finder finder(curves);
+  IntervalFinder finder(curves);
   finder.sample_all(sizes, false);
   finder.merge(tolerance);
   return finder.intervals();
 }
 
-std::vector<WinningInterval> give_way(const std::vector<WinningInterval>& intervals, const Curves& curves,
-                                      const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
-                                      double tolerance) {
+std::vector<WinningInterval> split_by_default(const std::vector<WinningInterval>& intervals, const Curves& curves,
+                                              const std::function<Seconds(Bytes)>& default_time,
+                                              const std::vector<Bytes>& sizes, double tolerance) {
   std::vector<WinningInterval> parts;
   for (const WinningInterval& interval : intervals) {
     if (!interval.winner) {
@@ -218,7 +209,7 @@ std::vector<WinningInterval> give_way(const std::vector<WinningInterval>& interv
                          [&](Bytes size) { return interval.first < size && size < interval.last; });
     if (interval.last > interval.first) inside.push_back(interval.last);
     const Curves pair{2, curves.grain, [&](size_t which, Bytes size) {
-                        return which == 0 ? curves.time(*interval.winner, size) : standard(size);
+                        return which == 0 ? curves.time(*interval.winner, size) : default_time(size);
                       }};
     for (const WinningInterval& part : find_intervals(pair, inside, tolerance))
       parts.push_back({part.first, part.last, interval.winner, part.winner != 0});
@@ -237,6 +228,26 @@ Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes nea
     if (has_crossed(to) != downward) return bisect(curves, below, above, std::min(from, to), std::max(from, to)).second;
     from = to;
   }
+}
+
+RangeFigures figures_of(const WinningInterval& interval, SizeRange sizes, const std::vector<TimePair>& time_pairs,
+                        double tolerance) {
+  Gain gain{.max = -never.value()};
+  double log_sum = 0;
+  int count = 0;
+  for (const auto& [size, winner, by_default] : time_pairs) {
+    if (winner == never || by_default == never || winner == Seconds() || by_default == Seconds()) continue;
+    log_sum += std::log(by_default / winner);
+    ++count;
+    if (by_default / winner - 1 > gain.max) gain = {.max = by_default / winner - 1, .max_size = size};
+  }
+  RangeFigures range{sizes, interval.winner};
+  range.keeps_default = !interval.winner || interval.default_is_faster;
+  if (count == 0) return range;
+  gain.mean = std::expm1(log_sum / count);
+  range.gain = gain;
+  range.keeps_default |= gain.max < tolerance || gain.mean < 0;
+  return range;
 }
 
 }  // namespace collsim

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/units.hpp"
+#include "tuning/table.hpp"
 
 namespace collsim {
 
@@ -20,9 +20,6 @@ struct Curves {
   size_t count = 0;
   Bytes grain;                                                ///< sizes are multiples of it
   std::function<Seconds(size_t candidate, Bytes size)> time;  ///< asked again for the same size, so it should remember
-
-  /// Sizes from `smallest` to `largest` at factors of two, both ends included.
-  std::vector<Bytes> grid(Bytes smallest, Bytes largest) const;
 };
 
 /// The sizes from `first` to `last`, and who wins them.
@@ -30,21 +27,33 @@ struct WinningInterval {
   Bytes first;
   Bytes last;
   std::optional<size_t> winner;  ///< none where no candidate applies
-  bool gives_way = false;        ///< to the library's own choice, which is faster here
+  bool default_is_faster = false;
 };
 
-/// Ascending, with each crossover found to half a percent. An interval is given to its neighbours if that costs less
-/// than `tolerance` of the best time at every size tried.
+/// Ascending, with each crossover found to half a percent. An interval is merged into its neighbours if their winners
+/// are less than `tolerance` slower throughout it.
 std::vector<WinningInterval> find_intervals(const Curves& curves, Bytes smallest, Bytes largest, double tolerance);
 /// The same for curves that are known only at these ascending sizes: only a winner at one of them gets an interval.
 std::vector<WinningInterval> find_intervals(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance);
 
-/// Cuts out of each interval the parts in which `standard` is faster than its winner, judging by these ascending sizes.
-std::vector<WinningInterval> give_way(const std::vector<WinningInterval>& intervals, const Curves& curves,
-                                      const std::function<Seconds(Bytes)>& standard, const std::vector<Bytes>& sizes,
-                                      double tolerance);
+/// Cuts out of each interval the parts in which the default is faster than its winner, judging by these ascending
+/// sizes.
+std::vector<WinningInterval> split_by_default(const std::vector<WinningInterval>& intervals, const Curves& curves,
+                                              const std::function<Seconds(Bytes)>& default_time,
+                                              const std::vector<Bytes>& sizes, double tolerance);
 
 /// The first size at which `above` is faster than `below`, sought outward from `near`; or the end of the range.
 Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest);
+
+/// The winner's time and the default's, at one size.
+struct TimePair {
+  Bytes size;
+  Seconds winner;
+  Seconds by_default;
+};
+
+/// The interval as a range of a table: its gain over those sizes, and whether that is worth a rule.
+RangeFigures figures_of(const WinningInterval& interval, SizeRange sizes, const std::vector<TimePair>& time_pairs,
+                        double tolerance);
 
 }  // namespace collsim

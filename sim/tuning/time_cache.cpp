@@ -40,13 +40,13 @@ Seconds TimeCache::time(size_t point, Bytes size) {
   const Schedule& schedule = result.run->work->schedule;
   const Bytes rest = size - schedule.call.size();
   if (points_[point].takes_algorithm() || rest == Bytes()) return entry->second = below;
-  // A file runs only at some sizes, and must not win by moving less data than its rivals.
+  // A file runs only at some sizes, and must not win by moving less data than the other candidates.
   const Bytes step = size_step(schedule);
   const double share = static_cast<double>(rest.value()) / static_cast<double>(step.value());
   return entry->second = below + (time(point, size - rest + step) - below) * share;
 }
 
-std::optional<Seconds> TimeCache::time_of_record(size_t point, Bytes size) const {
+std::optional<Seconds> TimeCache::time_on_simgrid(size_t point, Bytes size) const {
   const Request request = at(point, size, EngineKind::simgrid);
   try {
     const Prepared prepared = prepare(request);
@@ -56,10 +56,6 @@ std::optional<Seconds> TimeCache::time_of_record(size_t point, Bytes size) const
   } catch (const NotApplicable&) {
     return never;
   }
-}
-
-Settings TimeCache::prove(size_t point, Bytes size) const {
-  return simulate(at(point, size), {.replay = false}).require_done().settings;
 }
 
 Request TimeCache::at(size_t point, Bytes size, EngineKind engine) const {

@@ -21,10 +21,7 @@ class TimeCache {
   Seconds time(size_t point, Bytes size);
 
   /// The same on SimGrid; nothing if SimGrid would be slow.
-  std::optional<Seconds> time_of_record(size_t point, Bytes size) const;
-
-  /// Throws CheckError if the point's schedule is wrong at that size. Returns the settings that it has there.
-  Settings prove(size_t point, Bytes size) const;
+  std::optional<Seconds> time_on_simgrid(size_t point, Bytes size) const;
 
  private:
   Request at(size_t point, Bytes size, EngineKind engine = EngineKind::fast) const;

@@ -1,13 +1,12 @@
 #include "calibration/fit.hpp"
-#include "calibration/statistics.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "calibration/caveats.hpp"
+#include "calibration/comparison.hpp"
 #include "calibration/estimator.hpp"
-#include "calibration/fitted_file.hpp"
 #include "core/files.hpp"
 #include "run/simulate.hpp"
 #include "support/environment.hpp"
@@ -61,7 +60,7 @@ TEST_CASE("a fit recovers a textbook machine, spikes or not, and extrapolates") 
   const TextbookMachine truth;
   for (const double spike : {1.0, 8.0}) {
     INFO("spikes of ", spike);
-    const Fit fit = fit_platform(read_evidence({folder.write("times.csv", truth.table(spike)), "platform=ideal"}), {});
+    const Fit fit = calibrate(read_measurements({folder.write("times.csv", truth.table(spike)), "platform=ideal"}), {});
     const std::string path = folder.write("ours.yaml", fitted_file(fit, folder.path("ours.yaml")));
     INFO(read_file(path));
     CHECK(error_within(fit.ratios_before, 0.5) > 0.5);
@@ -79,7 +78,7 @@ TEST_CASE("a fit recovers a textbook machine, spikes or not, and extrapolates") 
 TEST_CASE("what the rows never touch is recorded, and keeps its value") {
   const Folder folder;
   const std::string log = folder.write("times.csv", TextbookMachine{.bandwidth = 12e9}.table());
-  const Fit fit = fit_platform(read_evidence({log, "platform=cpu-infiniband", "only.collective=allgather"}), {});
+  const Fit fit = calibrate(read_measurements({log, "platform=cpu-infiniband", "only.collective=allgather"}), {});
   for (const char* key : {"fabric.oversubscription", "fabric.hop_latency", "node.efficiency", "reduce_rate"}) {
     INFO(key);
     CHECK(is_open(fit, key));
@@ -100,9 +99,9 @@ TEST_CASE("a limit that does not bind on the base is found") {
   for (int bytes = 1 << 20; bytes <= 1 << 28; bytes *= 2)
     table += fmt::format("broadcast,linear,2,2,{},{},mpich\n", bytes, 2 + bytes / 3e3);
   const std::string base = folder.write("base.yaml", "base: ideal\nsoftware.mpi.network_rate: 100GB/s\n");
-  const Fit fit = fit_platform(read_evidence({folder.write("times.csv", table), "platform=" + base,
-                                              "platform.efficiency=1", "platform.copy_rate=unlimited"}),
-                               {});
+  const Fit fit = calibrate(read_measurements({folder.write("times.csv", table), "platform=" + base,
+                                               "platform.efficiency=1", "platform.copy_rate=unlimited"}),
+                            {});
   const auto cap = std::ranges::find(fit.values, "software.mpi.network_rate", &FittedValue::key);
   REQUIRE(cap != fit.values.end());
   CHECK(parse_rate(Value::scalar(cap->text)).value() == close_to(3e9, 0.03));
@@ -112,11 +111,11 @@ TEST_CASE("in a large job, sizes that are not replayed follow their neighbours")
   const Folder folder;
   std::string table = "collective,algorithm,nodes,ranks,size_bytes,time_us,iterations\n";
   for (int power = 10; power <= 30; ++power) table += fmt::format("allgather,ring,128,128,{},1,20\n", 1 << power);
-  Evidence evidence = read_evidence({folder.write("times.csv", table), "platform=ideal"});
-  const Trials trials(evidence.rows, evidence.left_out, 1);
+  Measurements measurements = read_measurements({folder.write("times.csv", table), "platform=ideal"});
+  const Trials trials(measurements.rows, measurements.left_out, 1);
   Estimator estimator(trials);
   REQUIRE_FALSE(estimator.is_exact());
-  estimator.anchor({});
+  estimator.set_baseline({});
   const std::vector<Seconds> times = estimator.run({{{{"latency", "3us"}}, trials.every_row()}})[0];
   REQUIRE(times.size() == 21);
   for (size_t row = 0; row < times.size(); ++row)
@@ -152,6 +151,31 @@ TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is")
   CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' -o x.yaml").err, "needs platform=BASE");
   CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' platform=ideal platform.bandwidth=10GB/s -o x.yaml").err,
                  "would take efficiency out of bounds");
+}
+
+// Of two keys that explain the same time the first one moves, so the built-in fits rest on this order.
+TEST_CASE("a library's keys are fitted in the order of their priors") {
+  const auto keys_of = [](Library library, const std::vector<std::string>& overrides) {
+    std::vector<std::string> keys;
+    for (const FitParameter& parameter : fit_parameters(*load_platform("ideal", overrides), library))
+      if (parameter.key.starts_with("software.")) keys.push_back(parameter.key.substr(parameter.key.find('.', 9) + 1));
+    return join(keys, " ");
+  };
+  const std::string mpi =
+      "call_overhead send_overhead receive_overhead fetch_latency eager_limit eager_rate rendezvous_overhead "
+      "exchange_window cache_size cache_speedup touch_rate network_rate latency node_latency node_rate copy_rate "
+      "reduce_rate";
+  CHECK(keys_of(Library::mpich, {}) == mpi);
+  CHECK(keys_of(Library::openmpi, {"software.mpi.gpu_buffers=true"}) == mpi + " staging_overhead staging_rate");
+  CHECK(keys_of(Library::nvshmem, {}) ==
+        "call_overhead send_overhead fence_overhead thread_rate warp_rate block_rate pack_efficiency cache_size "
+        "cache_speedup proxy_overhead proxy_latency");
+  CHECK(keys_of(Library::nccl, {}) ==
+        "call_overhead launch_time launch_time_per_channel send_overhead message_overhead eager_limit "
+        "rendezvous_latency rendezvous_gap far_nic_gap ll.node_latency ll.network_latency ll.channel_rate "
+        "ll.network_rate ll128.node_latency ll128.network_latency ll128.channel_rate simple.node_latency "
+        "simple.network_latency simple.slice_overhead simple.channel_rate simple.network_rate nvls.node_latency "
+        "nvls.slice_overhead nvls.efficiency");
 }
 
 TEST_CASE("no fitted key changes a choice or a schedule") {

@@ -14,8 +14,8 @@ namespace {
 const std::string debug_prefix = "two:1:1 [0] NCCL INFO ";
 
 std::string nccl_key_in(const std::string& text, const std::string& key) {
-  const Evidence evidence = evidence_in(text, {"platform=dgx-h100"});
-  const Value* value = evidence.rows.at(0).point.given("platform").find("software.nccl." + key);
+  const Measurements measurements = measurements_in(text, {"platform=dgx-h100"});
+  const Value* value = measurements.rows.at(0).point.given("platform").find("software.nccl." + key);
   return value ? value->text : "unset";
 }
 
@@ -49,7 +49,7 @@ const std::string nccl_json = R"({"version": 3, "args": ["/opt/all_gather_perf",
 
 std::set<std::string> series_in(const std::string& text) {
   std::set<std::string> titles;
-  const Json comparison = compare(evidence_in(text, {"platform=dgx-h100"}));
+  const Json comparison = to_json(compare(measurements_in(text, {"platform=dgx-h100"})));
   for (const Json& point : comparison["points"]) titles.insert(series_of(point));
   return titles;
 }
@@ -70,8 +70,9 @@ TEST_CASE("nccl-tests: each release's TUNING line is matched to its own row") {
         expected);
   CHECK(seen_in(log_with("AllGather: 1600 Bytes -> Algo 1 proto 0 time 9",
                          "AllGather: 6400 Bytes -> Algo 1 proto 1")) == expected);
-  const Evidence newer = evidence_in(log_with("AllGather: 400 Bytes -> Algo RING proto LL channel{Lo..Hi}={0..0}",
-                                              "AllGather: 1600 Bytes -> Algo RING proto LL128 channel{Lo..Hi}={2..7}"));
+  const Measurements newer =
+      measurements_in(log_with("AllGather: 400 Bytes -> Algo RING proto LL channel{Lo..Hi}={0..0}",
+                               "AllGather: 1600 Bytes -> Algo RING proto LL128 channel{Lo..Hi}={2..7}"));
   CHECK(digest_of(newer) == expected);
   CHECK(newer.rows[1].as_run().settings.number("channels") == 6);
 
@@ -158,18 +159,18 @@ TEST_CASE("nccl-tests: options and messages that change the time are applied or 
                  "the order of the ranks");
   CHECK(remarks_on(debug_prefix + "TUNER/Plugin: Using internal tuner plugin.\n" +
                    launched_with("-x PATH", "-R 0 | tee -a 2")) == "");
-  CHECK(evidence_in(launched_with("", "-a 3")).rows[0].point.effective_timing() == Timing::max);
-  CHECK(evidence_in(launched_with("", "-z 1")).rows[0].point.effective_iterations() == 1);
+  CHECK(measurements_in(launched_with("", "-a 3")).rows[0].point.effective_timing() == Timing::max);
+  CHECK(measurements_in(launched_with("", "-z 1")).rows[0].point.effective_iterations() == 1);
 }
 
 TEST_CASE("nccl-tests: the JSON is read as a log, and its environment is not repeated") {
-  const Evidence evidence = evidence_in(nccl_json, {"platform=dgx-h100"});
-  CHECK(digest_of(evidence) == "allgather nccl protocol=ll 2/2 4096 16; allgather nccl protocol=ll 2/2 8192 20");
-  CHECK(evidence.rows[1].where.line == 11);
-  CHECK(evidence.rows[1].point.written.find("buffers")->text == "in-place");
-  CHECK(evidence.rows[0].point.effective_iterations() == 7);
+  const Measurements measurements = measurements_in(nccl_json, {"platform=dgx-h100"});
+  CHECK(digest_of(measurements) == "allgather nccl protocol=ll 2/2 4096 16; allgather nccl protocol=ll 2/2 8192 20");
+  CHECK(measurements.rows[1].where.line == 11);
+  CHECK(measurements.rows[1].point.written.find("buffers")->text == "in-place");
+  CHECK(measurements.rows[0].point.effective_iterations() == 7);
   CHECK(nccl_key_in(nccl_json, "version") == "2.28");
-  const std::string remarks = join(evidence.remarks(), "; ");
+  const std::string remarks = join(measurements.all_warnings(), "; ");
   CHECK_CONTAINS(remarks, "does not follow NCCL_LICENCE, which");
   CHECK_CONTAINS(remarks, "1 row left out");
   CHECK(remarks.find("hunter") == std::string::npos);
@@ -231,7 +232,7 @@ TEST_CASE("MPI: a forced algorithm is applied, and any other setting warned of")
   }
   const std::string on_host =
       replaced(osu_with(""), "# Datatype", "# Send Buffer on HOST (H) and Receive Buffer on HOST (H)\n# Datatype");
-  CHECK(evidence_in(on_host, {"platform=alps"}).rows[0].point.given("platform").find("software") == nullptr);
+  CHECK(measurements_in(on_host, {"platform=alps"}).rows[0].point.given("platform").find("software") == nullptr);
 }
 
 TEST_CASE("IMB: the ranks that take part are the job's first") {
@@ -297,9 +298,9 @@ TEST_CASE("the CSV of any sweep compares to itself exactly") {
     CAPTURE(command);
     const Output sweep = run_cli(command);
     REQUIRE_MESSAGE(sweep.status == 0, sweep.err);
-    const Evidence evidence = read_evidence({folder.write("sweep.csv", sweep.out)});
-    CHECK(join(evidence.remarks(), "; ") == "");
-    const Json comparison = compare(evidence);
-    for (const Json& point : comparison["points"]) CHECK(std::abs(point["deviation"].get<double>()) < 1e-9);
+    const Measurements measurements = read_measurements({folder.write("sweep.csv", sweep.out)});
+    CHECK(join(measurements.all_warnings(), "; ") == "");
+    const Comparison comparison = compare(measurements);
+    for (const ComparedRow& row : comparison.rows) CHECK(std::abs(row.deviation().value()) < 1e-9);
   }
 }

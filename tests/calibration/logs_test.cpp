@@ -2,7 +2,7 @@
 #include <set>
 #include <sstream>
 
-#include "calibration/logs/log.hpp"
+#include "calibration/log_file.hpp"
 #include "core/files.hpp"
 #include "sample_logs.hpp"
 
@@ -21,14 +21,14 @@ const std::string csv_seen = "allreduce ring 2/4 1024 12.5; broadcast openmpi 2/
 }  // namespace
 
 TEST_CASE("nccl-tests: a row becomes a point that is timed as the benchmark times") {
-  const Evidence evidence = evidence_in(nccl_log);
-  CHECK(digest_of(evidence) == nccl_seen);
-  const Measurement& row = evidence.rows.at(0);
+  const Measurements measurements = measurements_in(nccl_log);
+  CHECK(digest_of(measurements) == nccl_seen);
+  const Measurement& row = measurements.rows.at(0);
   CHECK(row.where.line == 8);
   CHECK(row.point.effective_library() == Library::nccl);
   CHECK(row.point.effective_iterations() == 7);
   CHECK(row.point.effective_timing() == Timing::mean);
-  CHECK(evidence.remarks().empty());
+  CHECK(measurements.all_warnings().empty());
 }
 
 TEST_CASE("nccl-tests: each layout's columns and bus factor tell the collective") {
@@ -45,10 +45,11 @@ TEST_CASE("nccl-tests: each layout's columns and bus factor tell the collective"
       {"", "250000 float 100 40.00 30.00 N/A 100 40.00 30.00 N/A", "allgather"},
       {"root", "1000000 float 2 100 40.00 40.00 0e+00 100 40.00 40.00 0e+00", "broadcast"}};
   for (const auto& one : cases) {
-    const Evidence evidence = evidence_in(nccl_head + replaced(old_titles, "{}", one[0]) + "4000000 " + one[1]);
-    CHECK(digest_of(evidence) == one[2] + " nccl 2/4 4000000 100");
-    CHECK(call_of(evidence.rows[0]).size() == 4000000_B);
-    CHECK(call_of(evidence.rows[0]).root == (one[2] == "broadcast" || one[2] == "reduce" ? 2 : 0));
+    const Measurements measurements =
+        measurements_in(nccl_head + replaced(old_titles, "{}", one[0]) + "4000000 " + one[1]);
+    CHECK(digest_of(measurements) == one[2] + " nccl 2/4 4000000 100");
+    CHECK(call_of(measurements.rows[0]).size() == 4000000_B);
+    CHECK(call_of(measurements.rows[0]).root == (one[2] == "broadcast" || one[2] == "reduce" ? 2 : 0));
   }
 }
 
@@ -100,12 +101,12 @@ TEST_CASE("nccl-tests: a forced algorithm holds as long as the shell would keep 
 }
 
 TEST_CASE("nccl-tests: rows that cannot be used are counted") {
-  const Evidence evidence = evidence_in(
+  const Measurements measurements = measurements_in(
       nccl_head + "0 0 float sum -1 1.50 0.00 0.00 0 1.50 0.00 0.00 0\n" + nccl_row +
       "4000000 1000000 float sum -1 900.0 40.00 60.00 0\n8000000 2000000 float sum -1 20\n" +
       "# Collective test starting: hypercube_perf\n" + nccl_log + replaced(nccl_log, "2 Group  0", "2 Group  1"));
-  CHECK(digest_of(evidence) == nccl_seen);
-  CHECK(evidence.left_out ==
+  CHECK(digest_of(measurements) == nccl_seen);
+  CHECK(measurements.left_out ==
         std::map<std::string, int>{{"the size is 0", 1},
                                    {"the row is cut short or garbled", 2},
                                    {"the test 'hypercube' is not modelled", 1},
@@ -118,15 +119,15 @@ TEST_CASE("nccl-tests: rows that cannot be used are counted") {
 TEST_CASE("OSU: a size is one rank's block, and the job comes from the user or the launcher") {
   CHECK_CONTAINS(complaint_about(osu_log),
                  "log:5: the log does not say how large the job was; give nodes=N and ranks=N");
-  const Evidence evidence =
-      evidence_in("$ srun -N2 --ntasks-per-node=3 ./osu_allgather -n 9" + osu_log, {"library=openmpi"});
-  CHECK(digest_of(evidence) == "allgather openmpi 2/6 2 5.5; allgather openmpi 2/6 1024 9.25");
-  CHECK(call_of(evidence.rows[0]).size() == 12_B);
-  CHECK(evidence.rows[0].point.effective_iterations() == 1);
+  const Measurements measurements =
+      measurements_in("$ srun -N2 --ntasks-per-node=3 ./osu_allgather -n 9" + osu_log, {"library=openmpi"});
+  CHECK(digest_of(measurements) == "allgather openmpi 2/6 2 5.5; allgather openmpi 2/6 1024 9.25");
+  CHECK(call_of(measurements.rows[0]).size() == 12_B);
+  CHECK(measurements.rows[0].point.effective_iterations() == 1);
   CHECK_CONTAINS(remarks_on(osu_log, {"ranks=4"}), "give library=NAME");
 
   const auto titled = [](const std::string& test) { return replaced(osu_log, "Allgather Latency", test); };
-  CHECK(call_of(evidence_in(titled("Reduce_scatter Latency"), {"ranks=4"}).rows[1]).size() == 1024_B);
+  CHECK(call_of(measurements_in(titled("Reduce_scatter Latency"), {"ranks=4"}).rows[1]).size() == 1024_B);
   CHECK_CONTAINS(seen_in(titled("All-to-All Personalized Exchange Latency"), {"ranks=4"}), "alltoall mpich 4/4 2 5.5");
   CHECK_CONTAINS(seen_in(titled("Latency"), {"nodes=2"}), "sendrecv mpich 2/2 2 5.5");
   CHECK_CONTAINS(complaint_about(titled("Multi Latency"), {"ranks=4"}), "2 rows left out: several pairs");
@@ -138,10 +139,11 @@ TEST_CASE("OSU: a size is one rank's block, and the job comes from the user or t
 
 TEST_CASE("IMB: every table is read, beside other benchmarks' in one file") {
   CHECK_CONTAINS(complaint_about(imb_log), "give nodes=N");
-  const Evidence evidence = evidence_in(imb_log + nccl_log, {"nodes=2"});
-  CHECK(digest_of(evidence) == "sendrecv mpich 2/2 64 2; alltoall mpich 2/8 16 4; barrier mpich 2/8 0 7; " + nccl_seen);
-  CHECK(call_of(evidence.rows[1]).size() == 128_B);
-  CHECK(evidence.left_out.size() == 3);
+  const Measurements measurements = measurements_in(imb_log + nccl_log, {"nodes=2"});
+  CHECK(digest_of(measurements) ==
+        "sendrecv mpich 2/2 64 2; alltoall mpich 2/8 16 4; barrier mpich 2/8 0 7; " + nccl_seen);
+  CHECK(call_of(measurements.rows[1]).size() == 128_B);
+  CHECK(measurements.left_out.size() == 3);
 }
 
 TEST_CASE("NVSHMEM perftest: three layouts give the same point") {
@@ -150,10 +152,10 @@ TEST_CASE("NVSHMEM perftest: three layouts give the same point") {
         std::string(
             "#bcast_device\nsize(B) count type scope latency(us) algbw(GB/s)\n256 32 64-bit warp 4.500 0.057\n"),
         std::string("&&&& PERF bcast_device___64-bit-warp___size__256___latency 4.5 -us\n")}) {
-    const Evidence evidence = evidence_in(text, {"ranks=4", "algorithm.force=3"});
-    CHECK(digest_of(evidence) == "broadcast nvshmem force=3 scope=warp 4/4 256 4.5");
-    CHECK(call_of(evidence.rows[0]).count == 32);
-    CHECK(evidence.rows[0].point.effective_timing() == Timing::root);
+    const Measurements measurements = measurements_in(text, {"ranks=4", "algorithm.force=3"});
+    CHECK(digest_of(measurements) == "broadcast nvshmem force=3 scope=warp 4/4 256 4.5");
+    CHECK(call_of(measurements.rows[0]).count == 32);
+    CHECK(measurements.rows[0].point.effective_timing() == Timing::root);
   }
   CHECK(seen_in("$ NVSHMEM_BCAST_ALGO=1 srun -N1 -n4 bcast_latency\n" + boxed_log + "$ srun -N2 -n4 bcast_latency\n" +
                 boxed_log) ==
@@ -202,12 +204,12 @@ TEST_CASE("the log beats the command line, and a manifest's entry beats the log"
       folder.write("m.yaml",
                    "platform: alps\nlogs:\n- a.log\n- {file: a.log, nodes: 4, algorithm: nccl-tree}\n"
                    "- {file: [b.txt], ranks: 8, library: openmpi, only.size: 2}\n");
-  const Evidence evidence = read_evidence({manifest});
-  CHECK(digest_of(evidence) == nccl_seen + "; allreduce nccl-tree 4/4 4000000 100; allgather openmpi 2/8 2 5.5");
-  CHECK(evidence.rows[0].point.platform == evidence.rows[1].point.platform);
-  CHECK(evidence.rows[2].point.given("platform").find("software.mpi.gpu_buffers") != nullptr);
-  CHECK(read_evidence({manifest, "platform=dgx-a100"}).rows[0].point.platform->name == "dgx-a100");
-  CHECK_CONTAINS(error_of([&] { read_evidence({folder.write("n.yaml", "logs:\n- gone.log")}); }), "n.yaml:2");
+  const Measurements measurements = read_measurements({manifest});
+  CHECK(digest_of(measurements) == nccl_seen + "; allreduce nccl-tree 4/4 4000000 100; allgather openmpi 2/8 2 5.5");
+  CHECK(measurements.rows[0].point.platform == measurements.rows[1].point.platform);
+  CHECK(measurements.rows[2].point.given("platform").find("software.mpi.gpu_buffers") != nullptr);
+  CHECK(read_measurements({manifest, "platform=dgx-a100"}).rows[0].point.platform->name == "dgx-a100");
+  CHECK_CONTAINS(error_of([&] { read_measurements({folder.write("n.yaml", "logs:\n- gone.log")}); }), "n.yaml:2");
 }
 
 TEST_CASE("'only' picks rows, and the others are counted") {
@@ -286,9 +288,9 @@ TEST_CASE("every published log gives what its index says, and all of its rows") 
     if (!found.contains("ranks")) arguments.push_back("ranks=" + ranks);
     size_t counted = 0;
     const std::string refusal = error_of([&] {
-      const Evidence evidence = read_evidence(arguments);
-      counted = evidence.rows.size();
-      for (const auto& [reason, count] : evidence.left_out) counted += count;
+      const Measurements measurements = read_measurements(arguments);
+      counted = measurements.rows.size();
+      for (const auto& [reason, count] : measurements.left_out) counted += count;
     });
     const bool is_beyond_model = collectives == "p2p_bandwidth" || collectives == "put_bw" || ranks == "1" ||
                                  (is_pairwise && ranks != "2") ||

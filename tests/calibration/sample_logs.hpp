@@ -9,20 +9,20 @@
 // What the tests of the readers share.
 namespace collsim::test::reading {
 
-inline Evidence evidence_in(const std::string& text, std::vector<std::string> arguments = {}) {
+inline Measurements measurements_in(const std::string& text, std::vector<std::string> arguments = {}) {
   const Folder folder;
   arguments.push_back(folder.write("log", text));
-  return read_evidence(arguments);
+  return read_measurements(arguments);
 }
 
 inline std::string complaint_about(const std::string& text, const std::vector<std::string>& arguments = {}) {
-  return error_of([&] { evidence_in(text, arguments); });
+  return error_of([&] { measurements_in(text, arguments); });
 }
 
 // "collective algorithm settings nodes/ranks size microseconds" for each row.
-inline std::string digest_of(const Evidence& evidence) {
+inline std::string digest_of(const Measurements& measurements) {
   std::vector<std::string> rows;
-  for (const Measurement& row : evidence.rows) {
+  for (const Measurement& row : measurements.rows) {
     const Request& scenario = row.point;
     std::string settings;
     for (const auto& [name, setting] : row.point.settings) settings += " " + name + "=" + to_string(setting);
@@ -34,11 +34,11 @@ inline std::string digest_of(const Evidence& evidence) {
 }
 
 inline std::string seen_in(const std::string& text, const std::vector<std::string>& arguments = {}) {
-  return digest_of(evidence_in(text, arguments));
+  return digest_of(measurements_in(text, arguments));
 }
 
 inline std::string remarks_on(const std::string& text, const std::vector<std::string>& arguments = {}) {
-  return join(evidence_in(text, arguments).remarks(), "; ");
+  return join(measurements_in(text, arguments).all_warnings(), "; ");
 }
 
 inline Call call_of(const Measurement& row) { return row.point.call(row.point.job.ranks.value_or(0)); }

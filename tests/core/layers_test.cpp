@@ -46,10 +46,12 @@ TEST_CASE("the general layers name no library, apart from the readers of its fil
     CHECK(names_a_library(text));
   CHECK_FALSE(names_a_library("an empirical compiler"));
 
-  for (const std::string folder : {"core", "schedule", "check", "engine", "platform", "algorithms", "run"})
+  for (const std::string folder :
+       {"core", "schedule", "check", "engine", "platform", "algorithms", "run", "calibration", "tuning"})
     for (const auto& file : std::filesystem::recursive_directory_iterator(source_path("sim/" + folder))) {
       const std::string path = file.path().lexically_relative(source_path("sim"));
-      if (file.is_directory() || path.starts_with("schedule/formats/") || path.starts_with("platform/import/"))
+      if (file.is_directory() || path.starts_with("schedule/formats/") || path.starts_with("platform/import/") ||
+          path == "calibration/csv.cpp")
         continue;
       CHECK_MESSAGE(!names_a_library(path), path);
       std::istringstream lines(read_file(file.path()));

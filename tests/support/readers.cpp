@@ -5,12 +5,12 @@
 
 #include "calibration/measurement.hpp"
 #include "core/files.hpp"
+#include "libraries/rules.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
 #include "run/result_json.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/requests.hpp"
-#include "tuning/rule_format.hpp"
 
 namespace collsim::test {
 namespace {
@@ -45,7 +45,7 @@ void run_on_imported(const std::string& path) {
 void read_log(const std::string& path) {
   static const std::string table = "collective,algorithm,ranks,size_bytes,time_us\nallreduce,nccl-ring,2,8,5\n";
   write_file(std::filesystem::path(path).replace_filename("one.csv"), table);  // for a manifest to name
-  read_evidence({path, "nodes=2", "ranks=2"});
+  read_measurements({path, "nodes=2", "ranks=2"});
 }
 
 // The samples are journals of this sweep.
@@ -58,7 +58,9 @@ void resume_from(const std::string& path) {
 }
 
 void merge_rules_into(const std::string& path) {
-  mpich_format({.mpich_defaults = path})->write({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}});
+  module_of(Library::mpich)
+      .rule_format({.mpich_defaults = path})
+      ->write({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}});
 }
 
 void read_with(const std::string& reader, const std::string& path) {

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "calibration/picks.hpp"
-#include "calibration/statistics.hpp"
+#include "calibration/comparison.hpp"
 #include "tuning/score.hpp"
 
 namespace collsim::validation {
@@ -16,7 +15,7 @@ Samples picked(Samples samples, const FigureSpec& spec) {
   std::erase_if(samples, [&](const Sample& sample) {
     const auto is_in_path = [&](const std::string& part) { return sample.row.where.file.find(part) != part.npos; };
     return (!spec.files.empty() && std::ranges::none_of(spec.files, is_in_path)) ||
-           (spec.only && !is_picked(sample.row, *spec.only));
+           (spec.only && !sample.row.matches(*spec.only));
   });
   if (samples.empty()) throw InputError("no row counts towards '" + spec.name + "'");
   return samples;
@@ -37,22 +36,22 @@ void measure_error(const Samples& samples, Figure& figure) {
 
 // Unlike `tune`, this has held-out predictions at hand, and counts the library's own row among the best.
 Score score_by(const Samples& samples, Prediction prediction) {
-  std::map<std::pair<std::string, Bytes>, Samples> contests;
-  for (const Sample& sample : samples) contests[{sample.row.where.file, sample.row.size}].push_back(sample);
-  std::vector<Pick> picks;
-  for (auto& entry : contests) {
-    Samples& rivals = entry.second;
-    const auto is_standard = [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; };
-    const Seconds best = std::ranges::min(rivals, {}, [](const Sample& sample) { return sample.row.time; }).row.time;
-    Pick pick{.size = entry.first.second, .best_time = best};
-    if (const auto standard = std::ranges::find_if(rivals, is_standard); standard != rivals.end())
-      pick.library_time = standard->row.time;
-    std::erase_if(rivals, is_standard);
-    if (rivals.size() < 2) continue;
-    pick.chosen_time = std::ranges::min(rivals, {}, prediction).row.time;
-    picks.push_back(pick);
+  std::map<std::pair<std::string, Bytes>, Samples> groups;
+  for (const Sample& sample : samples) groups[{sample.row.where.file, sample.row.size}].push_back(sample);
+  std::vector<ScoredSize> sizes;
+  for (auto& entry : groups) {
+    Samples& rows = entry.second;
+    const auto is_default = [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; };
+    const Seconds best = std::ranges::min(rows, {}, [](const Sample& sample) { return sample.row.time; }).row.time;
+    ScoredSize scored{.size = entry.first.second, .best_time = best};
+    if (const auto by_default = std::ranges::find_if(rows, is_default); by_default != rows.end())
+      scored.library_time = by_default->row.time;
+    std::erase_if(rows, is_default);
+    if (rows.size() < 2) continue;
+    scored.chosen_time = std::ranges::min(rows, {}, prediction).row.time;
+    sizes.push_back(scored);
   }
-  return score_of(picks);
+  return score_of(sizes);
 }
 
 void measure_choice(const Samples& samples, Figure& figure) {
@@ -60,7 +59,7 @@ void measure_choice(const Samples& samples, Figure& figure) {
   if (!score.library) throw InputError("'" + figure.name + "' needs tables with rival algorithms and the default");
   Samples forced = samples;
   std::erase_if(forced, [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; });
-  figure.rows = score.sizes;
+  figure.rows = score.sizes.size();
   figure.before = 100 * score_by(samples, &Sample::before).ours;
   figure.value = 100 * score.ours;
   figure.remark = fmt::format("the library's own choice: {:.1f} %; ours over the best forced algorithm: {:.1f} %",

@@ -6,15 +6,16 @@
 #include <set>
 
 #include "calibration/comparison.hpp"
-#include "calibration/fitted_file.hpp"
-#include "calibration/statistics.hpp"
+#include "calibration/fit.hpp"
 #include "core/files.hpp"
+#include "core/json.hpp"
+#include "platform/spec.hpp"
 
 namespace collsim::validation {
 namespace {
 
-Evidence read_entries(const std::vector<Value>& entries, const std::string& platform, const Setting& setting) {
-  Evidence all;
+Measurements read_entries(const std::vector<Value>& entries, const std::string& platform, const Setting& setting) {
+  Measurements all;
   for (const Value& entry : entries) {
     const Value* file = entry.is_map() ? entry.find("file") : &entry;
     if (!file) entry.fail("say which log this is, with 'file'");
@@ -23,15 +24,15 @@ Evidence read_entries(const std::vector<Value>& entries, const std::string& plat
       arguments.push_back(setting.logs + "/" + parse_text(name));
     for (const Value& item : entry.items)
       if (&item != file) arguments.push_back(item.key + "=" + to_string(item));
-    const Evidence evidence = read_evidence(arguments);
-    all.rows.insert(all.rows.end(), evidence.rows.begin(), evidence.rows.end());
-    for (const auto& [reason, rows] : evidence.left_out)
+    const Measurements measurements = read_measurements(arguments);
+    all.rows.insert(all.rows.end(), measurements.rows.begin(), measurements.rows.end());
+    for (const auto& [reason, rows] : measurements.left_out)
       if (reason.find("'only'") == reason.npos) all.left_out[reason] += rows;
   }
   return all;
 }
 
-void require_unseen(const Evidence& predicted, const Evidence& fitted) {
+void require_unseen(const Measurements& predicted, const Measurements& fitted) {
   std::set<std::string> seen;
   for (const Measurement& row : fitted.rows) seen.insert(to_string(row.where));
   for (const Measurement& row : predicted.rows) {
@@ -43,17 +44,18 @@ void require_unseen(const Evidence& predicted, const Evidence& fitted) {
 }
 
 // `on_base` and `on_fit` are the same rows.
-void add_samples(const Evidence& on_base, const Evidence& on_fit, const Setting& setting, std::vector<Sample>& samples,
-                 std::map<std::string, int>& left_out) {
-  const Json after = predict(on_fit.rows, {setting.jobs});
-  const Json before = &on_fit == &on_base || !setting.tries_base ? after : predict(on_base.rows, {setting.jobs});
+void add_samples(const Measurements& on_base, const Measurements& on_fit, const Setting& setting,
+                 std::vector<Sample>& samples, std::map<std::string, int>& left_out) {
+  const std::vector<Result> after = predict(on_fit.rows, {setting.jobs});
+  const std::vector<Result> before =
+      &on_fit == &on_base || !setting.tries_base ? after : predict(on_base.rows, {setting.jobs});
   for (size_t i = 0; i < on_base.rows.size(); ++i) {
-    for (const Json* result : {&before[i], &after[i]})
-      if (result->contains("error")) throw InputError(on_base.rows[i].where, result->at("error"));
-    if (after[i].contains("skipped"))
-      ++left_out[after[i]["skipped"]];
+    for (const Result* result : {&before[i], &after[i]})
+      if (has_failed(*result)) throw InputError(on_base.rows[i].where, result->cause);
+    if (after[i].status == Status::skipped)
+      ++left_out[after[i].cause];
     else
-      samples.push_back({on_base.rows[i], Seconds(before[i].at("time_s")), Seconds(after[i].at("time_s"))});
+      samples.push_back({on_base.rows[i], before[i].time.value(), after[i].time.value()});
   }
 }
 
@@ -65,8 +67,8 @@ Outcome run_case(const Case& which, const Setting& setting) {
   const bool needs_fitted = std::ranges::count(which.figures, Measure::crossover, &FigureSpec::measure) > 0;
   for (size_t number = 0; number < which.folds.size(); ++number) {
     const Fold& fold = which.folds[number];
-    const Evidence training = read_entries(fold.fit, base, setting);
-    const Evidence tests = read_entries(fold.predict, base, setting);
+    const Measurements training = read_entries(fold.fit, base, setting);
+    const Measurements tests = read_entries(fold.predict, base, setting);
     require_unseen(tests, training);
     for (const auto& [reason, rows] : tests.left_out) outcome.left_out[reason] += rows;
     if (fold.fit.empty()) {
@@ -75,7 +77,7 @@ Outcome run_case(const Case& which, const Setting& setting) {
     }
     const std::string path =
         fmt::format("{}/{}{}.yaml", setting.workshop, which.name, number > 0 ? fmt::format("-{}", number + 1) : "");
-    const Fit fit = fit_platform(training, {setting.jobs});
+    const Fit fit = calibrate(training, {setting.jobs});
     write_file(path, fitted_file(fit, path));
     fmt::print(stderr, "{}: {:.1f}% on its {} fitted rows\n", path, 100 * error_within(fit.ratios_after, 0.5),
                fit.ratios_after.size());

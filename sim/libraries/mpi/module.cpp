@@ -1,6 +1,8 @@
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
 #include "libraries/mpi/costs.hpp"
+#include "libraries/mpi/logs/settings.hpp"
+#include "libraries/mpi/rules.hpp"
 
 namespace collsim {
 namespace {
@@ -26,6 +28,13 @@ class MpichModule : public MpiModule {
   const char* name() const override { return "mpich"; }
   void add_algorithms(Registry& all) const override { mpi::add_mpich_algorithms(all); }
   std::shared_ptr<Software> new_software() const override { return std::make_shared<MpiSoftware>(); }
+  const logs::Dialect* log_dialect() const override { return &logs::mpi_dialect; }
+  // Its algorithms run with their built-in parameters.
+  std::vector<Setting> trial_values(const Candidate& /*candidate*/, const Parameter& /*parameter*/,
+                                    bool /*tries_all*/) const override {
+    return {};
+  }
+  std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override { return mpich_format(options); }
 };
 
 class OpenMpiModule : public MpiModule {
@@ -33,6 +42,9 @@ class OpenMpiModule : public MpiModule {
   const char* name() const override { return "openmpi"; }
   void add_algorithms(Registry& all) const override { mpi::add_openmpi_algorithms(all); }
   std::shared_ptr<Software> new_software() const override { return nullptr; }
+  std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override {
+    return openmpi_format(options);
+  }
 };
 
 }  // namespace

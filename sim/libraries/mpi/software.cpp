@@ -18,29 +18,51 @@ Seconds MpiSoftware::staging_time(const Call& call, double delay_scale) const {
 }
 
 void MpiSoftware::declare(Keys& keys) {
+  using enum Effect;
   const std::string mpi = "software.mpi.";
-  const Type<Rate> rate = as::rate_or_unlimited();
-  declare_overheads(keys, mpi);
+  const Type<Rate> any_rate = as::rate_or_unlimited();
+  // A GPU's own figures say nothing of a library whose work one CPU core does, and are not for its logs to change.
+  const auto for_host = [](Prior prior) {
+    prior.starts_only_on_gpus = true;
+    return prior;
+  };
+  const auto if_staged = [this](const Prior& prior) { return gpu_buffers ? std::optional(prior) : std::nullopt; };
+  declare_overheads(keys, mpi, {delay, "10ns", "200us", "0.1us"}, {delay, "10ns", "50us", "0.1us"},
+                    Prior{delay, "10ns", "50us", "0.1us"});
   keys.add(mpi + "inline_limit", inline_limit, as::size(), "The largest message that the CPU writes into the NIC");
-  keys.add(mpi + "fetch_latency", fetch_latency, as::time(), "For the NIC to fetch a larger eager one");
-  keys.add(mpi + "eager_limit", eager_limit, as::size(), "The largest message that leaves without a handshake");
-  keys.add(mpi + "eager_rate", eager_rate, rate, "How fast each side copies such a message through a buffer");
+  keys.add(mpi + "fetch_latency", fetch_latency, as::time(), "For the NIC to fetch a larger eager one",
+           Prior{delay, "20ns", "10us", "0.6us"});
+  keys.add(mpi + "eager_limit", eager_limit, as::size(), "The largest message that leaves without a handshake",
+           Prior{threshold, "2KiB", "256KiB"});
+  keys.add(mpi + "eager_rate", eager_rate, any_rate, "How fast each side copies such a message through a buffer",
+           Prior{rate, "0.1GB/s", "200GB/s", "8GB/s"});
   keys.add(mpi + "fragment", fragment, as::size(), "Beyond this much of it, copying overlaps the transfer");
-  keys.add(mpi + "rendezvous_overhead", rendezvous_overhead, as::time(), "Occupies the sender of a larger one");
+  keys.add(mpi + "rendezvous_overhead", rendezvous_overhead, as::time(), "Occupies the sender of a larger one",
+           Prior{delay, "50ns", "100us", "1us"});
   keys.add(mpi + "rails", rails, as::integer(1, 64), "The NICs that a larger one is striped over");
-  keys.add(mpi + "exchange_window", exchange_window, as::size(), "Beyond this, two messages that cross take turns");
-  keys.add(mpi + "node_rate", node_rate, rate, "A limit on each message within a node");
-  keys.add(mpi + "network_rate", network_rate, rate, "A limit on each message between nodes");
-  keys.add(mpi + "latency", latency, as::time(), "For host buffers, in place of `latency`");
-  keys.add(mpi + "node_latency", node_latency, as::time(), "For host buffers, in place of `node.latency`");
-  keys.add(mpi + "copy_rate", copy_rate, rate, "For host buffers, in place of `copy_rate`");
-  keys.add(mpi + "reduce_rate", reduce_rate, rate, "For host buffers, in place of `reduce_rate`");
-  cache.declare(keys, mpi, "a node");
+  keys.add(mpi + "exchange_window", exchange_window, as::size(), "Beyond this, two messages that cross take turns",
+           Prior{threshold, "512KiB", "1GiB", "8MiB"});
+  keys.add(mpi + "node_rate", node_rate, any_rate, "A limit on each message within a node",
+           for_host({rate, "0.2GB/s", "1TB/s", "10GB/s", 2}));
+  keys.add(mpi + "network_rate", network_rate, any_rate, "A limit on each message between nodes",
+           Prior{rate, "0.1GB/s", "500GB/s", "", 1});
+  keys.add(mpi + "latency", latency, as::time(), "For host buffers, in place of `latency`",
+           for_host({delay, "100ns", "1ms", "1us", 1}));
+  keys.add(mpi + "node_latency", node_latency, as::time(), "For host buffers, in place of `node.latency`",
+           for_host({delay, "20ns", "50us", "0.3us", 1}));
+  keys.add(mpi + "copy_rate", copy_rate, any_rate, "For host buffers, in place of `copy_rate`",
+           for_host({rate, "0.2GB/s", "10TB/s", "10GB/s", 2}));
+  keys.add(mpi + "reduce_rate", reduce_rate, any_rate, "For host buffers, in place of `reduce_rate`",
+           for_host({rate, "0.1GB/s", "10TB/s", "8GB/s", 2}));
+  cache.declare(keys, mpi, "a node", {threshold, "1MiB", "512MiB", "32MiB"}, {share, "1", "8", "1.5"});
   keys.add(mpi + "mmap_threshold", mmap_threshold, as::size(), "From this size a temporary buffer is new in each call");
-  keys.add(mpi + "touch_rate", touch_rate, rate, "How fast the pages of a new buffer are mapped and registered");
+  keys.add(mpi + "touch_rate", touch_rate, any_rate, "How fast the pages of a new buffer are mapped and registered",
+           Prior{rate, "0.2GB/s", "200GB/s", "5GB/s"});
   keys.add(mpi + "gpu_buffers", gpu_buffers, as::flag(), "Whether calls pass GPU memory, which reductions stage");
-  keys.add(mpi + "staging_overhead", staging_overhead, as::time(), "For a reduction to move to the host and back");
-  keys.add(mpi + "staging_rate", staging_rate, rate, "How fast its data moves, each way");
+  keys.add(mpi + "staging_overhead", staging_overhead, as::time(), "For a reduction to move to the host and back",
+           if_staged({delay, "1us", "1ms", "10us", 2}));
+  keys.add(mpi + "staging_rate", staging_rate, any_rate, "How fast its data moves, each way",
+           if_staged({rate, "0.2GB/s", "500GB/s", "10GB/s", 2}));
 }
 
 }  // namespace collsim

@@ -2,6 +2,8 @@
 #include "libraries/nccl/algorithms.hpp"
 #include "libraries/nccl/caveat.hpp"
 #include "libraries/nccl/costs.hpp"
+#include "libraries/nccl/logs/settings.hpp"
+#include "libraries/nccl/rules.hpp"
 
 namespace collsim {
 namespace {
@@ -17,6 +19,19 @@ class NcclModule : public LibraryModule {
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<NcclCosts>(schedule, platform);
   }
+
+  const logs::Dialect* log_dialect() const override { return &logs::nccl_dialect; }
+  bool chooses_by_bandwidth() const override { return true; }
+
+  TuningHints tuning_hints() const override {
+    return {.caller_parameters = {"replay"}, .automatic_parameters = {"channels"}};
+  }
+  std::vector<Setting> trial_values(const Candidate& candidate, const Parameter& parameter,
+                                    bool tries_all) const override {
+    return parameter.name == "protocol" ? nccl_trial_protocols(candidate)
+                                        : LibraryModule::trial_values(candidate, parameter, tries_all);
+  }
+  std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override { return nccl_format(options); }
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "libraries/library.hpp"
 #include "libraries/nvshmem/algorithms.hpp"
 #include "libraries/nvshmem/costs.hpp"
+#include "libraries/nvshmem/perftest.hpp"
+#include "libraries/nvshmem/rules.hpp"
 
 namespace collsim {
 namespace {
@@ -17,6 +19,15 @@ class NvshmemModule : public LibraryModule {
   bool carries(const Traits& traits) const override { return is_nvshmems(traits); }
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<NvshmemCosts>(schedule, platform);
+  }
+
+  const logs::Dialect* log_dialect() const override { return &logs::nvshmem_dialect; }
+
+  // LL takes only even counts.
+  TuningHints tuning_hints() const override { return {.caller_parameters = {"scope"}, .count_multiple = 2}; }
+  std::string known_bug(const Candidate& candidate) const override { return nvshmem_barrier_bug(candidate); }
+  std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override {
+    return nvshmem_format(options);
   }
 };
 

@@ -1,0 +1,100 @@
+#include "tuning/tune.hpp"
+
+#include <set>
+
+#include "calibration/caveats.hpp"
+#include "calibration/sources.hpp"
+#include "tuning/measured.hpp"
+#include "tuning/rules.hpp"
+#include "tuning/score.hpp"
+#include "tuning/simulated.hpp"
+
+namespace collsim {
+namespace {
+
+// Each range's winner, at both of its ends.
+std::vector<Request> winning_points(const std::vector<TuningProblem>& problems,
+                                    const std::vector<TuningTable>& tables) {
+  std::vector<Request> points;
+  for (size_t i = 0; i < problems.size(); ++i)
+    for (const TunedRange& range : tables[i].ranges)
+      if (range.winner)
+        for (const Bytes end : {range.from, range.to})
+          points.emplace_back(problems[i].candidates[*range.winner]).size = end;
+  return points;
+}
+
+class Tuner {
+ public:
+  explicit Tuner(const TuneOptions& options) : options_(options) {
+    ExportOptions export_options = options.export_options;
+    export_options.tolerance = options.tolerance;
+    if (options.export_to) format_ = module_of(*options.export_to).rule_format(export_options);
+  }
+
+  Tuning from_scenario(const ScenarioSource& source) {
+    problems_ = read_tuning_problems(source, format_.get());
+    start({});
+    tuning_.tables = tune_simulated(problems_, options_);
+    add_warnings(calibration_caveats(winning_points(problems_, tuning_.tables)));
+    std::set<std::string> platforms;
+    for (const TuningProblem& problem : problems_) platforms.insert(problem.selector.platform->name);
+    if (format_ && platforms.contains("ideal"))
+      add_warnings({"`ideal` is the textbook's machine; for rules to deploy, give your own as platform=NAME"});
+    return finish("a simulation of the platform ", platforms);
+  }
+
+  Tuning from_logs(Measurements logs) {
+    if (const std::string why = format_ ? format_->why_platform_is_needed() : ""; !why.empty() && !logs.names_platform)
+      throw InputError(why + "; give platform=NAME");
+    const std::vector<MeasuredProblem> all = measured_problems(logs.rows, logs.left_out, format_.get());
+    problems_.assign(all.begin(), all.end());
+    start(logs.all_warnings());
+    for (const MeasuredProblem& problem : all) tuning_.tables.push_back(tune_measured(problem, options_.tolerance));
+    if (logs.names_platform) {
+      const std::vector<Score> scores = score_choices(all, {.jobs = options_.jobs, .progress = options_.progress});
+      for (size_t i = 0; i < all.size(); ++i) tuning_.tables[i].score = scores[i];
+    }
+    std::set<std::string> files;
+    for (const Measurement& row : logs.rows) files.insert(row.where.file);
+    return finish("the measurements in ", files);
+  }
+
+ private:
+  // All that can be refused is, before the work.
+  void start(const std::vector<std::string>& warnings) {
+    if (format_) require_distinct_calls(*format_, problems_);
+    for (const TuningProblem& problem : problems_) add_warnings(problem.warnings);
+    add_warnings(warnings);
+    if (options_.on_start) options_.on_start(tuning_.warnings);
+  }
+
+  Tuning finish(const std::string& source, const std::set<std::string>& names) {
+    if (format_)
+      tuning_.rules = export_rules(*format_, problems_, tuning_, source + join({names.begin(), names.end()}, ", "),
+                                   options_.command);
+    return std::move(tuning_);
+  }
+
+  void add_warnings(const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings)
+      if (std::ranges::count(tuning_.warnings, warning) == 0) tuning_.warnings.push_back(warning);
+  }
+
+  const TuneOptions& options_;
+  std::unique_ptr<RuleFormat> format_;
+  std::vector<TuningProblem> problems_;
+  Tuning tuning_;
+};
+
+}  // namespace
+
+Tuning tune(const std::vector<std::string>& arguments, const TuneOptions& options) {
+  for (const double share : {options.tolerance, options.uncertainty})
+    if (!(share >= 0 && share < 1)) throw InputError("the tolerance and the uncertainty must be from 0 to below 1");
+  Tuner tuner(options);
+  return names_logs(arguments) ? tuner.from_logs(read_measurements(arguments))
+                               : tuner.from_scenario(ScenarioSource::from_arguments(arguments));
+}
+
+}  // namespace collsim
