@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "sweep/requests.hpp"
+#include "workloads/result.hpp"
 
 namespace collsim {
 
