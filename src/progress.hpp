@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include "core/progress.hpp"
 
 namespace collsim::cli {
 
@@ -18,8 +19,14 @@ class ProgressBar {
     return [this](size_t done, size_t total) { show(done, total); };
   }
 
+  /// For a single point, once it has taken a second.
+  ProgressListener point_listener() {
+    return [this](const char* activity, std::optional<double> share) { show(activity, share); };
+  }
+
  private:
   void show(size_t done, size_t total);
+  void show(const char* activity, std::optional<double> share);
   void draw(const std::string& line);
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

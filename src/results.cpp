@@ -33,6 +33,7 @@ std::vector<Result> run_with_progress(const std::vector<Request>& points, const 
                                       SweepOptions sweep) {
   ProgressBar bar;
   sweep.progress = bar.listener();
+  const ProgressScope scope(points.size() == 1 ? bar.point_listener() : nullptr);
   return simulate_all(points, options, sweep);
 }
 

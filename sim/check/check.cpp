@@ -7,6 +7,7 @@
 #include "check/layout.hpp"
 #include "check/order.hpp"
 #include "check/products.hpp"
+#include "check/rounds.hpp"
 #include "check/streams.hpp"
 #include "schedule/program.hpp"
 
@@ -16,14 +17,18 @@ namespace {
 
 void check_call(const Schedule& schedule) {
   const std::optional<std::string> bad_layout = layout_fault(schedule.call);
+  const Collective collective = schedule.call.collective;
+  const bool moves_ranges =
+      collective != Collective::summa && collective != Collective::custom && collective != Collective::barrier;
+  if (!bad_layout && moves_ranges && prove_by_rounds(schedule)) return;
   try {
     check_slices(schedule);
     const Order order(schedule);
-    if (schedule.call.collective == Collective::summa)
+    if (collective == Collective::summa)
       check_products(schedule, order);
-    else if (schedule.call.collective != Collective::custom)
+    else if (collective != Collective::custom)
       check_data_flow(schedule, order);
-    if (schedule.call.collective == Collective::barrier) check_barrier(schedule, order);
+    if (collective == Collective::barrier) check_barrier(schedule, order);
   } catch (const CheckError& error) {
     if (bad_layout) throw CheckError(*bad_layout + "\nwith this algorithm: " + error.what());
     throw;

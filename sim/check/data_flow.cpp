@@ -9,21 +9,16 @@
 #include "check/memory.hpp"
 #include "check/provenance.hpp"
 #include "check/streams.hpp"
-#include "core/random.hpp"
-#include "schedule/postcondition.hpp"
+#include "core/progress.hpp"
 
 namespace collsim {
 namespace {
 
-struct Run {
-  Count count = 0;
-  Content content;  ///< as if its span started at address 0
-};
+// Data outside any buffer, as if its span started at address 0. Equal neighbours are merged, or gathering p blocks
+// would cost p runs at every hop.
+using ContentRuns = std::vector<ContentRun>;
 
-// Data outside any buffer. Equal neighbours are merged, or gathering p blocks would cost p runs at every hop.
-using ContentRuns = std::vector<Run>;
-
-void append(ContentRuns& runs, Run run) {
+void append(ContentRuns& runs, ContentRun run) {
   if (!runs.empty() && runs.back().content == run.content)
     runs.back().count += run.count;
   else
@@ -35,21 +30,20 @@ class RunReader {
  public:
   explicit RunReader(const ContentRuns& runs) : next_(runs.begin()) {}
 
-  Run take(Count most) {
+  ContentRun take(Count most) {
     if (rest_.count == 0) rest_ = *next_++;
-    const Run run{std::min(most, rest_.count), rest_.content};
+    const ContentRun run{std::min(most, rest_.count), rest_.content};
     rest_.count -= run.count;
     return run;
   }
 
  private:
   ContentRuns::const_iterator next_;
-  Run rest_;
+  ContentRun rest_;
 };
 
 class Interpreter {
  public:
-  // With a `log`, each rank's weight is a bit of its own, so that a content's weights name its contributors.
   Interpreter(const Schedule& schedule, const Order& order, std::vector<BufferState>* log = nullptr)
       : schedule_(schedule), call_(schedule.call), order_(order), log_(log), payload_of_(schedule.operations.size()) {
     spaces_.reserve(call_.ranks);
@@ -59,8 +53,7 @@ class Interpreter {
                                        call_.address(rank, Buffer::scratch)},
                          .lengths = {call_.input_count(rank), call_.output_count(rank), schedule.scratch_count}});
       const Span input{rank, Buffer::input, 0, call_.input_count(rank)};
-      if (input.count > 0) write(input, addresses(input), initial_content(rank), Segment::none);
-      weights_before_.push_back(weights_before_.back() + weight(rank));
+      if (input.count > 0) write(input, addresses(input), contents_.of_input(rank), Segment::none);
     }
   }
 
@@ -68,7 +61,9 @@ class Interpreter {
     std::map<OpId, RingEffect> rings;
     for (RingEffect& ring : ring_effects(schedule_)) rings[ring.flow] = std::move(ring);
     has_rings_ = !rings.empty();
+    ProgressCounter progress("checking", static_cast<double>(order_.events().size()));
     for (const Event event : order_.events()) {
+      progress.add();
       if (event.stage() == Progress::started) continue;
       const ScheduledOp op = schedule_.operations[event.op()];
       if (event.stage() == Progress::delivered && rings.contains(op.id)) circulate(rings[op.id]);
@@ -79,7 +74,7 @@ class Interpreter {
 
   void compare_outputs() {
     for (Rank rank = 0; rank < call_.ranks; ++rank)
-      for (const Expectation& expected : expectations(call_, rank, stride_)) compare(rank, expected);
+      for (const Expectation& expected : contents_.expectations_of(rank)) compare(rank, expected);
   }
 
  private:
@@ -93,10 +88,6 @@ class Interpreter {
     Event done;
     uint32_t next;
   };
-
-  // Without sums all inputs can count as one contributor's, so that gathered blocks merge into one run.
-  uint64_t weight(Rank rank) const { return log_ ? uint64_t{1} << rank : mix(0, sums_ ? rank : 0) | 1; }
-  Content initial_content(Rank rank) const { return Content{weight(rank)}.moved(sums_ ? 0 : -rank * stride_); }
 
   Range addresses(const Span& span) const {
     return span.range().shifted(spaces_[span.rank].addresses[static_cast<size_t>(span.buffer)]);
@@ -209,7 +200,7 @@ class Interpreter {
       addend_.clear();
       read(access.span, started(ring.flow), started(ring.flow), addend_);
       Count at = access.position;
-      for (const Run& run : addend_) {
+      for (const ContentRun& run : addend_) {
         sum[at] = sum[at] + run.content.moved(access.position);
         at += run.count;
         sum[at] = sum[at] - run.content.moved(access.position);
@@ -238,9 +229,9 @@ class Interpreter {
 
   void write_sum(OpId op, const Span& target, RunReader& arrived) {
     Count at = addresses(target).begin;
-    for (const Run& own : addend_)
+    for (const ContentRun& own : addend_)
       for (const Count end = at + own.count; at < end;) {
-        const Run run = arrived.take(end - at);
+        const ContentRun run = arrived.take(end - at);
         write(target, {at, at + run.count}, run.content + own.content, op);
         at += run.count;
       }
@@ -258,9 +249,7 @@ class Interpreter {
     if (expected.output.empty()) return;
     const Span span = Span{rank, Buffer::output}[expected.output];
     const Range range = addresses(span);
-    const Content right =
-        Content{sums_ ? weights_before_[expected.summed.end] - weights_before_[expected.summed.begin] : weight(0)}
-            .moved(range.begin - expected.origin);
+    const Content right = contents_.expected(expected, range.begin);
     std::optional<Range> wrong;
     Content found;
     spaces_[rank].memory.for_each(range, [&](Range part, const Segment& segment) {
@@ -280,9 +269,7 @@ class Interpreter {
   const Call& call_;
   const Order& order_;
   std::vector<BufferState>* log_;
-  const Count stride_ = input_stride(call_);
-  const bool sums_ = call_.definition().sums;
-  std::vector<uint64_t> weights_before_{0};  ///< by rank, the sum over the lower ones
+  const CallContents contents_{call_, log_ != nullptr};
   std::pmr::monotonic_buffer_resource pool_;
   std::vector<Space> spaces_;
   std::vector<Reader> readers_;

@@ -4,26 +4,10 @@
 #include <memory_resource>
 #include <vector>
 
-#include "core/range.hpp"
+#include "check/content.hpp"
 #include "schedule/schedule.hpp"
 
 namespace collsim {
-
-/// Which input elements a run of memory is the sum of, in constant space.
-///
-/// Every contributor has a random 64-bit weight. The element at address a is a sum of terms, each some contributor's
-/// element a + shift; `weights` adds up their weights, and `shifts` their weights times their shifts. Two different
-/// sums agree in both with a chance near 2^-64.
-struct Content {
-  uint64_t weights = 0;  ///< 0: never written
-  uint64_t shifts = 0;
-
-  /// The same data, `distance` elements further up in memory.
-  Content moved(Count distance) const { return {weights, shifts - weights * static_cast<uint64_t>(distance)}; }
-  friend Content operator+(Content a, Content b) { return {a.weights + b.weights, a.shifts + b.shifts}; }
-  friend Content operator-(Content a, Content b) { return {a.weights - b.weights, a.shifts - b.shifts}; }
-  friend bool operator==(Content, Content) = default;
-};
 
 /// A run of memory that has one content and one history.
 struct Segment {

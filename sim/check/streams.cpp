@@ -71,7 +71,7 @@ std::vector<uint64_t> surroundings_of(const Schedule& schedule, const std::vecto
     for (const ScheduledOp& hop : rings[i].last_hops()) roles[hop.id] = {i, &hop, true};
   }
   std::vector<uint64_t> hashes(rings.size());
-  schedule.dependencies.for_each([&](const Dependency& one) {
+  schedule.dependencies().for_each([&](const Dependency& one) {
     const auto cause = roles.find(one.event.op());
     if (cause != roles.end() && cause->second.is_last && one.event.stage() == Progress::delivered)
       hashes[cause->second.ring] += mix(mix(1, cause->second.op->to), one.gate.index());

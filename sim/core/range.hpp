@@ -13,7 +13,10 @@ using Count = int64_t;
 constexpr Count ceil_div(Count a, Count b) { return (a + b - 1) / b; }
 
 /// The remainder that is never negative.
-constexpr int wrap(int64_t index, int size) { return static_cast<int>((index % size + size) % size); }
+constexpr int wrap(int64_t index, int size) {
+  if (index < -size || index >= 2 * int64_t{size}) index %= size;  // rings seldom need the division
+  return static_cast<int>(index < 0 ? index + size : index >= size ? index - size : index);
+}
 
 /// The elements [begin, end).
 struct Range {

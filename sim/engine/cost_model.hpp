@@ -34,6 +34,9 @@ struct MessageCost {
 
 /// What an operation costs, in the order in which it is paid. By itself this is the LogP model over the platform's
 /// routes: overheads at both ends, the route's latency, and a flow. A library overrides what it does otherwise.
+///
+/// No cost depends on an operation's offsets, or on its phase or round. Only transfer() and landing() depend on which
+/// ranks it joins.
 class CostModel {
  public:
   CostModel(const Schedule& schedule, const Platform& platform, const Software& software);
@@ -54,6 +57,9 @@ class CostModel {
   virtual Seconds landing(const ScheduledOp& op);
   /// The target's own work: a reduction, a local copy or a computation.
   virtual Seconds work(const ScheduledOp& op) const;
+
+  /// Whether two operations that are alike may differ in their costs, by what else the schedule holds.
+  virtual bool looks_at_neighbours() const { return false; }
 
   /// Adds what that transfer of the operation puts on each link, and returns the tier that it reaches.
   virtual int count_on_links(const ScheduledOp& op, const Transfer& moved, double times,

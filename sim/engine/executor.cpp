@@ -6,6 +6,7 @@
 #include <bit>
 #include <numeric>
 
+#include "core/progress.hpp"
 #include "engine/lanes.hpp"
 #include "engine/operation_pages.hpp"
 #include "engine/program_control.hpp"
@@ -76,6 +77,13 @@ struct LaneWork {
   Op op;
   Seconds time;
 };
+
+double operations_run(const Program& program) {
+  double operations = 0;
+  for (const GroupCall& call : program.calls)
+    operations += static_cast<double>(call.operations.size()) * static_cast<double>(call.times);
+  return operations;
+}
 
 class Executor : Engine::Listener, ProgramControl::Listener {
  public:
@@ -329,6 +337,7 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   // It is the last that happens to an operation.
   void deliver(Task task, const Op& op) {
     note(task, &OperationTimes::delivered);
+    progress_.add();
     if (op.count > 0) timeline_.delivery = control_.now();
     announce(task, Progress::delivered);
     const Rank receiver = op.to;
@@ -385,6 +394,7 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   ProgramControl control_{schedule_, program_, conditions_, engine_, *this, timeline_};
   OperationPages pages_{schedule_, costs_};
   Lanes lanes_{schedule_, engine_};
+  ProgressCounter progress_{"replaying", operations_run(program_) * conditions_.iterations};
   std::vector<StepStart> starts_;
   std::vector<std::unique_ptr<VisitState>> visits_;  ///< by number
   std::vector<uint32_t> free_visits_;

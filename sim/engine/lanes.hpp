@@ -8,14 +8,18 @@
 
 namespace collsim {
 
+inline int lanes_per_rank(const Schedule& schedule) {
+  int lanes = 1;
+  for (const Traits& traits : schedule.traits)
+    lanes = std::max({lanes, traits.source_lane + 1, traits.target_lane + 1});
+  return lanes;
+}
+
 /// The CPUs or thread blocks of all ranks, on which overheads queue.
 class Lanes {
  public:
-  Lanes(const Schedule& schedule, const Engine& clock) : schedule_(schedule), clock_(clock) {
-    for (const Traits& traits : schedule.traits)
-      per_rank_ = std::max({per_rank_, traits.source_lane + 1, traits.target_lane + 1});
-    free_at_.resize(static_cast<size_t>(schedule.call.ranks) * per_rank_);
-  }
+  Lanes(const Schedule& schedule, const Engine& clock)
+      : schedule_(schedule), clock_(clock), free_at_(static_cast<size_t>(schedule.call.ranks) * per_rank_) {}
 
   /// These queue work at one end of the operation, and return how long from now it will be done.
   Seconds occupy_source(const Operation& op, Seconds work) {
@@ -43,7 +47,7 @@ class Lanes {
 
   const Schedule& schedule_;
   const Engine& clock_;
-  int per_rank_ = 1;
+  int per_rank_ = lanes_per_rank(schedule_);
   std::vector<Seconds> free_at_;
 };
 

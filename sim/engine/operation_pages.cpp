@@ -9,12 +9,12 @@ OperationPages::OperationPages(const Schedule& schedule, const Costs& costs)
       costs_(costs),
       pages_(schedule.operations.size() / page_size + 1),
       is_held_(schedule.operations.size()) {
-  for (uint32_t kind = 0; kind < schedule.dependencies.by_kind().size(); ++kind) {
+  for (uint32_t kind = 0; kind < schedule.dependencies().by_kind().size(); ++kind) {
     const auto note = [kind](std::vector<Slice>& slices, uint32_t id) {
       if (slices.empty() || slices.back().end != id || slices.back().kind != kind) slices.push_back({kind, id, id});
       ++slices.back().end;
     };
-    for (const Numbered<Dependency>& one : schedule.dependencies.by_kind()[kind]) {
+    for (const Numbered<Dependency>& one : schedule.dependencies().by_kind()[kind]) {
       note(pages_[one.event.op() / page_size].by_event, one.id);
       note(pages_[one.gate.op() / page_size].by_gate, one.id);
       if (one.gate.stage() == Step::send) is_held_[one.gate.op()] = true;
@@ -48,7 +48,7 @@ void OperationPages::fill(Page& page, const Index& index) const {
 
   const auto for_each_in = [&](const std::vector<Slice>& slices, auto visit) {
     for (const Slice slice : slices)
-      for (const Dependency& one : schedule_.dependencies.by_kind()[slice.kind].slice({slice.begin, slice.end}))
+      for (const Dependency& one : schedule_.dependencies().by_kind()[slice.kind].slice({slice.begin, slice.end}))
         visit(one);
   };
   const uint32_t base = 3 * page.first;

@@ -12,9 +12,12 @@ struct Replay {
   Timeline timeline;
 };
 
-/// Executes a schedule on a fresh engine of that kind; `automatic` is SimGrid, unless that would take more than a
-/// few seconds. Throws CheckError on a deadlock.
+/// The CPU time that `automatic` lets SimGrid take, for all the points of a sweep together.
+constexpr Seconds simgrid_budget{1};
+
+/// Executes a schedule on a fresh engine of that kind; `automatic` is SimGrid, unless that would exceed the budget.
+/// Throws CheckError on a deadlock.
 Replay replay(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
-              EngineKind engine);
+              EngineKind engine, Seconds budget = simgrid_budget);
 
 }  // namespace collsim

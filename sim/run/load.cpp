@@ -7,8 +7,8 @@ namespace collsim {
 Load count_load(const Schedule& schedule, std::optional<int> phase) {
   const std::vector<Bytes> zeros(schedule.call.ranks);
   Load load{zeros, zeros, zeros};
-  for (const Operation& op : schedule.operations) {
-    if (phase && schedule.traits_of(op).phase != *phase) continue;
+  schedule.operations.for_each([&](const Operation& op) {
+    if (phase && schedule.traits_of(op).phase != *phase) return;
     for_each_hop(schedule, op, [&](const Hop& hop) {
       load.sent[hop.from] += hop.bytes;
       load.received[hop.to] += hop.bytes;
@@ -16,7 +16,7 @@ Load count_load(const Schedule& schedule, std::optional<int> phase) {
       load.messages += hop.messages;
       load.total_sent += hop.bytes;
     });
-  }
+  });
   return load;
 }
 

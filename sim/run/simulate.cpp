@@ -70,7 +70,8 @@ void check_and_replay(const Request& request, const RunOptions& options, Run& ru
   if (std::ranges::any_of(schedule.traits, [](const Traits& traits) { return traits.flops > Flops(); }))
     warn_if_computing_is_free(result, *run.platform);
   run.costs = costs_of(schedule, *run.platform);
-  Replay replayed = replay(schedule, *run.platform, run.costs, run.conditions, request.engine);
+  Replay replayed =
+      replay(schedule, *run.platform, run.costs, run.conditions, request.engine, simgrid_budget / request.sweep_points);
   run.timeline = std::move(replayed.timeline);
   const Observation seen = run.seen();
   result.iterations = run.conditions.iterations;

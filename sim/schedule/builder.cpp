@@ -13,14 +13,19 @@ std::vector<Rank> first_ranks(int count) {
 
 }  // namespace
 
+void Spans::fill() const {
+  spans_.resize(ranks_);
+  for (Rank rank = 0; rank < ranks_; ++rank) spans_[rank] = vector_(rank);
+}
+
 Builder::Builder(Schedule& schedule, Sequencer& sequencer, Call call)
     : schedule_(&schedule), sequencer_(&sequencer), call_(std::move(call)), ranks_(first_ranks(size())) {}
 
 Builder::Builder(Schedule& schedule, Sequencer& sequencer) : Builder(schedule, sequencer, schedule.call) {
   const Call& job = schedule.call;
   members_ = ranks_;
-  input_ = [&job](Rank rank) { return Span{rank, Buffer::input, 0, job.input_count(rank)}; };
-  work_ = output_ = [&job](Rank rank) { return Span{rank, Buffer::output, 0, job.output_count(rank)}; };
+  input_ = {[&job](Rank rank) { return Span{rank, Buffer::input, 0, job.input_count(rank)}; }, size()};
+  work_ = output_ = {[&job](Rank rank) { return Span{rank, Buffer::output, 0, job.output_count(rank)}; }, size()};
   use({});
 }
 
@@ -33,10 +38,8 @@ Vector Builder::scratch(Count count) {
 void Builder::work_on_copy_of_input() {
   const Count length = call_.input_count(root());
   const Vector spare = scratch(length);
-  const auto fits = [output = output_, length](Rank rank) { return output(rank).count >= length; };
-  work_ = output_;
-  if (!std::ranges::all_of(ranks_, fits))
-    work_ = [output = output_, spare, fits](Rank rank) { return fits(rank) ? output(rank) : spare(rank); };
+  const auto fits = [output = output_.vector(), length](Rank rank) { return output(rank).count >= length; };
+  work_in([output = output_.vector(), spare, fits](Rank rank) { return fits(rank) ? output(rank) : spare(rank); });
   round("copy");
   for (const Rank rank : ranks_) copy(input(rank), work(rank));
 }
@@ -62,6 +65,8 @@ void Builder::copy(const Span& source, const Span& target) {
   const Operation operation = Operation::copy(source, target);
   if (!same_memory(source, target)) add(operation);
 }
+
+void Builder::copy(Rank from, Rank to, Range range) { copy(work(from)[range], work(to)[range]); }
 
 void Builder::copy(const Span& source, const Span& target, const std::vector<Piece>& pieces) {
   copy(source, target, pack(pieces));
@@ -91,6 +96,8 @@ void Builder::reduce(const Span& source, const Span& addend, const Span& target)
   add(Operation::reduce(source, addend, target), true);
 }
 
+void Builder::reduce(Rank from, Rank to, Range range) { reduce(work(from)[range], work(to)[range]); }
+
 OpId Builder::add(Operation operation, bool staged) {
   operation.traits = traits_index_;
   return sequencer_->add(operation, staged);
@@ -99,8 +106,8 @@ OpId Builder::add(Operation operation, bool staged) {
 Builder Builder::subgroup(const std::vector<Rank>& members, const Call& call, Vector input, Vector output) const {
   Builder part(*schedule_, *sequencer_, call);
   for (const Rank member : members) part.members_.push_back(job_rank(member));
-  part.input_ = std::move(input);
-  part.work_ = part.output_ = std::move(output);
+  part.input_ = {std::move(input), part.size()};
+  part.work_ = part.output_ = {std::move(output), part.size()};
   part.fixed_phase_ = fixed_phase_;
   part.use(traits_);
   return part;

@@ -18,6 +18,26 @@ struct Packing {
   Count count = 0;
 };
 
+/// A vector's spans, each worked out once.
+class Spans {
+ public:
+  Spans() = default;
+  Spans(Vector vector, int ranks) : vector_(std::move(vector)), ranks_(ranks) {}
+
+  const Span& operator()(Rank rank) const {
+    if (spans_.empty()) fill();
+    return spans_[rank];
+  }
+  const Vector& vector() const { return vector_; }
+
+ private:
+  void fill() const;
+
+  Vector vector_;
+  int ranks_ = 0;
+  mutable std::vector<Span> spans_;
+};
+
 /// What an algorithm writes its schedule with. Operations come in rounds (see Sequencer for what a round means).
 /// Ranks are numbered within the builder's group, and the spans that it hands out carry the job's ranks.
 class Builder {
@@ -45,7 +65,7 @@ class Builder {
 
   /// The vector that the forms of copy() and reduce() with ranks and a range act on: at first the output.
   Span work(Rank rank) const { return work_(rank); }
-  void work_in(Vector vector) { work_ = std::move(vector); }
+  void work_in(Vector vector) { work_ = {std::move(vector), size()}; }
   /// Starts a reduction: each rank copies its input to its output, or to scratch if that is too short, and works there.
   void work_on_copy_of_input();
 
@@ -61,7 +81,7 @@ class Builder {
 
   /// A message, or a local copy if both spans are on one rank; nothing if they are the same memory.
   void copy(const Span& source, const Span& target);
-  void copy(Rank from, Rank to, Range range) { copy(work(from)[range], work(to)[range]); }
+  void copy(Rank from, Rank to, Range range);
   /// One message made of several pieces, whose positions count from the start of the two spans.
   /// Like replace(), it lands after the receiver's own sends of the round.
   void copy(const Span& source, const Span& target, const std::vector<Piece>& pieces);
@@ -72,7 +92,7 @@ class Builder {
   void replace(const Span& source, const Span& target);
   /// target += source, once the receiver's sends of this round have left.
   void reduce(const Span& source, const Span& target) { reduce(source, target, target); }
-  void reduce(Rank from, Rank to, Range range) { reduce(work(from)[range], work(to)[range]); }
+  void reduce(Rank from, Rank to, Range range);
   /// target = source + addend.
   void reduce(const Span& source, const Span& addend, const Span& target);
   /// A message without data.
@@ -96,9 +116,9 @@ class Builder {
   Call call_;
   std::vector<Rank> ranks_;
   std::vector<Rank> members_;
-  Vector input_;
-  Vector output_;
-  Vector work_;
+  Spans input_;
+  Spans output_;
+  Spans work_;
   Traits traits_;
   uint32_t traits_index_ = 0;
   std::string fixed_phase_;

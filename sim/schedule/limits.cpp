@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/progress.hpp"
 #include "core/resources.hpp"
 
 namespace collsim {
@@ -84,6 +85,7 @@ void require_operations_fit(double operations, Collective collective) {
 
 // Traits take as much memory as an operation does in all.
 void require_schedule_fits(const Schedule& schedule) {
+  report_progress("building the schedule");
   require_within_limit(static_cast<double>(schedule.operations.size()), "over");
   require_memory_for(static_cast<double>(schedule.operations.size() + schedule.traits.size()), schedule.call.collective,
                      false);

@@ -51,9 +51,6 @@ class ScheduleUseScope {
 /// limit, or cannot fit in this computer's memory. The collective decides what their check takes.
 void require_operations_fit(double operations, Collective collective = Collective::allreduce);
 
-/// The same for a schedule that is being built, and so may end larger still.
-void require_schedule_fits(const Schedule& schedule);
-
 /// Throws TooLarge if the process may not have that many bytes.
 void require_memory(double bytes);
 

@@ -12,9 +12,9 @@ class Prerequisites {
  public:
   /// `more` are dependencies beyond the schedule's own.
   explicit Prerequisites(const Schedule& schedule, const std::vector<Dependency>& more = {})
-      : starts_(3 * schedule.operations.size() + 2), events_(schedule.dependencies.size() + more.size()) {
+      : starts_(3 * schedule.operations.size() + 2), events_(schedule.dependencies().size() + more.size()) {
     const auto for_all = [&](auto visit) {
-      schedule.dependencies.for_each(visit);
+      schedule.dependencies().for_each(visit);
       for (const Dependency& one : more) visit(one);
     };
     // Counted two places ahead, so that filling the groups leaves each start where it belongs.

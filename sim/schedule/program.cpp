@@ -41,9 +41,9 @@ class CallReader {
       own.operations.push_back(op);
     }
     for (size_t kind = 0; kind < dependencies_taken_.size(); ++kind) {
-      const Runs<Dependency>& all = program_.dependencies.by_kind()[kind];
+      const Runs<Dependency>& all = program_.dependencies().by_kind()[kind];
       for (size_t& at = dependencies_taken_[kind]; at < all.size() && all[at].gate.op() < call.operations.end; ++at)
-        own.dependencies.push_back(shifted(all[at], -call.operations.begin));
+        own.require(shifted(all[at], -call.operations.begin));
     }
     return own;
   }
@@ -155,7 +155,7 @@ void ProgramBuilder::add_call(const Schedule& call, const std::vector<Rank>& mem
     schedule_.add(std::move(traits));
   }
   schedule_.streams.insert(schedule_.streams.end(), call.streams.begin(), call.streams.end());
-  call.dependencies.for_each([&](const Dependency& one) { schedule_.dependencies.push_back(shifted(one, first_op)); });
+  call.dependencies().for_each([&](const Dependency& one) { schedule_.require(shifted(one, first_op)); });
 
   double traffic = 1;
   for (Operation op : call.operations) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <cstring>
 #include "core/range.hpp"
 
 namespace collsim {
@@ -22,20 +23,24 @@ struct Numbered : Item {
 /// The capacity that a full array of such items should grow to.
 size_t grown_capacity(size_t items, size_t item_bytes);
 
-/// A sequence that stores a run once: consecutive items, each of which differs from the one before by one stride.
-/// Other items are stored as they are. Items can only be appended.
+/// A sequence that stores a run once: consecutive items, each of which differs from the one before by one stride. Where
+/// only a few fields depart from a stride, it stores just those for each item. Items can only be appended.
 template <class Item>
 class Runs {
   // An item is taken as a row of integers. Each prediction is compared with the real item, so any arithmetic is exact.
   static_assert(std::has_unique_object_representations_v<Item>);
-  using Words = std::array<uint64_t, sizeof(Item) / sizeof(uint64_t)>;
+  static constexpr uint32_t width = sizeof(Item) / sizeof(uint32_t);
+  using Words = std::array<uint32_t, width>;
 
-  // A run, of which `stored_` has the first item and the stride; or items that it has one by one.
+  // Consecutive items. `stored_` has them as they are; or the first and the stride, and then for each item a row of the
+  // words that do not follow that stride.
   struct Part {
     uint32_t begin = 0;
     uint32_t end = 0;
-    uint32_t stored = 0;
-    bool is_run = false;
+    size_t stored = 0;
+    uint16_t irregular = 0;                ///< a bit for each such word
+    uint8_t row = width;                   ///< its length: 0 in a run, and `width` if the items are as they are
+    std::array<uint8_t, width> columns{};  ///< where the row has each; words that are equal share a place
   };
 
  public:
@@ -46,19 +51,17 @@ class Runs {
 
   size_t size() const { return parts_.back().end; }
   bool empty() const { return size() == 0; }
-  /// The memory that it takes, in items.
-  size_t stored() const { return stored_.size(); }
+  size_t stored_bytes() const { return stored_.size() * sizeof(uint32_t); }
 
   Numbered<Item> operator[](size_t id) const { return item_of(part_at(id), static_cast<uint32_t>(id)); }
 
   void push_back(const Item& item) {
     const auto words = std::bit_cast<Words>(item);
-    const uint32_t id = parts_.back().end;
-    if (id % index_step == 0) index_.push_back(static_cast<uint32_t>(parts_.size() - 1));
-    if (parts_.back().is_run && !same(words, words_of(parts_.back(), id)))
-      parts_.push_back({id, id, static_cast<uint32_t>(stored_.size())});
-    ++parts_.back().end;
-    if (!parts_.back().is_run) store(words);
+    Part& last = parts_.back();
+    if (last.end % index_step == 0) index_.push_back(static_cast<uint32_t>(parts_.size() - 1));
+    if (last.row > 0 || !same(words, next_)) return store(words);
+    ++last.end;
+    next_ = stepped(next_, stride_, 1);
   }
 
   class Iterator {
@@ -93,14 +96,42 @@ class Runs {
   Iterator end() const { return {*this, size()}; }
   Slice slice(Range ids) const { return {Iterator(*this, ids.begin), Iterator(*this, ids.end)}; }
 
+  /// Calls `visit(item)` for each of those, in half the time that an iterator takes.
+  template <class Visit>
+  void for_each(Range ids, Visit visit) const {
+    if (ids.empty()) return;
+    std::array<Words, group_size> items;
+    auto id = static_cast<uint32_t>(ids.begin);
+    for (const Part* part = &part_at(id); id < ids.end; part += id == part->end) {
+      const uint32_t count = std::min({part->end - id, static_cast<uint32_t>(ids.end) - id, group_size});
+      unpack(*part, id - part->begin, count, items.data());
+      for (uint32_t i = 0; i < count; ++i) visit(Numbered<Item>{std::bit_cast<Item>(items[i]), id++});
+    }
+  }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each({0, static_cast<Count>(size())}, visit);
+  }
+
  private:
-  static constexpr uint32_t shortest_run = 16;
+  static constexpr uint32_t group_size = 32;  ///< of the items in which a stride is looked for
   static constexpr uint32_t index_step = 32;
 
   static bool same(const Words& a, const Words& b) {
-    uint64_t differences = 0;
-    for (size_t i = 0; i < a.size(); ++i) differences |= a[i] ^ b[i];
+    uint32_t differences = 0;
+    for (uint32_t i = 0; i < width; ++i) differences |= a[i] ^ b[i];
     return differences == 0;
+  }
+
+  static Words stepped(Words words, const Words& stride, uint32_t times) {
+    for (uint32_t i = 0; i < width; ++i) words[i] += stride[i] * times;
+    return words;
+  }
+
+  Words words_at(size_t place) const {
+    Words words;
+    std::memcpy(words.data(), &stored_[place], sizeof(words));
+    return words;
   }
 
   const Part& part_at(size_t id) const {
@@ -109,40 +140,88 @@ class Runs {
     return *part;
   }
 
-  Words words_of(const Part& part, uint32_t id) const {
-    if (!part.is_run) return stored_[part.stored + id - part.begin];
-    Words words;
-    for (size_t i = 0; i < words.size(); ++i)
-      words[i] = stored_[part.stored][i] + stored_[part.stored + 1][i] * (id - part.begin);
-    return words;
+  void unpack(const Part& part, uint32_t first, uint32_t count, Words* items) const {
+    if (part.row == width) {
+      std::memcpy(items, &stored_[part.stored + size_t{first} * width], count * sizeof(Words));
+      return;
+    }
+    const Words stride = words_at(part.stored + width);
+    Words words = stepped(words_at(part.stored), stride, first);
+    for (uint32_t i = 0; i < count; ++i, words = stepped(words, stride, 1)) items[i] = words;
+    const uint32_t* rows = stored_.data() + part.stored + 2 * width + size_t{first} * part.row;
+    for (uint32_t rest = part.irregular; rest != 0; rest &= rest - 1) {
+      const int word = std::countr_zero(rest);
+      for (uint32_t i = 0; i < count; ++i) items[i][word] = rows[i * part.row + part.columns[word]];
+    }
   }
 
-  Numbered<Item> item_of(const Part& part, uint32_t id) const { return {std::bit_cast<Item>(words_of(part, id)), id}; }
+  Numbered<Item> item_of(const Part& part, uint32_t id) const {
+    Words words;
+    unpack(part, id - part.begin, 1, &words);
+    return {std::bit_cast<Item>(words), id};
+  }
 
-  void store(const Words& words) {
-    Part& part = parts_.back();
-    Words stride{};
-    if (part.end - part.begin > 1)
-      for (size_t i = 0; i < words.size(); ++i) stride[i] = words[i] - stored_.back()[i];
-    in_step_ = std::min(part.end - part.begin, same(stride, stride_) ? in_step_ + 1 : 2);
-    stride_ = stride;
-    if (stored_.size() == stored_.capacity()) stored_.reserve(grown_capacity(stored_.size(), sizeof(Item)));
-    stored_.push_back(words);
-    if (in_step_ < shortest_run) return;
+  void append(const uint32_t* words, size_t count) {
+    if (stored_.size() + count > stored_.capacity())
+      stored_.reserve(grown_capacity(stored_.size() + count, sizeof(uint32_t)));
+    stored_.insert(stored_.end(), words, words + count);
+  }
 
-    stored_.resize(stored_.size() - shortest_run + 1);
-    stored_.push_back(stride);
-    const Part run{part.end - shortest_run, part.end, static_cast<uint32_t>(stored_.size() - 2), true};
-    part.end = run.begin;
-    if (part.begin == part.end) parts_.pop_back();
-    parts_.push_back(run);
+  [[gnu::noinline]] void store(const Words& words) {
+    if (const Part& last = parts_.back(); last.row < width) parts_.push_back({last.end, last.end, stored_.size()});
+    append(words.data(), width);
+    if (Part& last = parts_.back(); (++last.end - last.begin) % group_size == 0) pack_last_group();
+  }
+
+  // The words in which the items do not follow the stride. Each gets a column, unless an earlier word's will do.
+  static Part irregular_words(const std::array<Words, group_size>& items, const Words& stride) {
+    Words differences{};
+    for (uint32_t i = 1; i < group_size; ++i)
+      for (uint32_t word = 0; word < width; ++word)
+        differences[word] |= (items[i][word] - items[i - 1][word]) ^ stride[word];
+    Part part{.row = 0};
+    std::array<uint32_t, width> word_in{};
+    for (uint32_t word = 0; word < width; ++word) {
+      if (differences[word] == 0) continue;
+      const auto equals = [&](uint32_t other) {
+        return std::ranges::all_of(items, [&](const Words& item) { return item[word] == item[other]; });
+      };
+      part.irregular |= 1U << word;
+      part.columns[word] = std::find_if(word_in.begin(), word_in.begin() + part.row, equals) - word_in.begin();
+      if (part.columns[word] == part.row) word_in[part.row++] = word;
+    }
+    return part;
+  }
+
+  void pack_last_group() {
+    const size_t place = stored_.size() - size_t{group_size} * width;
+    std::array<Words, group_size> items;
+    std::memcpy(items.data(), &stored_[place], sizeof(items));
+    stride_ = stepped(items[1], items[0], ~0U);
+    next_ = stepped(items.back(), stride_, 1);
+    Part packed = irregular_words(items, stride_);
+    if (3 * packed.row > width) return;  // too little would be saved to pay for the unpacking
+
+    std::array<uint32_t, size_t{group_size} * width> rows;
+    for (uint32_t rest = packed.irregular; rest != 0; rest &= rest - 1) {
+      const int word = std::countr_zero(rest);
+      for (uint32_t i = 0; i < group_size; ++i) rows[i * packed.row + packed.columns[word]] = items[i][word];
+    }
+    stored_.resize(place + width);
+    append(stride_.data(), width);
+    append(rows.data(), size_t{group_size} * packed.row);
+    packed.stored = place;
+    packed.end = parts_.back().end;
+    packed.begin = parts_.back().end -= group_size;
+    if (parts_.back().begin == parts_.back().end) parts_.pop_back();
+    parts_.push_back(packed);
   }
 
   std::vector<Part> parts_{1};
-  std::vector<Words> stored_;
+  std::vector<uint32_t> stored_;
   std::vector<uint32_t> index_;  ///< for every `index_step` items, a part no later than the first one's
-  Words stride_{};               ///< between the last two items
-  uint32_t in_step_ = 0;         ///< how many of the last items have that stride
+  Words stride_{};               ///< these two, if the last part is a run
+  Words next_{};
 };
 
 }  // namespace collsim

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "schedule/limits.hpp"
+#include "schedule/step_order.hpp"
 
 namespace collsim {
 
@@ -12,25 +12,8 @@ std::string to_string(const Span& span) {
   return fmt::format("rank {}, {}{}", span.rank, name_of(span.buffer), to_string(span.range()));
 }
 
-Operation Operation::copy(const Span& source, const Span& target) {
-  Operation operation = reduce(source, target, target);
-  operation.action = Action::copy;
-  return operation;
-}
-
-Operation Operation::reduce(const Span& source, const Span& addend, const Span& target) {
-  if (source.count != target.count || source.count < 0)
-    throw CheckError(fmt::format("{} does not fit {}", to_string(source), to_string(target)));
-  return {.source_offset = source.offset,
-          .target_offset = target.offset,
-          .addend_offset = addend.offset,
-          .count = source.count,
-          .from = source.rank,
-          .to = target.rank,
-          .action = Action::reduce,
-          .source_buffer = source.buffer,
-          .target_buffer = target.buffer,
-          .addend_buffer = addend.buffer};
+void Operation::fail_to_fit(Span source, Span target) {
+  throw CheckError(fmt::format("{} does not fit {}", to_string(source), to_string(target)));
 }
 
 size_t Dependencies::size() const {
@@ -39,11 +22,9 @@ size_t Dependencies::size() const {
   return count;
 }
 
-OpId Schedule::add(const Operation& operation) {
-  constexpr size_t between_checks = 1 << 14;
-  operations.push_back(operation);
-  if (operations.size() % between_checks == 0) require_schedule_fits(*this);
-  return static_cast<OpId>(operations.size() - 1);
+const Dependencies& Schedule::dependencies() const {
+  if (!precedence.listed) precedence.listed = dependencies_of(*this, precedence.rounds);
+  return *precedence.listed;
 }
 
 uint32_t Schedule::add(Traits shared) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "schedule/call.hpp"
 #include "schedule/runs.hpp"
 
@@ -106,6 +107,8 @@ struct Traits {
   int64_t messages = 1;       ///< that it stands for
   int stream = no_stream;     ///< index into Schedule::streams
   int call = 0;               ///< index into Program::calls
+
+  friend bool operator==(const Traits&, const Traits&) = default;
 };
 
 /// A transfer if `from` and `to` differ, else work on one rank.
@@ -122,9 +125,11 @@ struct Operation {
   Buffer target_buffer = Buffer::output;
   Buffer addend_buffer = Buffer::output;
 
-  static Operation copy(const Span& source, const Span& target);
+  static Operation copy(const Span& source, const Span& target) { return move(Action::copy, source, target, target); }
   /// `addend` lies on the target's rank.
-  static Operation reduce(const Span& source, const Span& addend, const Span& target);
+  static Operation reduce(const Span& source, const Span& addend, const Span& target) {
+    return move(Action::reduce, source, addend, target);
+  }
   /// An operation without operands.
   static Operation on(Rank rank, Action action) { return {.from = rank, .to = rank, .action = action}; }
 
@@ -132,6 +137,22 @@ struct Operation {
   Span source() const { return {from, source_buffer, source_offset, count}; }
   Span target() const { return {to, target_buffer, target_offset, count}; }
   Span addend() const { return {to, addend_buffer, addend_offset, count}; }
+
+ private:
+  [[noreturn]] static void fail_to_fit(Span source, Span target);
+  static Operation move(Action action, const Span& source, const Span& addend, const Span& target) {
+    if (source.count != target.count || source.count < 0) fail_to_fit(source, target);
+    return {.source_offset = source.offset,
+            .target_offset = target.offset,
+            .addend_offset = addend.offset,
+            .count = source.count,
+            .from = source.rank,
+            .to = target.rank,
+            .action = action,
+            .source_buffer = source.buffer,
+            .target_buffer = target.buffer,
+            .addend_buffer = addend.buffer};
+  }
 };
 
 /// An operation as a schedule hands it out, with its OpId.
@@ -191,8 +212,7 @@ class Dependencies {
 
   template <class Visit>
   void for_each(Visit visit) const {
-    for (const Runs<Dependency>& kind : kinds_)
-      for (const Dependency& one : kind) visit(one);
+    for (const Runs<Dependency>& kind : kinds_) kind.for_each(visit);
   }
 
  private:
@@ -201,6 +221,20 @@ class Dependencies {
   }
 
   Kinds kinds_;
+};
+
+/// Consecutive operations of one round that are all staged, or all not. Sequencer says what the two words mean.
+struct RoundPart {
+  OpId end = 0;
+  int round = 0;
+  bool is_staged = false;
+};
+
+/// What a schedule's operations wait for: either listed, or implied by the rounds that they are in.
+struct Precedence {
+  /// If there are any, they hold every operation, all of which are local or two-sided, and nothing else orders those.
+  std::vector<RoundPart> rounds;
+  mutable std::optional<Dependencies> listed;  ///< of rounds, made when it is first asked for
 };
 
 struct Phase {
@@ -237,12 +271,16 @@ struct Program {
   std::vector<ProgramStep> steps;
 };
 
+struct Schedule;
+/// Throws TooLarge if a schedule that is being built is already past the limits; see limits.hpp.
+void require_schedule_fits(const Schedule& schedule);
+
 /// What is checked, replayed, counted and written to files, as plain data.
 struct Schedule {
   Call call;          ///< `custom` if it holds a program
   Library library{};  ///< of that call
   Runs<Operation> operations;
-  Dependencies dependencies;
+  Precedence precedence;
   std::vector<Traits> traits;
   std::vector<Stream> streams;
   std::vector<Phase> phases;
@@ -255,11 +293,25 @@ struct Schedule {
   /// One call is a program of one step.
   Program as_program() const;
 
+  /// Whether its rounds are all that orders it, which lets the checker and the fast engine take it round by round.
+  bool is_in_rounds() const { return !precedence.rounds.empty() && precedence.rounds.back().end == operations.size(); }
+  const Dependencies& dependencies() const;
+
   /// Throws InputError past max_operations.
-  OpId add(const Operation& operation);
+  OpId add(const Operation& operation) {
+    constexpr size_t between_checks = 1 << 14;
+    const size_t id = operations.size();
+    operations.push_back(operation);
+    if ((id + 1) % between_checks == 0) require_schedule_fits(*this);
+    return static_cast<OpId>(id);
+  }
   uint32_t add(Traits shared);
   int add(Stream stream);
-  void require(Event event, Gate gate) { dependencies.push_back({event, gate}); }
+  void require(Event event, Gate gate) { require({event, gate}); }
+  void require(Dependency dependency) {
+    if (!precedence.listed || !precedence.rounds.empty()) precedence = {.listed = dependencies()};
+    precedence.listed->push_back(dependency);
+  }
   /// The index of the phase of that name, which is added if it is new.
   int phase_named(std::string_view name);
 

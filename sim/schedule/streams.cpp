@@ -131,7 +131,7 @@ std::vector<Dependency> slice_dependencies(const Schedule& schedule) {
   if (!has_streams(schedule)) return {};
   const auto pairs_in = [&](Progress event, Step gate) {
     std::vector<std::pair<OpId, OpId>> pairs;
-    for (const Dependency& one : schedule.dependencies.between(event, gate)) {
+    for (const Dependency& one : schedule.dependencies().between(event, gate)) {
       const Traits& first = schedule.traits_of(schedule.operations[one.event.op()]);
       const Traits& second = schedule.traits_of(schedule.operations[one.gate.op()]);
       if (has_many_slices(first) && has_many_slices(second) && first.stream == second.stream)
@@ -153,7 +153,7 @@ Schedule without_streams(const Schedule& schedule) {
   plain.streams.clear();
   plain.namer = nullptr;
   for (Traits& traits : plain.traits) traits.stream = no_stream;
-  for (const Dependency& one : slice_dependencies(schedule)) plain.dependencies.push_back(one);
+  for (const Dependency& one : slice_dependencies(schedule)) plain.require(one);
 
   // A ring's own operations stay, as the waits that tie it to the rest.
   plain.operations = {};

@@ -28,6 +28,7 @@ class RequestReader {
 
   std::vector<Request> finish() {
     unmatched_.throw_if_unmatched();
+    for (Request& point : points_) point.sweep_points = static_cast<int>(points_.size());
     return std::move(points_);
   }
 

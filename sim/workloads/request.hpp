@@ -65,7 +65,8 @@ struct Request {
 
   std::shared_ptr<const Workload> workload;  ///< null for one call of `collective`
   Swept swept;
-  Value written;  ///< the keys that it was read from, if any, for errors that point at them
+  int sweep_points = 1;  ///< of the sweep that it is in, which share the time that `engine: auto` gives SimGrid
+  Value written;         ///< the keys that it was read from, if any, for errors that point at them
 
   Library effective_library() const;
   int effective_iterations() const;

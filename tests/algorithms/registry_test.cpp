@@ -49,7 +49,7 @@ std::string fault_of(const Schedule& schedule) {
 
 bool same_operations(const Schedule& a, const Schedule& b) {
   const auto same = [](const Operation& x, const Operation& y) { return std::memcmp(&x, &y, sizeof x) == 0; };
-  return a.dependencies.size() == b.dependencies.size() && std::ranges::equal(a.operations, b.operations, same);
+  return a.dependencies().size() == b.dependencies().size() && std::ranges::equal(a.operations, b.operations, same);
 }
 
 // MPI's algorithms can be asked for under either library, whichever has them.

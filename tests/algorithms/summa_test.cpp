@@ -157,7 +157,7 @@ TEST_CASE("the checker finds a product that is missing, repeated, early or of th
                    s.require(delivered(0), {s.add(*second), Step::send});
                  }),
                  "multiplies A(0, 0) by B(0, 1) a second time");
-  CHECK_CONTAINS(fault([&](Schedule& s) { s.dependencies = {}; }), "can read A(0, 0) on rank 1 before it has arrived");
+  CHECK_CONTAINS(fault([&](Schedule& s) { s.precedence = {}; }), "can read A(0, 0) on rank 1 before it has arrived");
   CHECK_CONTAINS(fault([&](Schedule& s) { edit(s, op, [](Operation& product) { product.addend_offset += 2; }); }),
                  "do not belong together");
   CHECK_CONTAINS(fault([&](Schedule& s) { drop_dependencies(s, [&](Dependency d) { return d.event.op() == op; }); }),

@@ -28,7 +28,7 @@ void shift_target(Schedule& schedule, OpId id) {
 // The copy follows the original, and whatever waited for that waits for the copy as well.
 void repeat(Schedule& schedule, OpId op) {
   const OpId again = schedule.add(Operation(schedule.operations[op]));
-  Dependencies(schedule.dependencies).for_each([&](const Dependency& dependency) {
+  Dependencies(schedule.dependencies()).for_each([&](const Dependency& dependency) {
     if (dependency.event.op() == op) schedule.require({again, dependency.event.stage()}, dependency.gate);
   });
   schedule.require(delivered(op), {again, Step::send});

@@ -64,7 +64,7 @@ TEST_CASE("the checker passes no mutant of a stream whose plain form is wrong") 
       CHECK(caught > 0.8 * in_streams);
 
       caught = 0;
-      for (uint32_t dropped = 0; dropped < right.dependencies.size(); ++dropped) {
+      for (uint32_t dropped = 0; dropped < right.dependencies().size(); ++dropped) {
         Schedule mutant = right;
         drop_dependencies(mutant, [&](const Numbered<Dependency>& one) { return one.id == dropped; });
         judge(mutant, fmt::format("without dependency {}", dropped));

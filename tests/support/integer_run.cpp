@@ -114,7 +114,7 @@ Causes causes_in(const Schedule& schedule, bool rendezvous) {
     causes[released(op).index()] = {started(op).index()};
     causes[delivered(op).index()] = {released(op).index()};
   }
-  schedule.dependencies.for_each([&](const Dependency& dependency) {
+  schedule.dependencies().for_each([&](const Dependency& dependency) {
     const OpId op = dependency.gate.op();
     const Step step = dependency.gate.stage();
     const bool holds_sender = rendezvous && step == Step::receive &&

@@ -14,8 +14,10 @@ inline void edit(Schedule& schedule, OpId id, const std::function<void(Operation
 
 inline void drop_dependencies(Schedule& schedule, const std::function<bool(const Numbered<Dependency>&)>& is_dropped) {
   uint32_t id = 0;
-  std::exchange(schedule.dependencies, {}).for_each([&](const Dependency& one) {
-    if (!is_dropped({one, id++})) schedule.dependencies.push_back(one);
+  const Dependencies all = schedule.dependencies();
+  schedule.precedence = {};
+  all.for_each([&](const Dependency& one) {
+    if (!is_dropped({one, id++})) schedule.require(one);
   });
 }
 

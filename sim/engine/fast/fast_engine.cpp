@@ -11,12 +11,14 @@ namespace collsim {
 namespace fast {
 namespace {
 
-class FastEngine : public Engine {
+class FastEngine : public RestartableEngine {
  public:
   explicit FastEngine(const std::vector<Rate>& capacities)
       : capacities_(capacities), batch_(capacities), lone_(capacities.size()), shared_(capacities) {}
 
   Seconds now() const override { return now_; }
+
+  void restart() override { now_ = Seconds(); }
 
   void after(Seconds delay, Token token) override { delays_.add(now_ + delay, token); }
 
@@ -89,7 +91,7 @@ class FastEngine : public Engine {
 }  // namespace
 }  // namespace fast
 
-std::unique_ptr<Engine> make_fast_engine(const std::vector<Rate>& capacities) {
+std::unique_ptr<RestartableEngine> make_fast_engine(const std::vector<Rate>& capacities) {
   return std::make_unique<fast::FastEngine>(capacities);
 }
 

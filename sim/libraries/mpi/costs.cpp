@@ -26,7 +26,7 @@ void MpiCosts::find_exchanges() {
   const auto are_posted_together = [&](OpId sent, OpId received) {
     if (waits.empty()) {
       waits.resize(3 * schedule_.operations.size());
-      schedule_.dependencies.for_each(
+      schedule_.dependencies().for_each(
           [&](const Dependency& one) { waits[one.gate.index()] += static_cast<uint32_t>(mix(0, one.event.index())); });
     }
     return waits[Gate(sent, Step::send).index()] == waits[Gate(received, Step::receive).index()];

@@ -20,6 +20,7 @@ class MpiCosts : public CostModel {
   Seconds tail(const ScheduledOp& op) const override;
   Transfer transfer(const ScheduledOp& op) override;
   Seconds work(const ScheduledOp& op) const override;
+  bool looks_at_neighbours() const override { return !first_touches_.empty() || !exchanges_.empty(); }
   Rate reduce_rate(const ScheduledOp& op) const override { return call_of(op).reduce_rate; }
   const char* what_caps() const override { return "MPI holds"; }
 

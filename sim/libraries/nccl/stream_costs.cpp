@@ -43,7 +43,7 @@ std::vector<std::vector<StreamCosts::TimedRing*>> StreamCosts::rings_side_by_sid
   if (rings_.empty()) return {};
   std::unordered_map<OpId, uint64_t> waits;
   for (const auto& entry : rings_) waits[entry.second.flow.id] = 0;
-  schedule_.dependencies.for_each([&](const Dependency& one) {
+  schedule_.dependencies().for_each([&](const Dependency& one) {
     if (const auto flow = waits.find(one.gate.op()); flow != waits.end()) flow->second += mix(0, one.event.index());
   });
   std::map<int, std::map<uint64_t, size_t>> orders_by_call;

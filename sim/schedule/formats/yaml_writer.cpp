@@ -124,7 +124,7 @@ class Writer {
         prerequisites_(schedule),
         is_awaited_(schedule.operations.size()),
         is_staged_(schedule.operations.size()) {
-    schedule.dependencies.for_each([&](const Dependency& dependency) {
+    schedule.dependencies().for_each([&](const Dependency& dependency) {
       is_awaited_[dependency.event.op()] = true;
       if (dependency.gate.stage() != Step::apply) return;
       is_staged_[dependency.gate.op()] = true;
@@ -207,7 +207,7 @@ class Writer {
 bool same_order(const Schedule& a, const Schedule& b) {
   const auto sorted = [](const Schedule& schedule) {
     std::vector<std::pair<uint32_t, uint32_t>> pairs;
-    schedule.dependencies.for_each(
+    schedule.dependencies().for_each(
         [&](const Dependency& one) { pairs.emplace_back(one.gate.index(), one.event.index()); });
     std::ranges::sort(pairs);
     return pairs;
