@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <memory_resource>
 #include "check/content.hpp"
 
 namespace collsim {
@@ -11,6 +12,9 @@ namespace collsim {
 /// where the last write was, since algorithms work their way along a buffer.
 class ContentMap {
  public:
+  /// `room` is for that many segments; it grows if they are more.
+  ContentMap(size_t room, std::pmr::memory_resource* pool) : parts_(room + 2, pool), above_(room + 1) {}
+
   /// Calls `visit(length, content)` over a range that is not empty.
   template <class Visit>
   void for_each(Range range, Visit visit) const {
@@ -21,13 +25,19 @@ class ContentMap {
     }
   }
 
-  void write(Range range, Content content) {
+  [[gnu::always_inline]] void write(Range range, Content content) {
     if (above_ - below_ < 2) grow();
     move_gap_to(range.begin);
     if (begin_of_first_above() < range.begin) parts_[below_++] = {range.begin, parts_[above_].content};
     while (parts_[above_].end <= range.end) ++above_;
     if (below_ > 0 && parts_[below_ - 1].content == content) --below_;
     if (parts_[above_].content != content) parts_[--above_] = {range.end, content};
+  }
+
+  /// For a use that is soon to come. GCC would drop a call of it, as having no effect.
+  [[gnu::always_inline]] void prefetch() const {
+    __builtin_prefetch(gap_begin() - (below_ > 0 ? 1 : 0));
+    __builtin_prefetch(gap_end());
   }
 
  private:
@@ -56,15 +66,15 @@ class ContentMap {
     while (parts_[above_].end <= address) parts_[below_++] = parts_[above_++];
   }
 
-  void grow() {
-    const size_t more = 2 * parts_.size();
+  [[gnu::noinline]] void grow() {
+    const size_t more = parts_.size();
     parts_.insert(parts_.begin() + above_, more, {});
     above_ += more;
   }
 
-  std::vector<Part> parts_{8};
-  uint32_t below_ = 0;  ///< the gap is [below_, above_)
-  uint32_t above_ = 7;
+  std::pmr::vector<Part> parts_;
+  size_t below_ = 0;  ///< the gap is [below_, above_)
+  size_t above_;
 };
 
 }  // namespace collsim

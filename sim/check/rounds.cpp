@@ -10,13 +10,17 @@ bool overlap(Range a, Range b) { return a.begin < b.end && b.begin < a.end; }
 
 class RoundProof {
  public:
-  explicit RoundProof(const Schedule& schedule) : schedule_(schedule), ranks_(call_.ranks) {
+  explicit RoundProof(const Schedule& schedule) : schedule_(schedule), steps_(call_.ranks) {
+    // A vector is usually cut by half of a rank's operations, and joined again by the others.
+    const size_t room = 4 + schedule.operations.size() / call_.ranks / 2;
+    ranks_.reserve(call_.ranks);
     accesses_.reserve(call_.ranks);
+    moves_.reserve(call_.ranks);
     for (Rank rank = 0; rank < call_.ranks; ++rank) {
       const auto buffer = [&](Buffer which, Count length) {
         return Range{0, length}.shifted(call_.address(rank, which));
       };
-      RankState& own = ranks_[rank];
+      RankState& own = ranks_.emplace_back(RankState{{room, &pool_}});
       own.buffers = {buffer(Buffer::input, call_.input_count(rank)), buffer(Buffer::output, call_.output_count(rank)),
                      buffer(Buffer::scratch, schedule.scratch_count)};
       if (const Range input = own.buffers[0]; !input.empty())
@@ -47,19 +51,24 @@ class RoundProof {
     Rank to = 0;
     bool is_staged = false;
   };
-  // What is to be written when all of the round has been read.
-  struct Write {
-    Range target;
+  // Contiguous elements that go from one place to another.
+  struct Move {
+    Range source;
     Count addend = 0;
-    Content content;  ///< as it is at the target
-    Rank rank = 0;
+    Count target = 0;
+    Rank from = 0;
+    Rank to = 0;
     bool adds = false;
+    size_t runs_end = 0;  ///< in `sent_`
   };
   struct RankState {
     ContentMap memory;
-    std::array<Range, 3> buffers;                      ///< by Buffer
-    std::array<uint32_t, Sequencer::short_step> step;  ///< places in `accesses_`
-    uint32_t step_length = 0;
+    std::array<Range, 3> buffers;  ///< by Buffer
+  };
+  // A rank's operations of the current round, as places in `accesses_`.
+  struct RankStep {
+    std::array<uint32_t, Sequencer::short_step> places;
+    uint32_t length = 0;
   };
 
   Range addresses(const Span& span) {
@@ -83,17 +92,10 @@ class RoundProof {
       const Range addend = adds ? addresses(addend_span) : target;
       holds_ &= (addend == target || !overlap(addend, target)) &&
                 (op.from != op.to || source == target || !overlap(source, target));
-      if (!holds_) return;
       widen(access.source, source);
       widen(access.addend, addend);
       widen(access.target, target);
-      Count at = 0;
-      ranks_[op.from].memory.for_each(source, [&](Count length, Content content) {
-        holds_ &= content.weights != 0;
-        writes_.push_back({Range{at, at + length}.shifted(target.begin), addend.begin + at,
-                           content.moved(target.begin - source.begin), op.to, adds});
-        at += length;
-      });
+      moves_.push_back({source, addend.begin, target.begin, op.from, op.to, adds});
     });
     accesses_.push_back(access);
     join_step(op.from);
@@ -101,14 +103,14 @@ class RoundProof {
   }
 
   void join_step(Rank rank) {
-    RankState& own = ranks_[rank];
+    RankStep& own = steps_[rank];
     const Access& latest = accesses_.back();
-    for (uint32_t i = 0; i < own.step_length; ++i) {
-      const Access& other = accesses_[own.step[i]];
+    for (uint32_t i = 0; i < own.length; ++i) {
+      const Access& other = accesses_[own.places[i]];
       holds_ &= !races(latest, other, rank) && !races(other, latest, rank);
     }
-    holds_ &= own.step_length < own.step.size();
-    if (holds_) own.step[own.step_length++] = static_cast<uint32_t>(accesses_.size() - 1);
+    holds_ &= own.length < own.places.size();
+    if (holds_) own.places[own.length++] = static_cast<uint32_t>(accesses_.size() - 1);
   }
 
   // A staged write follows the rank's sends to others, and takes turns with the other staged writes.
@@ -120,37 +122,63 @@ class RoundProof {
            (overlap(writer.target, other.target) || overlap(writer.target, other.addend));
   }
 
-  void land(const Write& write) {
-    ContentMap& memory = ranks_[write.rank].memory;
-    if (!write.adds) return memory.write(write.target, write.content);
-    const Count distance = write.target.begin - write.addend;
-    sums_.clear();
-    memory.for_each(write.target.shifted(-distance), [&](Count length, Content own) {
-      holds_ &= own.weights != 0;
-      sums_.push_back({length, own.moved(distance) + write.content});
+  void read(Move& move) {
+    ranks_[move.from].memory.for_each(move.source, [&](Count length, Content content) {
+      holds_ &= content.weights != 0;
+      sent_.push_back({length, content.moved(move.target - move.source.begin)});
     });
-    Count at = write.target.begin;
+    move.runs_end = sent_.size();
+  }
+
+  void write(const Move& move, Range target, Content content) {
+    ContentMap& memory = ranks_[move.to].memory;
+    if (!move.adds) return memory.write(target, content);
+    const Count distance = move.target - move.addend;
+    sums_.clear();
+    memory.for_each(target.shifted(-distance), [&](Count length, Content own) {
+      holds_ &= own.weights != 0;
+      sums_.push_back({length, own.moved(distance) + content});
+    });
     for (const ContentRun& sum : sums_) {
-      memory.write({at, at + sum.count}, sum.content);
-      at += sum.count;
+      memory.write({target.begin, target.begin + sum.count}, sum.content);
+      target.begin += sum.count;
     }
   }
 
+  // Nothing is written before all of the round has been read.
   bool end_round() {
     if (!holds_) return false;
-    for (const Write& write : writes_) land(write);
-    for (const Access& access : accesses_) ranks_[access.from].step_length = ranks_[access.to].step_length = 0;
-    writes_.clear();
+    for_each_of_round(&Move::from, [&](Move& move) { read(move); });
+    size_t run = 0;
+    for_each_of_round(&Move::to, [&](const Move& move) {
+      for (Count at = move.target; run < move.runs_end; at += sent_[run++].count)
+        write(move, {at, at + sent_[run].count}, sent_[run].content);
+    });
+    for (const Access& access : accesses_) steps_[access.from].length = steps_[access.to].length = 0;
     accesses_.clear();
+    moves_.clear();
+    sent_.clear();
     return holds_;
+  }
+
+  template <class Visit>
+  void for_each_of_round(Rank Move::*end, Visit visit) {
+    constexpr size_t lookahead = 12;
+    for (size_t i = 0; i < moves_.size(); ++i) {
+      if (i + lookahead < moves_.size()) ranks_[moves_[i + lookahead].*end].memory.prefetch();
+      visit(moves_[i]);
+    }
   }
 
   const Schedule& schedule_;
   const Call& call_ = schedule_.call;
   const CallContents contents_{call_};
+  std::pmr::monotonic_buffer_resource pool_;
   std::vector<RankState> ranks_;
-  std::vector<Access> accesses_;  ///< these two, of the current round
-  std::vector<Write> writes_;
+  std::vector<RankStep> steps_;
+  std::vector<Access> accesses_;  ///< these three, of the current round
+  std::vector<Move> moves_;
+  std::vector<ContentRun> sent_;  ///< as it is at its target
   std::vector<ContentRun> sums_;
   bool holds_ = true;
 };

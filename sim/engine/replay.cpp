@@ -52,8 +52,11 @@ Timeline unpacked(std::string_view bytes) {
 
 Timeline replay_fast(const Schedule& schedule, const Platform& platform, const Costs& costs,
                      const Conditions& conditions) {
-  if (std::optional<Timeline> timeline = replay_by_rounds(schedule, platform, costs, conditions))
-    return std::move(*timeline);
+  // A small schedule has little to gain, and so keeps the very digits that it has as a program's step or as a file.
+  constexpr size_t fewest_for_rounds = 4096;
+  if (schedule.operations.size() >= fewest_for_rounds)
+    if (std::optional<Timeline> timeline = replay_by_rounds(schedule, platform, costs, conditions))
+      return std::move(*timeline);
   return execute(schedule, platform, costs, conditions, *make_fast_engine(platform.capacities()));
 }
 

@@ -66,7 +66,10 @@ void Builder::copy(const Span& source, const Span& target) {
   if (!same_memory(source, target)) add(operation);
 }
 
-void Builder::copy(Rank from, Rank to, Range range) { copy(work(from)[range], work(to)[range]); }
+// These two are the inner loop of most algorithms.
+[[gnu::flatten]] void Builder::copy(Rank from, Rank to, Range range) { copy(work(from)[range], work(to)[range]); }
+
+[[gnu::flatten]] void Builder::reduce(Rank from, Rank to, Range range) { reduce(work(from)[range], work(to)[range]); }
 
 void Builder::copy(const Span& source, const Span& target, const std::vector<Piece>& pieces) {
   copy(source, target, pack(pieces));
@@ -95,8 +98,6 @@ void Builder::replace(const Span& source, const Span& target) { add(Operation::c
 void Builder::reduce(const Span& source, const Span& addend, const Span& target) {
   add(Operation::reduce(source, addend, target), true);
 }
-
-void Builder::reduce(Rank from, Rank to, Range range) { reduce(work(from)[range], work(to)[range]); }
 
 OpId Builder::add(Operation operation, bool staged) {
   operation.traits = traits_index_;

@@ -31,7 +31,7 @@ class Spans {
   const Vector& vector() const { return vector_; }
 
  private:
-  void fill() const;
+  [[gnu::noinline]] void fill() const;
 
   Vector vector_;
   int ranks_ = 0;

@@ -95,7 +95,7 @@ void require_schedule_fits(const Schedule& schedule) {
 // addresses, so arrays grow faster, until even the addresses might be refused.
 size_t grown_capacity(size_t items, size_t item_bytes) {
   static const auto most_bytes = static_cast<size_t>(std::min(2_GiB, total_memory() / 8).value());
-  return std::max({size_t{8}, 2 * items, std::min(8 * items, most_bytes / item_bytes)});
+  return std::max(2 * items, std::min(8 * items, most_bytes / item_bytes));
 }
 
 void require_memory(double bytes) {

@@ -56,12 +56,17 @@ class Runs {
   Numbered<Item> operator[](size_t id) const { return item_of(part_at(id), static_cast<uint32_t>(id)); }
 
   void push_back(const Item& item) {
-    const auto words = std::bit_cast<Words>(item);
-    Part& last = parts_.back();
-    if (last.end % index_step == 0) index_.push_back(static_cast<uint32_t>(parts_.size() - 1));
-    if (last.row > 0 || !same(words, next_)) return store(words);
-    ++last.end;
-    next_ = stepped(next_, stride_, 1);
+    Part* last = &parts_.back();
+    if (last->end % index_step == 0) index_.push_back(static_cast<uint32_t>(parts_.size() - 1));
+    if (last->row == 0 && is_next(item)) {
+      ++last->end;
+      next_ = stepped(next_, stride_, 1);
+      return;
+    }
+    if (last->row < width || (last->end - last->begin) % group_size == 0) last = &begin_group();
+    const uint32_t place = last->end++ - last->begin;
+    std::memcpy(&stored_[last->stored + size_t{place} * width], &item, sizeof(item));
+    if ((place + 1) % group_size == 0) pack_last_group();
   }
 
   class Iterator {
@@ -117,13 +122,19 @@ class Runs {
   static constexpr uint32_t group_size = 32;  ///< of the items in which a stride is looked for
   static constexpr uint32_t index_step = 32;
 
-  static bool same(const Words& a, const Words& b) {
-    uint32_t differences = 0;
-    for (uint32_t i = 0; i < width; ++i) differences |= a[i] ^ b[i];
-    return differences == 0;
+  // Wider loads would stall on an item that has just been written field by field.
+  bool is_next(const Item& item) const {
+    using Pairs = std::array<uint64_t, width / 2>;
+    const auto given = std::bit_cast<Pairs>(item);
+    const auto expected = std::bit_cast<Pairs>(next_);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < given.size(); ++i)
+      if (given[i] != expected[i]) return false;
+    return true;
   }
 
   static Words stepped(Words words, const Words& stride, uint32_t times) {
+#pragma GCC unroll 16
     for (uint32_t i = 0; i < width; ++i) words[i] += stride[i] * times;
     return words;
   }
@@ -161,22 +172,19 @@ class Runs {
     return {std::bit_cast<Item>(words), id};
   }
 
-  void append(const uint32_t* words, size_t count) {
-    if (stored_.size() + count > stored_.capacity())
-      stored_.reserve(grown_capacity(stored_.size() + count, sizeof(uint32_t)));
-    stored_.insert(stored_.end(), words, words + count);
-  }
-
-  [[gnu::noinline]] void store(const Words& words) {
+  [[gnu::noinline]] Part& begin_group() {
     if (const Part& last = parts_.back(); last.row < width) parts_.push_back({last.end, last.end, stored_.size()});
-    append(words.data(), width);
-    if (Part& last = parts_.back(); (++last.end - last.begin) % group_size == 0) pack_last_group();
+    const size_t size = stored_.size() + size_t{group_size} * width;
+    if (size > stored_.capacity()) stored_.reserve(grown_capacity(size, sizeof(uint32_t)));
+    stored_.resize(size);
+    return parts_.back();
   }
 
   // The words in which the items do not follow the stride. Each gets a column, unless an earlier word's will do.
   static Part irregular_words(const std::array<Words, group_size>& items, const Words& stride) {
     Words differences{};
     for (uint32_t i = 1; i < group_size; ++i)
+#pragma GCC unroll 16
       for (uint32_t word = 0; word < width; ++word)
         differences[word] |= (items[i][word] - items[i - 1][word]) ^ stride[word];
     Part part{.row = 0};
@@ -193,7 +201,7 @@ class Runs {
     return part;
   }
 
-  void pack_last_group() {
+  [[gnu::noinline]] void pack_last_group() {
     const size_t place = stored_.size() - size_t{group_size} * width;
     std::array<Words, group_size> items;
     std::memcpy(items.data(), &stored_[place], sizeof(items));
@@ -202,14 +210,13 @@ class Runs {
     Part packed = irregular_words(items, stride_);
     if (3 * packed.row > width) return;  // too little would be saved to pay for the unpacking
 
-    std::array<uint32_t, size_t{group_size} * width> rows;
+    std::ranges::copy(stride_, &stored_[place + width]);
+    uint32_t* rows = &stored_[place + 2 * width];
     for (uint32_t rest = packed.irregular; rest != 0; rest &= rest - 1) {
       const int word = std::countr_zero(rest);
       for (uint32_t i = 0; i < group_size; ++i) rows[i * packed.row + packed.columns[word]] = items[i][word];
     }
-    stored_.resize(place + width);
-    append(stride_.data(), width);
-    append(rows.data(), size_t{group_size} * packed.row);
+    stored_.resize(place + 2 * width + size_t{group_size} * packed.row);
     packed.stored = place;
     packed.end = parts_.back().end;
     packed.begin = parts_.back().end -= group_size;

@@ -139,7 +139,7 @@ struct Operation {
   Span addend() const { return {to, addend_buffer, addend_offset, count}; }
 
  private:
-  [[noreturn]] static void fail_to_fit(Span source, Span target);
+  [[noreturn, gnu::noinline]] static void fail_to_fit(Span source, Span target);
   static Operation move(Action action, const Span& source, const Span& addend, const Span& target) {
     if (source.count != target.count || source.count < 0) fail_to_fit(source, target);
     return {.source_offset = source.offset,
@@ -273,7 +273,7 @@ struct Program {
 
 struct Schedule;
 /// Throws TooLarge if a schedule that is being built is already past the limits; see limits.hpp.
-void require_schedule_fits(const Schedule& schedule);
+[[gnu::noinline]] void require_schedule_fits(const Schedule& schedule);
 
 /// What is checked, replayed, counted and written to files, as plain data.
 struct Schedule {

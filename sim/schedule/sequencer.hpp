@@ -51,9 +51,9 @@ class Sequencer {
     return step_lengths_[rank] <= empty + short_step;
   }
 
-  void begin_part(bool staged);
+  [[gnu::noinline]] void begin_part(bool staged);
   StepOrder& order();
-  OpId add_listed(Operation operation, bool staged);
+  [[gnu::noinline]] OpId add_listed(Operation operation, bool staged);
   void join_long_step(Rank rank);
 
   Schedule& schedule_;

@@ -17,8 +17,9 @@ PricedRound::PricedRound(const Schedule& schedule, const Platform& platform, con
   }
 }
 
-void PricedRound::price(const ScheduledOp& op, const Kind& kind, Message& message) {
+void PricedRound::price(const ScheduledOp& op, Message& message) {
   CostModel& model = costs_.of(op);
+  const Kind kind = kind_of(op);
   if (kind != last_kind_ || !may_reuse_) {
     const Handshake handshake = model.handshake(op);
     const Traits& traits = schedule_.traits_of(op);
@@ -31,7 +32,7 @@ void PricedRound::price(const ScheduledOp& op, const Kind& kind, Message& messag
                        traits.target_lane,
                        handshake};
   }
-  message.kind = kind;
+  message.kind = last_kind_;
   message.from = op.from;
   message.to = op.to;
   message.overheads = last_overheads_;
@@ -43,16 +44,16 @@ void PricedRound::price(const ScheduledOp& op, const Kind& kind, Message& messag
   message.latency = moved.latency;
   message.bytes = flow.bytes;
   message.weight = flow.weight;
-  message.rate = message.cap = flow.cap;
-  message.links.clear();
-  message.duration = Seconds();
-  if (flow.bytes == 0) return;
-  for (const ResourceId link : flow.resources) {
-    message.links.push_back(link);
-    message.rate = std::min(message.rate, platform_.capacities()[link]);
+  message.cap = flow.cap;
+  message.links.resize(flow.bytes > 0 ? flow.resources.size() : 0, boost::container::default_init);
+  Rate rate = flow.cap;
+  for (size_t i = 0; i < message.links.size(); ++i) {
+    message.links[i] = flow.resources[i];
+    rate = std::min(rate, platform_.capacities()[flow.resources[i]]);
   }
-  message.duration = Seconds(flow.bytes / message.rate.value());
-  has_plain_flows_ &= moved.beside.bytes == 0 && (flow.resources.empty() || message.rate < unlimited);
+  message.rate = rate;
+  message.duration = flow.bytes > 0 ? Seconds(flow.bytes / rate.value()) : Seconds();
+  has_plain_flows_ &= moved.beside.bytes == 0 && (message.links.empty() || rate < unlimited);
 }
 
 }  // namespace collsim::rounds

@@ -64,8 +64,8 @@ class PricedRound {
   Message& add(const ScheduledOp& op, bool is_staged) {
     if (size_ == messages_.size()) messages_.emplace_back();
     Message& message = messages_[size_++];
-    const Kind kind{op.count, unlabelled_[op.traits], op.action, op.source_buffer, op.target_buffer, op.from == op.to};
-    if (kind != message.kind || op.from != message.from || op.to != message.to || !may_reuse_) price(op, kind, message);
+    if (kind_of(op) != message.kind || op.from != message.from || op.to != message.to || !may_reuse_)
+      price(op, message);
     message.id = op.id;
     message.is_staged = is_staged;
     return message;
@@ -77,7 +77,10 @@ class PricedRound {
   bool has_plain_flows() const { return has_plain_flows_; }
 
  private:
-  void price(const ScheduledOp& op, const Kind& kind, Message& message);
+  Kind kind_of(const Operation& op) const {
+    return {op.count, unlabelled_[op.traits], op.action, op.source_buffer, op.target_buffer, op.from == op.to};
+  }
+  void price(const ScheduledOp& op, Message& message);
 
   const Schedule& schedule_;
   const Platform& platform_;

@@ -13,7 +13,7 @@ constexpr Seconds per_new_link{3e-6};
 constexpr Seconds per_link{0.2e-6};
 constexpr Seconds per_pair_of_links{1.5e-9};   // it searches a flow's links for each one that it adds
 constexpr Seconds per_neighbour{5e-9};         // and visits a link's flows whenever one comes
-constexpr Seconds per_shared_crossing{40e-9};  // for each solution
+constexpr Seconds per_shared_crossing{60e-9};  // for each solution
 
 }  // namespace
 
