@@ -29,4 +29,8 @@ Condition separate_buffers() {
   return {"separate input and output buffers", [](const Problem& problem) { return !problem.call.in_place(); }};
 }
 
+Condition even_blocks() {
+  return {"blocks of one size", [](const Problem& problem) { return !problem.call.uneven; }};
+}
+
 }  // namespace collsim

@@ -87,5 +87,6 @@ inline auto plain(void (*algorithm)(Builder&)) {
 }
 
 Condition separate_buffers();
+Condition even_blocks();
 
 }  // namespace collsim

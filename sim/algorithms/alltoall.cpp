@@ -4,7 +4,7 @@
 namespace collsim::textbook {
 namespace {
 
-void in_batches(Builder& b, const Problem& problem) { alltoall_in_batches(b, problem.settings, !b.call().uneven); }
+void in_batches(Builder& b, const Problem& problem) { alltoall_in_batches(b, problem.settings, !b.call().takes_counts()); }
 
 // Each send or receive that completes makes room for the next.
 void linear_sync(Builder& b, const Problem& problem) {
@@ -88,7 +88,6 @@ void bruck_alltoall(Builder& b, bool copies_back) {
 }
 
 std::vector<Algorithm> alltoall_algorithms() {
-  const Condition even_blocks{"blocks of one size", [](const Problem& problem) { return !problem.call.uneven; }};
   return for_collective(
       Collective::alltoall,
       {{.name = "linear",
@@ -117,16 +116,22 @@ std::vector<Algorithm> alltoall_algorithms() {
         .build = plain([](Builder& b) { pairwise_alltoall(b, is_power_of_two(b.size())); })},
        {.name = "bruck",
         .description = "Half of all blocks move 1, 2, 4, ... ranks ahead at each step, packed into one message",
-        .conditions = {even_blocks},
+        .conditions = {even_blocks()},
         .cost = {"log2(p) (alpha + n/2 beta)",
                  [](const CostTerms& t) { return log_p(t) * (t.alpha + t.n / 2 * t.beta); }},
         .build = plain([](Builder& b) { bruck_alltoall(b, false); })},
        {.name = "pairwise-replace",
         .description = "Pairs of ranks swap their blocks, which also works in place",
-        .conditions = {even_blocks},
+        .conditions = {even_blocks()},
         .cost = {"(2p-3) (alpha + n/p beta)",
                  [](const CostTerms& t) { return (2 * t.p - 3) * (t.alpha + t.n / t.p * t.beta); }},
         .build = plain(pairwise_replace)}});
+}
+
+std::vector<Algorithm> alltoallv_algorithms() {
+  std::vector<Algorithm> all = for_collective(Collective::alltoallv, alltoall_algorithms());
+  std::erase_if(all, [](const Algorithm& one) { return one.name == "bruck" || one.name == "linear-sync"; });
+  return all;
 }
 
 }  // namespace collsim::textbook

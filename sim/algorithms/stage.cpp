@@ -8,6 +8,7 @@ namespace collsim::textbook {
 void run_stage(Builder& b, const Problem& problem, const Stage& stage, const Algorithm& algorithm,
                const Settings& settings) {
   Call call{stage.collective, static_cast<int>(stage.members.size()), stage.count, b.call().element, stage.root};
+  call.has_integers = b.call().has_integers;
   const Vector input = [&](Rank r) { return stage.input(stage.members[r])[{0, call.input_count(r)}]; };
   const Vector output = [&](Rank r) { return stage.output(stage.members[r])[{0, call.output_count(r)}]; };
   for (Rank r = 0; r < call.ranks; ++r)

@@ -11,6 +11,7 @@ namespace collsim::textbook {
 namespace {
 
 Count segments_of(const Problem& problem) {
+  if (problem.call.takes_counts()) return 1;  // the blocks decide
   const Bytes segment(problem.settings.contains("segment") ? problem.settings.number("segment") : 0);
   return segment > Bytes() ? problem.call.count / std::max<Count>(1, segment / problem.call.element) : 1;
 }
@@ -29,7 +30,8 @@ std::string leaner_algorithm(const std::string& name, const Call& call) {
   switch (call.collective) {
     case Collective::allreduce: return "recursive-doubling";
     case Collective::reduce_scatter: return "recursive-halving";
-    case Collective::allgather: return "bruck";
+    case Collective::allgather:
+    case Collective::allgatherv: return "bruck";
     case Collective::alltoall: return call.uneven || call.in_place() ? "" : "bruck";
     case Collective::broadcast: return name.starts_with("scatter") ? "binomial" : "";
     default: return "";
@@ -49,7 +51,7 @@ std::vector<Algorithm> all_algorithms() {
   std::vector<Algorithm> all;
   for (const auto family : {reduce_algorithms, allreduce_algorithms, rabenseifner_algorithms, broadcast_algorithms,
                             allgather_algorithms, reduce_scatter_algorithms, alltoall_algorithms, gather_algorithms,
-                            scatter_algorithms, barrier_algorithms, sendrecv_algorithms, scan_algorithms})
+                            scatter_algorithms, barrier_algorithms, sendrecv_algorithms, scan_algorithms, allgatherv_algorithms, gatherv_scatterv_algorithms, alltoallv_algorithms})
     for (Algorithm& algorithm : family()) all.push_back(with_size_forecast(std::move(algorithm)));
   return all;
 }

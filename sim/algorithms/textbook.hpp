@@ -23,6 +23,10 @@ std::vector<Algorithm> scatter_algorithms();
 std::vector<Algorithm> barrier_algorithms();
 std::vector<Algorithm> sendrecv_algorithms();
 std::vector<Algorithm> scan_algorithms();
+std::vector<Algorithm> gatherv_scatterv_algorithms();
+// These two share the files of their even forms.
+std::vector<Algorithm> allgatherv_algorithms();
+std::vector<Algorithm> alltoallv_algorithms();
 
 /// Fills in the collective of each entry.
 std::vector<Algorithm> for_collective(Collective collective, std::vector<Algorithm> algorithms);
@@ -46,6 +50,8 @@ void alltoall_in_batches(Builder& b, const Settings& settings, bool sends_empty)
 void pairwise_alltoall(Builder& b, bool by_xor);
 /// With `copies_back`, blocks arrive in a second buffer.
 void bruck_alltoall(Builder& b, bool copies_back);
+/// A gatherv or a scatterv.
+void serve_from_root(Builder& b, Serving serving);
 void dissemination(Builder& b);
 void release_down(Builder& b, const Tree& tree);
 

@@ -138,7 +138,7 @@ class CaveatFinder {
     const int fitted = record_->max_nodes;
     const bool is_new_network = extent.network && fitted <= point.platform->node.domain;
     // Within the fitted range, only an alltoall can load the fabric more than the logs did.
-    const bool asks_more = extent.nodes > fitted || point.collective == Collective::alltoall;
+    const bool asks_more = extent.nodes > fitted || definition_of(*point.collective).has_block_per_pair();
     note(is_new_network, {"latency", "efficiency", "bandwidth"});
     note(extent.leaves && asks_more, {"fabric.hop_latency", "fabric.oversubscription"});
     note(extent.groups && asks_more, {"fabric.core_oversubscription"});

@@ -98,7 +98,7 @@ void drop_name_of_schedule(Value& keys) {
 
 void add_size(Value& keys, const logs::Row& row) {
   const Collective collective = as::collective().parse(*keys.find("collective"));
-  if (keys.find("count") || keys.find("alltoall.matrix") || collective == Collective::barrier ||
+  if (keys.find("count") || keys.find("counts") || keys.find("alltoall.matrix") || collective == Collective::barrier ||
       collective == Collective::summa)
     return;
   if (keys.find("schedule") && row.size == Bytes()) return;

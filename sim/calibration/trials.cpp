@@ -40,7 +40,7 @@ size_t number_in(std::map<std::string, size_t>& numbers, const std::string& labe
 
 // An alltoall's flows are all in flight together, and so each costs more.
 int64_t replay_work(const Schedule& schedule, int iterations) {
-  const int weight = schedule.call.collective == Collective::alltoall ? 5 : 1;
+  const int weight = schedule.call.definition().has_block_per_pair() ? 5 : 1;
   return (std::ssize(schedule.operations) * weight + 1) * iterations;
 }
 

@@ -10,7 +10,7 @@
 namespace collsim {
 
 /// Each has its module in `modules()`, in this order.
-enum class Library : int { mpich, openmpi, nccl, nvshmem };
+enum class Library : int { mpich, openmpi, nccl, nvshmem, intelmpi, cray_mpich };
 
 /// For a call that names neither a library nor one of a library's own algorithms.
 constexpr Library default_library = Library::mpich;
@@ -44,6 +44,8 @@ class LibraryModule {
 
   /// Adds its algorithms and its selectors, and marks those of the textbook that it has.
   virtual void add_algorithms(Registry& all) const = 0;
+  /// Whether it only chooses otherwise among another library's algorithms. `all` then covers it only if it is named.
+  virtual bool is_derivative() const { return false; }
   /// Why its algorithms may use less of this machine than the real library's would; empty if nothing says so.
   virtual std::string caveat(const Platform& /*platform*/) const { return ""; }
 
@@ -83,6 +85,8 @@ const LibraryModule& mpich_module();
 const LibraryModule& openmpi_module();
 const LibraryModule& nccl_module();
 const LibraryModule& nvshmem_module();
+const LibraryModule& intelmpi_module();
+const LibraryModule& cray_mpich_module();
 
 /// Each operation has the costs of the first library that carries it, or else those of its call's library.
 Costs costs_of(const Schedule& schedule, const Platform& platform);

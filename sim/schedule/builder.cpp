@@ -104,6 +104,14 @@ OpId Builder::add(Operation operation, bool staged) {
   return sequencer_->add(operation, staged);
 }
 
+OpId Builder::add_unawaited(Operation put) {
+  put.traits = traits_index_;
+  const OpId op = schedule_->add(put);
+  sequencer_->begin_with_step(put.from, {op, Step::send});
+  sequencer_->end_step_after(put.from, released(op));
+  return op;
+}
+
 Builder Builder::subgroup(const std::vector<Rank>& members, const Call& call, Vector input, Vector output) const {
   Builder part(*schedule_, *sequencer_, call);
   for (const Rank member : members) part.members_.push_back(job_rank(member));

@@ -56,6 +56,7 @@ class Builder {
   Rank from_root(int position) const { return next(root(), position); }
   int position_of(Rank rank) const { return next(rank, -root()); }
   Rank job_rank(Rank rank) const { return members_[rank]; }
+  const std::vector<Rank>& job_ranks() const { return members_; }
 
   Span input(Rank rank) const { return input_(rank); }
   Span output(Rank rank) const { return output_(rank); }
@@ -99,10 +100,19 @@ class Builder {
   void signal(Rank from, Rank to) { copy(input(from)[{}], output(to)[{}]); }
   /// Any operation, with the current traits.
   OpId add(Operation operation, bool staged = false);
+  /// A put that is in its sender's step alone, so that its target does not wait for it.
+  OpId add_unawaited(Operation put);
 
   /// A builder for a collective within this one. Its rank i is `members[i]` here; `input` and `output` take its ranks.
   /// Groups that share no rank run side by side, though they are written one after the other.
   Builder subgroup(const std::vector<Rank>& members, const Call& call, Vector input, Vector output) const;
+
+  /// The same builder with rounds of its own, which nothing orders against this one's.
+  Builder ordered_by(Sequencer& other) const {
+    Builder same = *this;
+    same.sequencer_ = &other;
+    return same;
+  }
 
   /// For dependencies that rounds cannot express.
   Schedule& schedule() { return *schedule_; }

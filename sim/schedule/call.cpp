@@ -9,6 +9,12 @@ constexpr Count scratch_address = Count{1} << 61;
 
 Range block_of(Rank rank, Count count) { return {rank * count, (rank + 1) * count}; }
 
+// The block belongs to the rank that has only one.
+Range uneven_block(const Call& call, const Blocks& blocks, BufferShape buffer, Rank from, Rank to) {
+  const Range block = blocks[call.definition().input.has_block_per_rank ? to : from];
+  return buffer.has_block_per_rank ? block : Range{0, block.size()};
+}
+
 }  // namespace
 
 Count Call::input_count(Rank rank) const {
@@ -27,11 +33,13 @@ Bytes Call::size() const {
 }
 
 Range Call::sent_block(Rank from, Rank to) const {
-  return uneven ? uneven->sent[from][to] : block_of(definition().input.has_block_per_rank ? to : 0, count);
+  if (!uneven) return block_of(definition().input.has_block_per_rank ? to : 0, count);
+  return uneven->by_rank ? uneven_block(*this, *uneven->by_rank, definition().input, from, to) : uneven->sent[from][to];
 }
 
 Range Call::received_block(Rank from, Rank to) const {
-  return uneven ? uneven->received[to][from] : block_of(definition().output.has_block_per_rank ? from : 0, count);
+  if (!uneven) return block_of(definition().output.has_block_per_rank ? from : 0, count);
+  return uneven->by_rank ? uneven_block(*this, *uneven->by_rank, definition().output, from, to) : uneven->received[to][from];
 }
 
 Count Call::in_place_shift(Rank rank) const { return sent_block(rank, rank).begin - received_block(rank, rank).begin; }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,10 +39,11 @@ struct Layout {
   Offset receive;
 };
 
-/// The blocks of an alltoall whose sizes differ by pair.
+/// Blocks whose lengths differ: in an alltoall by pair, and else by rank.
 struct UnevenBlocks {
-  std::vector<Blocks> sent;      ///< [from][to], in the input
-  std::vector<Blocks> received;  ///< [to][from], in the output
+  std::vector<Blocks> sent;       ///< [from][to], in the input
+  std::vector<Blocks> received;   ///< [to][from], in the output
+  std::optional<Blocks> by_rank;  ///< in the buffer that holds every rank's; replaces the other two
 };
 
 struct Product;
@@ -54,11 +56,15 @@ struct Call {
   Bytes element = 4_B;
   Rank root = 0;
   Layout layout;
-  std::shared_ptr<const UnevenBlocks> uneven;  ///< alltoall only; null if every block has `count` elements
+  std::shared_ptr<const UnevenBlocks> uneven;  ///< null if every block has `count` elements; else that is the mean
   std::shared_ptr<const Product> product;      ///< summa only
+  bool has_integers = false;                   ///< and else floating-point numbers, which some switches alone can add
 
   const CollectiveDefinition& definition() const { return definition_of(collective); }
   Member member(Rank rank) const { return {rank, ranks, root}; }
+
+  /// Whether it is one of the calls to which MPI passes a count for each rank.
+  bool takes_counts() const { return uneven || definition().takes_counts; }
 
   /// The length of a rank's buffer; 0 where it has none.
   Count input_count(Rank rank) const;

@@ -24,6 +24,10 @@ enum class Collective {
   sendrecv,
   scan,
   exscan,
+  allgatherv,
+  gatherv,
+  scatterv,
+  alltoallv,
   summa,   ///< a distributed matrix product, which Call::product describes
   custom,  ///< operations without a stated purpose, so that only their order can be checked
 };
@@ -55,11 +59,14 @@ struct CollectiveDefinition {
   BufferShape output;
   /// The postcondition: a rank's output is made of what these ranks have for it. Null if the buffers do not tell.
   Range (*sources)(Member) = nullptr;
-  bool sums = false;   ///< those are added up, and else laid side by side
-  int bus_passes = 0;  ///< of (p-1)/p of the size, in the bus bandwidth; 0 for a factor of 1
+  bool sums = false;          ///< those are added up, and else laid side by side
+  int bus_passes = 0;         ///< of (p-1)/p of the size, in the bus bandwidth; 0 for a factor of 1
+  bool takes_counts = false;  ///< its blocks may differ in length
 
   /// Whether a call is described by a size.
   constexpr bool has_size() const { return sources != nullptr; }
+  /// Whether each rank has a block of its own for each other, as in an alltoall.
+  constexpr bool has_block_per_pair() const { return input.has_block_per_rank && output.has_block_per_rank; }
   constexpr bool has_root() const {
     return input.owners == BufferShape::Owners::root || output.owners == BufferShape::Owners::root;
   }
@@ -70,6 +77,9 @@ inline constexpr std::array collectives = [] {
   constexpr bool per_rank = true;
   constexpr auto every_rank = [](Member m) { return Range{0, m.ranks}; };
   constexpr auto the_root = [](Member m) { return Range{m.root, m.root + 1}; };
+  constexpr auto with_counts = [](const char* name, BufferShape input, BufferShape output, Range (*sources)(Member)) {
+    return CollectiveDefinition{name, "", input, output, sources, false, 1, true};
+  };
   return std::to_array<CollectiveDefinition>({
       {.name = "reduce", .output = {root}, .sources = every_rank, .sums = true},
       {.name = "allreduce", .sources = every_rank, .sums = true, .bus_passes = 2},
@@ -103,6 +113,10 @@ inline constexpr std::array collectives = [] {
              return Range{0, m.rank};
            },
        .sums = true},
+      with_counts("allgatherv", {all}, {all, per_rank}, every_rank),
+      with_counts("gatherv", {all}, {root, per_rank}, every_rank),
+      with_counts("scatterv", {root, per_rank}, {all}, the_root),
+      with_counts("alltoallv", {all, per_rank}, {all, per_rank}, every_rank),
       // A product's result stays where it is computed, so no operation moves it.
       {.name = "summa", .output = {none}},
       {.name = "custom"},

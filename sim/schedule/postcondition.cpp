@@ -17,8 +17,8 @@ std::vector<Expectation> expectations(const Call& call, Rank rank, Count stride)
     return Expectation{call.received_block(from, rank), from * stride + call.sent_block(from, rank).begin};
   };
   if (definition.sums) return {{whole, call.sent_block(0, rank).begin, sources}};
-  // Whole inputs side by side are one run, since they are counted end to end.
-  if (!definition.input.has_block_per_rank) return {{whole, sources.begin * stride}};
+  // Whole inputs of one length side by side are one run, since they are counted end to end.
+  if (!definition.input.has_block_per_rank && !call.uneven) return {{whole, sources.begin * stride}};
   std::vector<Expectation> blocks(sources.size());
   for (Rank i = 0; i < sources.size(); ++i) blocks[i] = block_from(static_cast<Rank>(sources.begin) + i);
   return blocks;

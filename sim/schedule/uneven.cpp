@@ -183,28 +183,53 @@ Matrix read_matrix(const Value& name, MatrixUnit unit, const Call& call) {
   return matrix;
 }
 
-// The k-th most popular rank draws a share of 1 / k^skew from every sender, as a mixture's experts draw tokens.
-// Each sender rounds at a point of its own, so that shares below one element are not all lost.
-Matrix skewed_matrix(double skew, const Call& call, uint64_t seed) {
-  std::vector<Rank> by_popularity(call.ranks);
-  std::iota(by_popularity.begin(), by_popularity.end(), 0);
-  std::ranges::sort(by_popularity, {}, [&](Rank rank) { return mix(mix(seed, 0), rank); });
-  std::vector<double> shares_up_to(call.ranks);
-  double all_shares = 0;
-  for (int k = 0; k < call.ranks; ++k) shares_up_to[k] = all_shares += std::pow(k + 1, -skew);
+// The k-th most popular rank draws a share of 1 / k^skew of the call's elements, as a mixture's experts draw tokens.
+class ZipfShares {
+ public:
+  ZipfShares(double skew, const Call& call, uint64_t seed)
+      : seed_(seed), total_(call.count * call.ranks), by_popularity_(call.ranks), shares_up_to_(call.ranks) {
+    std::iota(by_popularity_.begin(), by_popularity_.end(), 0);
+    std::ranges::sort(by_popularity_, {}, [&](Rank rank) { return mix(mix(seed, 0), rank); });
+    double all_shares = 0;
+    for (int k = 0; k < call.ranks; ++k) shares_up_to_[k] = all_shares += std::pow(k + 1, -skew);
+  }
 
-  const Count total = call.count * call.ranks;
-  Matrix matrix(call.ranks, std::vector<Count>(call.ranks));
-  for (Rank from = 0; from < call.ranks; ++from) {
+  // Each dealer rounds at a point of its own, so that shares below one element are not all lost.
+  std::vector<Count> dealt_by(Rank dealer) const {
+    std::vector<Count> counts(by_popularity_.size());
     Count dealt = 0;
-    for (int k = 0; k < call.ranks; ++k) {
-      const double due = static_cast<double>(total) / all_shares * shares_up_to[k] + uniform(mix(seed, 1), from);
-      const Count up_to = k + 1 == call.ranks ? total : std::min(total, static_cast<Count>(due));
-      matrix[from][by_popularity[k]] = up_to - dealt;
+    for (size_t k = 0; k < counts.size(); ++k) {
+      const double due =
+          static_cast<double>(total_) / shares_up_to_.back() * shares_up_to_[k] + uniform(mix(seed_, 1), dealer);
+      const Count up_to = k + 1 == counts.size() ? total_ : std::min(total_, static_cast<Count>(due));
+      counts[by_popularity_[k]] = up_to - dealt;
       dealt = up_to;
     }
+    return counts;
   }
+
+ private:
+  uint64_t seed_;
+  Count total_;
+  std::vector<Rank> by_popularity_;
+  std::vector<double> shares_up_to_;
+};
+
+Matrix skewed_matrix(double skew, const Call& call, uint64_t seed) {
+  const ZipfShares shares(skew, call, seed);
+  Matrix matrix(call.ranks);
+  for (Rank from = 0; from < call.ranks; ++from) matrix[from] = shares.dealt_by(from);
   return matrix;
+}
+
+void require_blocks_fit(const Call& call, const Value& given) {
+  if (call.ranks > most_ranks) given.fail(fmt::format("uneven blocks are for at most {} ranks", most_ranks));
+  with_remedy("use fewer ranks", [&] { require_operations_fit(1.0 * call.ranks * call.ranks); });
+}
+
+void set_blocks(Call& call, UnevenBlocks blocks) {
+  call.uneven = std::make_shared<UnevenBlocks>(std::move(blocks));
+  call.count = nominal_size(call) / call.element / call.ranks;
 }
 
 // Checks a value at once, and keeps it with its place for the errors that depend on the call.
@@ -228,13 +253,33 @@ void UnevenTraffic::apply(Call& call, uint64_t seed) const {
   if (!matrix && !skew) return;
   const Value& given = matrix ? *matrix : *skew;
   if (matrix && skew) skew->fail("give 'matrix' or 'skew', not both");
-  if (call.collective != Collective::alltoall)
+  if (!call.definition().has_block_per_pair())
     given.fail("uneven blocks are for alltoall, not for " + name_of(call.collective));
-  if (call.ranks > most_ranks) given.fail(fmt::format("uneven blocks are for at most {} ranks", most_ranks));
-  with_remedy("use fewer ranks", [&] { require_operations_fit(1.0 * call.ranks * call.ranks); });
-  call.uneven = std::make_shared<UnevenBlocks>(
-      uneven_blocks(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
-  call.count = nominal_size(call) / call.element / call.ranks;
+  require_blocks_fit(call, given);
+  set_blocks(call, uneven_blocks(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
+}
+
+void RankCounts::declare(Keys& keys) {
+  keys.add("counts", listed, as::list_of(as::count()), "The elements of each rank's block, in place of a size");
+  keys.add("skew", skew, as::number(0, 10), "The Zipf exponent by which the ranks share the size; 0 is even");
+}
+
+void RankCounts::apply(Call& call, uint64_t seed, const Value& given) const {
+  if (!is_given()) return;
+  if (skew && !listed.empty()) given.fail("give 'counts' or 'skew', not both");
+  if (skew && !(*skew >= 0)) given.fail("the skew is below 0");
+  if (!call.definition().takes_counts)
+    given.fail(fmt::format("the blocks of {} are all of one length; those of allgatherv, gatherv, scatterv and "
+                           "alltoallv may differ", name_of(call.collective)));
+  if (!skew && std::ssize(listed) != call.ranks)
+    given.fail(fmt::format("{} counts are listed for {} ranks", listed.size(), call.ranks));
+  const Bytes largest_block = largest_buffer / call.ranks;
+  if (std::ranges::any_of(listed, [&](Count count) { return count < 0 || count > largest_block / call.element; }))
+    given.fail(fmt::format("a block among {} ranks may hold from 0 B to {}", call.ranks, to_string(largest_block)));
+  if (!call.definition().has_block_per_pair())
+    return set_blocks(call, {.by_rank = Blocks(skew ? ZipfShares(*skew, call, seed).dealt_by(0) : listed)});
+  require_blocks_fit(call, given);
+  set_blocks(call, uneven_blocks(skew ? skewed_matrix(*skew, call, seed) : Matrix(call.ranks, listed)));
 }
 
 UnevenBlocks uneven_blocks(const std::vector<std::vector<Count>>& matrix) {
@@ -249,7 +294,7 @@ UnevenBlocks uneven_blocks(const std::vector<std::vector<Count>>& matrix) {
 }
 
 Bytes nominal_size(const Call& call) {
-  if (!call.uneven) return call.size();
+  if (!call.uneven || call.uneven->by_rank) return call.size();
   Count total = 0;
   for (Rank rank = 0; rank < call.ranks; ++rank) total += call.input_count(rank);
   return call.element * (total / call.ranks);

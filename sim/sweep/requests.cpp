@@ -45,7 +45,7 @@ class RequestReader {
     for (const Library library : all_values<Library>())
       for (const Algorithm& algorithm : registry()) {
         if (algorithm.collective != point.collective || !algorithm.belongs_to(library) ||
-            point.library.value_or(library) != library)
+            (point.library ? *point.library != library : module_of(library).is_derivative()))
           continue;
         SweepCase labels{.swept = point.swept};
         if (!point.library) labels.note("library", Value::scalar(name_of(library)));

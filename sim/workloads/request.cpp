@@ -64,6 +64,7 @@ void Request::declare(Keys& keys) {
            "Calls run back to back; the time is divided by it");
   keys.add("timing", timing, as::choice<Timing>("timing"), "Whose finishing time counts");
   alltoall.declare(keys);
+  counts.declare(keys);
 }
 
 Bytes Request::element() const {
@@ -72,7 +73,7 @@ Bytes Request::element() const {
 }
 
 Call Request::call(int ranks, Bytes element_size) const {
-  Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers};
+  Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers, .has_integers = dtype >= DataType::int8};
   const int blocks = blocks_in_size(call.collective, ranks);
   if (call.collective != Collective::barrier)
     call.count = count.value_or(size.value_or(Bytes()) / call.element / blocks);
@@ -86,7 +87,9 @@ Call Request::call(int ranks, Bytes element_size) const {
   for (const Offset* offset : {&buffers.send, &buffers.receive})
     if (!offset->listed.empty() && std::ssize(offset->listed) != ranks)
       fail("buffers", fmt::format("{} offsets are listed for {} ranks", offset->listed.size(), ranks));
-  if (call.collective == Collective::alltoall) alltoall.apply(call, seed);
+  if (call.definition().has_block_per_pair()) alltoall.apply(call, seed);
+  if (call.uneven && counts.is_given()) fail("alltoall", "'alltoall' does not go with 'counts' or 'skew'");
+  counts.apply(call, seed, given(counts.listed.empty() ? "skew" : "counts"));
   return call;
 }
 
@@ -114,8 +117,12 @@ Timing Request::effective_timing() const {
 
 void Request::require_one_size() const {
   if (size && count) fail("count", "give 'size' or 'count', not both");
-  if (!size && !count && collective && collective != Collective::barrier && !workload && !alltoall.matrix)
-    written.fail("say how much data there is, with 'size' or 'count'");
+  if (!counts.listed.empty() && (size || count)) fail("counts", "'counts' gives the sizes; leave out 'size' and 'count'");
+  if (size || count || !collective || collective == Collective::barrier || workload || alltoall.matrix ||
+      !counts.listed.empty())
+    return;
+  written.fail(fmt::format("say how much data there is, with 'size' or 'count'{}",
+                           definition_of(*collective).takes_counts ? ", or with 'counts' for each rank" : ""));
 }
 
 void Request::fail(std::string_view key, const std::string& cause) const {

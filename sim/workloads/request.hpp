@@ -67,6 +67,7 @@ struct Request {
   Swept swept;
   int sweep_points = 1;  ///< of the sweep that it is in, which share the time that `engine: auto` gives SimGrid
   Value written;         ///< the keys that it was read from, if any, for errors that point at them
+  RankCounts counts;
 
   Library effective_library() const;
   int effective_iterations() const;
@@ -88,7 +89,7 @@ struct Request {
   const Value& given(std::string_view key) const;
   /// Throws InputError if fields are missing, out of range, or contradict each other.
   void validate() const;
-  /// Throws InputError unless one of `size` and `count` is given, or the collective takes neither.
+  /// Throws InputError unless one key says how much data there is, or the collective takes none.
   void require_one_size() const;
   /// Throws InputError if one of the keys is written.
   void refuse(std::initializer_list<const char*> keys, const std::string& with) const;

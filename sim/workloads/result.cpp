@@ -24,6 +24,11 @@ void Result::set_sizes(const Call& call) {
   count = call.count;
   send_buffer = call.element * call.input_count(call.root);
   recv_buffer = call.element * std::max(call.output_count(call.root), call.output_count(call.ranks - 1));
+  if (!call.definition().takes_counts) return;
+  for (Rank rank = 0; rank < call.ranks; ++rank) {
+    send_buffer = std::max(*send_buffer, call.element * call.input_count(rank));
+    recv_buffer = std::max(*recv_buffer, call.element * call.output_count(rank));
+  }
 }
 
 }  // namespace collsim

@@ -47,7 +47,11 @@ Request read_request(const Value& written, FileCache& files) {
     if (!own && workload->is_asked_for(request)) request.workload = own = std::move(workload);
   for (const auto& other : workloads)
     if (other) refuse_keys_of(*other, request);
-  if (request.collective != Collective::alltoall) request.refuse({"alltoall"}, "anything but 'collective: alltoall'");
+  if (!definition_of(request.collective.value_or(Collective::custom)).has_block_per_pair())
+    request.refuse({"alltoall"}, "anything but 'collective: alltoall' and 'alltoallv'");
+  if (own) request.refuse({"counts", "skew"}, fmt::format("'{}'; it is for one call, or for a step", own->key()));
+  if (!request.counts.listed.empty() && !request.job.nodes && !request.job.ranks)
+    request.job.ranks = static_cast<int>(request.counts.listed.size());
   if (request.alltoall.matrix) request.refuse({"size", "count"}, "a matrix, which gives the sizes");
   if (own) own->complete(request, files);
   request.validate();

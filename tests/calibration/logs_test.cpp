@@ -293,8 +293,7 @@ TEST_CASE("every published log gives what its index says, and all of its rows") 
       for (const auto& [reason, count] : measurements.left_out) counted += count;
     });
     const bool is_beyond_model = collectives == "p2p_bandwidth" || collectives == "put_bw" || ranks == "1" ||
-                                 (is_pairwise && ranks != "2") ||
-                                 (tool == "nvshmem-perftest" && collectives == "alltoall");
+                                 (is_pairwise && ranks != "2");
     if (is_beyond_model)
       CHECK_CONTAINS(refusal, " left out: ");
     else

@@ -18,11 +18,15 @@ uint64_t right_value(const Call& call, Rank rank, Count index) {
   const Count own = rank * call.count + index % call.count;
   switch (call.collective) {
     case Collective::broadcast: return input_value(call.root, index);
-    case Collective::scatter: return input_value(call.root, own);
+    case Collective::scatter:
+    case Collective::scatterv: return input_value(call.root, own);
     case Collective::sendrecv: return input_value((rank + call.ranks - 1) % call.ranks, index);
     case Collective::allgather:
+    case Collective::allgatherv:
+    case Collective::gatherv:
     case Collective::gather: return input_value(block, index % call.count);
-    case Collective::alltoall: return input_value(block, own);
+    case Collective::alltoall:
+    case Collective::alltoallv: return input_value(block, own);
     default: break;
   }
   uint64_t sum = 0;

@@ -7,10 +7,17 @@ namespace collsim::mpi {
 /// These mark the textbook's algorithms that the library has, give them its forms, and add its own and its selectors.
 void add_mpich_algorithms(Registry& all);
 void add_openmpi_algorithms(Registry& all);
+/// Gives a vendor's MPICH those of MPICH, and a selector.
+void add_node_aware_algorithms(Registry& all, Library library);
 
 /// What each library runs when nothing is forced.
 Choice mpich_choice(const Problem& problem);
 Choice openmpi_choice(const Problem& problem);
+Choice node_aware_choice(const Problem& problem);
+
+/// Whether there are several nodes, and ranks that share one.
+bool has_two_levels(const Machine& machine);
+bool has_equal_nodes(const Machine& machine);
 
 /// Some of the textbook's algorithms for one collective.
 struct Offer {

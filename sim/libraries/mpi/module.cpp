@@ -47,6 +47,24 @@ class OpenMpiModule : public MpiModule {
   }
 };
 
+class VendorMpichModule : public MpiModule {
+ public:
+  VendorMpichModule(Library library, const char* name) : library_(library), name_(name) {}
+
+  const char* name() const override { return name_; }
+  void add_algorithms(Registry& all) const override { mpi::add_node_aware_algorithms(all, library_); }
+  bool is_derivative() const override { return true; }
+  std::shared_ptr<Software> new_software() const override { return nullptr; }
+  std::vector<Setting> trial_values(const Candidate& candidate, const Parameter& parameter,
+                                    bool tries_all) const override {
+    return mpich_module().trial_values(candidate, parameter, tries_all);
+  }
+
+ private:
+  Library library_;
+  const char* name_;
+};
+
 }  // namespace
 
 const LibraryModule& mpich_module() {
@@ -57,6 +75,16 @@ const LibraryModule& mpich_module() {
 const LibraryModule& openmpi_module() {
   static const OpenMpiModule openmpi;
   return openmpi;
+}
+
+const LibraryModule& intelmpi_module() {
+  static const VendorMpichModule intelmpi(Library::intelmpi, "intelmpi");
+  return intelmpi;
+}
+
+const LibraryModule& cray_mpich_module() {
+  static const VendorMpichModule cray_mpich(Library::cray_mpich, "cray-mpich");
+  return cray_mpich;
 }
 
 }  // namespace collsim

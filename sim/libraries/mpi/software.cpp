@@ -1,6 +1,17 @@
 #include "libraries/mpi/software.hpp"
 
 namespace collsim {
+namespace {
+
+Release parse_openmpi_release(const Value& value) {
+  const std::string text = as::text().parse(value);
+  const std::optional<Release> release = release_in(text);
+  if (!release || text.find_first_not_of("0123456789.") != text.npos || release->major < 4 || release->major > 5)
+    value.fail_expecting("a version of Open MPI 4 or 5, such as 4.1 or 5.0.7");
+  return *release;
+}
+
+}  // namespace
 
 MpiSoftware MpiSoftware::applied_to(Collective collective) const {
   MpiSoftware applied = *this;
@@ -63,6 +74,8 @@ void MpiSoftware::declare(Keys& keys) {
            if_staged({delay, "1us", "1ms", "10us", 2}));
   keys.add(mpi + "staging_rate", staging_rate, any_rate, "How fast its data moves, each way",
            if_staged({rate, "0.2GB/s", "500GB/s", "10GB/s", 2}));
+  keys.add("software.openmpi.version", openmpi_release, Type<Release>{"a version", parse_openmpi_release},
+           "Whose choices Open MPI makes; from 5.0 on they are node-aware");
 }
 
 }  // namespace collsim

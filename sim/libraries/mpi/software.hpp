@@ -1,10 +1,11 @@
 #pragma once
 
+#include "libraries/release.hpp"
 #include "platform/software.hpp"
 
 namespace collsim {
 
-/// The `software.mpi` section of a platform.
+/// The `software.mpi` section of a platform, and Open MPI's release.
 struct MpiSoftware : Software {
   Bytes inline_limit = 128_B;
   Seconds fetch_latency;
@@ -28,6 +29,8 @@ struct MpiSoftware : Software {
   bool gpu_buffers = false;
   Seconds staging_overhead;
   Rate staging_rate = unlimited;
+
+  Release openmpi_release{4, 1};
 
   /// What holds for a call of that collective: with GPU buffers, only a reduction goes through the host.
   MpiSoftware applied_to(Collective collective) const;

@@ -203,7 +203,7 @@ Algorithm send_recv_entry(Collective collective) {
         Setting& channels = problem.settings["channels"];
         if (channels == Setting(0)) channels = channels_per_peer(problem, Search(problem));
       }};
-  if (collective == alltoall || collective == sendrecv) algorithm.conditions = {separate_buffers()};
+  if (definition_of(collective).has_block_per_pair() || collective == sendrecv) algorithm.conditions = {separate_buffers()};
   return algorithm;
 }
 
@@ -247,7 +247,7 @@ std::vector<Algorithm> nccl_algorithms() {
     for (const Collective collective : family.collectives) all.push_back(entry_for(family, collective));
   for (const Collective collective : {allreduce, allgather, reduce_scatter, broadcast, reduce})
     all.push_back(selector(collective, collective_parameters(), choose_by_cost));
-  for (const Collective collective : {alltoall, gather, scatter, sendrecv}) {
+  for (const Collective collective : {alltoall, gather, scatter, sendrecv, allgatherv, gatherv, scatterv, alltoallv}) {
     all.push_back(send_recv_entry(collective));
     all.push_back(selector(collective, all.back().parameters, [](const Problem& problem) {
       return Choice{send_recv_name, problem.settings, "NCCL has only this"};

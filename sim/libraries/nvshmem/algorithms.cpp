@@ -6,7 +6,10 @@
 
 #include "libraries/library.hpp"
 #include "libraries/nvshmem/broadcasts.hpp"
+#include "libraries/nvshmem/exchanges.hpp"
+#include "libraries/nvshmem/parameters.hpp"
 #include "libraries/nvshmem/puts.hpp"
+#include "libraries/nvshmem/reductions.hpp"
 
 namespace collsim {
 namespace {
@@ -33,10 +36,7 @@ std::pair<int, std::string> number_and_rule(const Problem& problem) {
 
 Choice choose(const Problem& problem) {
   const auto [number, rule] = number_and_rule(problem);
-  Choice choice{broadcasts_by_number[number - 1], {{"scope", problem.settings.at("scope")}}, rule};
-  if (number == 1) choice.settings["barrier_radix"] = problem.settings.at("barrier_radix");
-  if (number == 2 || number == 3) choice.settings["radix"] = problem.settings.at("radix");
-  return choice;
+  return choice_of(broadcasts_by_number[number - 1], problem, rule);
 }
 
 void put_to_next(Builder& b, const Problem& problem) {
@@ -58,10 +58,8 @@ bool nvshmem::is_block_placed(const Machine& machine) {
 }
 
 std::vector<Algorithm> nvshmem_algorithms() {
-  const Parameter scope =
-      Parameter::one_of("scope", {"thread", "warp", "block"}, "block", "who makes the call together");
+  const Parameter scope = scope_parameter();
   const Parameter radix = Parameter::integer("radix", 2, 1024, 2, "children of a PE in an LL tree");
-  const Parameter barrier_radix = Parameter::integer("barrier_radix", 2, 1024, 2, "of the dissemination barrier");
   const Condition ll{"an even count of elements of 4 bytes or more, and at most 1,105,920 bytes", suits_ll};
   const TextbookCost tree_cost{"log2(p) alpha + (2 log2(p) - 1) 2 n beta", [](const CostTerms& t) {
                                  return std::log2(t.p) * t.alpha + (2 * std::log2(t.p) - 1) * 2 * t.n * t.beta;
@@ -69,7 +67,7 @@ std::vector<Algorithm> nvshmem_algorithms() {
   std::vector<Algorithm> all{
       {.name = broadcasts_by_number[0],
        .description = "The root puts to every PE in turn, then all run a barrier",
-       .parameters = {scope, barrier_radix},
+       .parameters = {scope, barrier_radix_parameter()},
        .cost = {"alpha + (p-1) n beta + log2(p) (alpha + 8 beta)",
                 [](const CostTerms& t) {
                   return t.alpha + (t.p - 1) * t.n * t.beta + std::log2(t.p) * (t.alpha + 8 * t.beta);
@@ -95,26 +93,22 @@ std::vector<Algorithm> nvshmem_algorithms() {
        .cost = {"alpha + (p-1) (n + 8) beta",
                 [](const CostTerms& t) { return t.alpha + (t.p - 1) * (t.n + 8) * t.beta; }},
        .build = nvshmem::flat},
-      {.name = "nvshmem",
-       .description = "Whatever NVSHMEM would choose",
-       .parameters = {Parameter::size("threshold", built_in_threshold, "the largest size that goes by LL"),
-                      Parameter::integer("force", 0, 4, 0, "NVSHMEM_BCAST_ALGO, with its fallbacks"), scope, radix,
-                      barrier_radix},
-       .select = choose},
+      selector({Parameter::size("threshold", built_in_threshold, "the largest size that goes by LL"),
+                Parameter::integer("force", 0, 4, 0, "NVSHMEM_BCAST_ALGO, with its fallbacks"), radix},
+               choose),
   };
-  for (Algorithm& algorithm : all) {
-    algorithm.collective = Collective::broadcast;
-    algorithm.libraries = {Library::nvshmem};
-  }
+  for (Algorithm& algorithm : all) algorithm.collective = Collective::broadcast;
   all.push_back(
       {.name = "nvshmem-put",
        .collective = Collective::sendrecv,
-       .libraries = {Library::nvshmem},
        .description = "Each PE puts its buffer to the next and waits for the put, as perftest's put latency does",
        .parameters = {scope},
        .conditions = {separate_buffers()},
        .cost = {"alpha + n beta", [](const CostTerms& t) { return t.alpha + t.n * t.beta; }},
        .build = put_to_next});
+  for (const auto family : {exchange_algorithms, reduction_algorithms})
+    std::ranges::move(family(), std::back_inserter(all));
+  for (Algorithm& algorithm : all) algorithm.libraries = {Library::nvshmem};
   return all;
 }
 

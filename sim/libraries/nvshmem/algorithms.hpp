@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-/// NVSHMEM's broadcasts, and its put.
+/// NVSHMEM's collectives and their selectors, and its put.
 std::vector<Algorithm> nvshmem_algorithms();
 
 namespace nvshmem {

@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "libraries/nvshmem/puts.hpp"
-#include "libraries/nvshmem/software.hpp"
-#include "platform/software.hpp"
 
 namespace collsim::nvshmem {
 namespace {
@@ -88,7 +86,7 @@ void put_and_barrier(Builder& b, const Problem& problem) {
     sent.push_back(puts.put(root, pe, b.input(root), b.output(pe), Format::plain));
   }
   puts.quiet(root, sent);
-  puts.barrier(static_cast<int>(problem.settings.number("barrier_radix")));
+  puts.sync();
 }
 
 void hierarchical(Builder& b, const Problem& problem) {
@@ -121,7 +119,7 @@ void flat(Builder& b, const Problem& problem) {
   Team far;
   for (int position = 1; position < b.size(); ++position)
     (puts.is_mapped(root, b.from_root(position)) ? near : far).push_back(b.from_root(position));
-  std::vector<OpId> sent = put_over_network(b, puts, far, problem.software->get<NvshmemSoftware>().ordered);
+  std::vector<OpId> sent = put_over_network(b, puts, far, puts.is_ordered());
   for (const Rank pe : near) {
     b.round("put");
     sent.push_back(puts.put(root, pe, b.input(root), b.output(pe), Format::with_signal));

@@ -39,7 +39,8 @@ Transfer NvshmemCosts::transfer(const ScheduledOp& op) {
 
 Seconds NvshmemCosts::work(const ScheduledOp& op) const {
   const Traits& traits = schedule_.traits_of(op);
-  if (op.action != Action::copy || !op.is_local() || traits.threads == 0) return CostModel::work(op);
+  if (op.action > Action::reduce || !op.is_local() || traits.threads == 0) return CostModel::work(op);
+  if (op.action == Action::reduce) return schedule_.payload(op) / std::min(reduce_rate(op), thread_rate(traits));
   const Rate rate = thread_rate(traits) * (traits.wire_factor > 1 ? nvshmem_.pack_efficiency : 1);
   return schedule_.payload(op) * traits.wire_factor / std::min(copy_rate(op), rate);
 }

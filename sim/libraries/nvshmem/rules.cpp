@@ -167,7 +167,8 @@ class NvshmemFormat : public RuleFormat {
   std::string default_sweep() const override { return "scope=[block, warp, thread]"; }
 
   Amendment amend(const Candidate& selector, const std::vector<Candidate>& asked, bool /*tries_all*/) const override {
-    if (selector.collective != Collective::broadcast) return {};
+    if (selector.collective != Collective::broadcast)
+      selector.fail("collective", "collsim writes NVSHMEM's settings only for broadcast; tune without --export");
     if (selector.element < 4_B) selector.fail("dtype", "NVSHMEM's threshold concerns only elements of 4 bytes or more");
     for (const Candidate& candidate : asked) {
       if (const std::string bug = nvshmem_barrier_bug(candidate); !bug.empty())

@@ -73,7 +73,7 @@ void set_uneven_blocks(Call& call, const Value& written) {
   const auto fits = [&](const std::vector<Count>& row) {
     return std::ssize(row) == call.ranks && std::ranges::max(row) <= max_payload / call.element / call.ranks;
   };
-  if (call.collective != Collective::alltoall || std::ssize(matrix) != call.ranks || !std::ranges::all_of(matrix, fits))
+  if (!call.definition().has_block_per_pair() || std::ssize(matrix) != call.ranks || !std::ranges::all_of(matrix, fits))
     written.fail("'blocks' is for an alltoall, with a row for each rank and in it the elements for each");
   call.uneven = std::make_shared<UnevenBlocks>(uneven_blocks(matrix));
 }
@@ -100,6 +100,7 @@ class DocumentReader {
     Schedule schedule{.library = library_};
     Call& call = schedule.call;
     bool in_place = false;
+    RankCounts counts;
     ProductSpec product;
     int64_t seed = 0;
     Ordering ordering = Ordering::rounds;
@@ -108,6 +109,7 @@ class DocumentReader {
     keys.add("ranks", call.ranks, as::integer(1, max_ranks), "How many take part");
     keys.add("count", call.count, elements(), "The count argument of the library's call");
     keys.add("blocks", std::ignore, as::unread(), "Of an alltoall whose blocks differ");
+    keys.add("counts", counts.listed, as::list_of(as::count()), "The elements of each rank's block, where they differ");
     keys.add("root", call.root, as::integer(0, max_ranks - 1), "Of a rooted collective");
     keys.add("in_place", in_place, as::flag(), "Whether the input and the output share their memory");
     keys.add("scratch", schedule.scratch_count, elements(), "The length of each rank's scratch buffer");
@@ -124,7 +126,7 @@ class DocumentReader {
     for (const char* key : {"collective", "ranks", "rounds"})
       if (!written.find(key)) written.fail(fmt::format("a schedule needs '{}'", key));
     using enum Collective;
-    if (!written.find("count") && call.collective != custom && call.collective != barrier && call.collective != summa)
+    if (!written.find("count") && !counts.is_given() && call.collective != custom && call.collective != barrier && call.collective != summa)
       written.fail("a schedule needs 'count', the number of elements that its ranges are parts of");
     if (call.root >= call.ranks) written.find("root")->fail_expecting("one of the ranks");
     if (call.count > max_payload / call.element / blocks_in_size(call.collective, call.ranks))
@@ -134,6 +136,7 @@ class DocumentReader {
     if (call.collective == Collective::summa) call = product.call(call.ranks, call.element, seed);
 
     if (const Value* blocks = written.find("blocks")) set_uneven_blocks(call, *blocks);
+    if (const Value* listed = written.find("counts")) counts.apply(call, seed, *listed);
     std::ranges::copy(read_rounds(rounds, ordering, transports_, schedule), std::back_inserter(lines_));
     if (schedule.phases.empty()) schedule.phase_named(name_of(call.collective));
     return schedule;

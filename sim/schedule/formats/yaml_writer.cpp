@@ -103,7 +103,9 @@ std::string heading(const Schedule& schedule, const std::string& element) {
   text += call.product ? fmt::format("summa: {}\nseed: {}\n", to_string(*call.product), call.product->seed)
                        : fmt::format("count: {}\n", call.count);
   text += element;
-  if (call.uneven) text += "blocks: " + list_text(call.uneven->sent, blocks_text) + "\n";
+  if (call.uneven)
+    text += call.uneven->by_rank ? "counts: " + blocks_text(*call.uneven->by_rank) + "\n"
+                                 : "blocks: " + list_text(call.uneven->sent, blocks_text) + "\n";
   if (call.root != 0) text += fmt::format("root: {}\n", call.root);
   if (call.in_place()) text += "in_place: true\n";
   if (schedule.scratch_count > 0) text += fmt::format("scratch: {}\n", schedule.scratch_count);

@@ -27,6 +27,7 @@ struct StepKeys {
     keys.add("algorithm", std::ignore, as::unread(), "A name, or {name: NAME, ...parameters}");
     keys.add("size", step.call.size, as::size(), "The larger of a rank's two buffers");
     keys.add("count", step.call.count, as::count(), "The count argument of the library's call");
+    step.call.counts.declare(keys);
     keys.add("root", step.call.root, as::integer(0, max_ranks - 1), "Its position in the group");
     keys.add("repeat", step.repeat, repeat_type(), "Makes it a loop, which runs its own steps this many times");
     keys.add("steps", std::ignore, as::list_of(as::unread()), "Of a loop");
@@ -73,7 +74,7 @@ class StepReader {
     const StepSpec inherited{
         .name = fmt::format("step-{}", steps.size() + 1),
         .loop = loop,
-        .call = {.dtype = request_.dtype, .root = request_.root, .buffers = request_.buffers, .written = written}};
+        .call = {.dtype = request_.dtype, .root = request_.root, .buffers = request_.buffers, .seed = request_.seed, .written = written}};
     auto [step, after] = read_record<StepKeys>(written, {inherited});
     Request& call = step.call;
     if (after) step.after = find_earlier(*after, loop);
@@ -85,13 +86,13 @@ class StepReader {
       written.fail("a step needs one of 'collective', 'compute', 'flops' and 'repeat'");
     if (step.repeat > 0) call.refuse({"group"}, "a loop; give it to the loop's steps");
     if (!call.collective) {
-      for (const char* key : {"library", "algorithm", "size", "count", "root"})
+      for (const char* key : {"library", "algorithm", "size", "count", "counts", "skew", "root"})
         if (written.find(key))
           call.fail(key, fmt::format("a {} takes no '{}'", step.repeat > 0 ? "loop" : "computation", key));
       return step;
     }
     if (call.collective == Collective::summa) call.fail("collective", "summa cannot be a step");
-    if (!call.size && !call.count) std::tie(call.size, call.count) = std::tie(request_.size, request_.count);
+    if (!call.size && !call.count && call.counts.listed.empty()) std::tie(call.size, call.count) = std::tie(request_.size, request_.count);
     call.require_one_size();
     return step;
   }

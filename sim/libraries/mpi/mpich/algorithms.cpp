@@ -85,6 +85,10 @@ void add_mpich_algorithms(Registry& all) {
               {sendrecv, {"direct"}},
               {scan, {"recursive-doubling", "smp"}},
               {exscan, {"recursive-doubling"}},
+              {allgatherv, {"ring", "recursive-doubling", "bruck"}},
+              {gatherv, {"linear"}},
+              {scatterv, {"linear"}},
+              {alltoallv, {"scattered", "pairwise-replace"}},
               {summa, {"pull", "join", "push"}}},
              {.description = "Chooses as MPICH 4.0's default table does", .select = mpich_choice});
 }

@@ -44,7 +44,7 @@ Choice reduce_scatter(const Call& call) {
 
 Choice alltoall(const Call& call) {
   if (call.in_place()) return choose("pairwise-replace", "in place");
-  if (call.uneven) return choose("scattered", "uneven blocks");
+  if (call.takes_counts()) return choose("scattered", "uneven blocks");
   // The table reads "fewer than 8 ranks", but the library, when run, takes that branch on 8 as well.
   if (call.ranks > 8 && bytes_of(call) <= 256_B) return choose("bruck", "more than 8 ranks, at most 256 B a block");
   if (bytes_of(call) <= 32_KiB) return choose("scattered", "at most 32 KiB a block");
@@ -70,13 +70,17 @@ Choice mpich_choice(const Problem& problem) {
     case Collective::reduce: return reduction(call, 2_KiB, "binomial");
     case Collective::allreduce: return reduction(call, 8_B, "recursive-doubling");
     case Collective::broadcast: return broadcast(call);
-    case Collective::allgather: return allgather(call);
+    case Collective::allgather:
+    case Collective::allgatherv: return allgather(call);
     case Collective::reduce_scatter: return reduce_scatter(call);
-    case Collective::alltoall: return alltoall(call);
+    case Collective::alltoall:
+    case Collective::alltoallv: return alltoall(call);
     case Collective::barrier: return barrier(problem.machine);
     case Collective::scan: return scan(problem.machine);
     case Collective::exscan: return choose("recursive-doubling", "always");
     case Collective::sendrecv: return choose("direct", "always");
+    case Collective::gatherv:
+    case Collective::scatterv: return choose("linear", "always");
     default: return choose("binomial", "always");
   }
 }

@@ -3,6 +3,7 @@
 #include "algorithms/stage.hpp"
 #include "algorithms/textbook.hpp"
 #include "libraries/library.hpp"
+#include "libraries/mpi/openmpi/han.hpp"
 
 namespace collsim::mpi {
 namespace {
@@ -14,6 +15,18 @@ void linear_allgather(Builder& b, const Problem& problem) {
   const Count whole = b.count() * b.size();
   run_stage(b, problem, {Collective::gather, b.ranks(), b.count(), inputs_of(b), outputs_of(b)}, "openmpi");
   run_stage(b, problem, {Collective::broadcast, b.ranks(), whole, outputs_of(b), outputs_of(b)}, "openmpi");
+}
+
+// The broadcast is of one element of a derived type, which no algorithm can cut.
+void linear_allgatherv(Builder& b, const Problem& problem) {
+  Call call = b.call();
+  call.collective = gatherv;
+  call.root = 0;
+  Builder gathering = b.subgroup(b.ranks(), call, inputs_of(b), outputs_of(b));
+  serve_from_root(gathering, Serving::in_turn);
+  const Stage whole{broadcast, b.ranks(), call.output_count(0), outputs_of(b), outputs_of(b)};
+  const Choice choice = openmpi_choice(problem.among(b.ranks(), {broadcast, b.size(), 1, call.size()}));
+  run_stage(b, problem, whole, choice.algorithm);
 }
 
 void linear_reduce_scatter(Builder& b, const Problem& problem) {
@@ -74,7 +87,12 @@ void add_own_algorithms(Registry& all) {
                                      .description = "A reduce to rank 0, then a scatter, each as Open MPI chooses",
                                      .cost = {"that of the reduce plus that of the scatter"},
                                      .build = linear_reduce_scatter},
-                                     two_proc_entry(allgather), two_proc_entry(alltoall, {separate_buffers()})})
+                                     Algorithm{.name = "linear",
+ .collective = allgatherv,
+ .description = "A gatherv to rank 0, then a broadcast as Open MPI chooses",
+ .cost = {"that of the gatherv plus that of the broadcast"},
+ .build = linear_allgatherv},
+two_proc_entry(allgather), two_proc_entry(allgatherv), two_proc_entry(alltoall, {separate_buffers()})})
     all.push_back(with_size_forecast(algorithm));
 }
 
@@ -92,14 +110,21 @@ void vary_schedules(Registry& all) {
   vary(*entry_of(all, reduce, "binomial"),
        [](Builder& b, const Problem& p) { reduce_up(b, mirrored(knomial_tree(b, 2, Serving::together)), p.settings); });
 
-  for (const char* name : {"linear", "scattered"})
-    vary(*entry_of(all, alltoall, name),
-         [](Builder& b, const Problem& p) { alltoall_in_batches(b, p.settings, true); });
-  vary(*entry_of(all, alltoall, "pairwise"), plain([](Builder& b) { pairwise_alltoall(b, false); }));
   vary(*entry_of(all, alltoall, "bruck"), plain([](Builder& b) { bruck_alltoall(b, true); }));
-  Algorithm& replacing = *entry_of(all, alltoall, "pairwise-replace");
-  vary(replacing, plain(replace_by_distance));
-  replacing.cost.formula += "; under openmpi, (p-1) (alpha + n/p beta)";
+  for (const Collective collective : {alltoall, alltoallv}) {
+    for (const char* name : {"linear", "scattered"})
+      vary(*entry_of(all, collective, name),
+           [](Builder& b, const Problem& p) { alltoall_in_batches(b, p.settings, true); });
+    vary(*entry_of(all, collective, "pairwise"), plain([](Builder& b) { pairwise_alltoall(b, false); }));
+    Algorithm& replacing = *entry_of(all, collective, "pairwise-replace");
+    vary(replacing, plain(replace_by_distance));
+    replacing.cost.formula += "; under openmpi, (p-1) (alpha + n/p beta)";
+  }
+  for (const Collective collective : {gatherv, scatterv}) {
+    Algorithm& in_turn = *entry_of(all, collective, "linear");
+    vary(in_turn, plain([](Builder& b) { serve_from_root(b, Serving::in_turn); }));
+    in_turn.cost.formula += "; under openmpi, " + blocks_in_turn().formula;
+  }
 
   // Open MPI returns from a collective without elements before any algorithm runs.
   for (Algorithm& algorithm : all)
@@ -119,6 +144,11 @@ void vary_defaults_and_conditions(Registry& all) {
       if (problem.library == Library::openmpi) problem.settings.insert({{"split", "halving"}, {"fold", "half"}});
     };
   }
+  Algorithm& in_ring = *entry_of(all, allgatherv, "ring");
+  in_ring.parameters.front().help += ", the default under openmpi";
+  in_ring.complete = [](Problem& problem) {
+    if (problem.library == Library::openmpi) problem.settings.try_emplace("segment", 0);
+  };
   const auto require = [&](Collective collective, const char* name, const std::string& text,
                            bool (*holds)(const Call&)) {
     entry_of(all, collective, name)->conditions.push_back({text + ", under openmpi", [holds](const Problem& problem) {
@@ -153,10 +183,15 @@ void add_openmpi_algorithms(Registry& all) {
               {barrier, {"dissemination", "recursive-doubling", "linear", "tree", "double-ring"}},
               {sendrecv, {"direct"}},
               {scan, {"linear", "recursive-doubling"}},
-              {exscan, {"linear", "recursive-doubling"}}},
-             {.description = "Chooses as Open MPI 4.1's fixed rules do, fallbacks included", .select = openmpi_choice});
+              {exscan, {"linear", "recursive-doubling"}},
+              {allgatherv, {"ring", "bruck", "neighbor", "linear", "two-proc"}},
+              {gatherv, {"linear"}},
+              {scatterv, {"linear"}},
+              {alltoallv, {"linear", "pairwise", "pairwise-replace"}}},
+             {.description = "Chooses as Open MPI does, fallbacks included; see software.openmpi.version", .select = openmpi_choice});
   vary_schedules(all);
   vary_defaults_and_conditions(all);
+  add_han_algorithms(all);
 }
 
 }  // namespace collsim::mpi

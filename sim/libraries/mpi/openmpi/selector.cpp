@@ -7,8 +7,9 @@
 #include "algorithms/textbook.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
+#include "libraries/mpi/openmpi/han.hpp"
 
-// The fixed rules of Open MPI 4.1's `tuned` component, for blocking calls with commutative operations.
+// The fixed rules of Open MPI's `tuned` component, the same in 4.1 and 5.0, for blocking calls with commutative operations.
 namespace collsim::mpi {
 namespace {
 
@@ -161,7 +162,19 @@ constexpr std::array barrier_rows{
     Row{1024, {{{0_B, tree}}}},
     Row{4096, {{{0_B, dissemination}}}},
 };
-constexpr std::array uneven_rows{
+constexpr std::array allgatherv_rows{
+    Row{2, {{{0_B, ring}, {2_KiB, two_proc}, {4_KiB, ring}, {8_KiB, two_proc}}}},
+    Row{3, {{{0_B, linear}, {256_B, neighbor}, {4_KiB, ring}, {8_KiB, neighbor}, {16_KiB, bruck}, {256_KiB, neighbor}}}},
+    Row{8, {{{0_B, linear}, {1_KiB, bruck}}}},
+    Row{16, {{{0_B, linear}, {128_B, bruck}, {256_KiB, ring}}}},
+    Row{32, {{{0_B, linear}, {256_B, bruck}, {8_KiB, ring}}}},
+    Row{64, {{{0_B, linear}, {256_B, bruck}, {4_KiB, ring}}}},
+    Row{128, {{{0_B, bruck}, {1_KiB, neighbor}, {64_KiB, ring}}}},
+    Row{256, {{{0_B, bruck}, {1_KiB, ring}}}},
+    Row{512, {{{0_B, bruck}, {512_B, linear}, {1_KiB, bruck}, {4_KiB, neighbor}, {1_MiB, ring}}}},
+    Row{1024, {{{0_B, bruck}, {4_KiB, neighbor}}}},
+};
+constexpr std::array alltoallv_rows{
     Row{2, {{{0_B, pairwise}}}},
     Row{4, {{{0_B, linear}}}},
     Row{64, {{{0_B, pairwise}}}},
@@ -182,16 +195,17 @@ constexpr std::array fallbacks{
     Fallback{Collective::allreduce, ring, doubling},         Fallback{Collective::allreduce, rabenseifner, linear},
     Fallback{Collective::reduce, rabenseifner, linear},      Fallback{Collective::broadcast, scatter_doubling, linear},
     Fallback{Collective::broadcast, split_binary, pipeline}, Fallback{Collective::allgather, doubling, bruck},
-    Fallback{Collective::allgather, neighbor, ring},
+    Fallback{Collective::allgather, neighbor, ring}, Fallback{Collective::allgatherv, neighbor, ring},
 };
 
 std::span<const Row> rows_for(const Call& call) {
-  if (call.uneven) return uneven_rows;
+  if (call.takes_counts() && call.definition().has_block_per_pair()) return alltoallv_rows;
   switch (call.collective) {
     case Collective::allreduce: return allreduce_rows;
     case Collective::reduce: return reduce_rows;
     case Collective::broadcast: return broadcast_rows;
     case Collective::allgather: return allgather_rows;
+    case Collective::allgatherv: return allgatherv_rows;
     case Collective::alltoall: return alltoall_rows;
     case Collective::reduce_scatter: return reduce_scatter_rows;
     case Collective::gather: return gather_rows;
@@ -225,8 +239,11 @@ void fall_back(Choice& choice, std::string_view instead, std::string_view reason
 Choice openmpi_choice(const Problem& problem) {
   const Collective collective = problem.call.collective;
   if (collective == Collective::sendrecv) return {"direct", {}, "always"};
-  if (collective == Collective::scan || collective == Collective::exscan) return {"linear", {}, "always"};
-  if (collective == Collective::alltoall && problem.call.in_place()) return {"pairwise-replace", {}, "in place"};
+  for (const Collective untuned : {Collective::scan, Collective::exscan, Collective::gatherv, Collective::scatterv})
+    if (collective == untuned) return {"linear", {}, "always"};
+  if (problem.call.definition().has_block_per_pair() && problem.call.in_place())
+    return {"pairwise-replace", {}, "in place"};
+  if (std::optional<Choice> by_han = han_choice(problem)) return *by_han;
 
   // The rules pass no segment size, fan-out or request limit to the algorithm that they name.
   Choice choice = look_up(problem.call);

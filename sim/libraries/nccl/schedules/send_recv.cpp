@@ -44,8 +44,10 @@ class PeerOrder {
 
 bool sends_to(const Builder& b, Rank from, Rank to) {
   switch (b.call().collective) {
-    case Collective::gather: return to == b.root();
-    case Collective::scatter: return from == b.root();
+    case Collective::gather:
+    case Collective::gatherv: return to == b.root();
+    case Collective::scatter:
+    case Collective::scatterv: return from == b.root();
     case Collective::sendrecv: return to == b.next(from);
     default: return true;
   }
@@ -126,7 +128,7 @@ int channels_per_peer(const Problem& problem, const Search& search) {
 }
 
 void send_recv(Builder& b, const Problem& problem) {
-  if (b.call().collective == Collective::alltoall) require_operations_fit(1.0 * b.size() * b.size());
+  if (!b.call().definition().has_root() && b.call().collective != Collective::sendrecv) require_operations_fit(1.0 * b.size() * b.size());
   const Machine& machine = problem.machine;
   const Search search(problem);
   const PeerOrder order(search);
