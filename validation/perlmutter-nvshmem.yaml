@@ -11,9 +11,11 @@ folds:
       - {file: perlmutter-a100/nvshmem_bcast_4pe_fix.txt, nodes: 1, ranks: 4, algorithm.force: 3}
     predict:
       - {file: perlmutter-a100/nvshmem_bcast_n4.txt, nodes: 4, ranks: 16, algorithm.threshold: 16348}
+      - {file: perlmutter-a100/nvshmem_alltoall_n4.txt, nodes: 4, ranks: 16}
 figures:
-  - {name: broadcast on 16 PEs from 16 KiB up, only: {size: {from: 16KiB}}, target_percent: 20}
-  - {name: the same at all sizes}
+  - {name: broadcast on 16 PEs from 16 KiB up, only: {collective: broadcast, size: {from: 16KiB}}, target_percent: 20}
+  - {name: the same at all sizes, only: {collective: broadcast}}
+  - {name: alltoall on 16 PEs, only: {collective: alltoall}}
   - name: the crossover on 4 PEs (fitted rows)
     measure: crossover
     files: [bcast_4pe]

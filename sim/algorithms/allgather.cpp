@@ -10,7 +10,8 @@ Blocks output_blocks(const Builder& b) { return b.call().uneven ? *b.call().unev
 // The elements of `count` blocks from `first` on, wrapping round.
 Count length_of(const Blocks& blocks, int first, int count) {
   const int end = first + count;
-  return blocks.run(first, std::min(end, blocks.size())).size() + blocks.run(0, std::max(0, end - blocks.size())).size();
+  return blocks.run(first, std::min(end, blocks.size())).size() +
+         blocks.run(0, std::max(0, end - blocks.size())).size();
 }
 
 void ring(Builder& b) {
@@ -74,7 +75,8 @@ void bruck(Builder& b) {
     const int sent = std::min(distance, b.size() - distance);
     b.round("allgather");
     b.cut_into(blocks);
-    for (const Rank r : b.ranks()) b.copy(held_run(r, 0, sent), held_run(b.next(r, -distance), distance, distance + sent));
+    for (const Rank r : b.ranks())
+      b.copy(held_run(r, 0, sent), held_run(b.next(r, -distance), distance, distance + sent));
   }
   b.round("rotate");
   for (const Rank r : b.ranks()) copy_rotated(b, held(r), b.output(r), length_of(blocks, r, b.next(0, -r)));

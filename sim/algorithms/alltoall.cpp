@@ -4,7 +4,9 @@
 namespace collsim::textbook {
 namespace {
 
-void in_batches(Builder& b, const Problem& problem) { alltoall_in_batches(b, problem.settings, !b.call().takes_counts()); }
+void in_batches(Builder& b, const Problem& problem) {
+  alltoall_in_batches(b, problem.settings, !b.call().takes_counts());
+}
 
 // Each send or receive that completes makes room for the next.
 void linear_sync(Builder& b, const Problem& problem) {

@@ -49,9 +49,10 @@ std::string how_to_shrink(const Plan& plan) {
 
 std::vector<Algorithm> all_algorithms() {
   std::vector<Algorithm> all;
-  for (const auto family : {reduce_algorithms, allreduce_algorithms, rabenseifner_algorithms, broadcast_algorithms,
-                            allgather_algorithms, reduce_scatter_algorithms, alltoall_algorithms, gather_algorithms,
-                            scatter_algorithms, barrier_algorithms, sendrecv_algorithms, scan_algorithms, allgatherv_algorithms, gatherv_scatterv_algorithms, alltoallv_algorithms})
+  for (const auto family :
+       {reduce_algorithms, allreduce_algorithms, rabenseifner_algorithms, broadcast_algorithms, allgather_algorithms,
+        reduce_scatter_algorithms, alltoall_algorithms, gather_algorithms, scatter_algorithms, barrier_algorithms,
+        sendrecv_algorithms, scan_algorithms, allgatherv_algorithms, gatherv_scatterv_algorithms, alltoallv_algorithms})
     for (Algorithm& algorithm : family()) all.push_back(with_size_forecast(std::move(algorithm)));
   return all;
 }

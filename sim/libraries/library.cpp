@@ -10,7 +10,8 @@
 namespace collsim {
 
 std::span<const LibraryModule* const> modules() {
-  static const std::array all{&mpich_module(), &openmpi_module(), &nccl_module(), &nvshmem_module(), &intelmpi_module(), &cray_mpich_module()};
+  static const std::array all{&mpich_module(),   &openmpi_module(),  &nccl_module(),
+                              &nvshmem_module(), &intelmpi_module(), &cray_mpich_module()};
   return all;
 }
 

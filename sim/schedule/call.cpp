@@ -39,7 +39,8 @@ Range Call::sent_block(Rank from, Rank to) const {
 
 Range Call::received_block(Rank from, Rank to) const {
   if (!uneven) return block_of(definition().output.has_block_per_rank ? from : 0, count);
-  return uneven->by_rank ? uneven_block(*this, *uneven->by_rank, definition().output, from, to) : uneven->received[to][from];
+  return uneven->by_rank ? uneven_block(*this, *uneven->by_rank, definition().output, from, to)
+                         : uneven->received[to][from];
 }
 
 Count Call::in_place_shift(Rank rank) const { return sent_block(rank, rank).begin - received_block(rank, rank).begin; }

@@ -256,7 +256,8 @@ void UnevenTraffic::apply(Call& call, uint64_t seed) const {
   if (!call.definition().has_block_per_pair())
     given.fail("uneven blocks are for alltoall, not for " + name_of(call.collective));
   require_blocks_fit(call, given);
-  set_blocks(call, uneven_blocks(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
+  set_blocks(call,
+             uneven_blocks(matrix ? read_matrix(*matrix, unit, call) : skewed_matrix(parse_number(*skew), call, seed)));
 }
 
 void RankCounts::declare(Keys& keys) {
@@ -269,8 +270,10 @@ void RankCounts::apply(Call& call, uint64_t seed, const Value& given) const {
   if (skew && !listed.empty()) given.fail("give 'counts' or 'skew', not both");
   if (skew && !(*skew >= 0)) given.fail("the skew is below 0");
   if (!call.definition().takes_counts)
-    given.fail(fmt::format("the blocks of {} are all of one length; those of allgatherv, gatherv, scatterv and "
-                           "alltoallv may differ", name_of(call.collective)));
+    given.fail(
+        fmt::format("the blocks of {} are all of one length; those of allgatherv, gatherv, scatterv and "
+                    "alltoallv may differ",
+                    name_of(call.collective)));
   if (!skew && std::ssize(listed) != call.ranks)
     given.fail(fmt::format("{} counts are listed for {} ranks", listed.size(), call.ranks));
   const Bytes largest_block = largest_buffer / call.ranks;

@@ -73,7 +73,12 @@ Bytes Request::element() const {
 }
 
 Call Request::call(int ranks, Bytes element_size) const {
-  Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers, .has_integers = dtype >= DataType::int8};
+  Call call{.collective = *collective,
+            .ranks = ranks,
+            .element = element_size,
+            .root = root,
+            .layout = buffers,
+            .has_integers = dtype >= DataType::int8};
   const int blocks = blocks_in_size(call.collective, ranks);
   if (call.collective != Collective::barrier)
     call.count = count.value_or(size.value_or(Bytes()) / call.element / blocks);
@@ -117,7 +122,8 @@ Timing Request::effective_timing() const {
 
 void Request::require_one_size() const {
   if (size && count) fail("count", "give 'size' or 'count', not both");
-  if (!counts.listed.empty() && (size || count)) fail("counts", "'counts' gives the sizes; leave out 'size' and 'count'");
+  if (!counts.listed.empty() && (size || count))
+    fail("counts", "'counts' gives the sizes; leave out 'size' and 'count'");
   if (size || count || !collective || collective == Collective::barrier || workload || alltoall.matrix ||
       !counts.listed.empty())
     return;

@@ -17,11 +17,6 @@ using namespace collsim::test;
 
 namespace {
 
-bool has_root(Collective collective) {
-  using enum Collective;
-  return collective == reduce || collective == broadcast || collective == gather || collective == scatter;
-}
-
 // The others need more than a count to say what they compute, and have tests of their own.
 std::vector<Algorithm> buffer_algorithms() {
   std::vector<Algorithm> algorithms;
@@ -80,7 +75,7 @@ int verify_all_calls(const Algorithm& algorithm, int ranks) {
   // Small elements would leave those algorithms out that wait for a large message.
   const Bytes element = algorithm.name == "segmented-ring" ? 1_MiB : 4_B;
   int verified = 0;
-  for (Rank root = 0; root < (has_root(algorithm.collective) ? ranks : 1); ++root)
+  for (Rank root = 0; root < (definition_of(algorithm.collective).has_root() ? ranks : 1); ++root)
     for (const Count count : {0, 1, ranks - 1, 4 * ranks + 2})
       for (const auto mode : {Layout::Mode::out_of_place, Layout::Mode::in_place})
         verified += verify(algorithm, {algorithm.collective, ranks, count, element, root, {mode}}) ? 1 : 0;
@@ -93,8 +88,12 @@ TEST_CASE("every algorithm verifies for 1 to 33 ranks, every root and awkward co
   for (const Algorithm& algorithm : buffer_algorithms()) {
     INFO(algorithm.name, " ", name_of(algorithm.collective));
     int verified = 0;
+    // These are made of others' parts, or have an operation for each pair of ranks.
+    const bool is_sampled = is_sanitized || definition_of(algorithm.collective).takes_counts || algorithm.name == "openmpi-han" ||
+                            (algorithm.belongs_to(Library::nvshmem) && algorithm.collective != Collective::broadcast) ||
+                            algorithm.name == "intelmpi" || algorithm.name == "cray-mpich";
     for (int ranks = 1; ranks <= 33; ++ranks)
-      if (!is_sanitized || ranks <= 9 || ranks == 16) verified += verify_all_calls(algorithm, ranks);
+      if (!is_sampled || ranks <= 9 || ranks == 16) verified += verify_all_calls(algorithm, ranks);
     CHECK(verified > 0);
   }
 }

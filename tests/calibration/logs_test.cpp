@@ -164,6 +164,23 @@ TEST_CASE("NVSHMEM perftest: three layouts give the same point") {
                 {"nodes=2"}) == "sendrecv nvshmem-put scope=block 2/2 256 4.5");
 }
 
+TEST_CASE("NVSHMEM perftest: the tables of the other collectives, and their variables") {
+  const auto seen = [](const std::string& text) { return seen_in(text, {"nodes=1", "ranks=4"}); };
+  const std::string columns = "size(B) count type scope latency(us) algbw(GB/s)\n256 64 32-bit warp 4.500 0.057\n";
+  CHECK(seen("#alltoall_device\n" + columns) == "alltoall nvshmem scope=warp 1/4 256 4.5");
+  CHECK(seen("$ NVSHMEM_FCOLLECT_ALGO=2 NVSHMEM_DISABLE_NVLS=1 srun fcollect_latency\n#fcollect_device\n" + columns) ==
+        "allgather nvshmem force=2 nvls=disabled scope=warp 1/4 256 4.5");
+  const std::string reduced = "size(B) count type redop scope latency(us)\n256 32 int64 sum b 4.500\n";
+  CHECK(seen("#device_reducescatter\n" + reduced) == "reduce-scatter nvshmem scope=block 1/4 256 4.5");
+  CHECK(call_of(measurements_in("#device_reduction\n" + reduced, {"ranks=4"}).rows.at(0)).count == 32);
+  CHECK(seen("#barrier_device\nthreads per block scope latency (us)\n32 warp 4.500\n") ==
+        "barrier nvshmem scope=warp 1/4 0 4.5");
+  CHECK(seen("| sync_device | thread |\n| threads per block | latency us |\n| 1 | 4.5 |\n") ==
+        "barrier nvshmem-sync scope=thread 1/4 0 4.5");
+  // A boxed table's size is that of one block.
+  CHECK(call_of(measurements_in(replaced(boxed_log, "bcast", "alltoall"), {"ranks=4"}).rows.at(0)).count == 32);
+}
+
 TEST_CASE("CSV: a table reads the same however it was saved") {
   CHECK(seen_in(csv_log) == csv_seen);
   CHECK(seen_in("\xef\xbb\xbf" + replaced(csv_log, "\n", "\r\n")) == csv_seen);
@@ -292,8 +309,8 @@ TEST_CASE("every published log gives what its index says, and all of its rows") 
       counted = measurements.rows.size();
       for (const auto& [reason, count] : measurements.left_out) counted += count;
     });
-    const bool is_beyond_model = collectives == "p2p_bandwidth" || collectives == "put_bw" || ranks == "1" ||
-                                 (is_pairwise && ranks != "2");
+    const bool is_beyond_model =
+        collectives == "p2p_bandwidth" || collectives == "put_bw" || ranks == "1" || (is_pairwise && ranks != "2");
     if (is_beyond_model)
       CHECK_CONTAINS(refusal, " left out: ");
     else

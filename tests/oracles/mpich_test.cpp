@@ -32,6 +32,11 @@ const std::map<std::string, std::string>& algorithms() {
       {"MPIR_Alltoall_intra_pairwise", "pairwise"},
       {"MPIR_Alltoall_intra_pairwise_sendrecv_replace", "pairwise-replace"},
       {"MPIR_Alltoallv_intra_scattered", "scattered"},
+      {"MPIR_Allgatherv_intra_recursive_doubling", "recursive-doubling"},
+      {"MPIR_Allgatherv_intra_brucks", "bruck"},
+      {"MPIR_Allgatherv_intra_ring", "ring"},
+      {"MPIR_Gatherv_allcomm_linear", "linear"},
+      {"MPIR_Scatterv_allcomm_linear", "linear"},
       {"MPIR_Gather_intra_binomial", "binomial"},
       {"MPIR_Scatter_intra_binomial", "binomial"},
       {"MPIR_Scan_intra_smp", "smp"},
@@ -137,7 +142,11 @@ std::vector<Call> calls_at_thresholds(int ranks, Count allgather_limit) {
   around(reduce_scatter, (524288 - 1) / ranks);
   around(alltoall, 256);
   around(alltoall, 32768);
-  calls.insert(calls.end(), {{allreduce, ranks, 3, 8_B},
+  for (const Count bytes : {(allgather_limit - 1) / ranks, (allgather_limit - 1) / ranks + 1, Count{100'000}})
+    calls.push_back(with_counts({allgatherv, ranks, bytes, 1_B}));
+  calls.insert(calls.end(), {with_counts({gatherv, ranks, 11, 4_B, 4}), with_counts({scatterv, ranks, 11, 4_B, 4}),
+                             uneven({alltoallv, ranks, 11}),
+{allreduce, ranks, 3, 8_B},
                              in_place({alltoall, ranks, 11}),
                              uneven({alltoall, ranks, 11}),
                              {gather, ranks, 11, 4_B, 3},

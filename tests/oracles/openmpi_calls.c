@@ -1,5 +1,6 @@
 // Makes the collective calls that its arguments list, five words each: COLLECTIVE COUNT ROOT ELEMENT_BYTES MODE.
-// MODE is `apart`, `in-place`, or for alltoall `uneven`. Both libraries' oracles run it.
+// MODE is `apart`, `in-place`, or `uneven` for alltoall and the collectives with counts.
+// Both libraries' oracles run it.
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,21 @@ static void uneven_alltoall(const void* in, void* out, int count, MPI_Datatype t
   MPI_Alltoallv(in, sent, sent_at, type, out, received, received_at, type, MPI_COMM_WORLD);
 }
 
+// In each whole three of ranks the blocks have 0, 1 and 2 times `count` elements, so that is their mean.
+static void call_with_counts(const char* name, void* in, void* out, int count, MPI_Datatype type, int root, int rank, int ranks) {
+  int counts[ranks], at[ranks];
+  for (int other = 0; other < ranks; ++other) {
+    counts[other] = other < ranks / 3 * 3 ? other % 3 * count : count;
+    at[other] = other == 0 ? 0 : at[other - 1] + counts[other - 1];
+  }
+  if (!strcmp(name, "allgatherv"))
+    MPI_Allgatherv(in, counts[rank], type, out, counts, at, type, MPI_COMM_WORLD);
+  else if (!strcmp(name, "gatherv"))
+    MPI_Gatherv(in, counts[rank], type, out, counts, at, type, root, MPI_COMM_WORLD);
+  else
+    MPI_Scatterv(in, counts, at, type, out, counts[rank], type, root, MPI_COMM_WORLD);
+}
+
 static void call(char** words, int rank, int ranks) {
   const char* name = words[0];
   const int count = atoi(words[1]), root = atoi(words[2]), element = atoi(words[3]);
@@ -27,8 +43,10 @@ static void call(char** words, int rank, int ranks) {
   void* out = memory + 2 * (size_t)ranks * count * element;
   const void* in = strcmp(words[4], "in-place") ? memory : MPI_IN_PLACE;
 
-  if (!strcmp(words[4], "uneven"))
+  if (!strcmp(words[4], "uneven") && strstr(name, "alltoall"))
     uneven_alltoall(in, out, count, type, rank, ranks);
+  else if (!strcmp(words[4], "uneven"))
+    call_with_counts(name, memory, out, count, type, root, rank, ranks);
   else if (!strcmp(name, "reduce"))
     MPI_Reduce(rank == root ? in : memory, out, count, type, MPI_SUM, root, all);
   else if (!strcmp(name, "allreduce"))

@@ -42,6 +42,14 @@ inline Call uneven(Call call) {
   return call;
 }
 
+/// With the program's counts by rank.
+inline Call with_counts(Call call) {
+  std::vector<Count> counts(call.ranks, call.count);
+  for (Rank rank = 0; rank < call.ranks / 3 * 3; ++rank) counts[rank] = rank % 3 * call.count;
+  call.uneven = std::make_shared<UnevenBlocks>(UnevenBlocks{.by_rank = Blocks(counts)});
+  return call;
+}
+
 inline Plan plan_of(Library library, const std::string& name, const Call& call, const Settings& settings = {}) {
   const Algorithm* algorithm = find_algorithm(call.collective, name);
   REQUIRE(algorithm != nullptr);

@@ -69,7 +69,7 @@ void compare_forced(const std::string& name, int id, const Call& call, const Set
   const std::string theirs = takes_counts                        ? "reduce_scatter"
                              : call.collective == reduce_scatter ? "reduce_scatter_block"
                              : call.collective == broadcast      ? "bcast"
-                             : call.uneven                       ? "alltoallv"
+                             : call.uneven && call.collective == alltoall ? "alltoallv"
                                                                  : name_of(call.collective);
   static const std::map<std::string, std::string> suffixes{
       {"segment", "segmentsize"}, {"fanout", "chain_fanout"}, {"radix", "knomial_radix"}, {"window", "max_requests"}};
@@ -113,6 +113,18 @@ TEST_CASE("broadcast sends what Open MPI does, pair by pair") {
   compare_forced("knomial", 7, {broadcast, 11, 101, 4_B, 3}, {{"radix", 3}, {"segment", 200}});
   compare_forced("scatter-doubling", 8, {broadcast, 11, 13, 4_B, 5});
   compare_forced("scatter-ring", 9, {broadcast, 7, 8, 4_B, 3});
+}
+
+TEST_CASE("the collectives with counts send what Open MPI does, pair by pair, and by its choice") {
+  if (!openmpi_available()) return;
+  compare_forced("bruck", 2, with_counts({allgatherv, 7, 11}));
+  compare_forced("linear", 1, uneven({alltoallv, 5, 11}));
+  for (const Count bytes : {255, 256, 4096, 16384}) compare_default(with_counts({allgatherv, 6, bytes, 1_B}));
+  compare_default(with_counts({allgatherv, 5, 256, 1_B}));
+  compare_default(with_counts({allgatherv, 2, 2048, 1_B}));
+  compare_default(with_counts({gatherv, 5, 11, 4_B, 4}));
+  compare_default(with_counts({scatterv, 5, 11, 4_B, 4}));
+  compare_default(uneven({alltoallv, 3, 11}));
 }
 
 TEST_CASE("the collectives with a block for each rank send what Open MPI does, pair by pair") {

@@ -9,13 +9,15 @@
 namespace collsim::test {
 namespace {
 
-// Open MPI takes each host for a node, and needs a network between them. Here that is a private one on this machine.
+// Open MPI takes each host for a node, and needs a network between them. Here that is a private one on this machine,
+// and each host has a name of its own, without which HAN cannot tell them apart.
 const char* const private_network =
     "ip link set lo up && ip link add v0 type veth peer name v1 && ip address add 192.0.2.1/24 dev v0 && "
     "ip link set v0 up && ip link set v1 up\n";
 const char* const local_ssh = R"(#!/bin/sh
 while [ "${1#-}" != "$1" ]; do shift; done
-mkdir -p "$1" && export TMPDIR="$PWD/$1" OMPI_MCA_btl_sm_backing_directory="$PWD/$1" && shift && exec sh -c "$*"
+mkdir -p "$1" && export TMPDIR="$PWD/$1" OMPI_MCA_btl_sm_backing_directory="$PWD/$1" && host=$1 && shift &&
+  exec unshare -u sh -c "hostname $host && $*"
 )";
 
 }  // namespace
@@ -88,6 +90,11 @@ RealRun RealMpi::run(const std::vector<RealCall>& calls, const std::string& load
     }
   }
   return run;
+}
+
+bool can_mock_nodes() {
+  return program_available("ip") && program_available("hostname") &&
+         available(run_shell("unshare -rnu true").status == 0, "network namespaces");
 }
 
 std::string load_line_in(const Output& tuned) {

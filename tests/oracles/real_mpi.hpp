@@ -52,6 +52,9 @@ class RealMpi {
   Folder folder_;
 };
 
+/// Whether run() can spread ranks over nodes here, as available() has it.
+bool can_mock_nodes();
+
 /// What `tune --export` says to run.
 std::string load_line_in(const Output& tuned);
 

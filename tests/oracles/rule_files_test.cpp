@@ -225,9 +225,7 @@ TEST_CASE("Open MPI's other algorithms keep it for programs that meet the assump
 
 TEST_CASE("on two nodes the load line keeps HAN from overriding the rules, which reach past 4 GiB") {
   const RealMpi openmpi(Library::openmpi, "5.0");
-  if (!openmpi.is_available() || !program_available("ip") ||
-      !available(run_shell("unshare -rn true").status == 0, "network namespaces"))
-    return;
+  if (!openmpi.is_available() || !can_mock_nodes()) return;
   const Folder folder;
   std::string line = deploy(openmpi, folder, folder.write("t.csv", one_threshold) + " library=openmpi").load_line;
   const std::vector<RealCall> calls{{4, "allgather", 100}};

@@ -203,7 +203,8 @@ Algorithm send_recv_entry(Collective collective) {
         Setting& channels = problem.settings["channels"];
         if (channels == Setting(0)) channels = channels_per_peer(problem, Search(problem));
       }};
-  if (definition_of(collective).has_block_per_pair() || collective == sendrecv) algorithm.conditions = {separate_buffers()};
+  if (definition_of(collective).has_block_per_pair() || collective == sendrecv)
+    algorithm.conditions = {separate_buffers()};
   return algorithm;
 }
 

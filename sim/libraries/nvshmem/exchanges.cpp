@@ -103,7 +103,8 @@ void alltoall_with_signals(Builder& b, const Problem& problem) {
   std::vector<Put> direct;
   in_batches(b, near, puts.threads() / for_each_peer, [&](const std::vector<Put>& batch) {
     b.round("put");
-    for (const Put& put : batch) puts.post(put.from, put.to, put.source, put.target, Puts::Format::plain, for_each_peer);
+    for (const Put& put : batch)
+      puts.post(put.from, put.to, put.source, put.target, Puts::Format::plain, for_each_peer);
     direct.insert(direct.end(), batch.begin(), batch.end());
   });
   puts.fence();
@@ -119,8 +120,8 @@ void sync_only(Builder& b, const Problem& problem) { Puts(b, problem).sync(); }
 
 bool suits_fcollect_ll(const Problem& problem) {
   const Call& call = problem.call;
-  const bool pairs_up = call.element >= 4_B ? call.count % 2 == 0
-                                            : call.element == 2_B && call.count % 4 == 0 && call.ranks % 2 == 0;
+  const bool pairs_up =
+      call.element >= 4_B ? call.count % 2 == 0 : call.element == 2_B && call.count % 4 == 0 && call.ranks % 2 == 0;
   return pairs_up && problem.settings.word("scope") != "thread";
 }
 
@@ -160,8 +161,10 @@ Algorithm one_shot_entry(Collective collective, std::vector<Condition> condition
 }
 
 std::vector<Algorithm> fcollect_algorithms() {
-  const Condition ll{"warp or block scope, and an even count of elements of 4 bytes or more, or a multiple of 4 of "
-                     "2 bytes on an even team", suits_fcollect_ll};
+  const Condition ll{
+      "warp or block scope, and an even count of elements of 4 bytes or more, or a multiple of 4 of "
+      "2 bytes on an even team",
+      suits_fcollect_ll};
   const Condition words{"a multiple of 4 bytes a PE", has_whole_words};
   return textbook::for_collective(
       Collective::allgather,

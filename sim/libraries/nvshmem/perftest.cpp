@@ -23,14 +23,18 @@ struct PerftestTable {
 const PerftestTable* perftest_table(std::string_view name) {
   static const std::map<std::string_view, PerftestTable> tables{
       {"bcast_device", {"broadcast", {{"BCAST_ALGO", "force"}, {"BCAST_TREE_KVAL", "radix"}}}},
-      {"fcollect_device", {"allgather", {{"FCOLLECT_ALGO", "force"}, {"FCOLLECT_LL_THRESHOLD", "threshold"}}, "", true}},
+      {"fcollect_device",
+       {"allgather", {{"FCOLLECT_ALGO", "force"}, {"FCOLLECT_LL_THRESHOLD", "threshold"}}, "", true}},
       {"device_reduction",
        {"allreduce",
         {{"REDUCE_ALGO", "force"},
          {"REDUCE_NVLS_THRESHOLD", "nvls_threshold"},
          {"REDUCE_RECEXCH_KVAL", "radix"},
-         {"REDUCE_SCRATCH_SIZE", "scratch"}}, "", true}},
-      {"device_reducescatter", {"reduce-scatter", {{"REDUCESCATTER_ALGO", "force"}, {"REDUCE_SCRATCH_SIZE", "scratch"}}, "", true}},
+         {"REDUCE_SCRATCH_SIZE", "scratch"}},
+        "",
+        true}},
+      {"device_reducescatter",
+       {"reduce-scatter", {{"REDUCESCATTER_ALGO", "force"}, {"REDUCE_SCRATCH_SIZE", "scratch"}}, "", true}},
       {"alltoall_device", {"alltoall"}},
       {"barrier_device", {"barrier"}},
       {"sync_device", {"barrier", {}, "nvshmem-sync"}},
@@ -39,7 +43,9 @@ const PerftestTable* perftest_table(std::string_view name) {
   return found == tables.end() ? nullptr : &found->second;
 }
 
-bool is_barrier_row(const Row& row) { return row.facts.contains("collective") && row.facts.at("collective") == "barrier"; }
+bool is_barrier_row(const Row& row) {
+  return row.facts.contains("collective") && row.facts.at("collective") == "barrier";
+}
 
 void take_parameters(Facts& variables, const PerftestTable& table, bool is_put, Row& row) {
   Facts parameters = table.parameters;
@@ -54,7 +60,8 @@ void take_parameters(Facts& variables, const PerftestTable& table, bool is_put, 
   // Those of other collectives, and those that concern only calls from the host, change nothing.
   std::erase_if(variables, [&](const auto& variable) {
     const auto is_for = [&](const char* start) { return variable.first.starts_with(start); };
-    return is_for("NVSHMEM_DISABLE_NCCL") || (std::string_view(table.collective) != "broadcast" && is_for("NVSHMEM_BCAST_"));
+    return is_for("NVSHMEM_DISABLE_NCCL") ||
+           (std::string_view(table.collective) != "broadcast" && is_for("NVSHMEM_BCAST_"));
   });
 }
 
@@ -98,9 +105,11 @@ Row perftest_of(std::string_view name, const Line& title, Shell& shell, const Pe
 
 // "32-bit-block", "int32-sum-t", "Warp", or the cells of a row.
 void read_type_and_scope(std::string_view text, Row& row) {
-  static const Facts scopes{{"thread", "thread"}, {"warp", "warp"}, {"block", "block"}, {"t", "thread"}, {"w", "warp"}, {"b", "block"}};
-  static const Facts types{{"int", "int32"}, {"int32", "int32"}, {"uint32", "int32"}, {"long", "int64"}, {"int64", "int64"}, {"uint64", "int64"},
-  {"float", "float32"}, {"double", "float64"}, {"half", "float16"}, {"fp16", "float16"}, {"bf16", "bfloat16"}};
+  static const Facts scopes{{"thread", "thread"}, {"warp", "warp"}, {"block", "block"},
+                            {"t", "thread"},      {"w", "warp"},    {"b", "block"}};
+  static const Facts types{{"int", "int32"},    {"int32", "int32"},  {"uint32", "int32"},  {"long", "int64"},
+                           {"int64", "int64"},  {"uint64", "int64"}, {"float", "float32"}, {"double", "float64"},
+                           {"half", "float16"}, {"fp16", "float16"}, {"bf16", "bfloat16"}};
   static const std::set<std::string> operations{"prod", "min", "max", "and", "or", "xor"};
   const std::string lower = lower_case(text);
   for (size_t begin = 0, end = 0; begin < lower.size(); begin = end + 1) {
@@ -142,7 +151,8 @@ Row perftest_row(const Line& line, Row row, const Words& titles) {
   read_type_and_scope(line.text, row);
   const std::optional<double> time = column < words.size() ? number_in(words[column]) : std::nullopt;
   row.time = microseconds(time.value_or(0));
-  if (row.left_out.empty() && (!time || column == 0 || (boxed && !line.text.ends_with('|')))) row.left_out = garbled_row;
+  if (row.left_out.empty() && (!time || column == 0 || (boxed && !line.text.ends_with('|'))))
+    row.left_out = garbled_row;
   return row;
 }
 

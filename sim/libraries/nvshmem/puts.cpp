@@ -9,7 +9,9 @@
 namespace collsim::nvshmem {
 namespace {
 
-int threads_in(const std::string& scope, int block) { return scope == "thread" ? 1 : scope == "warp" ? Puts::warp : block; }
+int threads_in(const std::string& scope, int block) {
+  return scope == "thread" ? 1 : scope == "warp" ? Puts::warp : block;
+}
 
 }  // namespace
 
@@ -94,7 +96,9 @@ void Puts::post(Rank from, Rank to, const Span& source, const Span& target, Form
   if (format != Format::plain) awaited_[to].push_back(op);
 }
 
-void Puts::post_signal(Rank from, Rank to) { post(from, to, b_.input(from)[{}], b_.output(to)[{}], Format::with_signal); }
+void Puts::post_signal(Rank from, Rank to) {
+  post(from, to, b_.input(from)[{}], b_.output(to)[{}], Format::with_signal);
+}
 
 void Puts::post_with_signals(std::string_view phase, const std::vector<Put>& puts) {
   const auto is_joined = [&](const Put& put) { return ordered_ || is_mapped(put.from, put.to); };

@@ -88,7 +88,7 @@ class Puts {
   bool ordered_;
   const Settings& settings_;
   std::vector<std::vector<Posted>> posted_;  ///< by sender, since its last quiet
-  std::vector<std::vector<OpId>> awaited_;  ///< by target
+  std::vector<std::vector<OpId>> awaited_;   ///< by target
 };
 
 }  // namespace collsim::nvshmem

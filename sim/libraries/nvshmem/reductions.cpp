@@ -160,7 +160,9 @@ void recursive_exchange(Builder& b, const Problem& problem) {
   puts.await_signals("unfold");
 }
 
-Count segment_of(const Problem& problem) { return std::max<Count>(1, Bytes(work_space(problem)) / problem.call.element); }
+Count segment_of(const Problem& problem) {
+  return std::max<Count>(1, Bytes(work_space(problem)) / problem.call.element);
+}
 
 void segmented_reduce(Builder& b, const Problem& problem) {
   Puts puts(b, problem);
@@ -265,7 +267,8 @@ std::vector<Algorithm> allreduce_algorithms() {
         .description = "An fcollect and a local sum within each node, and again across the nodes",
         .parameters = {scope_parameter(), scratch_parameter()},
         .conditions = {{"block scope, PEs placed in blocks, and an even count of elements of 4 bytes or more: at most "
-                        "2 KiB, and half the scratch for all PEs", suits_fcollects}},
+                        "2 KiB, and half the scratch for all PEs",
+                        suits_fcollects}},
         .cost = {"that of two fcollects, plus n gamma for each vector that they bring"},
         .build = by_fcollects},
        {.name = "nvshmem-recursive-exchange",
@@ -297,7 +300,8 @@ std::vector<Algorithm> reduce_scatter_algorithms() {
       {{.name = "nvshmem-one-shot",
         .description = "Each PE puts a block into every other's scratch; after a barrier each adds up its own",
         .parameters = {scope_parameter(), barrier_radix_parameter(), scratch_parameter()},
-        .conditions = {{"a size within half of algorithm.scratch; the library aborts beyond it", fits_half_the_scratch}},
+        .conditions = {{"a size within half of algorithm.scratch; the library aborts beyond it",
+                        fits_half_the_scratch}},
         .cost = {"alpha + (p-1)/p n (beta + gamma), and a barrier"},
         .build = reduce_scatter_by_puts,
         .expected_operations = one_for_each_pair},

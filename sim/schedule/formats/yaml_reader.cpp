@@ -126,7 +126,8 @@ class DocumentReader {
     for (const char* key : {"collective", "ranks", "rounds"})
       if (!written.find(key)) written.fail(fmt::format("a schedule needs '{}'", key));
     using enum Collective;
-    if (!written.find("count") && !counts.is_given() && call.collective != custom && call.collective != barrier && call.collective != summa)
+    if (!written.find("count") && !counts.is_given() && call.collective != custom && call.collective != barrier &&
+        call.collective != summa)
       written.fail("a schedule needs 'count', the number of elements that its ranges are parts of");
     if (call.root >= call.ranks) written.find("root")->fail_expecting("one of the ranks");
     if (call.count > max_payload / call.element / blocks_in_size(call.collective, call.ranks))

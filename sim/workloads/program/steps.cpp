@@ -71,10 +71,13 @@ class StepReader {
 
  private:
   StepSpec read_step(const Value& written, int loop, std::optional<int> last) const {
-    const StepSpec inherited{
-        .name = fmt::format("step-{}", steps.size() + 1),
-        .loop = loop,
-        .call = {.dtype = request_.dtype, .root = request_.root, .buffers = request_.buffers, .seed = request_.seed, .written = written}};
+    const StepSpec inherited{.name = fmt::format("step-{}", steps.size() + 1),
+                             .loop = loop,
+                             .call = {.dtype = request_.dtype,
+                                      .root = request_.root,
+                                      .buffers = request_.buffers,
+                                      .seed = request_.seed,
+                                      .written = written}};
     auto [step, after] = read_record<StepKeys>(written, {inherited});
     Request& call = step.call;
     if (after) step.after = find_earlier(*after, loop);
@@ -92,7 +95,8 @@ class StepReader {
       return step;
     }
     if (call.collective == Collective::summa) call.fail("collective", "summa cannot be a step");
-    if (!call.size && !call.count && call.counts.listed.empty()) std::tie(call.size, call.count) = std::tie(request_.size, request_.count);
+    if (!call.size && !call.count && call.counts.listed.empty())
+      std::tie(call.size, call.count) = std::tie(request_.size, request_.count);
     call.require_one_size();
     return step;
   }

@@ -77,22 +77,23 @@ void add_own_algorithms(Registry& all) {
                   .description = "A reduce to rank 0, then a broadcast, each as Open MPI chooses",
                   .cost = {"that of the reduce plus that of the broadcast"},
                   .build = [](Builder& b, const Problem& problem) { reduce_and_broadcast(b, problem, "openmpi"); }}));
-  for (const Algorithm& algorithm : {Algorithm{.name = "linear",
-                                    .collective = allgather,
-                                    .description = "A gather to rank 0, then a broadcast, each as Open MPI chooses",
-                                    .cost = {"that of the gather plus that of the broadcast"},
-                                    .build = linear_allgather},
-                                     Algorithm{.name = "linear",
-                                     .collective = reduce_scatter,
-                                     .description = "A reduce to rank 0, then a scatter, each as Open MPI chooses",
-                                     .cost = {"that of the reduce plus that of the scatter"},
-                                     .build = linear_reduce_scatter},
-                                     Algorithm{.name = "linear",
- .collective = allgatherv,
- .description = "A gatherv to rank 0, then a broadcast as Open MPI chooses",
- .cost = {"that of the gatherv plus that of the broadcast"},
- .build = linear_allgatherv},
-two_proc_entry(allgather), two_proc_entry(allgatherv), two_proc_entry(alltoall, {separate_buffers()})})
+  for (const Algorithm& algorithm :
+       {Algorithm{.name = "linear",
+       .collective = allgather,
+       .description = "A gather to rank 0, then a broadcast, each as Open MPI chooses",
+       .cost = {"that of the gather plus that of the broadcast"},
+       .build = linear_allgather},
+        Algorithm{.name = "linear",
+        .collective = reduce_scatter,
+        .description = "A reduce to rank 0, then a scatter, each as Open MPI chooses",
+        .cost = {"that of the reduce plus that of the scatter"},
+        .build = linear_reduce_scatter},
+        Algorithm{.name = "linear",
+        .collective = allgatherv,
+        .description = "A gatherv to rank 0, then a broadcast as Open MPI chooses",
+        .cost = {"that of the gatherv plus that of the broadcast"},
+        .build = linear_allgatherv},
+        two_proc_entry(allgather), two_proc_entry(allgatherv), two_proc_entry(alltoall, {separate_buffers()})})
     all.push_back(with_size_forecast(algorithm));
 }
 
@@ -188,7 +189,8 @@ void add_openmpi_algorithms(Registry& all) {
               {gatherv, {"linear"}},
               {scatterv, {"linear"}},
               {alltoallv, {"linear", "pairwise", "pairwise-replace"}}},
-             {.description = "Chooses as Open MPI does, fallbacks included; see software.openmpi.version", .select = openmpi_choice});
+             {.description = "Chooses as Open MPI does, fallbacks included; see software.openmpi.version",
+              .select = openmpi_choice});
   vary_schedules(all);
   vary_defaults_and_conditions(all);
   add_han_algorithms(all);

@@ -66,9 +66,7 @@ class Han {
       }
       case broadcast:
         return pipeline({{Level::leaders, broadcast, input, output}, {Level::node, broadcast, output, output}});
-      case allgather:
-        gather_blocks(leaders_);
-        return within_nodes(broadcast, b_.count() * b_.size(), output, output);
+      case allgather: gather_blocks(leaders_); return within_nodes(broadcast, b_.count() * b_.size(), output, output);
       case gather: return gather_blocks({b_.root()});
       case scatter: return scatter_blocks();
       default:
@@ -191,8 +189,7 @@ class Han {
 
 bool suits_han(const Problem& problem) {
   const Collective collective = problem.call.collective;
-  return collective == Collective::allreduce || collective == Collective::barrier ||
-         has_equal_nodes(problem.machine);
+  return collective == Collective::allreduce || collective == Collective::barrier || has_equal_nodes(problem.machine);
 }
 
 double han_operations(const Plan& plan) {

@@ -9,7 +9,8 @@
 #include "libraries/mpi/algorithms.hpp"
 #include "libraries/mpi/openmpi/han.hpp"
 
-// The fixed rules of Open MPI's `tuned` component, the same in 4.1 and 5.0, for blocking calls with commutative operations.
+// The fixed rules of Open MPI's `tuned` component, the same in 4.1 and 5.0, for blocking calls with commutative
+// operations.
 namespace collsim::mpi {
 namespace {
 
@@ -195,7 +196,7 @@ constexpr std::array fallbacks{
     Fallback{Collective::allreduce, ring, doubling},         Fallback{Collective::allreduce, rabenseifner, linear},
     Fallback{Collective::reduce, rabenseifner, linear},      Fallback{Collective::broadcast, scatter_doubling, linear},
     Fallback{Collective::broadcast, split_binary, pipeline}, Fallback{Collective::allgather, doubling, bruck},
-    Fallback{Collective::allgather, neighbor, ring}, Fallback{Collective::allgatherv, neighbor, ring},
+    Fallback{Collective::allgather, neighbor, ring},         Fallback{Collective::allgatherv, neighbor, ring},
 };
 
 std::span<const Row> rows_for(const Call& call) {

@@ -128,7 +128,8 @@ int channels_per_peer(const Problem& problem, const Search& search) {
 }
 
 void send_recv(Builder& b, const Problem& problem) {
-  if (!b.call().definition().has_root() && b.call().collective != Collective::sendrecv) require_operations_fit(1.0 * b.size() * b.size());
+  if (!b.call().definition().has_root() && b.call().collective != Collective::sendrecv)
+    require_operations_fit(1.0 * b.size() * b.size());
   const Machine& machine = problem.machine;
   const Search search(problem);
   const PeerOrder order(search);
