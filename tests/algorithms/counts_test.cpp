@@ -84,7 +84,9 @@ TEST_CASE("a step and a schedule file keep their counts") {
   const Folder folder;
   const std::string path = folder.path("v.yaml");
   REQUIRE(run_shell(fmt::format("'{}' schedule platform=ideal dtype=int8 collective=allgatherv "
-                                "'counts=[100, 0, 5000, 2000]' -o '{}'", binary(), path)).status == 0);
+                                "'counts=[100, 0, 5000, 2000]' -o '{}'",
+                                binary(), path))
+              .status == 0);
   CHECK(time_of(unit_links + "schedule=" + path) == alone);
   CHECK_CONTAINS(refusal_of(unit_links + "size=1MiB schedule=" + path), "are fixed");
 }

@@ -89,7 +89,8 @@ TEST_CASE("every algorithm verifies for 1 to 33 ranks, every root and awkward co
     INFO(algorithm.name, " ", name_of(algorithm.collective));
     int verified = 0;
     // These are made of others' parts, or have an operation for each pair of ranks.
-    const bool is_sampled = is_sanitized || definition_of(algorithm.collective).takes_counts || algorithm.name == "openmpi-han" ||
+    const bool is_sampled = is_sanitized || definition_of(algorithm.collective).takes_counts ||
+                            algorithm.name == "openmpi-han" ||
                             (algorithm.belongs_to(Library::nvshmem) && algorithm.collective != Collective::broadcast) ||
                             algorithm.name == "intelmpi" || algorithm.name == "cray-mpich";
     for (int ranks = 1; ranks <= 33; ++ranks)

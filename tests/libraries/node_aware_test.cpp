@@ -62,7 +62,8 @@ TEST_CASE("a vendor's MPICH sends each byte between two nodes only once") {
     CHECK(bytes_between_nodes(result_of(job + "allgather")) == 3 * 1024);
     CHECK(result_of(job + "alltoall")["selected"] == "bruck");
   }
-  CHECK(result_of("platform=cpu-infiniband nodes=4 ranks=4 library=intelmpi collective=allreduce size=1KiB")["selected"] ==
+  CHECK(result_of(
+            "platform=cpu-infiniband nodes=4 ranks=4 library=intelmpi collective=allreduce size=1KiB")["selected"] ==
         "rabenseifner");
 }
 

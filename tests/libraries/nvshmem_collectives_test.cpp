@@ -46,7 +46,9 @@ TEST_CASE("the selectors choose as NVSHMEM's source does, on both sides of each 
 }
 
 TEST_CASE("each PE makes the puts and signals that the source has it make") {
-  const auto messages_a_pe = [](const std::string& arguments) { return result_of(arguments)["messages"].get<int>() / 8; };
+  const auto messages_a_pe = [](const std::string& arguments) {
+    return result_of(arguments)["messages"].get<int>() / 8;
+  };
   CHECK(messages_a_pe(networked + "collective=allgather count=8") == 7);
   CHECK(messages_a_pe(networked + "collective=allgather count=9") == 7 + 3);
   CHECK(messages_a_pe(mapped + "collective=barrier") == 7);
@@ -65,14 +67,16 @@ TEST_CASE("the recursive exchange is proved for radices whose powers leave many 
 }
 
 TEST_CASE("the segmented reduce is proved over several segments, in place too") {
-  for (const Json& result : results_of("platform=perlmutter ranks=[1, 3, 6] collective=allreduce count=[8, 19, 20] "
-                                       "buffers=[in-place, out-of-place] algorithm={name: nvshmem-segmented, scratch: 512}"))
+  for (const Json& result :
+       results_of("platform=perlmutter ranks=[1, 3, 6] collective=allreduce count=[8, 19, 20] "
+                  "buffers=[in-place, out-of-place] algorithm={name: nvshmem-segmented, scratch: 512}"))
     CHECK(result.value("verified", false));
 }
 
 TEST_CASE("a lone thread waits for each network put in turn, and a warp for all at once") {
-  const std::string unordered = "platform={base: ideal, latency: 1us, bandwidth: 1000000GB/s, software: {nvshmem: "
-                                "{ordered: false}}} ranks=6 library=nvshmem collective=alltoall count=1 algorithm.scope=";
+  const std::string unordered =
+      "platform={base: ideal, latency: 1us, bandwidth: 1000000GB/s, software: {nvshmem: "
+      "{ordered: false}}} ranks=6 library=nvshmem collective=alltoall count=1 algorithm.scope=";
   CHECK(time_of(unordered + "thread") == close_to(6e-6, 1e-4));
   CHECK(time_of(unordered + "warp") == close_to(2e-6, 1e-4));
 }

@@ -144,9 +144,10 @@ std::vector<Call> calls_at_thresholds(int ranks, Count allgather_limit) {
   around(alltoall, 32768);
   for (const Count bytes : {(allgather_limit - 1) / ranks, (allgather_limit - 1) / ranks + 1, Count{100'000}})
     calls.push_back(with_counts({allgatherv, ranks, bytes, 1_B}));
-  calls.insert(calls.end(), {with_counts({gatherv, ranks, 11, 4_B, 4}), with_counts({scatterv, ranks, 11, 4_B, 4}),
+  calls.insert(calls.end(), {with_counts({gatherv, ranks, 11, 4_B, 4}),
+                             with_counts({scatterv, ranks, 11, 4_B, 4}),
                              uneven({alltoallv, ranks, 11}),
-{allreduce, ranks, 3, 8_B},
+                             {allreduce, ranks, 3, 8_B},
                              in_place({alltoall, ranks, 11}),
                              uneven({alltoall, ranks, 11}),
                              {gather, ranks, 11, 4_B, 3},

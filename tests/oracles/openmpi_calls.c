@@ -20,7 +20,8 @@ static void uneven_alltoall(const void* in, void* out, int count, MPI_Datatype t
 }
 
 // In each whole three of ranks the blocks have 0, 1 and 2 times `count` elements, so that is their mean.
-static void call_with_counts(const char* name, void* in, void* out, int count, MPI_Datatype type, int root, int rank, int ranks) {
+static void call_with_counts(const char* name, void* in, void* out, int count, MPI_Datatype type, int root, int rank,
+                             int ranks) {
   int counts[ranks], at[ranks];
   for (int other = 0; other < ranks; ++other) {
     counts[other] = other < ranks / 3 * 3 ? other % 3 * count : count;

@@ -66,11 +66,11 @@ void compare(const Plan& plan, const std::string& options, const std::string& wo
 void compare_forced(const std::string& name, int id, const Call& call, const Settings& settings = {}) {
   // Only MPI_Reduce_scatter, which takes a count for each rank, has a ring.
   const bool takes_counts = call.collective == reduce_scatter && name == "ring";
-  const std::string theirs = takes_counts                        ? "reduce_scatter"
-                             : call.collective == reduce_scatter ? "reduce_scatter_block"
-                             : call.collective == broadcast      ? "bcast"
+  const std::string theirs = takes_counts                                 ? "reduce_scatter"
+                             : call.collective == reduce_scatter          ? "reduce_scatter_block"
+                             : call.collective == broadcast               ? "bcast"
                              : call.uneven && call.collective == alltoall ? "alltoallv"
-                                                                 : name_of(call.collective);
+                                                                          : name_of(call.collective);
   static const std::map<std::string, std::string> suffixes{
       {"segment", "segmentsize"}, {"fanout", "chain_fanout"}, {"radix", "knomial_radix"}, {"window", "max_requests"}};
   std::string options =
