@@ -19,13 +19,13 @@ Order::Order(const Schedule& schedule)
     : schedule_(schedule),
       prerequisites_(schedule, slice_dependencies(schedule)),
       places_(3 * schedule.operations.size(), {unvisited, 0}) {
+  ends_.reserve(schedule.operations.size());
+  schedule.operations.for_each([&](const Operation& op) {
+    const bool is_message = schedule.traits_of(op).transport.kind == Transport::Kind::message;
+    ends_.push_back({static_cast<uint32_t>(op.from), op.is_local(), static_cast<uint32_t>(op.to), is_message});
+  });
   sort();
   link_chains();
-}
-
-Rank Order::rank_of(Event event) const {
-  const Operation& op = schedule_.operations[event.op()];
-  return event.stage() == Progress::delivered ? op.to : op.from;
 }
 
 // Depth first, so that the order stays close to the one in which the schedule was written.
@@ -45,8 +45,7 @@ void Order::sort() {
         position = on_path;
         path.push_back(event);
         for_each_cause(event, need);
-        if (event.stage() == Progress::released &&
-            schedule_.traits_of(schedule_.operations[event.op()]).transport.kind == Transport::Kind::message)
+        if (event.stage() == Progress::released && ends_[event.op()].is_message)
           for (const Event cause : prerequisites_[{event.op(), Step::receive}]) need(cause);
         continue;
       }
@@ -63,7 +62,7 @@ void Order::sort() {
 void Order::link_chains() {
   std::vector<Event> tails;
   const auto is_receive = [&](Event event) {
-    return event.stage() == Progress::delivered && !schedule_.operations[event.op()].is_local();
+    return event.stage() == Progress::delivered && !ends_[event.op()].is_local;
   };
   for (const Event event : events_) {
     std::optional<uint32_t> chain;

@@ -36,9 +36,19 @@ class Order {
   }
 
   /// The rank that sees the event happen.
-  Rank rank_of(Event event) const;
+  Rank rank_of(Event event) const {
+    const Ends ends = ends_[event.op()];
+    return event.stage() == Progress::delivered ? ends.to : ends.from;
+  }
 
  private:
+  // What the searches need of an operation.
+  struct Ends {
+    uint32_t from : 31;
+    bool is_local : 1;
+    uint32_t to : 31;
+    bool is_message : 1;
+  };
   struct Place {
     uint32_t position;  ///< in events_
     uint32_t chain;     ///< its events follow from one another, so that their positions decide between them at once
@@ -51,6 +61,7 @@ class Order {
 
   const Schedule& schedule_;
   Prerequisites prerequisites_;
+  std::vector<Ends> ends_;  ///< by operation
   std::vector<Event> events_;
   std::vector<Place> places_;  ///< by event
 

@@ -160,12 +160,26 @@ std::vector<RingEffect> ring_effects(const Schedule& schedule) {
 }
 
 void check_slices(const Schedule& schedule) {
-  if (!has_streams(schedule)) return;
+  if (!has_pipelines(schedule)) return;
+  struct Start {
+    std::pair<int, Count> place;  // a stream, and an address
+    OpId op = 0;
+  };
   std::vector<std::optional<ScheduledOp>> firsts(schedule.streams.size());
-  std::vector<std::tuple<int, Rank, Count, OpId>> starts;
-  for (const ScheduledOp& op : schedule.operations) {
+  std::vector<std::vector<Start>> starts(schedule.call.ranks);  // of ranges; by rank, ascending
+  const auto add_start = [&](const ScheduledOp& op, int stream, const Span& span) {
+    const Count address = schedule.call.address(span.rank, span.buffer) + span.offset;
+    auto& own = starts[span.rank];
+    const auto next = std::ranges::lower_bound(own, std::pair(stream, address - op.count + 1), {}, &Start::place);
+    if (next == own.end() || next->place >= std::pair(stream, address + op.count))
+      own.insert(next, {{stream, address}, op.id});
+    else if (next->place.second != address)
+      throw CheckError(fmt::format("{} and {} are of one stream, and their ranges on rank {} overlap only in part",
+                                   schedule.name(next->op), schedule.name(op.id), span.rank));
+  };
+  schedule.operations.for_each([&](const ScheduledOp& op) {
     const Traits& traits = schedule.traits_of(op);
-    if (!has_many_slices(traits) || schedule.streams[traits.stream].is_ring()) continue;
+    if (!has_many_slices(schedule, traits) || schedule.streams[traits.stream].is_ring()) return;
     const ScheduledOp& first = firsts[traits.stream] ? *firsts[traits.stream] : firsts[traits.stream].emplace(op);
     const Traits& common = schedule.traits_of(first);
     if (op.count != first.count || traits.messages != common.messages || traits.channels != common.channels ||
@@ -174,19 +188,9 @@ void check_slices(const Schedule& schedule) {
                                    schedule.name(first.id), schedule.name(op.id)));
     for_each_move(schedule, op, [&](const Span& source, const Span& addend, const Span& target) {
       for (const Span& span : {source, op.action == Action::reduce ? addend : target, target})
-        starts.emplace_back(traits.stream, span.rank, schedule.call.address(span.rank, span.buffer) + span.offset,
-                            op.id);
+        if (op.count > 0) add_start(op, traits.stream, span);
     });
-  }
-  std::ranges::sort(starts);
-  for (size_t i = 1; i < starts.size(); ++i) {
-    const auto& [stream, rank, address, op] = starts[i];
-    const auto& [last_stream, last_rank, last_address, last_op] = starts[i - 1];
-    if (stream == last_stream && rank == last_rank && address != last_address &&
-        address - last_address < firsts[stream]->count)
-      throw CheckError(fmt::format("{} and {} are of one stream, and their ranges on rank {} overlap only in part",
-                                   schedule.name(last_op), schedule.name(op), rank));
-  }
+  });
 }
 
 }  // namespace collsim

@@ -7,10 +7,8 @@
 #include <numeric>
 
 #include "core/progress.hpp"
-#include "engine/lanes.hpp"
 #include "engine/operation_pages.hpp"
 #include "engine/program_control.hpp"
-#include "schedule/traffic.hpp"
 
 namespace collsim {
 namespace {
@@ -40,7 +38,20 @@ struct Task {
   Task at(Stage next) const { return {subject, visit, next}; }
 };
 
-using Op = OperationPages::Entry;
+// An operation, for as long as its page is open.
+struct Op {
+  const OperationPages::Page& page;
+  const OperationPages::Entry& entry;
+  const OperationPages::Price& price = page.prices[entry.price];
+  const Rank from = entry.from;
+  const Rank to = entry.to;
+
+  Flow flow() const { return flow_of(price.flow, entry.links); }
+  Flow beside() const { return flow_of(price.beside, entry.links + price.flow.links); }
+  Flow flow_of(const OperationPages::Price::Part& part, uint32_t first_link) const {
+    return {{page.links.data() + first_link, part.links}, part.bytes, part.cap, price.weight};
+  }
+};
 
 // What each visit to a step starts from.
 struct StepStart {
@@ -63,7 +74,6 @@ struct PageState {
 struct VisitState {
   ProgramControl::Visit visit;
   Range operations;
-  bool is_counted = false;  ///< its bytes stand for those of all visits
   bool is_timed = false;
   std::vector<PageState> pages;
   std::vector<uint32_t> ends;  ///< by rank, as in StepStart
@@ -71,11 +81,12 @@ struct VisitState {
   std::vector<std::vector<Task>> parked;  ///< by rank: what is ready, but waits for the rank to enter; made when needed
 };
 
-// Work that waits for its turn on a lane.
+// Work that waits for its turn on a CPU or a thread block.
 struct LaneWork {
   Task task;
-  Op op;
+  size_t lane = 0;
   Seconds time;
+  Seconds more;  ///< after an issue, the lane's further work; else the task's further wait
 };
 
 double operations_run(const Program& program) {
@@ -116,13 +127,13 @@ class Executor : Engine::Listener, ProgramControl::Listener {
     const size_t ranks = schedule_.call.ranks;
     StepStart start{std::vector<uint32_t>(ranks, 1), std::vector<uint32_t>(ranks + 2)};
     std::vector<std::pair<Rank, OpId>> first_ops;
-    for (const ScheduledOp& op : schedule_.operations.slice(step.operations)) {
+    schedule_.operations.for_each(step.operations, [&](const ScheduledOp& op) {
       ++start.ends[op.from];
       ++start.ends[op.to];
-      if (!pages_.starts_at_once(op.id)) continue;
+      if (!pages_.starts_at_once(op.id)) return;
       ++start.offsets[op.from + 2];
       first_ops.emplace_back(op.from, op.id);
-    }
+    });
     std::partial_sum(start.offsets.begin(), start.offsets.end(), start.offsets.begin());
     start.first_ops.resize(first_ops.size());
     for (const auto& [rank, op] : first_ops) start.first_ops[start.offsets[rank + 1]++] = op;
@@ -140,7 +151,6 @@ class Executor : Engine::Listener, ProgramControl::Listener {
     std::vector<uint32_t>& ends = starts_[visit.step].ends;
     *visits_[number] = {visit,
                         operations,
-                        control_.is_first_visit(visit),
                         conditions_.time_operations && control_.is_first_iteration(visit),
                         std::vector<PageState>(page_of(operations.end) - page_of(operations.begin) + 1),
                         repeats_ ? ends : std::move(ends),
@@ -187,16 +197,21 @@ class Executor : Engine::Listener, ProgramControl::Listener {
     immediate_.clear();
   }
 
+  Op op_of(Task task) {
+    const OperationPages::Page& page = *state_of(task.visit, task.subject).page;
+    return {page, page[task.subject]};
+  }
+
   void perform(Task task) {
     if (task.stage == Stage::arrive_at_program) return control_.arrive(static_cast<Rank>(task.subject));
     if (task.stage == Stage::enter) return enter(task.visit, static_cast<Rank>(task.subject));
-    const Op& op = (*state_of(task.visit, task.subject).page)[task.subject];
+    const Op op = op_of(task);
     switch (task.stage) {
       case Stage::issue: return issue(task, op);
       case Stage::start: return start(task, op);
       case Stage::request: return request(task, op);
       case Stage::match: return match(task, op);
-      case Stage::flow: return flow(task, op, costs_.of(op).transfer(op));
+      case Stage::flow: return flow(task, op);
       case Stage::join: return join(task, op);
       case Stage::arrive: return arrive(task, op);
       case Stage::land: return land(task, op);
@@ -207,21 +222,24 @@ class Executor : Engine::Listener, ProgramControl::Listener {
 
   // Work on a lane takes time, so it sets off nothing at this moment, and can wait until all its rivals are known.
   void settle() override {
-    const auto order = [](const LaneWork& work) { return std::pair(work.op.id, work.task.stage); };
+    const auto order = [](const LaneWork& work) { return std::pair(work.task.subject, Stage{work.task.stage}); };
     if (!std::ranges::is_sorted(for_lanes_, {}, order)) std::ranges::sort(for_lanes_, {}, order);
-    for (const auto& [task, op, work] : for_lanes_) {
-      CostModel& costs = costs_.of(op);
-      if (task.stage == Stage::issue) {
-        if (work > Seconds()) resume(task.at(Stage::start), lanes_.occupy_source(op, work));
-        if (op.handshake == Handshake::eager) lanes_.occupy_source(op, costs.tail(op));
-      } else if (task.stage == Stage::match) {
-        // The receiver answers only when it has done what is queued on its lane.
-        resume(task.at(Stage::flow), lanes_.target_backlog(op) + 2 * costs.transfer(op).latency);
-      } else {
-        resume(task.at(Stage::land), lanes_.occupy_target(op, work) + costs.landing(op));
+    const Seconds now = engine_.now();
+    for (const auto& [task, lane, time, more] : for_lanes_) {
+      Seconds& free = lanes_free_[lane];
+      free = std::max(free, now) + time;
+      if (task.stage != Stage::issue) {
+        resume(task.at(task.stage == Stage::match ? Stage::flow : Stage::land), free - now + more);
+        continue;
       }
+      if (time > Seconds()) resume(task.at(Stage::start), free - now);
+      free += more;
     }
     for_lanes_.clear();
+  }
+
+  void queue(Task task, Rank rank, int lane, Seconds time, Seconds more) {
+    for_lanes_.push_back({task, static_cast<size_t>(rank) * lanes_per_rank_ + lane, time, more});
   }
 
   void enter(uint32_t number, Rank rank) {
@@ -246,21 +264,19 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   void issue(Task task, const Op& op) {
     if (must_park(task, op.from)) return;
     note(task, &OperationTimes::ready);
-    const CostModel& costs = costs_.of(op);
-    const Seconds work = costs.issue(op);
-    if (work > Seconds() || (op.handshake == Handshake::eager && costs.tail(op) > Seconds()))
-      for_lanes_.push_back({task, op, work});
-    if (work == Seconds()) start(task, op);
+    if (op.price.issue > Seconds() || op.price.tail > Seconds())
+      queue(task, op.from, op.price.source_lane, op.price.issue, op.price.tail);
+    if (op.price.issue == Seconds()) start(task, op);
   }
 
   void start(Task task, const Op& op) {
     note(task, &OperationTimes::started);
-    announce(task, Progress::started);
-    if (op.handshake == Handshake::synchronous) return request(task, op);
-    if (op.handshake == Handshake::eager) release(task, op);
-    const Transfer moved = costs_.of(op).transfer(op);
-    if (op.handshake != Handshake::rendezvous) return set_off(task, op, moved);
-    if (!waits(task.at(Stage::request), moved.latency)) request(task, op);
+    announce(task, op, Progress::started);
+    const Handshake handshake = op.price.handshake;
+    if (handshake == Handshake::synchronous) return request(task, op);
+    if (handshake == Handshake::eager) release(task, op);
+    if (handshake != Handshake::rendezvous) return set_off(task, op);
+    if (!waits(task.at(Stage::request), op.price.latency)) request(task, op);
   }
 
   // The data or its sender is at the receiver.
@@ -270,31 +286,27 @@ class Executor : Engine::Listener, ProgramControl::Listener {
 
   // The receive is posted too.
   void match(Task task, const Op& op) {
-    if (op.is_two_sided && must_park(task, op.to)) return;
-    if (!op.waits_for_receiver()) return receive(task, op);
-    if (op.handshake == Handshake::rendezvous)
-      for_lanes_.push_back({task, op, Seconds()});
+    if (op.price.is_two_sided && must_park(task, op.to)) return;
+    if (!op.price.waits_for_receiver()) return receive(task, op);
+    // The receiver answers a rendezvous only when it has done what is queued on its lane.
+    if (op.price.handshake == Handshake::rendezvous)
+      queue(task, op.to, op.price.target_lane, Seconds(), 2 * op.price.latency);
     else
-      set_off(task, op, costs_.of(op).transfer(op));
+      set_off(task, op);
   }
 
-  void set_off(Task task, const Op& op, const Transfer& moved) {
-    if (!waits(task.at(Stage::flow), moved.latency)) flow(task, op, moved);
+  void set_off(Task task, const Op& op) {
+    if (!waits(task.at(Stage::flow), op.price.latency)) flow(task, op);
   }
 
-  void flow(Task task, const Op& op, const Transfer& moved) {
+  void flow(Task task, const Op& op) {
     note(task, &OperationTimes::flowing);
-    if (visits_[task.visit]->is_counted && !op.is_local()) {
-      const int tier =
-          costs_.of(op).count_on_links(op, moved, static_cast<double>(schedule_.times(op)), timeline_.link_bytes);
-      for_each_hop(schedule_, op, [&](const Hop& hop) { timeline_.tier_bytes[tier] += hop.bytes; });
-    }
-    if (moved.beside.bytes > 0) {
+    if (op.price.beside.bytes > 0) {
       // The gate has opened, so its counter is free to count the two flows.
-      state_of(task.visit, op.id)[{op.id, Step::send}] = 2;
-      waits(task.at(Stage::join), moved.flow);
-      waits(task.at(Stage::join), moved.beside);
-    } else if (!waits(task.at(Stage::arrive), moved.flow)) {
+      state_of(task.visit, task.subject)[{task.subject, Step::send}] = 2;
+      waits(task.at(Stage::join), op.flow());
+      waits(task.at(Stage::join), op.beside());
+    } else if (!waits(task.at(Stage::arrive), op.flow())) {
       arrive(task, op);
     }
   }
@@ -306,15 +318,14 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   void arrive(Task task, const Op& op) {
     note(task, &OperationTimes::arrived);
     if (repeats_) control_.note_data(visits_[task.visit]->visit, op.to);
-    if (op.handshake != Handshake::eager) release(task, op);
-    return op.waits_for_receiver() ? receive(task, op) : request(task, op);
+    if (op.price.handshake != Handshake::eager) release(task, op);
+    return op.price.waits_for_receiver() ? receive(task, op) : request(task, op);
   }
 
   void receive(Task task, const Op& op) {
-    CostModel& costs = costs_.of(op);
-    if (const Seconds work = costs.reception(op); work > Seconds())
-      for_lanes_.push_back({task.at(Stage::receive), op, work});
-    else if (!waits(task.at(Stage::land), costs.landing(op)))
+    if (op.price.reception > Seconds())
+      queue(task.at(Stage::receive), op.to, op.price.target_lane, op.price.reception, op.price.landing);
+    else if (!waits(task.at(Stage::land), op.price.landing))
       land(task, op);
   }
 
@@ -323,14 +334,14 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   }
 
   void apply(Task task, const Op& op) {
-    const ResourceId device = op.action == Action::compute ? platform_.processor(op.to) : platform_.memory(op.to);
-    const Flow work{{&device, 1}, costs_.of(op).work(op).value() * Platform::full_speed.value()};
+    const ResourceId device = op.price.computes ? platform_.processor(op.to) : platform_.memory(op.to);
+    const Flow work{{&device, 1}, op.price.work};
     if (!waits(task.at(Stage::deliver), work)) deliver(task, op);
   }
 
   void release(Task task, const Op& op) {
     note(task, &OperationTimes::released);
-    announce(task, Progress::released);
+    announce(task, op, Progress::released);
     end_on(task.visit, op.from);
   }
 
@@ -338,14 +349,13 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   void deliver(Task task, const Op& op) {
     note(task, &OperationTimes::delivered);
     progress_.add();
-    if (op.count > 0) timeline_.delivery = control_.now();
-    announce(task, Progress::delivered);
-    const Rank receiver = op.to;
-    if (PageState& state = state_of(task.visit, op.id); --state.undelivered == 0) {
+    if (op.price.has_data) timeline_.delivery = control_.now();
+    announce(task, op, Progress::delivered);
+    if (PageState& state = state_of(task.visit, task.subject); --state.undelivered == 0) {
       if (!repeats_) pages_.retire(*state.page, state.missing.size() / 3);
       state = {};
     }
-    end_on(task.visit, receiver);
+    end_on(task.visit, op.to);
   }
 
   void end_on(uint32_t number, Rank rank) {
@@ -353,9 +363,9 @@ class Executor : Engine::Listener, ProgramControl::Listener {
     if (--visit.ends[rank] == 0 && control_.leave(visit.visit, rank)) free_visits_.push_back(number);
   }
 
-  void announce(Task task, Progress progress) {
+  void announce(Task task, const Op& op, Progress progress) {
     static constexpr std::array opened{Stage::issue, Stage::match, Stage::apply};
-    for (const Gate gate : state_of(task.visit, task.subject).page->waiters_of({task.subject, progress}))
+    for (const Gate gate : op.page.waiters_of({task.subject, progress}))
       if (--state_of(task.visit, gate.op())[gate] == 0)
         immediate_.push_back({gate.op(), task.visit, opened[static_cast<size_t>(gate.stage())]});
   }
@@ -392,8 +402,9 @@ class Executor : Engine::Listener, ProgramControl::Listener {
   const bool repeats_ = conditions_.iterations > 1 || std::ranges::any_of(program_.steps, &ProgramStep::repeat);
   Timeline timeline_;
   ProgramControl control_{schedule_, program_, conditions_, engine_, *this, timeline_};
-  OperationPages pages_{schedule_, costs_};
-  Lanes lanes_{schedule_, engine_};
+  OperationPages pages_{schedule_, costs_, timeline_};
+  const int lanes_per_rank_ = lanes_per_rank(schedule_);
+  std::vector<Seconds> lanes_free_ = std::vector<Seconds>(static_cast<size_t>(schedule_.call.ranks) * lanes_per_rank_);
   ProgressCounter progress_{"replaying", operations_run(program_) * conditions_.iterations};
   std::vector<StepStart> starts_;
   std::vector<std::unique_ptr<VisitState>> visits_;  ///< by number

@@ -1,12 +1,14 @@
 #include "engine/operation_pages.hpp"
 
 #include <numeric>
+#include "schedule/traffic.hpp"
 
 namespace collsim {
 
-OperationPages::OperationPages(const Schedule& schedule, const Costs& costs)
+OperationPages::OperationPages(const Schedule& schedule, const Costs& costs, Timeline& timeline)
     : schedule_(schedule),
       costs_(costs),
+      timeline_(timeline),
       pages_(schedule.operations.size() / page_size + 1),
       is_held_(schedule.operations.size()) {
   for (uint32_t kind = 0; kind < schedule.dependencies().by_kind().size(); ++kind) {
@@ -14,11 +16,11 @@ OperationPages::OperationPages(const Schedule& schedule, const Costs& costs)
       if (slices.empty() || slices.back().end != id || slices.back().kind != kind) slices.push_back({kind, id, id});
       ++slices.back().end;
     };
-    for (const Numbered<Dependency>& one : schedule.dependencies().by_kind()[kind]) {
+    schedule.dependencies().by_kind()[kind].for_each([&](const Numbered<Dependency>& one) {
       note(pages_[one.event.op() / page_size].by_event, one.id);
       note(pages_[one.gate.op() / page_size].by_gate, one.id);
       if (one.gate.stage() == Step::send) is_held_[one.gate.op()] = true;
-    }
+    });
   }
 }
 
@@ -39,17 +41,41 @@ void OperationPages::retire(const Page& page, size_t operations) {
   if (index.retired == page.operations.size()) spare_.push_back(std::exchange(index, {}).page);
 }
 
-void OperationPages::fill(Page& page, const Index& index) const {
+void OperationPages::add(const ScheduledOp& op, Page& page) {
+  CostModel& model = costs_.of(op);
+  const auto first_link = static_cast<uint32_t>(page.links.size());
+  const auto part_for = [&](const Flow& flow) {
+    page.links.insert(page.links.end(), flow.resources.begin(), flow.resources.end());
+    return Price::Part{flow.bytes, flow.cap, static_cast<uint32_t>(flow.resources.size())};
+  };
+  const Seconds landing = model.landing(op);
+  const Transfer moved = model.transfer(op);
+  const Price price{overheads_.of(op),          moved.latency,          landing,
+                    part_for(moved.flow),       part_for(moved.beside), moved.flow.weight,
+                    schedule_.is_two_sided(op), op.count > 0,           op.action == Action::compute};
+  constexpr size_t most_searched = 8;
+  size_t index = page.prices.size();
+  for (size_t i = index; i > 0 && i + most_searched > index && index == page.prices.size(); --i)
+    if (page.prices[i - 1] == price) index = i - 1;
+  if (index == page.prices.size()) page.prices.push_back(price);
+  page.operations.push_back({op.from, op.to, static_cast<uint32_t>(index), first_link});
+
+  if (op.is_local()) return;
+  const int tier = model.count_on_links(op, moved, static_cast<double>(schedule_.times(op)), timeline_.link_bytes);
+  for_each_hop(schedule_, op, [&](const Hop& hop) { timeline_.tier_bytes[tier] += hop.bytes; });
+}
+
+void OperationPages::fill(Page& page, const Index& index) {
   const Count end = std::min<Count>(page.first + page_size, static_cast<Count>(schedule_.operations.size()));
   page.operations.clear();
   page.operations.reserve(end - page.first);
-  for (const ScheduledOp& op : schedule_.operations.slice({page.first, end}))
-    page.operations.push_back({op, costs_.of(op).handshake(op), schedule_.is_two_sided(op)});
+  page.prices.clear();
+  page.links.clear();
+  schedule_.operations.for_each({page.first, end}, [&](const ScheduledOp& op) { add(op, page); });
 
   const auto for_each_in = [&](const std::vector<Slice>& slices, auto visit) {
     for (const Slice slice : slices)
-      for (const Dependency& one : schedule_.dependencies().by_kind()[slice.kind].slice({slice.begin, slice.end}))
-        visit(one);
+      schedule_.dependencies().by_kind()[slice.kind].for_each({slice.begin, slice.end}, visit);
   };
   const uint32_t base = 3 * page.first;
   page.waits.assign(3 * page.operations.size(), 0);

@@ -87,8 +87,6 @@ ProgramControl::~ProgramControl() = default;
 
 bool ProgramControl::is_first_iteration(Visit visit) const { return visit.repeat->is_first_iteration; }
 
-bool ProgramControl::is_first_visit(Visit visit) const { return visit.repeat->is_first_visit; }
-
 void ProgramControl::arrive(Rank rank) {
   --absent_;
   begin_repeat(*iterations_, 0, rank);

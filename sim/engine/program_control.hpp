@@ -39,8 +39,6 @@ class ProgramControl {
 
   bool takes_part(Rank rank) const { return whole_.calls[rank] != StepTimes::no_call; }
   bool is_first_iteration(Visit visit) const;
-  /// Whether every loop around it is in its first repeat, too.
-  bool is_first_visit(Visit visit) const;
   /// How many ranks have not finished.
   int unfinished() const { return unfinished_; }
 

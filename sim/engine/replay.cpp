@@ -5,8 +5,8 @@
 #include "core/child.hpp"
 #include "engine/fast/fast_engine.hpp"
 #include "engine/rounds/round_replay.hpp"
-#include "engine/simgrid/effort.hpp"
 #include "engine/simgrid/simgrid_engine.hpp"
+#include "engine/simgrid_effort.hpp"
 
 namespace collsim {
 namespace {
@@ -62,19 +62,11 @@ Timeline replay_fast(const Schedule& schedule, const Platform& platform, const C
 
 }  // namespace
 
-// What SimGrid would spend depends on how the flows meet, which only a replay can tell.
 Replay replay(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
               EngineKind engine, Seconds budget) {
-  const Seconds least =
-      SimGridEffort::per_replay + SimGridEffort::per_operation * static_cast<double>(schedule.operations.size());
-  if (engine == EngineKind::fast || (engine == EngineKind::automatic && least > budget))
+  if (engine == EngineKind::fast ||
+      (engine == EngineKind::automatic && !simgrid_fits(budget, schedule, platform, costs, conditions)))
     return {EngineKind::fast, replay_fast(schedule, platform, costs, conditions)};
-  if (engine == EngineKind::automatic) {
-    const auto fast = make_fast_engine(platform.capacities());
-    SimGridEffort effort(*fast, platform.capacities().size(), budget);
-    Timeline timeline = execute(schedule, platform, costs, conditions, effort);
-    if (!effort.is_within_budget()) return {EngineKind::fast, std::move(timeline)};
-  }
   Child child([&] {
     return packed(execute(schedule, platform, costs, conditions, *make_simgrid_engine(platform.capacities())));
   });

@@ -40,7 +40,8 @@ std::optional<RateCap> rate_cap(const Observation& seen, const std::vector<PathS
     const Traits& traits = seen.schedule.traits_of(op);
     const Flow flow = costs.transfer(op).flow;
     const Seconds time = segment.length();
-    const Seconds on_links = has_many_slices(traits) ? slowest[traits.stream] : time_on_links(seen.platform, flow);
+    const Seconds on_links =
+        has_many_slices(seen.schedule, traits) ? slowest[traits.stream] : time_on_links(seen.platform, flow);
     const bool is_shared = part + 1 < path.size() && path[part + 1].term == Term::contention &&
                            path[part + 1].end - segment.begin > time * cap_margin;
     if (is_shared || time <= on_links * cap_margin) continue;

@@ -74,6 +74,8 @@ struct Stream {
   Count width = 0;            ///< the elements that it carries of the vector, or of each rank's block
   std::vector<Count> blocks;  ///< by position, where that rank's block starts; empty if it both sums and shares
 
+  bool is_exchange = false;
+
   bool is_ring() const { return !steps.empty(); }
 };
 

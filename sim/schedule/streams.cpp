@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace collsim {
 namespace {
@@ -21,10 +20,11 @@ void check_cycle(const Schedule& schedule, const RingStream& ring) {
   require(ring.stream->blocks.size() == (does_both ? 0 : size), schedule, ring.flow.id,
           "which needs 'blocks' for each of its ranks, or none if it both sums and shares");
   const Traits& common = schedule.traits_of(ring.flow);
-  std::set<Rank> ranks;
+  std::vector<bool> has_hop(schedule.call.ranks);
   for (size_t i = 0; i < size; ++i) {
     const ScheduledOp& first = ring.first_hops()[i];
-    require(ranks.insert(first.from).second, schedule, first.id, "and its rank already has a hop there");
+    require(!has_hop[first.from], schedule, first.id, "and its rank already has a hop there");
+    has_hop[first.from] = true;
     for (const ScheduledOp& hop : {first, ring.last_hops()[i]}) {
       const Traits& traits = schedule.traits_of(hop);
       require(hop.from == first.from && hop.to == ring.first_hops()[(i + 1) % size].from, schedule, hop.id,
@@ -128,16 +128,20 @@ std::vector<RingStream> rings_of(const Schedule& schedule) {
 }
 
 std::vector<Dependency> slice_dependencies(const Schedule& schedule) {
-  if (!has_streams(schedule)) return {};
+  if (!has_pipelines(schedule)) return {};
+  std::vector<int> streams;  // by operation, if it has many slices
+  streams.reserve(schedule.operations.size());
+  schedule.operations.for_each([&](const Operation& op) {
+    const Traits& traits = schedule.traits_of(op);
+    streams.push_back(has_many_slices(schedule, traits) ? traits.stream : no_stream);
+  });
   const auto pairs_in = [&](Progress event, Step gate) {
     std::vector<std::pair<OpId, OpId>> pairs;
-    for (const Dependency& one : schedule.dependencies().between(event, gate)) {
-      const Traits& first = schedule.traits_of(schedule.operations[one.event.op()]);
-      const Traits& second = schedule.traits_of(schedule.operations[one.gate.op()]);
-      if (has_many_slices(first) && has_many_slices(second) && first.stream == second.stream)
+    schedule.dependencies().between(event, gate).for_each([&](const Dependency& one) {
+      if (const int stream = streams[one.gate.op()]; stream != no_stream && stream == streams[one.event.op()])
         pairs.emplace_back(one.gate.op(), one.event.op());
-    }
-    std::ranges::sort(pairs);
+    });
+    if (!std::ranges::is_sorted(pairs)) std::ranges::sort(pairs);
     return pairs;
   };
   const std::vector<std::pair<OpId, OpId>> written_after = pairs_in(Progress::delivered, Step::apply);

@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-// A stream stores a pipeline in a number of operations that does not grow with its length. It has two forms.
+// A stream stores a pipeline in a number of operations that does not grow with its length. It has three forms.
 //
 // A chain or a tree: an operation with more `messages` than `channels` stands for that many slices in a row. If it
 // sends after another such operation has started, and writes after that one has delivered, then it follows that one
@@ -13,6 +13,9 @@ namespace collsim {
 // A ring: one `circulate` operation starts it, and each hop has one operation for all that it sums, one for all that it
 // shares, or both. A hop's offsets say where the ring's part of the vector starts, and its count is all that it
 // carries.
+//
+// An exchange: each of its operations is an ordinary send, but all take the longest latency of any. So ranks that
+// differ only in how far away their peers are stay in step.
 
 inline bool has_streams(const Schedule& schedule) { return !schedule.streams.empty(); }
 
@@ -22,8 +25,19 @@ inline bool is_ring_hop(const Schedule& schedule, const Operation& op) {
 }
 
 /// Whether it stands for several slices of a chain or a tree.
-inline bool has_many_slices(const Traits& traits) {
-  return traits.stream != no_stream && traits.messages > traits.channels;
+inline bool has_many_slices(const Schedule& schedule, const Traits& traits) {
+  return traits.stream != no_stream && traits.messages > traits.channels &&
+         !schedule.streams[traits.stream].is_exchange;
+}
+
+inline bool is_in_exchange(const Schedule& schedule, const Operation& op) {
+  const int stream = schedule.traits_of(op).stream;
+  return stream != no_stream && schedule.streams[stream].is_exchange;
+}
+
+/// Whether any stream is a chain or a tree.
+inline bool has_pipelines(const Schedule& schedule) {
+  return std::ranges::any_of(schedule.streams, [](const Stream& one) { return !one.is_ring() && !one.is_exchange; });
 }
 
 /// The operations of a ring's stream. Hop i leaves position i.

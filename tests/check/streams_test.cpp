@@ -42,7 +42,7 @@ TEST_CASE("the checker passes no mutant of a stream whose plain form is wrong") 
     for (const std::string buffers : {"out-of-place", "in-place"}) {
       INFO(call.first, " ", call.second, " ", buffers);
       const Schedule right = streamed(call.first, call.second, buffers, 4);
-      REQUIRE(std::ranges::any_of(right.traits, has_many_slices));
+      REQUIRE(std::ranges::any_of(right.traits, [&](const Traits& one) { return has_many_slices(right, one); }));
       REQUIRE(fault_in(right) == "");
       REQUIRE(fault_in(without_streams(right)) == "");
 
@@ -55,7 +55,7 @@ TEST_CASE("the checker passes no mutant of a stream whose plain form is wrong") 
       };
       int in_streams = 0;
       for (const ScheduledOp& op : right.operations)
-        for (size_t change = 0; change < changes.size() && has_many_slices(right.traits_of(op)); ++change) {
+        for (size_t change = 0; change < changes.size() && has_many_slices(right, right.traits_of(op)); ++change) {
           Schedule mutant = right;
           edit(mutant, op.id, changes[change]);
           judge(mutant, fmt::format("change {} of operation {}", change, op.id));

@@ -4,8 +4,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "engine/fast/flow_batch.hpp"
-#include "engine/fast/lone_flows.hpp"
-#include "engine/fast/shared_flows.hpp"
+#include "engine/fast/flows.hpp"
 
 namespace collsim {
 namespace fast {
@@ -14,7 +13,7 @@ namespace {
 class FastEngine : public RestartableEngine {
  public:
   explicit FastEngine(const std::vector<Rate>& capacities)
-      : capacities_(capacities), batch_(capacities), lone_(capacities.size()), shared_(capacities) {}
+      : capacities_(capacities), batch_(capacities), flows_(capacities) {}
 
   Seconds now() const override { return now_; }
 
@@ -23,19 +22,20 @@ class FastEngine : public RestartableEngine {
   void after(Seconds delay, Token token) override { delays_.add(now_ + delay, token); }
 
   void start(const Flow& flow, Token token) override {
-    const auto is_taken = [&](ResourceId resource) { return lone_.uses(resource) || shared_.uses(resource); };
+    const auto is_taken = [&](ResourceId resource) { return flows_.uses(resource); };
     const auto is_in_batch = [&](ResourceId resource) { return batch_.uses(resource); };
-    if (rate_alone(flow) == unlimited) return after(Seconds(), token);
+    const Rate peak = rate_alone(flow);
+    if (peak == unlimited) return after(Seconds(), token);
     if (batch_.admits(flow) && std::ranges::none_of(flow.resources, is_taken)) return batch_.add(flow, token);
     if (std::ranges::any_of(flow.resources, is_in_batch)) split_batch();
-    start_singly(flow, token);
+    flows_.add(flow, peak, token);
   }
 
   void run(Listener& listener) override {
     for (;;) {
       if (batch_.is_gathering() && !batch_.try_set_off(now_)) split_batch();
-      shared_.solve(now_);
-      const Seconds next = std::min({delays_.next(), batch_.end(), lone_.next_end(), shared_.next_end()});
+      flows_.solve(now_);
+      const Seconds next = std::min({delays_.next(), batch_.end(), flows_.next_end()});
       if (next == never) return;
       now_ = std::max(now_, next);
       end_all_due(now_ * rounding, listener);
@@ -50,25 +50,13 @@ class FastEngine : public RestartableEngine {
   }
 
   void split_batch() {
-    batch_.break_up(now_, [&](const Flow& rest, Token token) { start_singly(rest, token); });
-  }
-
-  void start_singly(const Flow& flow, Token token) {
-    if (std::ranges::none_of(flow.resources, [&](ResourceId resource) { return shared_.uses(resource); })) {
-      const Rate rate = rate_alone(flow);
-      if (lone_.try_add(flow, rate, now_ + Seconds(flow.bytes / rate.value()), token)) return;
-    }
-    for (const ResourceId resource : flow.resources)
-      if (lone_.uses(resource))
-        lone_.evict(resource, now_, [&](const Flow& rest, Token its_token) { shared_.add(rest, its_token); });
-    shared_.add(flow, token);
+    batch_.break_up(now_, [&](const Flow& rest, Token token) { flows_.add(rest, rate_alone(rest), token); });
   }
 
   // The flows are removed first, so that those which the listener starts do not meet them.
   void end_all_due(Seconds time, Listener& listener) {
     batch_.take_ended(time, ended_);
-    lone_.take_ended(time, ended_);
-    shared_.take_ended(time, ended_);
+    flows_.take_ended(time, ended_);
     while (delays_.next() <= time) {
       now_ = std::max(now_, delays_.next());
       delays_.take_next([&](Token token) { ended_.push_back(token); });
@@ -83,8 +71,7 @@ class FastEngine : public RestartableEngine {
   Seconds now_;
   EventQueue<Token> delays_;
   FlowBatch batch_;
-  LoneFlows lone_;
-  SharedFlows shared_;
+  Flows flows_;
   std::vector<Token> ended_;
 };
 

@@ -1,17 +1,14 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "engine/fast/event_queue.hpp"
-#include "engine/fast/heap.hpp"
-#include "engine/fast/usage.hpp"
+#include "engine/fast/virtual_times.hpp"
 
 namespace collsim::fast {
 
 /// Flows that share resources, at their exact max-min fair rates.
 ///
 /// Each flow belongs to the group of its bottleneck: a full resource on which no flow is faster, or its own cap.
-/// A group has one level, the rate per unit of weight, and one odometer, on which each member has a mark at which it
-/// ends. So a change of level does not touch the members.
+/// A group has one level: its rate for each unit of weight.
 ///
 /// After flows have come or gone, solve() thaws the groups whose bottlenecks they cross, then those whose bottlenecks
 /// a thawed group crosses, and fills these progressively. All other groups keep their levels, unless one turns out
@@ -21,14 +18,15 @@ class SharedFlows {
   /// `capacities` must outlive it.
   explicit SharedFlows(const std::vector<Rate>& capacities);
 
-  bool uses(ResourceId resource) const { return !limit_of_.empty() && is_used(limit_of_[resource]); }
   /// As of the last solve().
-  Seconds next_end() const { return ends_.empty() ? never : Seconds(ends_.top().key); }
+  Seconds next_end() const { return times_.next_end(); }
 
   /// The flow starts at the next solve().
-  void add(const Flow& flow, Engine::Token token);
-  /// Removes the flows that end by that time.
-  void take_ended(Seconds time, std::vector<Engine::Token>& ended);
+  FlowId add(const Flow& flow, uint32_t tag);
+  /// Removes a flow that has started, and returns the bytes that it had left.
+  double withdraw(FlowId flow, Seconds now);
+  /// Removes the flows that end by that time, and appends their tags.
+  void take_ended(Seconds time, std::vector<uint32_t>& ended);
   /// Brings the rates up to date. Call it before time moves on.
   void solve(Seconds now);
 
@@ -42,18 +40,13 @@ class SharedFlows {
     double rising = 0;  ///< the weight of the others
     double level = 0;
     uint32_t members = 0;
+    uint32_t crossings = 0;  ///< by flows of any group
     State state = State::untouched;
     bool is_noted = false;    ///< in `noted_`
     bool has_faster = false;  ///< whether exact_level() found untouched groups that it would hold back
   };
-  struct Group {
-    uint32_t crossings = 0;  ///< of the limit, by flows of any group
-    double odometer = 0;     ///< bytes per unit of weight ...
-    Seconds read_at;         ///< ... at this time
-    Heap marks;
-  };
   struct Member {
-    Engine::Token token;
+    uint32_t tag;
     LimitId cap;
   };
   struct Newcomer {
@@ -62,18 +55,17 @@ class SharedFlows {
     double bytes;
   };
 
-  bool is_used(LimitId limit) const { return limit != none && groups_[limit].crossings > 0; }
   LimitId new_limit(Rate capacity);
-  void retire(FlowId flow, LimitId group);
+  double retire(FlowId flow, LimitId group);
   void admit_newcomers();
   LimitId likely_bottleneck(FlowId flow) const;
 
-  void join(FlowId flow, LimitId group, double distance);
+  void join(FlowId flow, LimitId group, double left);
   double leave(FlowId flow, LimitId group);
   void add_weight(FlowId flow, LimitId group, double weight);
-  double odometer(LimitId id);
-  Seconds first_end(LimitId id) const;
 
+  // In progressive_filling.cpp.
+  void fill();
   void note(LimitId limit);
   void thaw_noted();
   void freeze_lowest();
@@ -86,13 +78,10 @@ class SharedFlows {
   const std::vector<Rate>& capacities_;
   std::vector<LimitId> limit_of_;  ///< by resource; made when first shared
   std::vector<Limit> limits_;
-  std::vector<Group> groups_;
   std::vector<LimitId> spare_limits_;
   Usage usage_;
   std::vector<Member> members_;
-  Heap::Places mark_places_;
-  Heap ends_;  ///< of groups, by when their first member ends
-  Heap::Places end_places_;
+  VirtualTimes times_;
   std::vector<Newcomer> newcomers_;
   std::vector<LimitId> route_;
 

@@ -38,6 +38,7 @@ class Usage {
   void leave(FlowId flow);
 
   double weight(FlowId flow) const { return flows_[flow].weight; }
+  LimitId group_of(FlowId flow) const { return cells_[route(flow).front().cell].group; }
   std::span<const Crossing> route(FlowId flow) const { return {&crossings_[flows_[flow].first], flows_[flow].length}; }
   const std::vector<Entry>& limits_of(LimitId group) const { return lines_[group].row; }
   const std::vector<Entry>& groups_on(LimitId limit) const { return lines_[limit].column; }

@@ -3,39 +3,16 @@
 namespace collsim::rounds {
 
 PricedRound::PricedRound(const Schedule& schedule, const Platform& platform, const Costs& costs)
-    : schedule_(schedule),
-      platform_(platform),
-      costs_(costs),
-      may_reuse_(
-          std::ranges::none_of(costs.models, [](const auto& model) { return model && model->looks_at_neighbours(); })) {
+    : platform_(platform), costs_(costs), overheads_(schedule, costs) {
   messages_.reserve(schedule.call.ranks);
-  for (uint32_t index = 0; index < schedule.traits.size(); ++index) {
-    Traits relabelled = schedule.traits[index > 0 ? index - 1 : 0];
-    relabelled.phase = schedule.traits[index].phase;
-    relabelled.round = schedule.traits[index].round;
-    unlabelled_.push_back(index > 0 && relabelled == schedule.traits[index] ? unlabelled_.back() : index);
-  }
 }
 
 void PricedRound::price(const ScheduledOp& op, Message& message) {
   CostModel& model = costs_.of(op);
-  const Kind kind = kind_of(op);
-  if (kind != last_kind_ || !may_reuse_) {
-    const Handshake handshake = model.handshake(op);
-    const Traits& traits = schedule_.traits_of(op);
-    last_kind_ = kind;
-    last_overheads_ = {model.issue(op),
-                       handshake == Handshake::eager ? model.tail(op) : Seconds(),
-                       model.reception(op),
-                       model.work(op).value() * Platform::full_speed.value(),
-                       traits.source_lane,
-                       traits.target_lane,
-                       handshake};
-  }
-  message.kind = last_kind_;
+  message.overheads = overheads_.of(op);
+  message.kind = overheads_.kind();
   message.from = op.from;
   message.to = op.to;
-  message.overheads = last_overheads_;
   message.landing = model.landing(op);
 
   const Transfer moved = model.transfer(op);

@@ -2,37 +2,14 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "engine/cost_model.hpp"
+#include "engine/overheads.hpp"
 #include "engine/timeline.hpp"
 
 namespace collsim::rounds {
 
-/// What decides an operation's costs, apart from its ranks.
-struct Kind {
-  Count count = -1;
-  uint32_t traits = 0;  ///< the first of those that differ only in their labels
-  Action action{};
-  Buffer source{};
-  Buffer target{};
-  bool is_local = false;
-
-  friend bool operator==(const Kind&, const Kind&) = default;
-};
-
-/// The costs that follow from that alone.
-struct Overheads {
-  Seconds issue;
-  Seconds tail;
-  Seconds reception;
-  double work = 0;  ///< as the bytes of a flow through the device
-  int source_lane = 0;
-  int target_lane = 0;
-  Handshake handshake{};
-};
-
 /// An operation of the current round, with all its costs.
 struct Message {  // NOLINT(bugprone-exception-escape): small_vector's move never has to allocate
-  Kind kind;
+  OperationKind kind;
   Rank from = 0;
   Rank to = 0;
   OpId id = 0;
@@ -64,7 +41,8 @@ class PricedRound {
   Message& add(const ScheduledOp& op, bool is_staged) {
     if (size_ == messages_.size()) messages_.emplace_back();
     Message& message = messages_[size_++];
-    if (kind_of(op) != message.kind || op.from != message.from || op.to != message.to || !may_reuse_)
+    if (overheads_.kind_of(op) != message.kind || op.from != message.from || op.to != message.to ||
+        !overheads_.kinds_decide())
       price(op, message);
     message.id = op.id;
     message.is_staged = is_staged;
@@ -77,20 +55,13 @@ class PricedRound {
   bool has_plain_flows() const { return has_plain_flows_; }
 
  private:
-  Kind kind_of(const Operation& op) const {
-    return {op.count, unlabelled_[op.traits], op.action, op.source_buffer, op.target_buffer, op.from == op.to};
-  }
   void price(const ScheduledOp& op, Message& message);
 
-  const Schedule& schedule_;
   const Platform& platform_;
   const Costs& costs_;
-  const bool may_reuse_;
-  std::vector<uint32_t> unlabelled_;  ///< by traits
+  OverheadCache overheads_;
   std::vector<Message> messages_;
   size_t size_ = 0;
-  Kind last_kind_;
-  Overheads last_overheads_;
   bool has_plain_flows_ = true;
 };
 

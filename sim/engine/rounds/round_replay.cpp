@@ -1,6 +1,5 @@
 #include "engine/rounds/round_replay.hpp"
 
-#include "engine/lanes.hpp"
 #include "engine/rounds/round_links.hpp"
 #include "schedule/step_order.hpp"
 
@@ -93,7 +92,7 @@ class RoundReplay {
     OperationTimes& at = message.at;
     at.released = message.overheads.handshake == Handshake::eager ? at.started : at.arrived;
     Seconds& may_stage = ranks_[message.from].may_stage;
-    if (!message.kind.is_local) may_stage = std::max(may_stage, at.released);
+    if (!message.kind.is_on_one_rank) may_stage = std::max(may_stage, at.released);
   }
 
   void receive(Message& message) {
@@ -144,7 +143,7 @@ class RoundReplay {
     ranks_[message.from].ready = std::max(ranks_[message.from].ready, at.released);
     ranks_[message.to].ready = std::max(ranks_[message.to].ready, at.delivered);
     if (message.kind.count > 0) timeline_.delivery = std::max(timeline_.delivery, at.delivered);
-    if (!message.kind.is_local) timeline_.tier_bytes[message.tier] += schedule_.call.element * message.kind.count;
+    if (!message.kind.is_on_one_rank) timeline_.tier_bytes[message.tier] += schedule_.call.element * message.kind.count;
     if (conditions_.time_operations) timeline_.operations[message.id] = at;
   }
 

@@ -203,6 +203,9 @@ Algorithm send_recv_entry(Collective collective) {
         Setting& channels = problem.settings["channels"];
         if (channels == Setting(0)) channels = channels_per_peer(problem, Search(problem));
       }};
+  if (collective == alltoall)
+    algorithm.parameters.push_back(Parameter::one_of("replay", {"stream", "chunks"}, "stream",
+                                                     "chunks gives every send its own latency, which is slow"));
   if (collective == alltoall || collective == sendrecv) algorithm.conditions = {separate_buffers()};
   return algorithm;
 }

@@ -28,7 +28,7 @@ Transfer NcclCosts::transfer(const ScheduledOp& op) {
   if (op.is_local() || is_ring_hop(schedule_, op)) return {};
   const HopCosts& hop = pricer_.hop_costs(op);
   const Traits& traits = schedule_.traits_of(op);
-  const Rate cap = has_many_slices(traits) ? streams_.cap(op, hop) : hop.cap;
+  const Rate cap = has_many_slices(schedule_, traits) ? streams_.cap(op, hop) : hop.cap;
   Transfer moved{
       hop.pause, {hop.route.resources, hop.bytes, cap, static_cast<double>(traits.channels)}, hop.route.tier};
   if (hop.nic_bytes > 0) split_at_nics(hop, moved);
@@ -60,6 +60,7 @@ void NcclCosts::split_at_nics(const HopCosts& hop, Transfer& moved) {
 
 Seconds NcclCosts::landing(const ScheduledOp& op) {
   if (!is_own(op) || op.is_local()) return CostModel::landing(op);
+  if (is_in_exchange(schedule_, op)) return streams_.longest_latency(op);
   return is_ring_hop(schedule_, op) ? streams_.drain(op) : pricer_.hop_costs(op).route.latency;
 }
 

@@ -1,8 +1,10 @@
 #include "libraries/nccl/hop_costs.hpp"
 
+#include <utility>
 #include "libraries/library.hpp"
 #include "libraries/nccl/software.hpp"
 #include "platform/software.hpp"
+#include "schedule/streams.hpp"
 
 namespace collsim {
 namespace {
@@ -108,6 +110,8 @@ SliceCosts HopPricer::slice_costs(const Operation& op, Bytes slice) const {
 const HopCosts& HopPricer::hop_costs(const Operation& op) {
   const Traits& traits = schedule_.traits_of(op);
   HopCosts& hop = latest_;
+  const Key key{op.from, op.to, op.traits, op.count, op.action};
+  if (std::exchange(latest_key_, key) == key) return hop;
   find_route(schedule_, platform_, op, hop.route);
   constexpr Bytes largest_slice = 1_MiB;
   constexpr int window = 8;
@@ -127,7 +131,8 @@ const HopCosts& HopPricer::hop_costs(const Operation& op) {
   hop.nic_bytes = 0;
 
   Seconds each = costs.least_time;
-  if (traits.stream == no_stream && slices > window) each = std::max(each, (each + hop.route.latency) / window);
+  if ((traits.stream == no_stream || is_in_exchange(schedule_, op)) && slices > window)
+    each = std::max(each, (each + hop.route.latency) / window);
   if (each > Seconds() && costs.bytes > 0) hop.cap = Rate(costs.bytes * traits.channels / each.value());
   if (!costs.delays_nics() || hop.route.resources.empty()) return hop;
 

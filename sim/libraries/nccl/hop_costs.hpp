@@ -48,6 +48,8 @@ class HopPricer {
   const Schedule& schedule_;
   const Platform& platform_;
   const NcclSoftware& nccl_ = platform_.spec().software->get<NcclSoftware>();
+  using Key = std::tuple<Rank, Rank, uint32_t, Count, Action>;
+  std::optional<Key> latest_key_;
   HopCosts latest_;
 };
 

@@ -12,10 +12,15 @@ namespace collsim {
 StreamCosts::StreamCosts(const Schedule& schedule, const Platform& platform, HopPricer& pricer)
     : schedule_(schedule), platform_(platform), pricer_(pricer), slowest_(schedule.streams.size()) {
   if (!has_streams(schedule)) return;
-  for (const Operation& op : schedule.operations)
-    if (const Traits& traits = schedule.traits_of(op);
-        has_many_slices(traits) && nccl::is_own(traits.transport) && !op.is_local() && !is_ring_hop(schedule, op))
-      slowest_[traits.stream] = std::max(slowest_[traits.stream], time_alone(pricer_.hop_costs(op)));
+  schedule.operations.for_each([&](const Operation& op) {
+    const Traits& traits = schedule.traits_of(op);
+    if (traits.stream == no_stream || !nccl::is_own(traits.transport) || op.is_local()) return;
+    Seconds& slowest = slowest_[traits.stream];
+    if (is_in_exchange(schedule, op))
+      slowest = std::max(slowest, pricer_.hop_costs(op).route.latency);
+    else if (has_many_slices(schedule, traits) && !is_ring_hop(schedule, op))
+      slowest = std::max(slowest, time_alone(pricer_.hop_costs(op)));
+  });
   for (RingStream& ring : rings_of(schedule))
     if (const Traits& traits = schedule.traits_of(ring.flow); nccl::is_own(traits.transport))
       rings_[traits.stream] = {std::move(ring)};

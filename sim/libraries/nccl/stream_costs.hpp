@@ -24,6 +24,8 @@ class StreamCosts {
 
   /// The cap on a flow that stands for the middle slices of one hop of a chain or a tree.
   Rate cap(const Operation& op, const HopCosts& hop) const;
+  /// Of the exchange that the operation is in.
+  Seconds longest_latency(const Operation& op) const { return slowest_[schedule_.traits_of(op).stream]; }
 
  private:
   struct TimedRing : RingStream {
@@ -42,7 +44,8 @@ class StreamCosts {
   const Platform& platform_;
   HopPricer& pricer_;
   std::map<int, TimedRing> rings_;  ///< by stream
-  std::vector<Seconds> slowest_;    ///< by stream of a chain or a tree: what its middle slices take on its slowest hop
+  /// By stream: what the middle slices of a chain or a tree take on its slowest hop, or the latency of an exchange.
+  std::vector<Seconds> slowest_;
   std::unordered_map<OpId, Seconds> drains_;
 };
 

@@ -60,13 +60,19 @@ RingSteps parse_ring_steps(const Value& value) {
 struct StreamKeys : Stream {
   void declare(Keys& keys) {
     keys.add("window", window, as::integer(1, 1024), "Slices in flight on a hop");
+    keys.add("exchange", is_exchange, as::flag(), "Whether its sends all take the longest latency of any");
     keys.add("steps", steps, as::list_of(map_like<RingStepsKeys>(parse_ring_steps)), "Of a ring");
     keys.add("width", width, elements(), "What a ring carries of the vector, or of each block");
     keys.add("blocks", blocks, as::list_of(elements()), "Where the block of each of a ring's ranks starts");
   }
 };
 
-Stream parse_stream(const Value& value) { return read_record<StreamKeys>(value); }
+Stream parse_stream(const Value& value) {
+  Stream stream = read_record<StreamKeys>(value);
+  if (stream.is_exchange && stream.is_ring())
+    value.fail("a stream is an 'exchange', or a ring with 'steps', but not both");
+  return stream;
+}
 
 void set_uneven_blocks(Call& call, const Value& written) {
   const auto matrix = as::list_of(as::list_of(as::count())).parse(written);

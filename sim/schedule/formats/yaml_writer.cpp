@@ -79,6 +79,7 @@ std::string stream_text(const Stream& stream) {
   };
   Fields fields;
   fields.add("window", stream.window, 0);
+  fields.add("exchange", stream.is_exchange, false);
   fields.add("width", stream.width, 0);
   fields.add("steps", list_text(stream.steps, steps_text), "[]");
   fields.add("blocks", numbers_text(stream.blocks), "[]");

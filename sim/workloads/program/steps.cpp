@@ -10,7 +10,7 @@
 namespace collsim {
 namespace {
 
-constexpr size_t max_steps = 2'000;
+constexpr size_t max_steps = 50'000;
 
 struct StepKeys {
   StepSpec step;

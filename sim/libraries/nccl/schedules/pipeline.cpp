@@ -1,5 +1,7 @@
 #include "libraries/nccl/schedules/pipeline.hpp"
 
+#include <map>
+
 namespace collsim::nccl {
 namespace {
 
@@ -32,11 +34,12 @@ Operation part_of(Operation op, Range range) {
 // Ties a hop's first and last operations to the ranks that it reads from and writes to.
 void attach(const Kernel& kernel, const Pipeline::Hop& hop, OpId first, OpId last) {
   const Operation& op = hop.whole;
-  for (const Rank rank : op.action == Action::switch_reduce ? hop.group : std::vector{op.from}) {
+  using Ranks = std::span<const Rank>;
+  for (const Rank rank : op.action == Action::switch_reduce ? Ranks(hop.group) : Ranks(&op.from, 1)) {
     kernel.after_entry(rank, {first, Step::send});
     kernel.before_exit(rank, released(last));
   }
-  for (const Rank rank : op.action == Action::multicast ? hop.group : std::vector{op.to}) {
+  for (const Rank rank : op.action == Action::multicast ? Ranks(hop.group) : Ranks(&op.to, 1)) {
     kernel.after_entry(rank, {first, Step::apply});
     kernel.before_exit(rank, delivered(last));
   }
@@ -67,13 +70,17 @@ void Pipeline::run(const Kernel& kernel, const Launch& launch, const Bundle& bun
 
   const auto base = static_cast<OpId>(schedule.operations.size());
   const auto op_at = [&](HopId hop, size_t portion) { return static_cast<OpId>(base + portion * hops_.size() + hop); };
+  std::map<int64_t, std::vector<uint32_t>> traits_by_slices;  // and then by hop
   for (size_t p = 0; p < portions.size(); ++p) {
     traits.messages = portions[p].slices * bundle.channels;
     TraitsTable table(schedule, traits);
+    std::vector<uint32_t>& own_traits = traits_by_slices[portions[p].slices];
     for (HopId h = 0; h < hops_.size(); ++h) {
       const Hop& hop = hops_[h];
       Operation operation = part_of(hop.whole, bundle.widened(portions[p].range));
-      operation.traits = hop.group.empty() ? table.on_rail(hop.rail) : table.through_switch(hop.group);
+      if (h == own_traits.size())
+        own_traits.push_back(hop.group.empty() ? table.on_rail(hop.rail) : table.through_switch(hop.group));
+      operation.traits = own_traits[h];
       const OpId op = schedule.add(operation);
       if (p > 0) {
         schedule.require(released(op_at(h, p - 1)), {op, Step::send});

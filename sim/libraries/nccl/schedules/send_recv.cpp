@@ -83,7 +83,7 @@ class Cutter {
         most_(static_cast<int>(problem.settings.number("channels"))),
         least_(fewest_channels(problem, search)) {}
 
-  uint32_t traits_for(Bytes size, bool inside, int rail) {
+  uint32_t traits_for(Bytes size, bool inside, int rail, int stream) {
     const Bytes step = one_node_ ? 512_KiB : 128_KiB;
     int channels = static_cast<int>(std::min<int64_t>(least_, parts_of(size, step / (one_node_ ? 8 : 2))));
     while (size > step * (one_node_ ? 32 : 1) * channels && 2 * channels <= most_) channels *= 2;
@@ -91,12 +91,13 @@ class Cutter {
     const Bytes chunk = by_ll ? 32_KiB : inside || size >= step * 8 ? step : size >= step ? step / 2 : step / 4;
     const int64_t messages = channels * parts_of(size, chunk * channels);
 
-    const auto [entry, is_new] = known_.try_emplace({by_ll, channels, messages, rail});
+    const auto [entry, is_new] = known_.try_emplace({by_ll, channels, messages, rail, stream});
     if (is_new) {
       Traits traits = kernel_.traits(by_ll ? ll_transport : simple_transport);
       traits.channels = channels;
       traits.messages = messages;
       traits.rail = rail;
+      traits.stream = stream;
       entry->second = kernel_.schedule().add(std::move(traits));
     }
     return entry->second;
@@ -110,7 +111,38 @@ class Cutter {
   bool one_node_;
   int most_;
   int least_;
-  std::map<std::tuple<bool, int, int64_t, int>, uint32_t> known_;
+  std::map<std::tuple<bool, int, int64_t, int, int>, uint32_t> known_;
+};
+
+// A rank's sends, of which only so many are in flight. Each takes the place of one that has been delivered.
+class SendWindow {
+ public:
+  SendWindow(const Kernel& kernel, Rank rank, size_t width) : kernel_(kernel), rank_(rank), width_(width) {}
+
+  void add(OpId op, std::optional<OpId> own_copy) {
+    const Gate gate{op, Step::send};
+    if (sent_.size() < width_) {
+      kernel_.after_entry(rank_, gate);
+      if (own_copy) schedule_.require(delivered(*own_copy), gate);
+    } else {
+      schedule_.require(delivered(sent_[sent_.size() - width_]), gate);
+    }
+    sent_.push_back(op);
+  }
+
+  size_t size() const { return sent_.size(); }
+
+  void finish() const {
+    for (const OpId op : std::span(sent_).last(std::min(width_, sent_.size())))
+      kernel_.before_exit(rank_, released(op));
+  }
+
+ private:
+  const Kernel& kernel_;
+  Schedule& schedule_ = kernel_.schedule();
+  Rank rank_;
+  size_t width_;
+  std::vector<OpId> sent_;
 };
 
 }  // namespace
@@ -138,10 +170,13 @@ void send_recv(Builder& b, const Problem& problem) {
   const Kernel kernel(b, "exchange",
                       std::min(power_of_two_from(search.channels), peers * fewest_channels(problem, search)));
   Schedule& schedule = b.schedule();
+  const bool is_streamed = b.call().collective == Collective::alltoall && !b.call().uneven &&
+                           problem.settings.word("replay") == "stream" && peers - size_t{1} > window;
+  const int stream = is_streamed ? schedule.add(Stream{.is_exchange = true}) : no_stream;
   Cutter cutter(kernel, problem, search);
   for (int place = 0; place < b.size(); ++place) {
     const Rank from = order.rank_at(place);
-    std::vector<OpId> sent;
+    SendWindow sends(kernel, b.job_rank(from), window);
     std::optional<OpId> own_copy;
     for (int round = 0; round < b.size(); ++round) {
       const Rank to = order.peer(place, round);
@@ -152,18 +187,17 @@ void send_recv(Builder& b, const Problem& problem) {
       if (from == to || source.count == 0) continue;
 
       const bool inside = machine.slots[from].domain == machine.slots[to].domain;
+      const bool has_follower = sends.size() + window < peers - size_t{1};
       Operation operation = Operation::copy(source, target);
       operation.traits = cutter.traits_for(b.call().element * source.count, inside,
-                                           inside || !relays ? any_rail : rail_towards(machine, to));
+                                           inside || !relays ? any_rail : rail_towards(machine, to),
+                                           has_follower && !inside ? stream : no_stream);
       const OpId op = schedule.add(operation);
-      kernel.after_entry(source.rank, {op, Step::send});
       kernel.after_entry(target.rank, {op, Step::apply});
-      kernel.before_exit(source.rank, released(op));
       kernel.before_exit(target.rank, delivered(op));
-      if (own_copy && sent.size() < window) schedule.require(delivered(*own_copy), {op, Step::send});
-      if (sent.size() >= window) schedule.require(delivered(sent[sent.size() - window]), {op, Step::send});
-      sent.push_back(op);
+      sends.add(op, own_copy);
     }
+    sends.finish();
   }
 }
 
