@@ -11,6 +11,7 @@ void serve_from_root(Builder& b, Serving serving) {
     const auto [from, to] = gathers ? std::pair(edge.child, edge.parent) : std::pair(edge.parent, edge.child);
     if (!b.call().sent_block(from, to).empty()) send_block(b, from, to);
   });
+  if (b.call().uneven) b.cut_into(*b.call().uneven->by_rank);
 }
 
 std::vector<Algorithm> gatherv_scatterv_algorithms() {

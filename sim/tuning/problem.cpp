@@ -20,6 +20,8 @@ std::pair<Bytes, Bytes> size_range(const std::vector<SweepCase>& cases) {
   for (const SweepCase& sweep_case : cases) {
     if (const Value* count = sweep_case.keys.find("count"))
       count->fail("tuning needs a range of 'size', not a 'count'");
+    if (const Value* counts = sweep_case.keys.find("counts"))
+      counts->fail("tuning varies the size, which 'counts' would fix; give a 'skew' instead");
     if (const Value* own = sweep_case.keys.find("size"); (own ? to_string(*own) : "") != (size ? to_string(*size) : ""))
       sweep_case.keys.fail("all cases must be tuned over one range of 'size'");
   }

@@ -1,5 +1,6 @@
 #include "algorithms/registry.hpp"
 #include "check/check.hpp"
+#include "support/environment.hpp"
 #include "support/problems.hpp"
 #include "support/simulate.hpp"
 
@@ -27,6 +28,13 @@ TEST_CASE("Open MPI takes HAN from release 5, where ranks share several nodes") 
   for (const char* job : {"nodes=1 ranks=16", "nodes=16 ranks=16", "nodes=4 ranks=17"})
     CHECK(result_of("platform=cpu-infiniband " + release_5 + call + job)["selected"] == "knomial");
   CHECK_CONTAINS(refusal_of(four_by_four + call + "platform.software.openmpi.version=6.0"), "Open MPI 4 or 5");
+}
+
+TEST_CASE("rules, which turn HAN off, are not tuned against it") {
+  const Output tuned =
+      run_cli("tune " + four_by_four + release_5 + "collective=broadcast --export openmpi --release 5.0");
+  CHECK(tuned.status == 2);
+  CHECK_CONTAINS(tuned.err, "only with HAN off");
 }
 
 TEST_CASE("HAN is proved in many segments, in place, and with ranks dealt to the nodes in turn") {

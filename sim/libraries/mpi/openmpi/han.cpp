@@ -1,6 +1,7 @@
 #include "libraries/mpi/openmpi/han.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "algorithms/plan.hpp"
 #include "algorithms/stage.hpp"
@@ -220,9 +221,11 @@ void add_han_algorithms(Registry& all) {
   }
 }
 
+bool has_han(const SoftwareStack& software) { return software.get<MpiSoftware>().openmpi_release >= first_with_han; }
+
 std::optional<Choice> han_choice(const Problem& problem) {
-  if (problem.software->get<MpiSoftware>().openmpi_release < first_with_han ||
-      !find_algorithm(problem.call.collective, han_name) || !has_two_levels(problem.machine) || !suits_han(problem))
+  if (!has_han(*problem.software) || !find_algorithm(problem.call.collective, han_name) ||
+      !has_two_levels(problem.machine) || !suits_han(problem))
     return std::nullopt;
   return Choice{han_name, {}, "from 5.0 on, ranks that share several nodes go by HAN"};
 }

@@ -3,7 +3,9 @@
 #include <map>
 
 #include "libraries/mpi/names.hpp"
+#include "libraries/mpi/openmpi/han.hpp"
 #include "libraries/mpi/rules.hpp"
+#include "platform/spec.hpp"
 
 namespace collsim {
 namespace {
@@ -48,6 +50,17 @@ class OpenMpiFormat : public RuleFormat {
   }
 
   Library library() const override { return Library::openmpi; }
+
+  // The load line turns HAN off, so the rules must not be compared with it, nor leave sizes to it.
+  Amendment amend(const Candidate& selector, const std::vector<Candidate>& /*asked*/,
+                  bool /*tries_all*/) const override {
+    if (mpi::has_han(*selector.platform->software) && selector.shape.nodes > 1 &&
+        selector.shape.ranks > selector.shape.nodes)
+      selector.fail("platform",
+                    "Open MPI 5 follows rules only with HAN off, and then chooses as 4.1 does; tune with "
+                    "platform.software.openmpi.version=4.1, and name your release with --release");
+    return {};
+  }
 
   std::optional<Rejection> rejection(const Candidate& candidate) const override {
     const Collective collective = candidate.collective;
