@@ -256,10 +256,10 @@ TEST_CASE("NVSHMEM perftest: settings are applied or warned of, and other tests 
   CHECK_CONTAINS(seen_in(command + boxed_log), "radix=3");
   CHECK_CONTAINS(remarks_on(command + boxed_log), "NVSHMEM_DISABLE_P2P; a block of 512 threads");
   const std::string reduction =
-      "#device_reduction\nsize(B) count type redop latency(us) algbw(GB/s) busbw(GB/s)\n"
+      "#reduction_on_stream\nsize(B) count type redop latency(us) algbw(GB/s) busbw(GB/s)\n"
       "128 32 float max 4.000000 0.032 0.048\n";
   CHECK(complaint_about(reduction) ==
-        "no row can be used: 1 row left out: the test 'device_reduction' is not modelled");
+        "no row can be used: 1 row left out: the test 'reduction_on_stream' is not modelled");
   CHECK(seen_in(reduction + nccl_log) == nccl_seen);
 }
 

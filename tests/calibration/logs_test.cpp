@@ -141,9 +141,10 @@ TEST_CASE("IMB: every table is read, beside other benchmarks' in one file") {
   CHECK_CONTAINS(complaint_about(imb_log), "give nodes=N");
   const Measurements measurements = measurements_in(imb_log + nccl_log, {"nodes=2"});
   CHECK(digest_of(measurements) ==
-        "sendrecv mpich 2/2 64 2; alltoall mpich 2/8 16 4; barrier mpich 2/8 0 7; " + nccl_seen);
+        "sendrecv mpich 2/2 64 2; alltoall mpich 2/8 16 4; barrier mpich 2/8 0 7; allgatherv mpich 2/8 16 4; " +
+            nccl_seen);
   CHECK(call_of(measurements.rows[1]).size() == 128_B);
-  CHECK(measurements.left_out.size() == 3);
+  CHECK(measurements.left_out.size() == 2);
 }
 
 TEST_CASE("NVSHMEM perftest: three layouts give the same point") {

@@ -157,8 +157,7 @@ class Han {
     const Vector of_node = b_.scratch(node_count());
     const Vector by_node = in_node_order(inputs_of(b_));
     reorder(b_.input(b_.root()), by_node(b_.root()), true);
-    const Stage stage = leaders_stage(Collective::scatter, node_count(), by_node, of_node);
-    run_stage(b_, problem_, stage, "linear-nb");  // libnbc's only one
+    among_leaders(Collective::scatter, node_count(), by_node, of_node);
     within_nodes(Collective::scatter, b_.count(), of_node, outputs_of(b_));
   }
 
