@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "algorithms/plan.hpp"
+#include "schedule/limits.hpp"
 
 namespace collsim::textbook {
 namespace {
@@ -15,12 +16,24 @@ Count segments_of(const Problem& problem) {
   return segment > Bytes() ? problem.call.count / std::max<Count>(1, segment / problem.call.element) : 1;
 }
 
+Schedule sample_of(const Plan& plan, int ranks) {
+  const Problem& problem = plan.problem;
+  std::vector<Rank> members(ranks);
+  std::iota(members.begin(), members.end(), 0);
+  Problem model = problem.among(members, {problem.call.collective, ranks, problem.call.count, problem.call.element});
+  model.settings = problem.settings;
+  return build_schedule(model.call, [&](Builder& b) { plan.algorithm->build(b, model); });
+}
+
 double expected_operations(const Plan& plan) {
   constexpr int most_ranks_unasked = 2048;
   const int ranks = plan.problem.call.ranks;
   if (const Count segments = segments_of(plan.problem); segments > 1)
     return static_cast<double>(segments) * (ranks - 1);
-  return ranks > most_ranks_unasked ? forecast_operations(plan) : 0;
+  if (ranks <= most_ranks_unasked) return 0;
+  const double operations = forecast_operations(plan);
+  require_operations_allowed(operations);
+  return sample_of(plan, 32).is_in_rounds() ? 0 : operations;  // rounds take hardly any memory
 }
 
 // One whose messages grow as p log p, if this one's grow faster.
@@ -57,12 +70,7 @@ std::vector<Algorithm> all_algorithms() {
 double forecast_operations(const Plan& plan) {
   const Problem& problem = plan.problem;
   const auto per_rank_among = [&](int ranks) {
-    std::vector<Rank> members(ranks);
-    std::iota(members.begin(), members.end(), 0);
-    Problem model = problem.among(members, {problem.call.collective, ranks, problem.call.count, problem.call.element});
-    model.settings = problem.settings;
-    const Schedule schedule = build_schedule(model.call, [&](Builder& b) { plan.algorithm->build(b, model); });
-    return static_cast<double>(schedule.operations.size()) / ranks;
+    return static_cast<double>(sample_of(plan, ranks).operations.size()) / ranks;
   };
   const double small = per_rank_among(32);
   const double middle = per_rank_among(64);

@@ -1,6 +1,7 @@
 #include "check/rounds.hpp"
 
 #include "check/content_map.hpp"
+#include "schedule/limits.hpp"
 #include "schedule/sequencer.hpp"
 
 namespace collsim {
@@ -11,8 +12,9 @@ bool overlap(Range a, Range b) { return a.begin < b.end && b.begin < a.end; }
 class RoundProof {
  public:
   explicit RoundProof(const Schedule& schedule) : schedule_(schedule), steps_(call_.ranks) {
-    // A vector is usually cut by half of a rank's operations, and joined again by the others.
-    const size_t room = 4 + schedule.operations.size() / call_.ranks / 2;
+    // A sum is usually cut into parts by half of a rank's operations, and joined again by the others.
+    const size_t room = 4 + (call_.definition().sums ? schedule.operations.size() / call_.ranks / 2 : 0);
+    require_memory(static_cast<double>(room * sizeof(ContentRun)) * call_.ranks);
     ranks_.reserve(call_.ranks);
     accesses_.reserve(call_.ranks);
     moves_.reserve(call_.ranks);

@@ -78,8 +78,10 @@ ScheduleUseScope::ScheduleUseScope(ScheduleUse use) : outer_(std::exchange(curre
 
 ScheduleUseScope::~ScheduleUseScope() { current_use() = std::move(outer_); }
 
+void require_operations_allowed(double operations) { require_within_limit(operations, "about"); }
+
 void require_operations_fit(double operations, Collective collective) {
-  require_within_limit(operations, "about");
+  require_operations_allowed(operations);
   require_memory_for(operations, collective, true);
 }
 
@@ -87,8 +89,9 @@ void require_operations_fit(double operations, Collective collective) {
 void require_schedule_fits(const Schedule& schedule) {
   report_progress("building the schedule");
   require_within_limit(static_cast<double>(schedule.operations.size()), "over");
-  require_memory_for(static_cast<double>(schedule.operations.size() + schedule.traits.size()), schedule.call.collective,
-                     false);
+  const size_t listed = schedule.precedence.listed ? schedule.operations.size() : 0;
+  require_memory_for(static_cast<double>(listed + schedule.traits.size()), schedule.call.collective, false);
+  require_memory(static_cast<double>(schedule.operations.stored_bytes()));
 }
 
 // Doubling would copy, and touch, as much memory again as the array ends up with. Capacity that is not used costs only

@@ -51,6 +51,9 @@ class ScheduleUseScope {
 /// limit, or cannot fit in this computer's memory. The collective decides what their check takes.
 void require_operations_fit(double operations, Collective collective = Collective::allreduce);
 
+/// The same for a schedule in rounds, which takes hardly any memory until its dependencies are listed.
+void require_operations_allowed(double operations);
+
 /// Throws TooLarge if the process may not have that many bytes.
 void require_memory(double bytes);
 

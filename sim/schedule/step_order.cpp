@@ -1,5 +1,7 @@
 #include "schedule/step_order.hpp"
 
+#include "schedule/limits.hpp"
+
 namespace collsim {
 
 void StepOrder::add(const ScheduledOp& op, int round, bool staged) {
@@ -54,6 +56,7 @@ void StepOrder::order_staged(Steps& steps) {
 Dependencies dependencies_of(const Schedule& schedule, std::span<const RoundPart> parts) {
   Dependencies listed;
   if (parts.empty()) return listed;
+  require_operations_fit(parts.back().end, schedule.call.collective);
   StepOrder order(schedule, listed);
   order.add(parts);
   order.finish();

@@ -14,7 +14,6 @@ struct Case {
   double most_time = 0;   ///< 0 if it has no target
   Bytes most_memory;
   std::string against;
-  bool is_parallel = false;  ///< then the wall clock counts, not the CPU
   bool on_smpi = false;
 };
 

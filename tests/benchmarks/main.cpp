@@ -53,6 +53,7 @@ std::string messages_in(const std::string& output) {
   std::istringstream(output) >> document;  // warnings may follow it
   double messages = 0;
   for (const auto& result : document.at("results")) messages += result.at("messages").get<double>();
+  if (messages >= 1e9) return fmt::format("{:.1f} G", messages / 1e9);
   return messages < 1e6 ? fmt::format("{:.0f} k", messages / 1e3) : fmt::format("{:.1f} M", messages / 1e6);
 }
 
@@ -63,21 +64,19 @@ class Table {
       fmt::print("F = {:.3f} s\n\n", floor_->value());
     else
       fmt::print("Without ../shared there is no floor, and the targets in F are not judged.\n\n");
-    fmt::print(
-        "| Case | Messages | CPU s | Wall s | MiB | Ratio | Target | Met |\n|---|--:|--:|--:|--:|--:|--:|---|\n");
+    fmt::print("| Case | Messages | CPU s | MiB | Ratio | Target | Met |\n|---|--:|--:|--:|--:|--:|---|\n");
   }
 
   void print(const Case& row) {
     const Cost& cost = cost_of(row);
     const std::optional<Seconds> yardstick = row.against.empty() ? floor_ : cost_of(named(row.against)).cpu;
     const char* unit = row.against.empty() ? "F" : "x";
-    const double ratio = yardstick ? (row.is_parallel ? cost.wall : cost.cpu) / *yardstick : 0;
+    const double ratio = yardstick ? cost.cpu / *yardstick : 0;
     std::string target = row.most_time > 0 ? fmt::format("{} {}", row.most_time, unit) : "";
     if (row.most_memory > 0_B) target += fmt::format(", {} MiB", row.most_memory / 1_MiB);
     const bool missed = ratio > row.most_time || (row.most_memory > 0_B && cost.peak > row.most_memory);
-    fmt::print("| {} | {} | {:.2f} | {:.2f} | {} | {} | {} | {} |\n", row.name,
-               row.on_smpi ? "" : messages_in(cost.output), cost.cpu.value(), cost.wall.value(), cost.peak / 1_MiB,
-               yardstick ? fmt::format("{:.1f} {}", ratio, unit) : "", target,
+    fmt::print("| {} | {} | {:.2f} | {} | {} | {} | {} |\n", row.name, row.on_smpi ? "" : messages_in(cost.output),
+               cost.cpu.value(), cost.peak / 1_MiB, yardstick ? fmt::format("{:.1f} {}", ratio, unit) : "", target,
                target.empty() || !yardstick ? ""
                : missed                     ? "**no**"
                                             : "yes");

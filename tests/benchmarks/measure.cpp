@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <chrono>
 #include <stdexcept>
 
 namespace collsim::bench {
@@ -16,7 +15,6 @@ Seconds seconds_of(timeval time) { return Seconds(time.tv_sec) + microseconds(ti
 }  // namespace
 
 Cost run_once(const std::string& command) {
-  const auto start = std::chrono::steady_clock::now();
   std::array<int, 2> ends{};
   const pid_t pid = pipe(ends.data()) == 0 ? fork() : -1;
   if (pid < 0) throw std::runtime_error("cannot start a process");
@@ -35,8 +33,7 @@ Cost run_once(const std::string& command) {
   rusage usage{};
   wait4(pid, &status, 0, &usage);
   if (status != 0) throw std::runtime_error(command + " failed:\n" + output);
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
-  return {seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), Seconds(wall.count()), 1_KiB * usage.ru_maxrss,
+  return {seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), 1_KiB * usage.ru_maxrss,
           output};
 }
 
@@ -48,7 +45,7 @@ Cost best_of(int runs, Seconds patience, const std::string& command) {
   for (int done = 1; done < least_runs || (done < runs && spent < patience); ++done) {
     const Cost next = run_once(command);
     spent += next.cpu;
-    best = {std::min(best.cpu, next.cpu), std::min(best.wall, next.wall), std::min(best.peak, next.peak), next.output};
+    best = {std::min(best.cpu, next.cpu), std::min(best.peak, next.peak), next.output};
   }
   return best;
 }

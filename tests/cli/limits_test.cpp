@@ -78,7 +78,8 @@ TEST_CASE("what cannot fit is refused before memory runs out, with the remedy fo
            {"run collective=alltoall algorithm=pairwise ranks=900 count=1 --no-check --detail", "leave out --detail"},
            {"run long.yaml", "fewer steps", true},
            {"run collective=allgather algorithm=ring ranks=1100 count=1 --trace t.json", "in place of --trace", true},
-           {"run collective=allgather algorithm=ring ranks=9000 count=1", "such as bruck", true},
+           {"run collective=allreduce algorithm=ring ranks=5000 count=5000", "such as recursive-doubling", true},
+           {"run collective=alltoall algorithm=linear ranks=9000 count=1", "such as bruck", true},
            {"run collective=alltoall ranks=8000 count=1 alltoall.skew=1", "fewer ranks", true},
            {"run collective=sendrecv ranks=4000000 count=1", "fewer ranks", true}}) {
     CAPTURE(row.arguments);

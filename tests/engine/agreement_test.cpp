@@ -245,5 +245,14 @@ TEST_CASE("auto leaves SimGrid for many flows, or for many in flight, and the re
   CHECK(result_of("collective=allreduce algorithm=ring ranks=16 size=1MB engine=fast")["engine"] == "fast");
   CHECK(result_of("collective=allreduce algorithm=ring ranks=32 size=1MB iterations=5000")["engine"] == "fast");
   CHECK(result_of("collective=alltoall algorithm=linear ranks=200 size=1MB")["engine"] == "fast");
-  CHECK(result_of("collective=alltoall algorithm=linear ranks=100 size=1MB arrival.jitter=9us")["engine"] == "fast");
+  CHECK(result_of("collective=alltoall algorithm=linear ranks=160 size=1MB alltoall.skew=1")["engine"] == "fast");
+  CHECK(result_of("collective=allreduce algorithm=rabenseifner ranks=8192 size=1MB")["engine"] == "fast");
+  CHECK(simulate(request_of("collective=allgather algorithm=nccl-ring platform=dgx-h100 nodes=512 size=1GiB")).engine ==
+        EngineKind::fast);
+}
+
+TEST_CASE("the points of a sweep share the time that auto gives SimGrid") {
+  const std::string ring = "collective=allreduce algorithm=ring ranks=64 ";
+  CHECK(simulate(request_of(ring + "count=[64, 128]")).engine == EngineKind::simgrid);
+  CHECK(simulate(request_of(ring + "count={from: 64, to: 164, step: 1}")).engine == EngineKind::fast);
 }

@@ -215,6 +215,23 @@ TEST_CASE("a stream sends what its slices send, and is within 3 % of their time"
     }
 }
 
+TEST_CASE("an alltoall whose sends take turns is within 3 % of its chunks, on healthy and on uneven machines") {
+  for (const char* job :
+       {"ranks=80", "ranks=77", "ranks=80 arrival.late_rank=3 arrival.by=50us", "ranks=80 platform.placement=random",
+        "ranks=80 platform.fabric.oversubscription=4", "ranks=80 platform.faults=[{link: node1.nic0, speed: 0.5}]"}) {
+    const Json results = results_of(
+        fmt::format("platform=dgx-h100 platform.fabric.nodes_per_leaf=4 {} collective=alltoall algorithm=nccl-p2p "
+                    "algorithm.channels=4 engine=fast size=[8KiB, 4MiB, 1GiB] algorithm.replay=[stream, chunks]",
+                    job));
+    for (size_t i = 0; i < results.size(); i += 2) {
+      INFO(std::string(job), " ", results[i]["swept"].dump());
+      CHECK(results[i]["verified"] == true);
+      CHECK(results[i]["time_s"] == close_to(results[i + 1]["time_s"], 0.03));
+      CHECK(results[i]["traffic"] == results[i + 1]["traffic"]);
+    }
+  }
+}
+
 TEST_CASE("a stream's operations do not grow with the size, and grow linearly with the GPUs") {
   for (const char* name : {"nccl-ring", "nccl-tree"}) {
     const auto operations = [&](int ranks, Bytes size) {

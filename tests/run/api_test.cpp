@@ -1,5 +1,7 @@
+#include <map>
 #include "collsim.hpp"
 #include "core/files.hpp"
+#include "core/progress.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 
@@ -126,4 +128,20 @@ TEST_CASE("calibrate gives a platform that predicts other sizes") {
   CHECK(result.require_done().time->value() == close_to(50e-6, 0.05));
   CHECK_THROWS_AS(calibrate(read_measurements({log})), InputError);
   CHECK_THROWS_AS(calibrate({}), InputError);
+}
+
+TEST_CASE("a long run tells how far each stage has come") {
+  for (const char* algorithm : {"linear", "pairwise"}) {
+    std::map<std::string, double> furthest;
+    const ProgressScope scope([&](const char* activity, std::optional<double> share) {
+      CHECK(share.value_or(0) >= furthest[activity]);
+      furthest[activity] = share.value_or(0);
+    });
+    REQUIRE(
+        simulate(request_of(std::string("collective=alltoall ranks=150 count=1 engine=fast algorithm=") + algorithm))
+            .is_done());
+    CHECK(furthest.contains("building the schedule"));
+    CHECK(furthest["checking"] == close_to(1, 0.1));
+    CHECK(furthest["replaying"] == close_to(1, 0.1));
+  }
 }

@@ -84,6 +84,15 @@ std::string relabelled(std::string text) {
 
 }  // namespace
 
+TEST_CASE("an alltoall's stream is read back from its file") {
+  const std::string job = "platform=dgx-h100 platform.fabric.nodes_per_leaf=2 nodes=5 engine=fast";
+  check_read_back(job, job + " collective=alltoall algorithm=nccl-p2p algorithm.channels=16 size=1MiB",
+                  [](const std::string& text) {
+                    CHECK_CONTAINS(text, "exchange: true");
+                    return text;
+                  });
+}
+
 TEST_CASE("a call takes one time alone and as a program's only step") {
   for (const Question& question : shared_questions())
     CHECK_MESSAGE(time_of(question.as_program(question.call)) == time_of(question.alone()), question.alone());

@@ -19,10 +19,27 @@ TEST_CASE("a sequence of runs holds what a plain array does") {
     }
     const Runs runs(plain_items);
     REQUIRE(runs.size() == plain_items.size());
-    CHECK(runs.stored_bytes() <= plain_items.size() * sizeof(Range));
     CHECK(std::vector<Range>(runs.begin(), runs.end()) == plain_items);
     for (size_t i = 0; i < plain_items.size(); ++i) REQUIRE(Range(runs[i]) == plain_items[i]);
   }
+}
+
+TEST_CASE("fields that leave the stride are stored alone, and equal ones once") {
+  std::vector<Operation> plain_items;
+  for (int i = 0; i < 1000; ++i) {
+    const auto offset = static_cast<Count>(mix(0, i) % 1'000'000);
+    plain_items.push_back({offset, offset, offset, i % 300 < 200 ? 5 : Count{i} << 31, i, i ^ 5});
+  }
+  const Runs runs(plain_items);
+  CHECK(runs.stored_bytes() < plain_items.size() * sizeof(Operation) / 3);
+  uint32_t next = 17;
+  runs.for_each({next, 1000}, [&](const ScheduledOp& op) {
+    REQUIRE(op.id == next++);
+    for (const Operation& stored : {Operation(op), Operation(runs[op.id])})
+      REQUIRE(std::bit_cast<std::array<uint64_t, 6>>(stored) ==
+              std::bit_cast<std::array<uint64_t, 6>>(plain_items[op.id]));
+  });
+  CHECK(next == 1000);
 }
 
 TEST_CASE("a ring's rounds are stored and written as runs, which grow with the ranks and not with their square") {
@@ -32,6 +49,7 @@ TEST_CASE("a ring's rounds are stored and written as runs, which grow with the r
       prepare({.job = {.ranks = ranks}, .collective = Collective::allreduce, .algorithm = "ring", .size = 256_KiB});
   const Schedule& schedule = ring.work->schedule;
   CHECK(schedule.operations.size() == (rounds + 1) * ranks);
+  CHECK(schedule.is_in_rounds());
   CHECK(schedule.operations.stored_bytes() < 24 * rounds * sizeof(Operation));
   for (const Runs<Dependency>& kind : schedule.dependencies().by_kind())
     CHECK(kind.stored_bytes() < 100 * rounds * sizeof(Dependency));
