@@ -61,9 +61,8 @@ std::string answer(const PlatformArguments& arguments) {
   if (arguments.action != "show" && (arguments.links || arguments.graphviz || !arguments.route.empty()))
     throw InputError("--route, --links and --graphviz go with `collsim platform show`");
   if (arguments.action == "import") {
-    if (!arguments.assignments.empty()) throw InputError("`collsim platform import` takes one file, and no KEY=VALUE");
     std::vector<std::string> warnings;
-    std::string file = import_platform(arguments.subject, &warnings);
+    std::string file = import_platform(arguments.subject, &warnings, {arguments.assignments, arguments.output});
     for (const std::string& warning : warnings) warn(warning);
     return file;
   }
@@ -76,26 +75,30 @@ std::string answer(const PlatformArguments& arguments) {
 
 Command platform_command() {
   const auto arguments = std::make_shared<PlatformArguments>();
-  return {
-      "platform",
-      "Show a platform, export it for SimGrid, or import a node's topology",
-      "  collsim platform show dgx-h100 nodes=64 platform.fabric.oversubscription=4 --route 0,511\n"
-      "  collsim platform show dgx1-v100 nodes=1 --graphviz | dot -Tsvg -o dgx1.svg\n"
-      "  collsim platform export cpu-infiniband nodes=16 -o cluster.xml\n"
-      "  collsim platform import topo.xml -o mine.yaml",
-      {{"action", &arguments->action, "What to do", {"show", "export", "import"}},
-       {"platform", &arguments->subject, "A name or a path; to import, NCCL's XML or `nvidia-smi topo -m`'s output"},
-       {"keys", &arguments->assignments, "nodes, ranks, ranks_per_node, seed and platform.*, as KEY=VALUE"},
-       {"--route", &arguments->route, "Also show the route between two ranks: FROM,TO or FROM,TO,RAIL"},
-       {"--links", &arguments->links, "Also list every link"},
-       {"--graphviz", &arguments->graphviz, "Show the machine in Graphviz's DOT language"},
-       {"-o,--output", &arguments->output, "Write to this file"}},
-      [arguments] {
-        require_extension(arguments->output, {extension_for(*arguments)});
-        vet_outputs({arguments->output});
-        emit(answer(*arguments), arguments->output);
-        return Exit::done;
-      }};
+  return {"platform",
+          "Show a platform, export it for SimGrid, or import a node's or a fabric's topology",
+          "  collsim platform show dgx-h100 nodes=64 platform.fabric.oversubscription=4 --route 0,511\n"
+          "  collsim platform show dgx1-v100 nodes=1 --graphviz | dot -Tsvg -o dgx1.svg\n"
+          "  collsim platform export cpu-infiniband nodes=16 -o cluster.xml\n"
+          "  collsim platform import topo.xml -o mine.yaml\n"
+          "  collsim platform import topology.conf platform=dgx-h100 -o site.yaml",
+          {{"action", &arguments->action, "What to do", {"show", "export", "import"}},
+           {"platform", &arguments->subject,
+            "A name or a path; to import, NCCL's XML, Slurm's topology, or the output of `nvidia-smi topo -m` or "
+            "ibnetdiscover"},
+           {"keys", &arguments->assignments,
+            "nodes, ranks, ranks_per_node, seed and platform.*, as KEY=VALUE; to import a fabric, platform, "
+            "platform.*, topology and adapters"},
+           {"--route", &arguments->route, "Also show the route between two ranks: FROM,TO or FROM,TO,RAIL"},
+           {"--links", &arguments->links, "Also list every link"},
+           {"--graphviz", &arguments->graphviz, "Show the machine in Graphviz's DOT language"},
+           {"-o,--output", &arguments->output, "Write to this file"}},
+          [arguments] {
+            require_extension(arguments->output, {extension_for(*arguments)});
+            vet_outputs({arguments->output});
+            emit(answer(*arguments), arguments->output);
+            return Exit::done;
+          }};
 }
 
 }  // namespace collsim::cli

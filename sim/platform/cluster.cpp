@@ -25,7 +25,7 @@ Cluster::Cluster(const PlatformSpec& spec, const NodeSpec& node, int nodes, uint
       network_(spec.network),
       dcn_(spec.dcn),
       joins_devices_(node.wiring == NodeWiring::fabric),
-      hashes_(spec.routing == Routing::hash),
+      hashes_(spec.routing == Routing::hash || spec.cabling),
       pxn_(spec.pxn),
       seed_(seed),
       nodes_(nodes) {
@@ -38,7 +38,7 @@ Cluster::Cluster(const PlatformSpec& spec, const NodeSpec& node, int nodes, uint
   links_per_node_ = first_cable_ + 2 * fabric_ports_ + dcn_links;
   links_per_pod_ = fabric_->size() + dcn_links;
   checked_link_count(int64_t{nodes_} * links_per_node_ + int64_t{pods_} * links_per_pod_);
-  if (!joins_devices_ && has_dead_links(spec.faults)) find_damaged_nodes(spec.faults);
+  if (listed_ || (!joins_devices_ && has_dead_links(spec.faults))) find_damaged_nodes(spec.faults);
 }
 
 void Cluster::find_damaged_nodes(const std::vector<Fault>& faults) {
@@ -64,6 +64,12 @@ void Cluster::divide_into_pods(const PlatformSpec& spec) {
 
 void Cluster::build_fabric(const PlatformSpec& spec) {
   const FabricSpec& fabric = spec.fabric;
+  if (spec.cabling) {
+    auto listed = std::make_unique<ListedFabric>(spec, nodes_);
+    listed_ = listed.get();
+    fabric_ = std::move(listed);
+    return;
+  }
   if (!fabric.is_grid()) {
     const int nodes = std::min(nodes_, nodes_per_pod_);
     fabric_ = fabric.topology == Topology::dragonfly ? make_dragonfly(spec, nodes) : make_fat_tree(spec, nodes);
@@ -97,6 +103,7 @@ void Cluster::name_tiers(const PlatformSpec& spec) {
 int Cluster::domain_of(int node) const {
   const int size = node_.spec().domain;
   if (size == 1) return node;
+  if (listed_) return listed_->domain_of(node);
   return static_cast<int>(pod_of(node) * ceil_div(nodes_per_pod_, size)) + node % nodes_per_pod_ / size;
 }
 
@@ -132,6 +139,9 @@ std::vector<Rate> Cluster::capacities() const {
   std::vector<Rate> rates;
   rates.reserve(first_of_pod(pods_));
   for (int node = 0; node < nodes_; ++node) rates.insert(rates.end(), of_node.begin(), of_node.end());
+  for (int node = 0; listed_ && node < nodes_; ++node)
+    for (int nic = 0; nic < fabric_ports_; ++nic)
+      rates[cable(node, nic)] = rates[cable(node, nic) + 1] = cable_rate(node, nic);
   for (int pod = 0; pod < pods_; ++pod) {
     for (const Fabric::LinkGroup& links : fabric_->link_groups())
       rates.insert(rates.end(), links.count, links.capacity);
@@ -152,19 +162,25 @@ Link Cluster::node_link(int node, int wire) const {
   const int pod = pod_of(node);
   if (port < 0) {
     const Node::Wire& inner = node_.wires()[wire];
-    return {part_name(node, inner.a), part_name(node, inner.b), inner.capacity, inner.latency,
-            inner.is_pcie ? pcie_tier_ : 0};
+    Link link{part_name(node, inner.a), part_name(node, inner.b), inner.capacity, inner.latency,
+              inner.is_pcie ? pcie_tier_ : 0};
+    if (inner.is_pcie) link.kind = inner.joins_sockets ? LinkKind::between_sockets : LinkKind::pcie;
+    return link;
   }
   if (port == fabric_ports_)
     return {part_name(node, node_.host_name()), fmt::format("pod{}.dcn", pod), dcn_.link.usable(),
             dcn_.link.latency / 2, dcn_tier_};
-  return {part_name(node, node_.nic_name(port)), switch_name(pod, fabric_->leaf_of(node % nodes_per_pod_, port)),
-          network_.usable(), network_.latency / 2, fabric_tier_};
+  Link link{part_name(node, node_.nic_name(port)), switch_name(pod, fabric_->leaf_of(node % nodes_per_pod_, port)),
+            cable_rate(node, port), network_.latency / 2, fabric_tier_};
+  link.is_dead = listed_ && !listed_->is_plugged(node, port);
+  link.host = node_name(node);
+  return link;
 }
 
 Link Cluster::pod_link(int pod, ResourceId index) const {
-  for (const Fabric::LinkGroup& links : fabric_->link_groups()) {
-    if (!links.holds(index)) continue;
+  if (index < fabric_->size()) {
+    const Fabric::LinkGroup& links =
+        *std::prev(std::ranges::upper_bound(fabric_->link_groups(), index, {}, &Fabric::LinkGroup::first));
     Fabric::Ends ends = fabric_->ends(index);
     for (ResourceId& pool : ends.pools)
       if (pool != no_link) pool += first_of_pod(pod);
@@ -174,24 +190,31 @@ Link Cluster::pod_link(int pod, ResourceId index) const {
             links.latency,
             fabric_tier_,
             ends.pools,
-            links.is_pool};
+            links.is_pool,
+            false,
+            joins_devices_ ? LinkKind::plain : LinkKind::between_switches};
   }
-  return directed({fmt::format("pod{}.dcn", pod), "dcn", pod_rate(), Seconds(), dcn_tier_}, index - fabric_->size());
+  Link link{fmt::format("pod{}.dcn", pod), "dcn", pod_rate(), Seconds(), dcn_tier_};
+  link.kind = LinkKind::between_switches;
+  return directed(link, index - fabric_->size());
 }
 
 std::string Cluster::device_name(DeviceId device) const {
   return part_name(device / node_.spec().devices, node_.device_name(device % node_.spec().devices));
 }
 
+std::string Cluster::node_name(int node) const {
+  return listed_ ? listed_->host_name(node) : "node" + std::to_string(node);
+}
+
 std::string Cluster::part_name(int node, const std::string& part) const {
   if (part == Node::switch_name && node_.spec().domain > 1) return fmt::format("domain{}.{}", domain_of(node), part);
-  return "node" + std::to_string(node) + "." + part;
+  return node_name(node) + "." + part;
 }
 
 std::string Cluster::switch_name(int pod, Fabric::Switch fabric_switch) const {
   if (joins_devices_) return device_name(pod * nodes_per_pod_ * node_.spec().devices + fabric_switch.number);
-  return (pods_ > 1 ? fmt::format("pod{}.", pod) : "") + fabric_switch.kind +
-         (fabric_switch.number >= 0 ? std::to_string(fabric_switch.number) : "");
+  return (pods_ > 1 ? fmt::format("pod{}.", pod) : "") + fabric_->name(fabric_switch);
 }
 
 void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& route) const {
@@ -213,8 +236,9 @@ void Cluster::draw_route(DeviceId from, DeviceId to, int rail, int draw, Route& 
     if (fabric_ports_ < 2) return 0;
     return rail == any_rail ? node_.own_nic(end.device, turn) : nic_on_rail(end.node, rail);
   };
-  const int in_nic = nic_at(target);
-  const int out_nic = pxn_ && rail == any_rail ? in_nic : nic_at(source);
+  int in_nic = nic_at(target);
+  int out_nic = pxn_ && rail == any_rail ? in_nic : nic_at(source);
+  if (listed_) std::tie(out_nic, in_nic) = listed_->joined_nics(source.node, out_nic, target.node, in_nic);
   go_out(source.node, node_.to_nic(source.device, out_nic), route);
   route.resources.push_back(cable(source.node, out_nic));
   route.latency += network_.latency;

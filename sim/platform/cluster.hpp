@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/fabric/fabric.hpp"
+#include "platform/fabric/listed_fabric.hpp"
 #include "platform/node.hpp"
 
 namespace collsim {
@@ -44,10 +44,12 @@ class Cluster : public Network {
   int domain_of(int node) const;
   int point_of(const End& end) const;
   int nic_on_rail(int node, int rail) const;
+  Rate cable_rate(int node, int nic) const { return listed_ ? listed_->cable_rate(node, nic) : network_.usable(); }
   Rate pod_rate() const { return dcn_.link.usable() * nodes_per_pod_ / dcn_.oversubscription; }
 
   Link node_link(int node, int wire) const;
   Link pod_link(int pod, ResourceId index) const;
+  std::string node_name(int node) const;
   std::string part_name(int node, const std::string& part) const;
   std::string switch_name(int pod, Fabric::Switch fabric_switch) const;
 
@@ -70,7 +72,8 @@ class Cluster : public Network {
   std::vector<int> shape_;
   bool wraps_ = false;
   std::unique_ptr<Fabric> fabric_;
-  int fabric_ports_ = 0;  ///< of a node; its DCN port comes next
+  const ListedFabric* listed_ = nullptr;  ///< the same, if it is one
+  int fabric_ports_ = 0;                  ///< of a node; its DCN port comes next
   ResourceId first_cable_ = 0;
   ResourceId links_per_node_ = 0;
   ResourceId links_per_pod_ = 0;

@@ -12,9 +12,12 @@ constexpr int max_draws = 16;
 constexpr double rounding = 1e-9;
 
 bool names(const Fault& fault, const Link& link) {
-  if (fault.ends.empty()) return false;
-  if (fault.ends.size() == 1) return fault.ends[0] == link.from || fault.ends[0] == link.to;
-  return std::minmax(fault.ends[0], fault.ends[1]) == std::minmax(link.from, link.to);
+  if (fault.ends.empty()) return fault.hosts.contains(link.host);
+  const auto is_end = [&](const std::string& name) {
+    return name == link.from || name == link.to || (name == link.host && !name.empty());
+  };
+  return std::ranges::all_of(fault.ends, is_end) &&
+         (fault.ends.size() == 1 || fault.ends[0] != fault.ends[1] || link.from == link.to);
 }
 
 class FaultyNetwork : public Network {
@@ -26,7 +29,7 @@ class FaultyNetwork : public Network {
     std::vector<bool> found(faults.size());
     const std::vector<Arc> alive = apply(faults, vertices, found);
     for (size_t i = 0; i < faults.size(); ++i)
-      if (!found[i] && !faults[i].ends.empty()) refuse(faults[i], vertices);
+      if (!found[i] && faults[i].is_of_links()) refuse(faults[i], vertices);
     const auto fatal = std::ranges::find(faults, 0.0, &Fault::speed);
     if (fatal == faults.end()) return;
 
@@ -88,10 +91,12 @@ class FaultyNetwork : public Network {
       const Link healthy = sound_->link(id);
       if (healthy.is_pool) continue;
       const double speed = speed_of(healthy, faults, found);
-      states_[id] = {healthy.latency, healthy.pools, healthy.tier};
+      states_[id] = {healthy.latency, healthy.pools, healthy.tier, healthy.is_dead};
+      if (healthy.is_dead) continue;
       if (speed < 1) lost[id] = healthy.capacity * (1 - speed);
       for (const ResourceId pool : healthy.pools)
         if (speed < 1 && pool != no_link) lost[pool] += lost[id];
+      if (!healthy.host.empty()) vertices[healthy.host];
       const int from = vertices[healthy.from];
       if (healthy.to.empty()) continue;
       const int to = vertices[healthy.to];
@@ -119,6 +124,10 @@ class FaultyNetwork : public Network {
   }
 
   [[noreturn]] static void refuse(const Fault& fault, const Vertices& vertices) {
+    if (!fault.hosts.empty())
+      throw InputError(fault.where, fmt::format("this job's machine has no host '{}' with a cable to the network; "
+                                                "`collsim platform show --links` lists the names",
+                                                *fault.hosts.begin()));
     const auto unknown =
         std::ranges::find_if(fault.ends, [&](const std::string& end) { return !vertices.contains(end); });
     throw InputError(fault.where,
@@ -142,12 +151,13 @@ class FaultyNetwork : public Network {
 bool has_dead_links(const std::vector<Fault>& faults) { return std::ranges::count(faults, 0.0, &Fault::speed) > 0; }
 
 bool is_dead(const Link& link, const std::vector<Fault>& faults) {
-  return std::ranges::any_of(faults, [&](const Fault& fault) { return fault.speed == 0 && names(fault, link); });
+  return link.is_dead ||
+         std::ranges::any_of(faults, [&](const Fault& fault) { return fault.speed == 0 && names(fault, link); });
 }
 
 std::unique_ptr<Network> with_link_faults(std::unique_ptr<Network> sound, const std::vector<Fault>& faults,
                                           const std::vector<DeviceId>& devices, uint64_t seed) {
-  if (std::ranges::all_of(faults, [](const Fault& fault) { return fault.ends.empty(); })) return sound;
+  if (std::ranges::none_of(faults, &Fault::is_of_links)) return sound;
   return std::make_unique<FaultyNetwork>(std::move(sound), faults, devices, seed);
 }
 

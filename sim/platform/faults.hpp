@@ -9,7 +9,7 @@ namespace collsim {
 
 bool has_dead_links(const std::vector<Fault>& faults);
 
-/// Whether a fault names the link as dead.
+/// Whether the link is unplugged, or a fault names it as dead.
 bool is_dead(const Link& link, const std::vector<Fault>& faults);
 
 /// The network with those of the `faults` that name links. A route that meets a dead link is hashed again, as

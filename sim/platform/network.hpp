@@ -24,6 +24,9 @@ struct Route {
   int tier = 0;  ///< the outermost that it reaches; an index into Network::tiers()
 };
 
+/// Tells apart the links that results count under one tier, from the inside out.
+enum class LinkKind { pcie, between_sockets, plain, between_switches };
+
 /// One direction of a link, in full. It is slow to make, and so not for routing.
 struct Link {
   std::string from;
@@ -35,6 +38,8 @@ struct Link {
   std::array<ResourceId, 2> pools{no_link, no_link};
   bool is_pool = false;
   bool is_dead = false;
+  LinkKind kind = LinkKind::plain;
+  std::string host;  ///< whose cable to the network it is, if any
 };
 
 /// The links of a machine, and the way from one device to another.

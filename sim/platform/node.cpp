@@ -177,7 +177,10 @@ void Node::wire_pcie(Rate nic_rate) {
     sockets = std::max(sockets, branch.socket + 1);
   }
   for (int a = 0; a < sockets; ++a)
-    for (int b = a + 1; b < sockets; ++b) connect(socket_name(a), socket_name(b), pcie.socket_bandwidth.value_or(rate));
+    for (int b = a + 1; b < sockets; ++b) {
+      connect(socket_name(a), socket_name(b), pcie.socket_bandwidth.value_or(rate));
+      wires_.back().joins_sockets = true;
+    }
 }
 
 void Node::find_ways_between(const Paths& direct, const Paths& pcie) {

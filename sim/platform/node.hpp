@@ -15,6 +15,7 @@ class Node {
     Rate capacity;
     Seconds latency;
     bool is_pcie = false;
+    bool joins_sockets = false;
   };
 
   struct Path {

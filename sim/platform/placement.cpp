@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/random.hpp"
+#include "platform/cabling.hpp"
 #include "platform/foreign.hpp"
 
 namespace collsim {
@@ -17,6 +18,15 @@ constexpr uint64_t placement_stream = 0x706c616365;
 void check_node_count(const PlatformSpec& spec, Count nodes, std::optional<Count> limit) {
   if (limit && nodes > *limit)
     throw JobDoesNotFit(fmt::format("the job needs {} nodes, but {} has only {}", nodes, spec.name, *limit));
+}
+
+void check_allocation(const PlatformSpec& spec, int nodes) {
+  const auto hosts = std::ssize(spec.cabling->allocation);
+  if (nodes <= hosts) return;
+  const bool some_are_dead = !spec.nodelist && hosts < spec.cabling->hosts.size();
+  throw JobDoesNotFit(fmt::format("the job needs {} nodes, but {} has only {}{}", nodes,
+                                  spec.nodelist ? "'nodelist'" : spec.name, hosts,
+                                  some_are_dead ? " that are not dead" : ""));
 }
 
 // The number of ranks on each node of a machine that grows.
@@ -141,8 +151,15 @@ std::vector<Slot> place_ranks(const PlatformSpec& spec, const JobSize& job, uint
       placement == Placement::listed
           ? listed_slots(spec, job, sizes)
           : assigned_slots(sizes.empty() ? even_loads(spec, job) : fixed_loads(spec, job, sizes), placement, seed);
-  check_node_count(spec, std::ranges::max(slots, {}, &Slot::node).node + 1, spec.max_nodes);
+  const int nodes = std::ranges::max(slots, {}, &Slot::node).node + 1;
+  check_node_count(spec, nodes, spec.max_nodes);
+  if (spec.cabling) check_allocation(spec, nodes);
   return slots;
+}
+
+std::optional<int> implied_nodes(const PlatformSpec& spec) {
+  if (!spec.cabling) return std::nullopt;
+  return spec.nodelist ? static_cast<int>(spec.cabling->allocation.size()) : spec.cabling->joined_hosts();
 }
 
 int count_nodes(const std::vector<Slot>& slots) {

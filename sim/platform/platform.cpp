@@ -41,7 +41,9 @@ void Platform::build_cluster(uint64_t seed) {
   // Idle CPU cores carry nothing, so a large job of one rank a node need not pay for their links.
   if (node.default_ranks && node.gpu == Gpu::none && node.wiring == NodeWiring::hub && node.pcie.tree.empty())
     node.devices = extent(machine_.slots, &Slot::device);
-  auto cluster = std::make_unique<Cluster>(spec_, node, extent(machine_.slots, &Slot::node), seed);
+  const int nodes = extent(machine_.slots, &Slot::node);
+  if (spec_.cabling) spec_.faults = spec_.cabling->faults_of_job(std::move(spec_.faults), nodes);
+  auto cluster = std::make_unique<Cluster>(spec_, node, nodes, seed);
   cluster->describe(machine_);
   for (const Slot& slot : machine_.slots) devices_.push_back(slot.node * node.devices + slot.device);
   network_ = std::move(cluster);
@@ -78,7 +80,7 @@ void Platform::slow_devices() {
     return device == (grows ? int64_t{slot.node} * spec_.node.devices + slot.device : devices_[rank]);
   };
   for (const Fault& fault : spec_.faults) {
-    if (!fault.ends.empty()) continue;
+    if (fault.is_of_links()) continue;
     Rank rank = fault.rank.value_or(0);
     while (fault.device && rank < ranks() && !runs_on(rank, *fault.device)) ++rank;
     if (rank >= ranks())

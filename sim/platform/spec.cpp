@@ -4,6 +4,7 @@
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
+#include "platform/cabling.hpp"
 
 namespace collsim {
 namespace {
@@ -57,6 +58,8 @@ class ConsistencyCheck {
       fail("placement", "a listed placement needs 'placement_list', with the number of each rank's device");
     if (is_listed && spec_.foreign.file) fail("graph.nodes", "a platform has a 'graph' or a SimGrid file, not both");
     if (!is_listed && keys_.find("graph")) fail("graph", "a 'graph' needs its 'nodes'");
+    if (spec_.nodelist && (is_listed || spec_.foreign.file || spec_.fabric.topology != Topology::listed))
+      fail("nodelist", "'nodelist' needs a fabric whose hosts have names; `collsim platform import` writes one");
     if (is_listed || spec_.foreign.file) return;
     if (spec_.network.bandwidth == Rate()) whole_.fail("the platform needs a 'bandwidth', or a 'base' that has one");
     check_node();
@@ -67,6 +70,7 @@ class ConsistencyCheck {
       check_parents();
     }
     check_fabric();
+    check_cables();
   }
 
  private:
@@ -148,6 +152,18 @@ class ConsistencyCheck {
       if (!spec_.dcn.exists() && keys_.find(key)) fail(key, "pods need a 'dcn.bandwidth' to join them");
   }
 
+  void check_cables() const {
+    const FabricSpec& fabric = spec_.fabric;
+    if (fabric.topology != Topology::listed) {
+      if (!fabric.cables.empty())
+        fail("fabric.topology",
+             "'fabric.cables' needs 'fabric.topology: listed'; to drop them, write 'fabric.cables: []'");
+      return;
+    }
+    if (fabric.cables.empty()) fail("fabric.topology", "a listed fabric needs 'fabric.cables'");
+    if (spec_.dcn.pods || spec_.dcn.nodes_per_pod) fail("dcn", "a listed fabric cannot be split into pods");
+  }
+
   const PlatformSpec& spec_;
   const Value& keys_;
   const Value& whole_;
@@ -172,6 +188,8 @@ PlatformSpec read_platform(const Value& value) {
   const Value* base = value.is_map() ? value.find("base") : &value;
   spec.name = base ? base->text : "custom";
   ConsistencyCheck(spec, merged, value).run();
+  if (spec.fabric.topology == Topology::listed && spec.graph.nodes.empty() && !spec.foreign.file)
+    spec.cabling = std::make_shared<Cabling>(read_cabling(spec));
   return spec;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "core/keys.hpp"
@@ -67,8 +68,21 @@ struct NodeSpec {
   PcieSpec pcie;
 };
 
-enum class Topology { one_switch, fat_tree, dragonfly, torus, mesh };
-constexpr auto names_of(Topology /*tag*/) { return std::array{"switch", "fat-tree", "dragonfly", "torus", "mesh"}; }
+enum class Topology { one_switch, fat_tree, dragonfly, torus, mesh, listed };
+constexpr auto names_of(Topology /*tag*/) {
+  return std::array{"switch", "fat-tree", "dragonfly", "torus", "mesh", "listed"};
+}
+
+/// Cables of a listed fabric, from each of some switches. Every Value here is a host list.
+struct CableSpec {
+  Value switches;
+  std::optional<Value> hosts;
+  std::vector<int> nics;       ///< of those hosts; if empty, all
+  std::optional<Value> peers;  ///< switches, each at the end of `count` cables
+  std::optional<int> count;
+  std::optional<Value> children;  ///< switches, with as many cables as their traffic needs
+  std::optional<Rate> bandwidth;
+};
 
 struct FabricSpec {
   Topology topology = Topology::one_switch;
@@ -81,6 +95,9 @@ struct FabricSpec {
   std::vector<int> shape;
   int axes = 3;
   int wrap_multiple = 1;
+  std::vector<CableSpec> cables;
+  std::optional<Value> hosts;
+  std::vector<Value> domains;
 
   bool is_grid() const { return topology == Topology::torus || topology == Topology::mesh; }
   int points() const { return std::reduce(shape.begin(), shape.end(), 1, std::multiplies()); }
@@ -133,15 +150,20 @@ constexpr auto names_of(Placement /*tag*/) {
   return std::array{"block", "round-robin", "random", "random-nodes", "listed"};
 }
 
-/// Names one of a link, a device and a rank.
+/// Names one of a link, hosts, a device and a rank.
 struct Fault {
   std::vector<std::string> ends;  ///< of a link; with one, every link there
   std::optional<int> device;
   std::optional<Rank> rank;
   double speed = 0;  ///< the share that is left
   Location where;
+  std::set<std::string> hosts;  ///< for all their cables to the network
+
+  bool is_of_links() const { return !ends.empty() || !hosts.empty(); }
 };
 
+/// A listed fabric; see cabling.hpp.
+struct Cabling;
 /// What the libraries cost on a machine; see software.hpp.
 struct SoftwareStack;
 /// What a platform was fitted on; see calibration_record.hpp.
@@ -163,7 +185,9 @@ struct PlatformSpec {
   bool pxn = false;
   std::optional<Placement> placement;
   std::vector<Value> placement_list;
+  std::optional<Value> nodelist;
   std::vector<Fault> faults;
+  std::shared_ptr<const Cabling> cabling;         ///< only of a listed fabric
   std::shared_ptr<const SoftwareStack> software;  ///< shared with each problem that is posed on it
   std::shared_ptr<const CalibrationRecord> calibration;
   std::shared_ptr<const Value> written;  ///< the keys of all its files, merged

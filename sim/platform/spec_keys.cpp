@@ -4,6 +4,7 @@
 
 #include "core/lengths.hpp"
 #include "platform/calibration_record.hpp"
+#include "platform/hostlist.hpp"
 #include "platform/software.hpp"
 #include "platform/spec.hpp"
 
@@ -105,14 +106,39 @@ GraphSpec::Cable parse_cable(const Value& value) {
   return cable;
 }
 
+Type<Value> hostlist() { return {"a host list", std::identity()}; }
+
+struct FabricCableKeys : CableSpec {
+  void declare(Keys& keys) {
+    keys.add("switch", switches, hostlist(), "The switch at one end, or several");
+    keys.add("hosts", hosts, hostlist(), "The hosts that plug into it");
+    keys.add("nics", nics, as::list_of(as::integer(0, max_nics - 1)), "Which of their NICs do; by default all");
+    keys.add("peers", peers, hostlist(), "The switches at the other end");
+    keys.add("count", count, as::integer(1, 4096), "Parallel cables to each peer");
+    keys.add("children", children, hostlist(), "Switches below it, with as many cables as their hosts need");
+    keys.add("bandwidth", bandwidth, as::rate(), "Of each cable to a host or a peer");
+  }
+};
+
+CableSpec parse_fabric_cable(const Value& value) {
+  CableSpec cable = read_record<FabricCableKeys>(value);
+  if (cable.switches.kind == Value::Kind::empty) value.fail("the entry needs its 'switch'");
+  if (!cable.nics.empty() && !cable.hosts) value.fail("'nics' goes with 'hosts'");
+  if (cable.count && !cable.peers) value.fail("'count' goes with 'peers'");
+  if (cable.bandwidth && !cable.hosts && !cable.peers) value.fail("'bandwidth' goes with 'hosts' or 'peers'");
+  return cable;
+}
+
 struct FaultKeys {
   Fault fault;
   std::optional<Value> link;
+  std::optional<Value> host;
   std::optional<double> speed;
   bool dead = false;
 
   void declare(Keys& keys) {
     keys.add("link", link, as::unread(), "Its two ends; or one, for every link there");
+    keys.add("host", host, hostlist(), "For all their cables to the network");
     keys.add("device", fault.device, as::integer(0, std::numeric_limits<int>::max()), "Its number in the machine");
     keys.add("rank", fault.rank, as::integer(0, max_ranks - 1), "The rank whose device is slow");
     keys.add("speed", speed, as::number(0, 1), "The share of its speed that is left");
@@ -121,13 +147,17 @@ struct FaultKeys {
 };
 
 Fault parse_fault(const Value& value) {
-  auto [fault, link, speed, dead] = read_record<FaultKeys>(value, {{.where = value.where}});
-  if (int{link.has_value()} + int{fault.device.has_value()} + int{fault.rank.has_value()} != 1)
-    value.fail("a fault names one 'link', 'device' or 'rank'");
+  auto [fault, link, host, speed, dead] = read_record<FaultKeys>(value, {{.where = value.where}});
+  if (int{link.has_value()} + int{host.has_value()} + int{fault.device.has_value()} + int{fault.rank.has_value()} != 1)
+    value.fail("a fault names one 'link', 'host', 'device' or 'rank'");
   if (dead == speed.has_value()) value.fail("a fault needs either a 'speed', such as 0.5, or 'dead: true'");
   fault.speed = speed.value_or(0);
   if (fault.speed != 0 && fault.speed < 1e-6) value.fail("a 'speed' is 0, or at least 1e-6");
-  if (!link && fault.speed == 0) value.fail("a device can be slow, but not dead: its rank would never finish");
+  if (host) {
+    const std::vector<std::string> names = expand_hostlist(*host);
+    fault.hosts.insert(names.begin(), names.end());
+  }
+  if (!link && !host && fault.speed == 0) value.fail("a device can be slow, but not dead: its rank would never finish");
   if (!link) return fault;
   for (const Value& end : link->is_list() ? link->items : split(*link, ">")) fault.ends.push_back(parse_text(end));
   if (fault.ends.empty() || fault.ends.size() > 2) link->fail_expecting("one end or two, such as 'leaf0 > spine1'");
@@ -178,6 +208,10 @@ void declare_fabric(Keys& keys, FabricSpec& fabric) {
   keys.add("fabric.shape", fabric.shape, shape(), "Of a torus or a mesh; by default the squarest that fits");
   keys.add("fabric.axes", fabric.axes, as::integer(1, max_axes), "Of that default shape");
   keys.add("fabric.wrap_multiple", fabric.wrap_multiple, positive(), "A torus closes only if this divides every axis");
+  keys.add("fabric.cables", fabric.cables, as::list_of(map_like<FabricCableKeys>(parse_fabric_cable)),
+           "The switches of a listed fabric, and what plugs into them");
+  keys.add("fabric.hosts", fabric.hosts, hostlist(), "Its hosts, in the order in which jobs take them");
+  keys.add("fabric.domains", fabric.domains, as::list_of(hostlist()), "The hosts of each NVLink domain");
 }
 
 void declare_dcn(Keys& keys, DcnSpec& dcn) {
@@ -224,6 +258,7 @@ void PlatformSpec::declare(Keys& keys) {
   keys.add("pxn", pxn, as::flag(), "Whether a message crosses to its target's rail before it leaves the node");
   keys.add("placement", placement, as::choice<Placement>("placement"), "Which rank gets which device");
   keys.add("placement_list", placement_list, as::list_of(as::unread()), "Each rank's device, by its number");
+  keys.add("nodelist", nodelist, hostlist(), "The hosts of a listed fabric on which the job runs");
   keys.add("faults", faults, as::list_of(map_like<FaultKeys>(parse_fault)), "Slow or dead links, and slow devices");
   const auto stack = std::make_shared<SoftwareStack>();
   stack->declare(keys);

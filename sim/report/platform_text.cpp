@@ -4,6 +4,9 @@
 
 #include <numeric>
 
+#include "platform/cabling.hpp"
+#include "platform/hostlist.hpp"
+#include "platform/tier_rates.hpp"
 #include "report/text_table.hpp"
 
 namespace collsim {
@@ -50,9 +53,23 @@ std::string describe_nics(const PlatformSpec& spec, const NodeOutline& node) {
                      join(affinities, " "));
 }
 
+std::string describe_cabling(const Cabling& cabling) {
+  int64_t cables = 0;
+  for (const Cabling::Trunk& trunk : cabling.trunks) cables += trunk.count;
+  const int switches = cabling.switches.size();
+  return fmt::format("{} on {} {}, with {} between switches", counted(cabling.hosts.size(), "host"), switches,
+                     switches == 1 ? "switch" : "switches", counted(cables, "cable"));
+}
+
+std::string describe_routing(const PlatformSpec& spec) {
+  return fmt::format("{} a hop; {} routing{}", to_string(spec.fabric.hop_latency), name_of(spec.routing),
+                     spec.pxn ? " with PXN" : "");
+}
+
 std::string describe_fabric(const PlatformSpec& spec, const Machine& machine) {
   const FabricSpec& fabric = spec.fabric;
   if (fabric.topology == Topology::one_switch) return "one switch";
+  if (spec.cabling) return describe_cabling(*spec.cabling) + "; " + describe_routing(spec);
   if (fabric.is_grid()) {
     const std::string grid = fmt::format("{} {}", fmt::join(machine.torus, "x"), machine.wraps ? "torus" : "mesh");
     if (spec.node.wiring != NodeWiring::fabric) return fmt::format("{}; {} a hop", grid, to_string(fabric.hop_latency));
@@ -64,12 +81,13 @@ std::string describe_fabric(const PlatformSpec& spec, const Machine& machine) {
                   counted(fabric.nodes_per_leaf, "node"), fabric.oversubscription);
   if (fabric.nodes_per_group)
     text += fmt::format(", {} a group at {:.3g}:1", *fabric.nodes_per_group, fabric.core_oversubscription);
-  return fmt::format("{}; {} a hop; {} routing{}", text, to_string(fabric.hop_latency), name_of(spec.routing),
-                     spec.pxn ? " with PXN" : "");
+  return text + "; " + describe_routing(spec);
 }
 
 std::string describe_cluster(const PlatformSpec& spec, const Machine& machine) {
   std::string text = entry("node", describe_node(spec, machine.node));
+  if (spec.node.pcie.link.bandwidth > Rate())
+    text += entry("PCIe", "links of " + rate_and_latency(spec.node.pcie.link));
   if (spec.node.wiring != NodeWiring::fabric) text += entry("NICs", describe_nics(spec, machine.node));
   text += entry("fabric", describe_fabric(spec, machine));
   if (!spec.dcn.exists()) return text;
@@ -78,12 +96,59 @@ std::string describe_cluster(const PlatformSpec& spec, const Machine& machine) {
                                          spec.dcn.oversubscription, rate_and_latency(spec.dcn.link)));
 }
 
+std::string describe_hosts(std::vector<std::string> names) {
+  std::ranges::sort(names, natural_less);
+  return brief_hostlist(names);
+}
+
+std::string describe_job(const Platform& platform) {
+  std::string text = fmt::format("{} on {}", counted(platform.ranks(), "rank"), counted(platform.nodes(), "node"));
+  const Cabling* cabling = platform.spec().cabling.get();
+  if (!cabling) return text;
+  std::vector<std::string> hosts;
+  for (const std::vector<Rank>& ranks : platform.machine().groups_by(&Slot::node))
+    hosts.push_back(cabling->hosts.names()[cabling->allocation[platform.machine().slots[ranks[0]].node]]);
+  return text + ": " + brief_hostlist(hosts);
+}
+
 std::string describe_fault(const Fault& fault) {
-  const std::string subject = fault.rank ? fmt::format("rank {}", *fault.rank)
-                              : fault.device
-                                  ? fmt::format("device {}", *fault.device)
-                                  : (fault.ends.size() == 1 ? "each link of " : "") + join(fault.ends, " > ");
+  const std::string subject =
+      fault.rank             ? fmt::format("rank {}", *fault.rank)
+      : !fault.hosts.empty() ? "each cable of " + describe_hosts({fault.hosts.begin(), fault.hosts.end()})
+      : fault.device         ? fmt::format("device {}", *fault.device)
+                             : (fault.ends.size() == 1 ? "each link of " : "") + join(fault.ends, " > ");
   return fault.speed == 0 ? subject + " is dead" : fmt::format("{} runs at {:.3g} %", subject, 100 * fault.speed);
+}
+
+std::string tier_name(const Platform& platform, const TierRate& tier) {
+  if (tier.kind == LinkKind::pcie) return platform.spec().node.pcie.link.tier;
+  if (tier.kind == LinkKind::between_sockets) return "between sockets";
+  return platform.network().tiers()[tier.tier] + (tier.kind == LinkKind::between_switches ? ", between switches" : "");
+}
+
+// Where a platform gives PCIe no rate, its links have one that never limits.
+bool has_rate(const NodeSpec& node, LinkKind kind) {
+  if (kind == LinkKind::between_sockets && node.pcie.socket_bandwidth) return true;
+  return kind >= LinkKind::plain || node.pcie.link.bandwidth > Rate();
+}
+
+std::string describe_tiers(const Platform& platform) {
+  constexpr double rounding = 1e-9;
+  std::vector<Column> columns{{"tier"}, {"usable a link", {}, true}, {"for each rank", {}, true}};
+  TierRate binding;
+  for (const TierRate& tier : tier_rates(platform)) {
+    if (!has_rate(platform.spec().node, tier.kind)) continue;
+    const std::string slowest = to_string(tier.slowest);
+    const std::string fastest = to_string(tier.fastest);
+    add_row(columns, {tier_name(platform, tier), slowest == fastest ? slowest : slowest + " to " + fastest,
+                      tier.busiest == no_link ? "not crossed" : to_string(tier.per_rank)});
+    if (tier.per_rank < binding.per_rank * (1 - rounding)) binding = tier;
+  }
+  const std::string table = columns[0].cells.empty() ? "" : "\n" + text_table(columns);
+  if (binding.busiest == no_link) return table;
+  return entry("bottleneck", fmt::format("{} binds, at {} for each rank: {}", tier_name(platform, binding),
+                                         to_string(binding.per_rank), platform.network().link_name(binding.busiest))) +
+         table;
 }
 
 std::string table_of(const Network& network, const std::vector<ResourceId>& ids) {
@@ -101,7 +166,7 @@ std::string table_of(const Network& network, const std::vector<ResourceId>& ids)
 std::string platform_summary(const Platform& platform) {
   const PlatformSpec& spec = platform.spec();
   std::string text = entry("platform", spec.name + (spec.description.empty() ? "" : ": " + spec.description));
-  text += entry("job", fmt::format("{} on {}", counted(platform.ranks(), "rank"), counted(platform.nodes(), "node")));
+  text += entry("job", describe_job(platform));
   if (spec.foreign.file)
     text += entry("machine", counted(spec.foreign.hosts, "host") + ", routed by SimGrid");
   else if (!spec.graph.nodes.empty())
@@ -112,7 +177,7 @@ std::string platform_summary(const Platform& platform) {
   for (const Fault& fault : spec.faults) text += entry("fault", describe_fault(fault));
   if (const std::optional<Rate> bisection = bisection_bandwidth(platform))
     text += entry("bisection", to_string(*bisection) + " usable, each way");
-  return text;
+  return text + describe_tiers(platform);
 }
 
 std::string route_table(const Platform& platform, Rank from, Rank to, int rail) {

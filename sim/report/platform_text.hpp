@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-/// Its size, node, fabric, bisection bandwidth and faults, a line each.
+/// Its size, node, fabric, bisection bandwidth and faults, a line each; then the rate of each tier, and which binds.
 std::string platform_summary(const Platform& platform);
 
 /// The links from one rank to another, with their rates and latencies.

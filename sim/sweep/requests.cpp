@@ -110,6 +110,7 @@ class RequestReader {
 };
 
 int nodes_to_show(const PlatformSpec& spec) {
+  if (const std::optional<int> hosts = implied_nodes(spec)) return std::min(*hosts, max_ranks / spec.node.devices);
   const Count nodes = Count{spec.pod_size().value_or(2)} * spec.dcn.pods.value_or(1);
   return static_cast<int>(std::min<Count>(nodes, spec.max_nodes.value_or(max_ranks)));
 }

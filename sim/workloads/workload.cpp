@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "platform/placement.hpp"
+
 namespace collsim {
 namespace {
 
@@ -50,6 +52,8 @@ Request read_request(const Value& written, FileCache& files) {
   if (request.collective != Collective::alltoall) request.refuse({"alltoall"}, "anything but 'collective: alltoall'");
   if (request.alltoall.matrix) request.refuse({"size", "count"}, "a matrix, which gives the sizes");
   if (own) own->complete(request, files);
+  if (const Value* platform = written.find("platform"); platform && !request.job.nodes && !request.job.ranks)
+    if (const auto spec = files.platform(*platform); spec->nodelist) request.job.nodes = implied_nodes(*spec);
   request.validate();
   if (const Value* platform = written.find("platform")) request.platform = files.platform(*platform);
   return request;

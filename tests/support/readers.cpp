@@ -5,6 +5,7 @@
 
 #include "calibration/measurement.hpp"
 #include "core/files.hpp"
+#include "platform/hostlist.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
 #include "run/result_json.hpp"
@@ -42,6 +43,12 @@ void run_on_imported(const std::string& path) {
   run_on(platform);
 }
 
+void fold_and_expand(const std::string& path) {
+  const std::vector<std::string> names = expand_hostlist(Value::scalar(read_file(path), {path}));
+  if (expand_hostlist(Value::scalar(fold_hostlist(names))) != names)
+    throw std::logic_error("folding changed the names");
+}
+
 void read_log(const std::string& path) {
   static const std::string table = "collective,algorithm,ranks,size_bytes,time_us\nallreduce,nccl-ring,2,8,5\n";
   write_file(std::filesystem::path(path).replace_filename("one.csv"), table);  // for a manifest to name
@@ -64,7 +71,9 @@ void merge_rules_into(const std::string& path) {
 void read_with(const std::string& reader, const std::string& path) {
   if (reader == "scenario") return run_first({path});
   if (reader == "platform") return run_on(path);
-  if (reader == "topology") return run_on_imported(path);
+  if (reader == "topology" || reader == "slurm-conf" || reader == "slurm-yaml" || reader == "ibnetdiscover")
+    return run_on_imported(path);
+  if (reader == "hostlist") return fold_and_expand(path);
   if (reader == "schedule" || reader == "msccl" || reader == "goal")
     return run_first({.assignments = {"schedule=" + path, reader == "msccl" ? "size=4KiB" : "seed=0"}});
   if (reader == "matrix")

@@ -10,7 +10,7 @@ namespace collsim {
 /// Throws JobDoesNotFit if a machine cannot have that many links.
 ResourceId checked_link_count(int64_t links);
 
-/// The switches of one pod and the links among them, numbered from 0. Routes are arithmetic; nothing is stored by link.
+/// The switches of one pod and the links among them, numbered from 0.
 class Fabric {
  public:
   /// {"leaf", 3} is leaf3.
@@ -47,6 +47,9 @@ class Fabric {
   /// Appends the way from one leaf to another, which differs from it.
   virtual void route(int from, int to, uint64_t hash, Route& route) const = 0;
   virtual Ends ends(ResourceId link) const = 0;
+  virtual std::string name(Switch named) const {
+    return named.kind + (named.number >= 0 ? std::to_string(named.number) : "");
+  }
 
   const std::vector<LinkGroup>& link_groups() const { return link_groups_; }
   ResourceId size() const { return link_groups_.empty() ? 0 : link_groups_.back().first + link_groups_.back().count; }
@@ -59,7 +62,7 @@ class Fabric {
   std::vector<LinkGroup> link_groups_;
 };
 
-/// One switch is the tree with a single leaf.
+/// These compute their routes, and store nothing by link. One switch is the tree with a single leaf.
 std::unique_ptr<Fabric> make_fat_tree(const PlatformSpec& spec, int nodes);
 std::unique_ptr<Fabric> make_dragonfly(const PlatformSpec& spec, int nodes);
 

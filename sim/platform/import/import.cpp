@@ -1,195 +1,97 @@
 #include "platform/import/import.hpp"
 
-#include <fmt/format.h>
-#include <yaml-cpp/emitter.h>
-
-#include <filesystem>
-#include <numeric>
+#include <fmt/core.h>
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
+#include "platform/import/fabric_inventory.hpp"
 #include "platform/import/inventory.hpp"
+#include "platform/import/slurm.hpp"
+#include "platform/import/subnet.hpp"
+#include "platform/import/text_lines.hpp"
 
 namespace collsim {
 namespace {
 
-// A port is usually as fast as its PCIe link allows: 200 Gb/s on 32 GB/s.
-constexpr double nic_share_of_pcie = 25.0 / 32;
-constexpr Rate usual_socket_rate = gigabytes_per_second(22);
+enum class TopologyFormat { nccl_xml, nvidia_smi, slurm_conf, slurm_yaml, ibnetdiscover };
 
-const GpuModel& model_of(const NodeInventory& inventory) {
-  int links = inventory.switch_links;
-  for (const std::vector<int>& row : inventory.mesh) links = std::max(links, std::reduce(row.begin(), row.end()));
-  return inventory.gpu ? *inventory.gpu : gpu_of_links(links, inventory.pcie_rate);
-}
-
-// A GPU that hangs from its CPU gets a switch to share with its NIC, and that switch gets the GPU's slot.
-void assume_nics(NodeInventory& inventory) {
-  std::vector<PcieBranch> added;
-  for (PcieBranch& branch : inventory.tree) {
-    if (branch.has_switch) {
-      branch.nics = branch.devices;
-      branch.nic_bandwidths.clear();
-      continue;
-    }
-    branch.device_bandwidths.resize(branch.devices.size());
-    for (size_t i = 0; i < branch.devices.size(); ++i) {
-      const Rate slot = branch.device_bandwidths[i];
-      added.push_back({branch.socket, true, {branch.devices[i]}, {branch.devices[i]}, {}, slot, {slot}, {slot}});
-    }
-    branch.devices.clear();
+// By the first line that tells, so that a file with a damaged start still gets the right reader's error.
+TopologyFormat format_of(const std::string& text, const std::string& path) {
+  using enum TopologyFormat;
+  const auto first_sign = std::ranges::find_if(text, [](char c) { return c > ' ' && c <= '~'; });
+  if (first_sign != text.end() && *first_sign == '<') return nccl_xml;
+  for (TextLines lines(text, path); lines.next();) {
+    const std::string line = lower_case(lines.text());
+    const auto has = [&](auto... marks) { return ((line.find(marks) != line.npos) || ...); };
+    if (line.starts_with('#')) continue;
+    if (line.starts_with("gpu0")) return nvidia_smi;
+    if (has("switchname", "blockname", "ringname")) return slurm_conf;
+    if (has("vendid=", "\"s-", "\"h-")) return ibnetdiscover;
+    if (line.find_first_of("-[") == 0 && has("topology:", "topology\":", "cluster_default:")) return slurm_yaml;
   }
-  inventory.tree.insert(inventory.tree.end(), added.begin(), added.end());
-  inventory.nics = inventory.devices;
-  inventory.assume("the file lists no NICs, so each GPU gets one on its PCIe switch");
+  if (has_yaml_extension(path) || has_extension(path, ".json")) return slurm_yaml;
+  return has_extension(path, ".conf") ? slurm_conf : nvidia_smi;
 }
 
-void prune(std::vector<PcieBranch>& tree) {
-  std::vector<int> is_used(tree.size());
-  for (size_t i = tree.size(); i-- > 0;) {
-    if (!tree[i].devices.empty() || !tree[i].nics.empty()) is_used[i] = 1;
-    if (const std::optional<int> parent = tree[i].parent) is_used[*parent] |= is_used[i];
+struct FabricKeys {
+  Value platform = Value::map();
+  std::optional<Value> topology;
+  std::optional<Value> adapters;
+
+  void declare(Keys& keys) {
+    keys.add("platform", platform, as::unread(), "The base that describes the nodes, and changes to it");
+    keys.add("topology", topology, as::unread(), "Which of those in a topology.yaml");
+    keys.add("adapters", adapters, as::unread(), "Which of each host's adapters carry the collectives");
   }
-  std::vector<int> numbers(tree.size());
-  std::exclusive_scan(is_used.begin(), is_used.end(), numbers.begin(), 0);
-  std::vector<PcieBranch> kept;
-  for (size_t i = 0; i < tree.size(); ++i) {
-    if (is_used[i] == 0) continue;
-    PcieBranch& branch = kept.emplace_back(tree[i]);
-    if (branch.parent) branch.parent = numbers[*branch.parent];
+};
+
+FabricKeys read_fabric_keys(const std::vector<std::string>& assignments, TopologyFormat format) {
+  Value written = Value::map();
+  for (const std::string& assignment : assignments) {
+    const Value entry = parse_assignment(assignment);
+    Value layer = Value::map();
+    layer.set(same_name(entry.key, "platform") && !entry.is_map() ? "platform.base" : entry.key,
+              nest_dotted_keys(entry));
+    written.merge(layer);
   }
-  tree = kept;
+  FabricKeys keys = read_record<FabricKeys>(written);
+  if (keys.topology && format != TopologyFormat::slurm_yaml) keys.topology->fail("it goes with Slurm's topology.yaml");
+  if (keys.adapters && format != TopologyFormat::ibnetdiscover)
+    keys.adapters->fail("it goes with ibnetdiscover's output");
+  return keys;
 }
 
-// Leaves in the tree only the rates that differ from the usual one.
-void settle_rates(NodeInventory& inventory, Rate usual) {
-  const auto settle = [&](Rate& rate) {
-    if (rate == Rate() && inventory.pcie_rate)
-      inventory.assume("a PCIe link without a speed is as fast as the fastest slot");
-    if (rate == Rate()) rate = usual;
-    return rate == usual;
-  };
-  const auto settle_all = [&](std::vector<Rate>& rates, size_t members) {
-    rates.resize(members);
-    if (std::ranges::count_if(rates, settle) == std::ssize(rates)) rates.clear();
-  };
-  for (PcieBranch& branch : inventory.tree) {
-    if (Rate uplink = branch.bandwidth.value_or(Rate()); !branch.has_switch || settle(uplink)) branch.bandwidth.reset();
-    settle_all(branch.device_bandwidths, branch.devices.size());
-    settle_all(branch.nic_bandwidths, branch.nics.size());
-  }
+std::string import_fabric(const std::string& text, const std::string& path, TopologyFormat format,
+                          const ImportOptions& options, Remarks& remarks) {
+  const FabricKeys keys = read_fabric_keys(options.assignments, format);
+  const BasePlatform base = read_base_platform(keys.platform);
+  const FabricInventory inventory =
+      format == TopologyFormat::ibnetdiscover ? fabric_of(read_ibnetdiscover(text, path), base, keys.adapters)
+      : format == TopologyFormat::slurm_conf  ? fabric_of(read_slurm_conf(text, path), base)
+                                              : fabric_of(read_slurm_yaml(text, path, keys.topology), base);
+  remarks = inventory;
+  return fabric_file(inventory, base, path, options.output);
 }
 
-std::string quoted(const std::string& text) {
-  YAML::Emitter yaml;
-  yaml << YAML::DoubleQuoted << text;
-  return yaml.c_str();
-}
-
-std::string written(Rate rate) { return fmt::format("{:.6g}GB/s", rate.value() / 1e9); }
-
-std::string line(const std::string& entry, const std::string& assumed = "") {
-  return assumed.empty() ? entry + "\n" : fmt::format("{:<27} # assumed: {}\n", entry, assumed);
-}
-
-std::string network_lines(const NodeInventory& inventory, const GpuModel& gpu, Rate pcie_rate) {
-  const double nics_a_gpu = std::max(1, inventory.nics / inventory.devices);
-  const Rate rate = inventory.nic_rate.value_or(pcie_rate * nic_share_of_pcie / nics_a_gpu);
-  std::string text = line("tier: infiniband", "only a label");
-  text += line(fmt::format("bandwidth: {:.6g}Gb/s", rate.value() * 8 / 1e9),
-               inventory.nic_rate ? "" : "of one NIC, from what PCIe can feed");
-  text += line("efficiency: 0.97", "usual for InfiniBand") + line("latency: 2us", "usual between GPUs");
-  if (inventory.declared_latency > Seconds())
-    text += line(fmt::format("software.nccl.declared_latency: {:.6g}us", inventory.declared_latency.value() * 1e6));
-  text += "fabric:\n" + line("  topology: switch", "the file describes one node, and not the network");
-  return text + (gpu.is_amd ? line("  rails: false", "the same") : "");
-}
-
-std::string gpu_link_lines(const NodeInventory& inventory, const GpuModel& gpu) {
-  const std::string kind = gpu.is_amd ? "xGMI link" : "NVLink";
-  const std::string unlisted = inventory.lists_links ? "" : "the file lists no links between GPUs";
-  if (inventory.switch_links > 0 || (!inventory.lists_links && !gpu.is_amd)) {
-    const int links = inventory.lists_links ? inventory.switch_links : gpu.links;
-    return line("  wiring: switch", unlisted) +
-           line("  bandwidth: " + written(gpu.link_rate * links),
-                fmt::format("{} {}s of {}, as on {}", links, kind, written(gpu.link_rate), gpu.name)) +
-           (gpu.multicasts ? line("  multicast: true", "as that generation's switches do") : "") +
-           (inventory.domain > 1 ? line(fmt::format("  domain: {}", inventory.domain)) : "");
-  }
-  if (inventory.lists_links && inventory.mesh.empty()) return line("  wiring: pcie");
-  std::string text = line("  wiring: mesh", unlisted);
-  text += line("  bandwidth: " + written(gpu.link_rate), fmt::format("one {}, as on {}", kind, gpu.name));
-  if (!inventory.mesh.empty()) text += "  mesh:\n";
-  for (const std::vector<int>& row : inventory.mesh) text += fmt::format("    - {}\n", fmt::join(row, " "));
-  return text;
-}
-
-std::string branch_line(const PcieBranch& branch) {
-  const auto listed = [](const char* key, const std::vector<Rate>& rates) {
-    std::vector<std::string> texts(rates.size());
-    std::ranges::transform(rates, texts.begin(), written);
-    return rates.empty() ? "" : fmt::format(", {}: [{}]", key, join(texts, ", "));
-  };
-  std::string text = fmt::format("      - {{socket: {}", branch.socket);
-  if (!branch.has_switch) text += ", switch: false";
-  if (branch.parent) text += fmt::format(", parent: {}", *branch.parent);
-  if (branch.bandwidth) text += ", bandwidth: " + written(*branch.bandwidth);
-  text += fmt::format(", devices: [{}], nics: [{}]", fmt::join(branch.devices, ", "), fmt::join(branch.nics, ", "));
-  return text + listed("device_bandwidths", branch.device_bandwidths) +
-         listed("nic_bandwidths", branch.nic_bandwidths) + "}\n";
-}
-
-std::string pcie_lines(const NodeInventory& inventory, const GpuModel& gpu, Rate rate) {
-  std::string text = "  pcie:\n";
-  text +=
-      line("    bandwidth: " + written(rate), inventory.pcie_rate ? "" : fmt::format("16 lanes, as on {}", gpu.name));
-  text += line("    efficiency: 0.86", "that of a copy to the host; between GPUs, a CPU may pass less");
-  const auto [first, last] = std::ranges::minmax(inventory.tree, {}, &PcieBranch::socket);
-  if (first.socket != last.socket)
-    text += line("    socket_bandwidth: " + written(inventory.socket_rate.value_or(usual_socket_rate)),
-                 inventory.socket_rate ? "between sockets, NCCL's figure for this CPU"
-                                       : "between sockets; NCCL takes 6 to 40 for Intel, and 16 for AMD");
-  text += "    tree:\n";
-  for (const PcieBranch& branch : inventory.tree) text += branch_line(branch);
-  return text;
-}
-
-std::string platform_file(NodeInventory inventory, const std::string& source) {
-  const GpuModel& gpu = model_of(inventory);
-  const Rate pcie_rate = inventory.pcie_rate.value_or(gpu.pcie_rate);
-  if (inventory.nics == 0) assume_nics(inventory);
-  prune(inventory.tree);
-  settle_rates(inventory, pcie_rate);
-
-  std::string text = "# Check every line that says 'assumed': the topology file did not tell.\n";
-  for (const std::string& assumption : inventory.assumptions) text += "# assumed: " + assumption + "\n";
-  for (const std::string& omission : inventory.omissions) text += "# not used: " + omission + "\n";
-  text += "format: 1\ndescription: " + quoted("Imported from " + source) + "\n";
-  text += line(fmt::format("base: {}", gpu.base),
-               inventory.gpu
-                   ? fmt::format("the GPU is {}; its rates, latencies and software costs are this base's", gpu.name)
-                   : "the GPU's generation, rates and costs; or parts/v100, a100, h100, b200");
-  text += "\n" + network_lines(inventory, gpu, pcie_rate);
-  text += fmt::format("node:\n  devices: {}\n  nics: {}\n", inventory.devices, inventory.nics);
-  text += line("  cpu: " + name_of(inventory.cpu.value_or(Cpu::intel)), inventory.cpu ? "" : "or amd, arm");
-  return text + gpu_link_lines(inventory, gpu) + pcie_lines(inventory, gpu, pcie_rate);
+std::string import_node(const std::string& text, const std::string& path, TopologyFormat format,
+                        const ImportOptions& options, Remarks& remarks) {
+  const NodeInventory inventory =
+      format == TopologyFormat::nccl_xml ? read_nccl_xml(text, path) : read_nvidia_smi(text, path);
+  if (!options.assignments.empty()) throw InputError({path}, "it describes a node, so `import` takes no KEY=VALUE");
+  remarks = inventory;
+  return node_file(inventory, path);
 }
 
 }  // namespace
 
-std::string import_platform(const std::string& path, std::vector<std::string>* warnings) {
+std::string import_platform(const std::string& path, std::vector<std::string>* warnings, const ImportOptions& options) {
   const std::string text = read_file(path);
-  const auto first_sign = std::ranges::find_if(text, [](char c) { return c > ' ' && c <= '~'; });
-  const bool is_xml = first_sign != text.end() && *first_sign == '<';
-  const NodeInventory inventory = is_xml ? read_nccl_xml(text, path) : read_nvidia_smi(text, path);
-  std::string file = platform_file(inventory, std::filesystem::path(path).filename().string());
-  try {
-    read_platform(parse_yaml(file, {.on_command_line = true}));
-  } catch (const InputError& error) {
-    throw InputError({path}, fmt::format("the node is beyond what a platform can describe: {}", error.what()));
-  }
-  for (size_t i = 0; warnings && i < inventory.omissions.size(); ++i)
-    warnings->push_back(path + ": " + inventory.omissions[i]);
+  const TopologyFormat format = format_of(text, path);
+  const bool is_node = format == TopologyFormat::nccl_xml || format == TopologyFormat::nvidia_smi;
+  Remarks remarks;
+  std::string file = (is_node ? import_node : import_fabric)(text, path, format, options, remarks);
+  for (size_t i = 0; warnings && i < remarks.omissions.size(); ++i)
+    warnings->push_back(path + ": " + remarks.omissions[i]);
   return file;
 }
 

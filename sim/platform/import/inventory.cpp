@@ -3,17 +3,6 @@
 #include <fmt/core.h>
 
 namespace collsim {
-namespace {
-
-void add_once(std::vector<std::string>& remarks, const std::string& remark) {
-  if (std::ranges::count(remarks, remark) == 0) remarks.push_back(remark);
-}
-
-}  // namespace
-
-void NodeInventory::assume(const std::string& what) { add_once(assumptions, what); }
-
-void NodeInventory::omit(const std::string& what) { add_once(omissions, what); }
 
 void NodeInventory::set_switch_links(const std::set<int>& counts) {
   const auto fewest = counts.upper_bound(0);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "platform/import/remarks.hpp"
 #include "platform/spec.hpp"
 
 namespace collsim {
@@ -25,7 +26,7 @@ const GpuModel* gpu_of_pci_id(const std::string& vendor, const std::string& devi
 const GpuModel& gpu_of_links(int nvlinks, std::optional<Rate> pcie_rate);
 
 /// What a topology file tells of a node. What it does not tell is left unset.
-struct NodeInventory {
+struct NodeInventory : Remarks {
   int devices = 0;
   int nics = 0;
   const GpuModel* gpu = nullptr;
@@ -39,11 +40,7 @@ struct NodeInventory {
   int switch_links = 0;                ///< from each GPU to a switch
   std::vector<std::vector<int>> mesh;  ///< or by pair
   int domain = 1;
-  std::vector<std::string> assumptions;  ///< those that reading the file took
-  std::vector<std::string> omissions;    ///< what the file says, and the platform does not
 
-  void assume(const std::string& what);
-  void omit(const std::string& what);
   /// From the counts that the GPUs have. A platform has one for all, and a collective goes at the pace of the slowest.
   void set_switch_links(const std::set<int>& counts);
 };
@@ -51,5 +48,8 @@ struct NodeInventory {
 /// Each throws an InputError that points into the file at `path`.
 NodeInventory read_nccl_xml(const std::string& text, const std::string& path);
 NodeInventory read_nvidia_smi(const std::string& text, const std::string& path);
+
+/// The text of the platform file for the node that was read from `path`. Throws InputError.
+std::string node_file(const NodeInventory& inventory, const std::string& path);
 
 }  // namespace collsim

@@ -49,7 +49,9 @@ class MatrixReader {
     }
     where_.line = 0;
     if (columns_.empty())
-      fail("this is neither an NCCL topology in XML, nor the output of `nvidia-smi topo -m` with its GPU0 heading");
+      fail(
+          "this is neither an NCCL topology in XML, nor the output of `nvidia-smi topo -m` with its GPU0 heading, "
+          "nor Slurm's topology, nor the output of plain `ibnetdiscover`");
     for (int gpu = 0; gpu < inventory_.devices; ++gpu)
       if (!has_row_[gpu]) fail(fmt::format("the matrix has no row for {}", columns_[gpu]));
     describe_nvlinks();
