@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "platform/graph.hpp"
 #include "platform/hostlist.hpp"
 
 namespace collsim {
@@ -27,7 +26,7 @@ class CablingReader {
     for (const CableSpec& cable : fabric_.cables)
       if (cable.peers) join_peers(cable);
     join_children();
-    find_components();
+    cabling_.components = components(cabling_.switches.size(), cabling_.trunk_arcs());
     find_domains();
     allocate();
     return std::move(cabling_);
@@ -166,13 +165,6 @@ class CablingReader {
     below[at].second->fail(fmt::format("the tree has a loop: '{}' is below itself", cabling_.switches.names()[at]));
   }
 
-  void find_components() {
-    std::vector<Arc> arcs;
-    for (const Cabling::Trunk& trunk : cabling_.trunks)
-      arcs.insert(arcs.end(), {{trunk.a, trunk.b}, {trunk.b, trunk.a}});
-    cabling_.components = components(cabling_.switches.size(), arcs);
-  }
-
   // A host that no listed domain holds has one of its own.
   void find_domains() {
     const int hosts = cabling_.hosts.size();
@@ -220,6 +212,13 @@ class CablingReader {
 }  // namespace
 
 Cabling read_cabling(const PlatformSpec& spec) { return CablingReader(spec).read(); }
+
+std::vector<Arc> Cabling::trunk_arcs() const {
+  std::vector<Arc> arcs;
+  for (ResourceId i = 0; i < trunks.size(); ++i)
+    arcs.insert(arcs.end(), {{trunks[i].a, trunks[i].b, i}, {trunks[i].b, trunks[i].a, i}});
+  return arcs;
+}
 
 int Cabling::joined_hosts() const {
   std::set<int> shared(components.begin(), components.end());

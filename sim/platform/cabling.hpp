@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/graph.hpp"
 #include "platform/spec.hpp"
 #include "platform/vertices.hpp"
 
@@ -33,6 +34,8 @@ struct Cabling {
   /// The hosts that a job's nodes take in turn: those of `nodelist`, or else all that are not dead.
   std::vector<int> allocation;
 
+  /// Both directions of each trunk, with its number as their link.
+  std::vector<Arc> trunk_arcs() const;
   /// How many of the allocation's first hosts have NICs in one component.
   int joined_hosts() const;
   /// The `faults` without those of the hosts that a job of this size leaves out.

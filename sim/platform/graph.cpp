@@ -17,7 +17,6 @@ namespace {
 using Cost = int64_t;
 
 constexpr Cost unreachable = std::numeric_limits<Cost>::max();
-constexpr Cost hop_cost = Cost{1} << 38;
 constexpr size_t max_kept_distances = 8 << 20;
 
 struct Step {
@@ -39,8 +38,8 @@ GraphOf<Edge> graph_of(int vertices, const Ends& ends, const std::vector<Edge>& 
 
 Cost cost_of(Rate capacity, Rate slowest, Router::Goal goal) {
   constexpr double scale = 1 << 24;
-  if (goal == Router::Goal::fewest_hops_alone) return hop_cost;
-  return (goal == Router::Goal::fewest_hops ? hop_cost : 1) + std::llround(scale * (slowest / capacity));
+  constexpr Cost hop = Cost{1} << 38;
+  return (goal == Router::Goal::fewest_hops ? hop : 1) + std::llround(scale * (slowest / capacity));
 }
 
 }  // namespace
@@ -93,27 +92,6 @@ Router::Router(int vertices, const std::vector<Arc>& arcs, Goal goal) : search_(
 Router::~Router() = default;
 
 bool Router::reaches(int from, int to) const { return search_->distances_to(to)[from] != unreachable; }
-
-int Router::hops(int from, int to) const { return static_cast<int>(search_->distances_to(to)[from] / hop_cost); }
-
-std::vector<ResourceId> Router::links_towards(std::vector<int> sources, int to) const {
-  const Graph& graph = search_->forward;
-  const std::vector<Cost>& distances = search_->distances_to(to);
-  std::vector<bool> is_done(distances.size());
-  std::vector<ResourceId> links;
-  while (!sources.empty()) {
-    const auto at = static_cast<uint32_t>(sources.back());
-    sources.pop_back();
-    if (is_done[at]) continue;
-    is_done[at] = true;
-    for (const auto& edge : boost::make_iterator_range(out_edges(at, graph))) {
-      if (distances[target(edge, graph)] != distances[at] - graph[edge].cost) continue;
-      links.push_back(graph[edge].link);
-      sources.push_back(static_cast<int>(target(edge, graph)));
-    }
-  }
-  return links;
-}
 
 void Router::append_path(int from, int to, uint64_t hash, std::vector<ResourceId>& links) const {
   const Graph& graph = search_->forward;

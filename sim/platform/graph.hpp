@@ -19,9 +19,8 @@ struct Arc {
 class Router {
  public:
   enum class Goal {
-    fewest_hops,        ///< and among those, the fastest links
-    fewest_hops_alone,  ///< whatever their rates, as a subnet manager routes
-    least_time,         ///< the least sum of 1 / capacity, which takes several fast links over one slow one
+    fewest_hops,  ///< and among those, the fastest links
+    least_time,   ///< the least sum of 1 / capacity, which takes several fast links over one slow one
   };
 
   Router(int vertices, const std::vector<Arc>& arcs, Goal goal);
@@ -30,10 +29,6 @@ class Router {
   ~Router();
 
   bool reaches(int from, int to) const;
-  /// The number of links on a best path, if the goal counts them; very large if there is none.
-  int hops(int from, int to) const;
-  /// Every link on any best path from one of the `sources`, once.
-  std::vector<ResourceId> links_towards(std::vector<int> sources, int to) const;
   /// Appends the links of a best path, which must exist; `hash` chooses among equal ones.
   void append_path(int from, int to, uint64_t hash, std::vector<ResourceId>& links) const;
   /// The same, but wherever equal paths part, flows of one `hash` take them in the order of their `turn`.

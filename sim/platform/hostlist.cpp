@@ -161,9 +161,10 @@ std::string fold_hostlist(const Names& names) {
 
 std::string brief_hostlist(const Names& names) {
   constexpr size_t longest = 60;
+  constexpr size_t shown = 3;
   const std::string whole = fold_hostlist(names);
-  if (whole.size() <= longest || names.size() == 1) return whole;
-  return fmt::format("{}...{}({})", names.front(), names.back(), names.size());
+  if (whole.size() <= longest || names.size() <= shown) return whole;
+  return fmt::format("{} and {} more", fold_hostlist({names.begin(), names.begin() + shown}), names.size() - shown);
 }
 
 bool natural_less(const std::string& a, const std::string& b) {

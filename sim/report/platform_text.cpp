@@ -123,7 +123,7 @@ std::string describe_fault(const Fault& fault) {
 std::string tier_name(const Platform& platform, const TierRate& tier) {
   if (tier.kind == LinkKind::pcie) return platform.spec().node.pcie.link.tier;
   if (tier.kind == LinkKind::between_sockets) return "between sockets";
-  return platform.network().tiers()[tier.tier] + (tier.kind == LinkKind::between_switches ? ", between switches" : "");
+  return platform.network().tiers()[tier.tier] + (tier.kind == LinkKind::between_switches ? " between switches" : "");
 }
 
 // Where a platform gives PCIe no rate, its links have one that never limits.

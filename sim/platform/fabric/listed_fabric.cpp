@@ -10,6 +10,28 @@
 #include "platform/job.hpp"
 
 namespace collsim {
+namespace {
+
+std::vector<int> leaves_of(const Cabling& cabling, int nodes) {
+  std::set<int> leaves;
+  for (int node = 0; node < nodes; ++node)
+    for (const Cabling::Port& port : cabling.ports[cabling.allocation[node]])
+      if (port.leaf != Cabling::unplugged) leaves.insert(port.leaf);
+  return {leaves.begin(), leaves.end()};
+}
+
+// By trunk, whether it lies on a shortest path from one of the leaves to another.
+std::vector<bool> trunks_between(const Cabling& cabling, const std::vector<int>& leaves) {
+  const bool all_are_leaves = std::ssize(leaves) == cabling.switches.size();
+  std::vector<bool> is_used(cabling.trunks.size(), all_are_leaves);
+  if (all_are_leaves) return is_used;
+  const HopRouter router(cabling.switches.size(), cabling.trunk_arcs());
+  for (const int target : router.distinct(leaves))
+    for (const ResourceId trunk : router.links_towards(leaves, target)) is_used[trunk] = true;
+  return is_used;
+}
+
+}  // namespace
 
 ListedFabric::ListedFabric(const PlatformSpec& spec, int nodes)
     : cabling_(spec.cabling), network_(spec.network), hop_latency_(spec.fabric.hop_latency) {
@@ -21,27 +43,41 @@ ListedFabric::ListedFabric(const PlatformSpec& spec, int nodes)
     domains_.push_back(
         numbers.try_emplace(cabling_->domains[cabling_->allocation[node]], numbers.size()).first->second);
 
-  for (const Cabling::Trunk& trunk : cabling_->trunks) {
-    const LinkGroup links = add_links(2 * trunk.count, trunk.bandwidth * network_.efficiency, hop_latency_);
-    for (ResourceId link = links.first; links.holds(link); link += 2)
-      arcs_.insert(arcs_.end(),
-                   {{trunk.a, trunk.b, link, links.capacity}, {trunk.b, trunk.a, link + 1, links.capacity}});
-  }
-  pools_.resize(arcs_.size(), no_link);
+  const std::vector<int> leaves = leaves_of(*cabling_, nodes);
+  // A fault may name any cable, and the way round it may lead anywhere.
+  const bool keeps_all = std::ranges::any_of(spec.faults, [](const Fault& fault) { return !fault.ends.empty(); });
+  std::vector<Arc> steps = add_cables(leaves, keeps_all);
   if (spec.routing == Routing::spread)
-    pool_cables(nodes);
+    steps = add_pools_of(steps, leaves);
   else
-    router_.emplace(cabling_->switches.size(), arcs_, Router::Goal::fewest_hops_alone);
+    for (Arc& step : steps) step.capacity = Rate();  // a hash does not know which cables are slow
+  router_.emplace(cabling_->switches.size(), steps);
 }
 
-void ListedFabric::pool_cables(int nodes) {
-  std::set<int> leaves;
-  for (int node = 0; node < nodes; ++node)
-    for (const Cabling::Port& plug : cabling_->ports[cabling_->allocation[node]])
-      if (plug.leaf != Cabling::unplugged) leaves.insert(plug.leaf);
-  const int switches = cabling_->switches.size();
-  const SwitchGroups grouping = group_switches(switches, arcs_, {leaves.begin(), leaves.end()});
+// Returns those on shortest paths.
+std::vector<Arc> ListedFabric::add_cables(const std::vector<int>& leaves, bool keeps_all) {
+  const std::vector<Cabling::Trunk>& trunks = cabling_->trunks;
+  const std::vector<bool> is_used = trunks_between(*cabling_, leaves);
+  std::vector<bool> is_kept(cabling_->switches.size(), keeps_all);
+  for (size_t i = 0; i < trunks.size(); ++i)
+    if (is_used[i]) is_kept[trunks[i].a] = is_kept[trunks[i].b] = true;
+  std::vector<Arc> used;
+  for (size_t i = 0; i < trunks.size(); ++i) {
+    const auto& [a, b, count, bandwidth] = trunks[i];
+    if (!is_kept[a] || !is_kept[b]) continue;
+    const LinkGroup links = add_links(2 * count, bandwidth * network_.efficiency, hop_latency_);
+    for (ResourceId link = links.first; links.holds(link); link += 2)
+      arcs_.insert(arcs_.end(), {{a, b, link, links.capacity}, {b, a, link + 1, links.capacity}});
+    if (is_used[i]) used.insert(used.end(), arcs_.begin() + links.first, arcs_.end());
+  }
+  pools_.resize(arcs_.size(), no_link);
+  return used;
+}
 
+// Returns the steps from group to group: a pool, or the only cable.
+std::vector<Arc> ListedFabric::add_pools_of(const std::vector<Arc>& cables, const std::vector<int>& leaves) {
+  const int switches = cabling_->switches.size();
+  const SwitchGroups grouping = group_switches(switches, cables, leaves);
   std::vector<std::vector<std::string>> members(switches);
   for (int member = 0; member < switches; ++member)
     members[grouping.groups[member]].push_back(name({.number = member}));
@@ -62,7 +98,7 @@ void ListedFabric::pool_cables(int nodes) {
     for (const ResourceId link : links) pools_[link] = step.link;
   }
   pools_.resize(arcs_.size(), no_link);
-  router_.emplace(switches, steps, Router::Goal::fewest_hops);
+  return steps;
 }
 
 void ListedFabric::route(int from, int to, uint64_t hash, Route& route) const {

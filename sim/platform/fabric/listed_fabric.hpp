@@ -2,11 +2,11 @@
 
 #include "platform/cabling.hpp"
 #include "platform/fabric/fabric.hpp"
-#include "platform/graph.hpp"
+#include "platform/fabric/hop_router.hpp"
 
 namespace collsim {
 
-/// A fabric that its file lists cable by cable, with a job on some of its hosts.
+/// The part of a listed fabric that a job uses: the switches on the shortest paths between its hosts.
 ///
 /// A route has the fewest cables, whatever their rates. Under hashing it takes one such path. Under spreading it goes
 /// from one group of switches to the next (see switch_groups.hpp), over the pool of all cables between the two.
@@ -29,7 +29,8 @@ class ListedFabric : public Fabric {
 
  private:
   const Cabling::Port& port(int node, int nic) const { return cabling_->ports[cabling_->allocation[node]][nic]; }
-  void pool_cables(int nodes);
+  std::vector<Arc> add_cables(const std::vector<int>& leaves, bool keeps_all);
+  std::vector<Arc> add_pools_of(const std::vector<Arc>& cables, const std::vector<int>& leaves);
 
   std::shared_ptr<const Cabling> cabling_;
   LinkSpec network_;
@@ -38,7 +39,7 @@ class ListedFabric : public Fabric {
   std::vector<Arc> arcs_;          ///< by link; the ends of a pool count on from the switches, into `pool_ends_`
   std::vector<ResourceId> pools_;  ///< by link
   std::vector<std::string> pool_ends_;
-  std::optional<Router> router_;
+  std::optional<HopRouter> router_;
 };
 
 }  // namespace collsim
