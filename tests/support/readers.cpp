@@ -8,6 +8,7 @@
 #include "platform/hostlist.hpp"
 #include "platform/import/import.hpp"
 #include "report/formats.hpp"
+#include "run/observation.hpp"
 #include "run/result_json.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/requests.hpp"

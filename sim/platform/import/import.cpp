@@ -24,7 +24,7 @@ TopologyFormat format_of(const std::string& text, const std::string& path) {
     const std::string line = lower_case(lines.text());
     const auto has = [&](auto... marks) { return ((line.find(marks) != line.npos) || ...); };
     if (line.starts_with('#')) continue;
-    if (line.starts_with("gpu0")) return nvidia_smi;
+    if (line.starts_with("gpu0") || has("cpu affinity")) return nvidia_smi;
     if (has("switchname", "blockname", "ringname")) return slurm_conf;
     if (has("vendid=", "\"s-", "\"h-")) return ibnetdiscover;
     if (line.find_first_of("-[") == 0 && has("topology:", "topology\":", "cluster_default:")) return slurm_yaml;
@@ -70,6 +70,8 @@ std::string import_fabric(const std::string& text, const std::string& path, Topo
       : format == TopologyFormat::slurm_conf  ? fabric_of(read_slurm_conf(text, path), base)
                                               : fabric_of(read_slurm_yaml(text, path, keys.topology), base);
   remarks = inventory;
+  if (!keys.platform.find("base"))
+    remarks.omit("it does not describe the nodes; platform=BASE names a platform that does");
   return fabric_file(inventory, base, path, options.output);
 }
 

@@ -99,8 +99,8 @@ class SubnetCabler {
 
   // A job takes the first hosts, which should not be those for storage or management.
   void order_hosts() {
-    std::ranges::stable_partition(hosts_,
-                                  [&](const SubnetHost& host) { return 2 * host.ports.size() > rails_.size(); });
+    std::stable_partition(hosts_.begin(), hosts_.end(),
+                          [&](const SubnetHost& host) { return 2 * host.ports.size() > rails_.size(); });
     for (const SubnetHost& host : hosts_) fabric_.hosts.push_back(host.name);
   }
 
