@@ -39,7 +39,8 @@ class CablingReader {
   };
 
   void spend(const Value& written, double cables) {
-    if ((cables_ += cables) > max_listed_cables)
+    cables_ += cables;
+    if (cables_ > max_listed_cables)
       written.fail(fmt::format("a listed fabric holds at most {} cables", max_listed_cables));
   }
 
@@ -48,7 +49,8 @@ class CablingReader {
     for (const std::string& name : expand_hostlist(list)) numbers.push_back(known[name]);
     if (known.names().size() > max_hostlist_names)
       list.fail(fmt::format("a listed fabric holds at most {} hosts, and as many switches", max_hostlist_names));
-    if ((mentions_ += std::ssize(numbers)) > 2 * max_listed_cables)
+    mentions_ += std::ssize(numbers);
+    if (mentions_ > 2 * max_listed_cables)
       list.fail(fmt::format("the host lists add up to more than {} names", 2 * max_listed_cables));
     return numbers;
   }

@@ -43,7 +43,11 @@ class HostlistReader {
     if (names_.size() + names > max_hostlist_names) fail(fmt::format("it has more than {} names", max_hostlist_names));
   }
 
-  bool take(char c) { return at_ < text_.size() && text_[at_] == c && ++at_ > 0; }
+  bool take(char c) {
+    if (at_ == text_.size() || text_[at_] != c) return false;
+    ++at_;
+    return true;
+  }
 
   Names read_pattern() {
     Names names{""};
@@ -162,7 +166,7 @@ std::string fold_hostlist(const Names& names) {
 std::string brief_hostlist(const Names& names) {
   constexpr size_t longest = 60;
   constexpr size_t shown = 3;
-  const std::string whole = fold_hostlist(names);
+  std::string whole = fold_hostlist(names);
   if (whole.size() <= longest || names.size() <= shown) return whole;
   return fmt::format("{} and {} more", fold_hostlist({names.begin(), names.begin() + shown}), names.size() - shown);
 }

@@ -140,11 +140,12 @@ std::string describe_tiers(const Platform& platform) {
     if (!has_rate(platform.spec().node, tier.kind)) continue;
     const std::string slowest = to_string(tier.slowest);
     const std::string fastest = to_string(tier.fastest);
-    add_row(columns, {tier_name(platform, tier), slowest == fastest ? slowest : slowest + " to " + fastest,
-                      tier.busiest == no_link ? "not crossed" : to_string(tier.per_rank)});
+    add_row(columns,
+            {tier_name(platform, tier), slowest == fastest ? slowest : fmt::format("{} to {}", slowest, fastest),
+             tier.busiest == no_link ? "not crossed" : to_string(tier.per_rank)});
     if (tier.per_rank < binding.per_rank * (1 - rounding)) binding = tier;
   }
-  const std::string table = columns[0].cells.empty() ? "" : "\n" + text_table(columns);
+  std::string table = columns[0].cells.empty() ? "" : "\n" + text_table(columns);
   if (binding.busiest == no_link) return table;
   return entry("bottleneck", fmt::format("{} binds, at {} for each rank: {}", tier_name(platform, binding),
                                          to_string(binding.per_rank), platform.network().link_name(binding.busiest))) +

@@ -30,6 +30,8 @@ TopologyFormat format_of(const std::string& text, const std::string& path) {
     if (line.find_first_of("-[") == 0 && has("topology:", "topology\":", "cluster_default:")) return slurm_yaml;
   }
   if (has_yaml_extension(path) || has_extension(path, ".json")) return slurm_yaml;
+  if (text.find('\0') != text.npos)
+    throw InputError({path}, "this is not plain text; if it is UTF-16, save it as UTF-8");
   return has_extension(path, ".conf") ? slurm_conf : nvidia_smi;
 }
 

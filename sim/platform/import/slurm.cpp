@@ -41,7 +41,8 @@ class SlurmCabler {
   Names names_in(const std::optional<Value>& list) {
     if (!list) return {};
     Names names = expand_hostlist(*list);
-    if ((mentions_ += std::ssize(names)) > max_listed_cables)
+    mentions_ += std::ssize(names);
+    if (mentions_ > max_listed_cables)
       list->fail(fmt::format("the host lists add up to more than {} names", max_listed_cables));
     std::unordered_set<std::string> seen;
     std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });

@@ -82,6 +82,7 @@ SlurmTopology read_slurm_yaml(const std::string& text, const std::string& path, 
     file.fail("Slurm's topology.yaml is a list, whose items start with '- topology: NAME'");
   std::vector<TopologyKeys> all;
   std::vector<std::string> names;
+  names.reserve(file.items.size());
   for (const Value& item : file.items) names.push_back(all.emplace_back(parse_topology(item)).name);
 
   // A flat topology names no hosts, so any other is better.
