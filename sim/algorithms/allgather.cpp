@@ -28,7 +28,8 @@ void pipelined_ring(Builder& b, const Problem& problem) {
   Count shortest = blocks[0].size();
   for (const Rank r : b.ranks()) shortest = std::min(shortest, blocks[r].size());
   const Count length = std::max({shortest, segment / b.call().element, Count{1}});
-  require_operations_fit(static_cast<double>(length_of(blocks, 0, b.size()) / length) * (b.size() - 1));
+  const Count segments = length_of(blocks, 0, b.size()) / length;
+  require_operations_fit(static_cast<double>(segments) * (b.size() - 1));
 
   struct Progress {
     int blocks = 0;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "algorithms/registry.hpp"
 #include "check/check.hpp"
 #include "support/environment.hpp"
@@ -26,7 +28,7 @@ TEST_CASE("Open MPI takes HAN from release 5, where ranks share several nodes") 
   CHECK(result_of(four_by_four + release_5 + call)["selected"] == "openmpi-han");
   CHECK(result_of(four_by_four + "library=openmpi " + call)["selected"] == "knomial");
   for (const char* job : {"nodes=1 ranks=16", "nodes=16 ranks=16", "nodes=4 ranks=17"})
-    CHECK(result_of("platform=cpu-infiniband " + release_5 + call + job)["selected"] == "knomial");
+    CHECK(result_of(fmt::format("platform=cpu-infiniband {}{}{}", release_5, call, job))["selected"] == "knomial");
   CHECK_CONTAINS(refusal_of(four_by_four + call + "platform.software.openmpi.version=6.0"), "Open MPI 4 or 5");
 }
 
@@ -63,7 +65,7 @@ TEST_CASE("HAN's stages overlap, so that the slower level sets the time") {
 
 TEST_CASE("a vendor's MPICH sends each byte between two nodes only once") {
   for (const std::string library : {"intelmpi", "cray-mpich"}) {
-    const std::string job = four_by_four + "library=" + library + " size=1KiB collective=";
+    const std::string job = fmt::format("{}library={} size=1KiB collective=", four_by_four, library);
     CHECK(result_of(job + "broadcast")["library"] == library);
     CHECK(bytes_between_nodes(result_of(job + "broadcast root=5")) == 3 * 1024);
     CHECK(bytes_between_nodes(result_of(job + "allreduce")) == 2 * 3 * 1024);

@@ -193,8 +193,8 @@ void segmented_reduce(Builder& b, const Problem& problem) {
 }
 
 double segmented_operations(const Plan& plan) {
-  const auto segments = static_cast<double>(plan.problem.call.count / segment_of(plan.problem));
-  return one_for_each_pair(plan) * (1 + segments * (3 + 2 * std::log2(plan.problem.call.ranks)));
+  const Count segments = plan.problem.call.count / segment_of(plan.problem);
+  return one_for_each_pair(plan) * (1 + static_cast<double>(segments) * (3 + 2 * std::log2(plan.problem.call.ranks)));
 }
 
 bool switch_adds(const Problem& problem) {
