@@ -21,7 +21,7 @@ Puts::Puts(Builder& builder, const Problem& problem, int block_threads)
       before_(builder.traits()),
       threads_(threads_in(problem.settings.word("scope"), block_threads)),
       all_mapped_(is_direct(problem.machine)),
-      ordered_(problem.software->get<NvshmemSoftware>().ordered),
+      ordered_(!problem.software || problem.software->get<NvshmemSoftware>().ordered),
       settings_(problem.settings),
       posted_(builder.size()),
       awaited_(builder.size()) {}

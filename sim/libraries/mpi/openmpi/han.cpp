@@ -223,7 +223,7 @@ void add_han_algorithms(Registry& all) {
 bool has_han(const SoftwareStack& software) { return software.get<MpiSoftware>().openmpi_release >= first_with_han; }
 
 std::optional<Choice> han_choice(const Problem& problem) {
-  if (!has_han(*problem.software) || !find_algorithm(problem.call.collective, han_name) ||
+  if (!problem.software || !has_han(*problem.software) || !find_algorithm(problem.call.collective, han_name) ||
       !has_two_levels(problem.machine) || !suits_han(problem))
     return std::nullopt;
   return Choice{han_name, {}, "from 5.0 on, ranks that share several nodes go by HAN"};
