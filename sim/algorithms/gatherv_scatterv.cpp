@@ -1,7 +1,7 @@
 #include "algorithms/patterns.hpp"
 #include "algorithms/textbook.hpp"
 
-// Only the root knows every count, so MPI has no trees for these.
+// Only the root knows every count, so these have no trees.
 namespace collsim::textbook {
 
 void serve_from_root(Builder& b, Serving serving) {

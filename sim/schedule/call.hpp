@@ -63,7 +63,7 @@ struct Call {
   const CollectiveDefinition& definition() const { return definition_of(collective); }
   Member member(Rank rank) const { return {rank, ranks, root}; }
 
-  /// Whether it is one of the calls to which MPI passes a count for each rank.
+  /// Whether its caller passes a count for each rank.
   bool takes_counts() const { return uneven || definition().takes_counts; }
 
   /// The length of a rank's buffer; 0 where it has none.
