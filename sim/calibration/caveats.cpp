@@ -36,7 +36,8 @@ JobExtent extent_of(const Request& point) {
   return {count_nodes(slots),
           static_cast<int>(slots.size()),
           network,
-          network && (spec.fabric.is_grid() || spans(spec.fabric.nodes_per_leaf)),
+          network &&
+              (spec.fabric.is_grid() || spec.fabric.topology == Topology::listed || spans(spec.fabric.nodes_per_leaf)),
           network && spans(spec.fabric.nodes_per_group.value_or(max_ranks)),
           spec.dcn.pods > 1 || spans(spec.pod_size().value_or(max_ranks))};
 }

@@ -6,6 +6,7 @@
 
 #include "calibration/fit.hpp"
 #include "core/files.hpp"
+#include "core/yaml.hpp"
 #include "platform/spec.hpp"
 
 namespace collsim {
@@ -17,18 +18,6 @@ std::string path_seen_from(const fs::path& folder, const Value& name) {
   if (fs::path(name.text).is_absolute()) return name.text;
   const std::string path = fs::absolute(path_named_by(name)).lexically_normal().lexically_relative(folder).string();
   return is_builtin(path, "platform") ? "./" + path : path;
-}
-
-void emit_value(YAML::Emitter& out, const Value& value) {
-  if (value.is_scalar()) {
-    out << value.text;
-  } else if (value.is_list() || value.is_map()) {
-    out << YAML::Flow << (value.is_list() ? YAML::BeginSeq : YAML::BeginMap);
-    for (const Value& item : value.items) emit_value(value.is_map() ? out << item.key : out, item);
-    out << (value.is_list() ? YAML::EndSeq : YAML::EndMap);
-  } else {
-    out << YAML::Null;
-  }
 }
 
 void emit_dotted(YAML::Emitter& out, const Value& map, const std::string& prefix, const fs::path& folder) {

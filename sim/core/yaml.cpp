@@ -1,6 +1,7 @@
 #include "core/yaml.hpp"
 
 #include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -211,6 +212,18 @@ Value nest_dotted_keys(const Value& value) {
     (outer && outer->is_map() ? *outer : nested).blanks.push_back(std::move(blank));
   }
   return nested;
+}
+
+void emit_value(YAML::Emitter& out, const Value& value) {
+  if (value.is_scalar()) {
+    out << value.text;
+  } else if (value.is_list() || value.is_map()) {
+    out << YAML::Flow << (value.is_list() ? YAML::BeginSeq : YAML::BeginMap);
+    for (const Value& item : value.items) emit_value(value.is_map() ? out << item.key : out, item);
+    out << (value.is_list() ? YAML::EndSeq : YAML::EndMap);
+  } else {
+    out << YAML::Null;
+  }
 }
 
 Value parse_assignment(const std::string& argument) {

@@ -99,12 +99,22 @@ std::optional<Rate> bisection_bandwidth(const Platform& platform) {
   for (Rank rank = 0; rank < platform.ranks(); ++rank) devices[rank] = platform.device(rank);
   std::ranges::sort(devices);
 
+  // A cut through a node would count the links within it.
+  std::vector<int> nodes(devices.size());
+  std::ranges::transform(platform.machine().slots, nodes.begin(), &Slot::node);
+  std::ranges::sort(nodes);
+  size_t middle = devices.size() / 2;
+  if (nodes.front() != nodes.back())
+    middle = (nodes[middle] == nodes.front() ? std::ranges::upper_bound(nodes, nodes[middle])
+                                             : std::ranges::lower_bound(nodes, nodes[middle])) -
+             nodes.begin();
+
   Vertices vertices;
   std::array<std::vector<int>, 2> halves;
   Route route;
   int outermost = 0;
   for (size_t i = 0; i < devices.size(); ++i) {
-    halves[i < devices.size() / 2 ? 0 : 1].push_back(vertices[network.device_name(devices[i])]);
+    halves[i < middle ? 0 : 1].push_back(vertices[network.device_name(devices[i])]);
     network.route(devices[i], devices[0], any_rail, route);
     outermost = std::max(outermost, route.tier);
   }

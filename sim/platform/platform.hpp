@@ -52,7 +52,8 @@ class Platform {
 };
 
 /// The most that can flow one way from the lower half of the job's devices to the upper half, over the tiers that
-/// its routes reach. Unset for one rank, and where the ends of the links are unknown.
+/// its routes reach. The cut runs between nodes, if there are several. Unset for one rank, and where the ends of the
+/// links are unknown.
 std::optional<Rate> bisection_bandwidth(const Platform& platform);
 
 }  // namespace collsim

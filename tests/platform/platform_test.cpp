@@ -143,6 +143,10 @@ TEST_CASE("a 4:1 oversubscribed tree gives a quarter across its bisection") {
   CHECK(bisection(thin) == close_to(2));
 }
 
+TEST_CASE("the bisection of an odd number of nodes does not cut through one") {
+  CHECK(bisection(grown("base: dgx-h100, efficiency: 1", {.nodes = 3})) == close_to(8 * 50));
+}
+
 TEST_CASE("the ratios of a three-level tree multiply") {
   const Platform platform =
       grown(tree + "fabric.nodes_per_group: 16, fabric.oversubscription: 2, fabric.core_oversubscription: 4", {32});

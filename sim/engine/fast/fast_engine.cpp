@@ -27,7 +27,7 @@ class FastEngine : public RestartableEngine {
     const Rate peak = rate_alone(flow);
     if (peak == unlimited) return after(Seconds(), token);
     if (batch_.admits(flow) && std::ranges::none_of(flow.resources, is_taken)) return batch_.add(flow, token);
-    if (std::ranges::any_of(flow.resources, is_in_batch)) split_batch();
+    if (!batch_.empty() && std::ranges::any_of(flow.resources, is_in_batch)) split_batch();
     flows_.add(flow, peak, token);
   }
 

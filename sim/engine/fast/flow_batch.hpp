@@ -15,6 +15,7 @@ class FlowBatch {
   explicit FlowBatch(const std::vector<Rate>& capacities) : capacities_(capacities), crossings_(capacities.size()) {}
 
   bool uses(ResourceId resource) const { return crossings_[resource] > 0; }
+  bool empty() const { return tokens_.empty(); }
   bool is_gathering() const { return !tokens_.empty() && end_ == never; }
   Seconds end() const { return end_; }
 

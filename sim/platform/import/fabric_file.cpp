@@ -13,22 +13,9 @@ namespace {
 
 constexpr const char* default_base = "cpu-infiniband";
 
-void emit_flow(YAML::Emitter& yaml, const Value& value) {
-  if (!value.is_map() && !value.is_list()) {
-    yaml << value.text;
-    return;
-  }
-  yaml << YAML::Flow << (value.is_map() ? YAML::BeginMap : YAML::BeginSeq);
-  for (const Value& item : value.items) {
-    if (value.is_map()) yaml << item.key;
-    emit_flow(yaml, item);
-  }
-  yaml << (value.is_map() ? YAML::EndMap : YAML::EndSeq);
-}
-
 std::string flow_text(const Value& value) {
   YAML::Emitter yaml;
-  emit_flow(yaml, value);
+  emit_value(yaml, value);
   return yaml.c_str();
 }
 
