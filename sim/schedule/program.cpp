@@ -127,7 +127,8 @@ int ProgramBuilder::begin_step(const std::string& name, std::vector<int> after) 
     throw TooLarge(fmt::format("steps times ranks may be at most {}", max_steps_times_ranks), false);
   const Count calls = std::ssize(program.calls);
   const auto operations = static_cast<Count>(schedule_.operations.size());
-  const int phase = loop_ < 0 ? schedule_.phase_named(name) : program.steps[loop_].phase;
+  const int phase = loop_ < 0 ? static_cast<int>(schedule_.phases.size()) : program.steps[loop_].phase;
+  if (loop_ < 0) schedule_.phases.push_back({name});
   program.steps.push_back({name, std::move(after), loop_, 0, phase, {calls, calls}, {operations, operations}});
   rounds_before_step_ = last_round_ + 1;
   return static_cast<int>(program.steps.size() - 1);
