@@ -29,7 +29,8 @@ class ProgressCounter {
 
   void add(size_t items = 1) {
     constexpr size_t between_reports = 1024;
-    if ((done_ += items) < next_report_) return;
+    done_ += items;
+    if (done_ < next_report_) return;
     next_report_ = done_ + between_reports;
     report_progress(activity_, static_cast<double>(done_) / items_);
   }
