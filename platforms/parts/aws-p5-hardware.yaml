@@ -13,3 +13,6 @@ node:
 fabric:
   topology: switch          # a guess: AWS does not publish it
   rails: false
+software.nccl:              # what AWS's network plugin, aws-ofi-nccl, does on a p5
+  declared_latency: 75us
+  tuner: aws

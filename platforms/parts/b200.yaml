@@ -13,3 +13,4 @@ node:
   pcie:
     bandwidth: 64GB/s       # gen 5, 16 lanes; a guess
     efficiency: 0.86        # as with an H100
+software.nccl.symmetric.node_latency: 3.5us  # for each stage; with the call, the 13 and 19.5 us of NCCL's model

@@ -26,3 +26,6 @@ software:
     nvls:
       node_latency: 8.7us    # for each of two stages; with the call, the model's 25 us
       efficiency: 0.83       # an H100's port carries 304-311 GB/s under NVLS (Stas Bekman's ml-engineering)
+    symmetric:
+      node_latency: 1us      # for each of two stages; with the call, that model's 7.8 us
+      channel_rate: 59GB/s   # the model's 55 GiB/s for a block; it has 44 to 65 before Blackwell

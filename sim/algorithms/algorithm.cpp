@@ -6,6 +6,7 @@ namespace collsim {
 
 Problem Problem::among(const std::vector<Rank>& members, const Call& part) const {
   Problem problem{part, library, {{}, machine.node, machine.torus, machine.wraps, machine.unlike_nodes}, software};
+  problem.machine.fabric_reduces = machine.fabric_reduces;
   for (const Rank member : members) problem.machine.slots.push_back(machine.slots[member]);
   return problem;
 }

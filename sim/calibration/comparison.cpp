@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "calibration/gpu_names.hpp"
+
 namespace collsim {
 namespace {
 
@@ -161,7 +163,8 @@ std::vector<Result> predict(const std::vector<Measurement>& rows, const SweepOpt
 
 Comparison compare(const Measurements& measurements, const SweepOptions& options) {
   if (measurements.rows.empty()) throw InputError("there is no row to compare");
-  if (!measurements.names_platform) throw InputError("say which machine to compare with, as in platform=dgx-h100");
+  if (!measurements.names_platform)
+    throw InputError("say which machine to compare with, as in " + example_platform(measurements.suggested_platform));
   const std::vector<Result> results = predict(measurements.rows, options);
   Comparison comparison{.left_out = measurements.left_out, .warnings = measurements.warnings};
   for (size_t i = 0; i < results.size(); ++i) {

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "calibration/gpu_names.hpp"
 #include "calibration/search.hpp"
 #include "libraries/library.hpp"
 
@@ -108,7 +109,8 @@ void warn_of_outcome(Fit& fit) {
 
 Fit calibrate(const Measurements& measurements, const FitOptions& options) {
   if (measurements.rows.empty()) throw InputError("there is no row to fit");
-  if (!measurements.names_platform) throw InputError("calibrate needs platform=BASE, such as platform=dgx-h100");
+  if (!measurements.names_platform)
+    throw InputError("calibrate needs platform=BASE, such as " + example_platform(measurements.suggested_platform));
   Fit fit{.warnings = measurements.all_warnings()};
   warn_of_other_nodes(measurements.rows, fit);
   if (options.on_start) options.on_start(fit.warnings);

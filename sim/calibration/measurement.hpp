@@ -34,6 +34,7 @@ struct Measurements {
   std::vector<Measurement> rows;
   std::map<std::string, int> left_out;  ///< how many rows, for each reason
   std::vector<std::string> warnings;    ///< what was assumed or overruled
+  std::string suggested_platform;       ///< a built-in one with the GPU that the logs name; empty if none is known
   bool names_platform = true;           ///< or else some points run on the default one
   std::set<std::string> simulated;      ///< the files that hold collsim's own results
 

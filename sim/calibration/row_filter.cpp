@@ -53,7 +53,7 @@ bool passes(const Measurement& row, const Value& wanted) {
   if (key == "ranks") return is_within(point.job.ranks.value_or(0), wanted, as::count());
   if (key == "collective") return point.collective && is_among(*point.collective, wanted, as::collective());
   if (key == "algorithm") return has_algorithm(row.point, wanted);
-  if (key == "library") return is_among(row.point.effective_library(), wanted, as::choice<Library>("library"));
+  if (key == "library") return is_among(row.point.effective_library(), wanted, as::library());
   return is_among(point.dtype, wanted, as::data_type());
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/aggregation_tree.hpp"
+
 namespace collsim {
 
 CostModel::CostModel(const Schedule& schedule, const Platform& platform, const Software& software)
@@ -84,6 +86,7 @@ Seconds CostModel::buffering(const ScheduledOp& op) const {
 
 void find_route(const Schedule& schedule, const Platform& platform, const Operation& op, Route& route) {
   if (op.from != op.to) return platform.route(op.from, op.to, schedule.traits_of(op).rail, route);
+  if (schedule.traits_of(op).is_in_fabric()) return find_aggregation_tree(schedule, platform, op, route);
   // The rank's own share also goes through the switch, so both ways of its port are used.
   const bool outward = op.action == Action::multicast;
   route = {};

@@ -59,13 +59,40 @@ std::vector<Transport> all_transports() {
   return all;
 }
 
+namespace {
+
+// With a library's name in place of the alias that it begins with.
+std::string without_alias(const std::string& name) {
+  for (const LibraryModule* library : modules())
+    if (const std::string alias = library->alias(); !alias.empty() && same_name(name.substr(0, alias.size()), alias))
+      return library->name() + name.substr(alias.size());
+  return name;
+}
+
+}  // namespace
+
+Type<Library> as::library() {
+  std::vector<std::string> names = all_names<Library>();
+  std::vector<Library> meanings = all_values<Library>();
+  for (const Library one : all_values<Library>())
+    if (!module_of(one).alias().empty()) {
+      names.push_back(module_of(one).alias());
+      meanings.push_back(one);
+    }
+  const Type<size_t> position = one_of(names, "library");
+  const auto parse = [meanings, of = position.parse](const Value& value) { return meanings[of(value)]; };
+  return {position.description, parse, false, position.hints};
+}
+
 std::optional<Library> library_implied_by(const std::string& algorithm) {
+  if (const std::string plain = without_alias(algorithm); plain != algorithm) return library_implied_by(plain);
   for (const Library library : all_values<Library>())
     if (same_name(algorithm.substr(0, name_of(library).size()), name_of(library))) return library;
   return std::nullopt;
 }
 
 const Algorithm* algorithm_named(const std::string& name, Collective collective, Library library) {
+  if (const Algorithm* aliased = find_algorithm(collective, without_alias(name))) return aliased;
   if (!same_name(name, "default")) return find_algorithm(collective, name);
   return find_algorithm(collective, collective == Collective::summa ? "pull" : name_of(library));
 }

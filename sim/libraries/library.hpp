@@ -41,6 +41,8 @@ class LibraryModule {
   virtual ~LibraryModule() = default;
   /// Also the name of its selector, and the start of its own algorithms' names.
   virtual const char* name() const = 0;
+  /// Another name that stands for that one, in all those places; empty if it has none.
+  virtual std::string alias() const { return ""; }
 
   /// Adds its algorithms and its selectors, and marks those of the textbook that it has.
   virtual void add_algorithms(Registry& all) const = 0;
@@ -89,6 +91,11 @@ Costs costs_of(const Schedule& schedule, const Platform& platform);
 
 /// Those of schedule.hpp, and every library's.
 std::vector<Transport> all_transports();
+
+namespace as {
+/// By its name or its alias.
+Type<Library> library();
+}  // namespace as
 
 /// The library that an algorithm's name begins with.
 std::optional<Library> library_implied_by(const std::string& algorithm);

@@ -8,8 +8,11 @@
 
 namespace collsim {
 
-enum class Gpu { none, volta, ampere, hopper, blackwell };
-constexpr auto names_of(Gpu /*tag*/) { return std::array{"none", "volta", "ampere", "hopper", "blackwell"}; }
+enum class Gpu { none, volta, ampere, hopper, blackwell, cdna2, cdna3, cdna4 };
+constexpr auto names_of(Gpu /*tag*/) {
+  return std::array{"none", "volta", "ampere", "hopper", "blackwell", "cdna2", "cdna3", "cdna4"};
+}
+constexpr bool is_amd(Gpu gpu) { return gpu >= Gpu::cdna2; }
 
 enum class Cpu { intel, amd, arm };
 constexpr auto names_of(Cpu /*tag*/) { return std::array{"intel", "amd", "arm"}; }
@@ -52,6 +55,7 @@ struct Machine {
   bool wraps = false;      ///< whether those axes close into rings
   /// By node, those that differ from `node`: some of their links are dead, or a graph lists them otherwise.
   std::map<int, NodeOutline> unlike_nodes;
+  bool fabric_reduces = false;  ///< whether the switches between the nodes of a pod sum and multicast
 
   const NodeOutline& node_of(Rank rank) const;
   const std::vector<int>& nics_near(Rank rank) const { return node_of(rank).nearest_nics[slots[rank].device]; }

@@ -28,6 +28,7 @@ Platform::Platform(PlatformSpec spec, const JobSize& job, uint64_t seed) : spec_
     take_fixed_machine(seed);
   else
     build_cluster(seed);
+  machine_.fabric_reduces = spec_.fabric.sharp && !spec_.fabric.is_grid();
   network_ = with_link_faults(std::move(network_), spec_.faults, devices_, seed);
 
   capacities_ = network_->capacities();

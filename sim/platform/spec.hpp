@@ -90,6 +90,7 @@ struct FabricSpec {
   int nodes_per_leaf = 16;
   std::optional<int> nodes_per_group;
   bool rails = false;
+  bool sharp = false;
   double oversubscription = 1;
   double core_oversubscription = 1;
   std::vector<int> shape;

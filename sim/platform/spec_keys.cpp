@@ -202,6 +202,7 @@ void declare_fabric(Keys& keys, FabricSpec& fabric) {
   keys.add("fabric.nodes_per_group", fabric.nodes_per_group, positive(),
            "Nodes under one set of spines, or in a group");
   keys.add("fabric.rails", fabric.rails, as::flag(), "Whether each NIC of a node goes to a leaf of its own");
+  keys.add("fabric.sharp", fabric.sharp, as::flag(), "Whether its switches sum and multicast, as with SHARP");
   keys.add("fabric.oversubscription", fabric.oversubscription, ratio_type(),
            "What enters a leaf over what can leave it");
   keys.add("fabric.core_oversubscription", fabric.core_oversubscription, ratio_type(), "The same for a group");

@@ -89,7 +89,7 @@ std::string describe_cluster(const PlatformSpec& spec, const Machine& machine) {
   if (spec.node.pcie.link.bandwidth > Rate())
     text += entry("PCIe", "links of " + rate_and_latency(spec.node.pcie.link));
   if (spec.node.wiring != NodeWiring::fabric) text += entry("NICs", describe_nics(spec, machine.node));
-  text += entry("fabric", describe_fabric(spec, machine));
+  text += entry("fabric", describe_fabric(spec, machine) + (machine.fabric_reduces ? "; switches sum (SHARP)" : ""));
   if (!spec.dcn.exists()) return text;
   return text + entry("DCN", fmt::format("{} at {:.3g}:1; a host's link is {}",
                                          counted(std::ssize(machine.groups_by(&Slot::pod)), "pod"),

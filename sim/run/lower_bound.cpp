@@ -106,7 +106,8 @@ std::vector<LowerBound> bounds_at(const Level& level, const Call& call, const Pl
 std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform, Library library) {
   if ((!call.definition().has_size() && call.collective != Collective::barrier) || call.uneven) return std::nullopt;
   const Machine& machine = platform.machine();
-  std::array levels{Level{"rank", {}, machine.node.multicast}, Level{"node", machine.groups_by(&Slot::domain)},
+  std::array levels{Level{"rank", {}, machine.node.multicast || machine.fabric_reduces},
+                    Level{"node", machine.groups_by(&Slot::domain), machine.fabric_reduces},
                     Level{"pod", machine.groups_by(&Slot::pod)}};
   for (Rank rank = 0; rank < call.ranks; ++rank) levels[0].groups.push_back({rank});
   if (std::ssize(levels[1].groups) != platform.nodes()) levels[1].name = "domain";

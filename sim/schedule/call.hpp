@@ -56,6 +56,7 @@ struct Call {
   Layout layout;
   std::shared_ptr<const UnevenBlocks> uneven;  ///< alltoall only; null if every block has `count` elements
   std::shared_ptr<const Product> product;      ///< summa only
+  bool is_integer = false;                     ///< of its elements; some of a library's kernels sum only floats
 
   const CollectiveDefinition& definition() const { return definition_of(collective); }
   Member member(Rank rank) const { return {rank, ranks, root}; }

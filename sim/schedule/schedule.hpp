@@ -110,6 +110,10 @@ struct Traits {
   int stream = no_stream;     ///< index into Schedule::streams
   int call = 0;               ///< index into Program::calls
 
+  /// A switch reduction that names a rail goes up that rail of the fabric, and a multicast comes down it. Between the
+  /// two, a buffer of the operations' own rank stands for the top switch's memory.
+  bool is_in_fabric() const { return !group.empty() && rail >= 0; }
+
   friend bool operator==(const Traits&, const Traits&) = default;
 };
 

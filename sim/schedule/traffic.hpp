@@ -25,6 +25,10 @@ void for_each_hop(const Schedule& schedule, const Operation& op, Visit visit) {
     visit(Hop{op.from, op.to, 0, Bytes(), reduced});
   } else if (op.from != op.to) {
     visit(Hop{op.from, op.to, messages, payload, reduced});
+  } else if (const Traits& traits = schedule.traits_of(op); traits.is_in_fabric()) {
+    // Each rank sends once and receives once, which is counted on the way up, as a message to the next.
+    for (size_t i = 0; op.action == Action::switch_reduce && i < traits.group.size(); ++i)
+      visit(Hop{traits.group[i], traits.group[(i + 1) % traits.group.size()], messages, payload});
   } else {
     for (const Rank other : schedule.traits_of(op).group)
       if (other != op.from)

@@ -46,7 +46,7 @@ void Request::declare(Keys& keys) {
   keys.add("nodes", job.nodes, positive, "The size of the job in nodes");
   keys.add("ranks", job.ranks, positive, "The size of the job in ranks");
   keys.add("ranks_per_node", job.ranks_per_node, positive, "By default every device of a node");
-  keys.add("library", library, as::choice<Library>("library"), "Whose software runs it");
+  keys.add("library", library, as::library(), "Whose software runs it");
   keys.add("collective", collective, as::collective(), "What to compute");
   keys.add("algorithm", std::ignore, as::unread(), "A name, all, default, or {name: NAME, ...parameters}");
   keys.add("size", size, as::size(), "The larger of a rank's two buffers");
@@ -73,6 +73,7 @@ Bytes Request::element() const {
 
 Call Request::call(int ranks, Bytes element_size) const {
   Call call{.collective = *collective, .ranks = ranks, .element = element_size, .root = root, .layout = buffers};
+  call.is_integer = dtype == DataType::int8 || dtype == DataType::int32 || dtype == DataType::int64;
   const int blocks = blocks_in_size(call.collective, ranks);
   if (call.collective != Collective::barrier)
     call.count = count.value_or(size.value_or(Bytes()) / call.element / blocks);

@@ -30,9 +30,15 @@ std::vector<Algorithm> buffer_algorithms() {
   return algorithms;
 }
 
-// On DGX nodes, or on the squarest torus of that many chips.
+std::string platform_for(const std::string& name) {
+  if (name.starts_with("rccl")) return "mi300x";
+  if (name == "nccl-symmetric") return "{base: dgx-h100, software.nccl.symmetric.enabled: true}";
+  return name.starts_with("nccl-collnet") || name == "nccl-nvls" ? "{base: dgx-h100, fabric.sharp: true}" : "dgx-h100";
+}
+
+// On GPU nodes that have what it needs, or on the squarest torus of that many chips.
 Problem problem_of(const Algorithm& algorithm, const Call& call) {
-  Problem problem = problem_for(algorithm, call);
+  Problem problem = problem_for(algorithm, call, platform_for(algorithm.name));
   if (algorithm.name != "torus") return problem;
   int rows = static_cast<int>(std::sqrt(call.ranks));
   while (call.ranks % rows != 0) --rows;

@@ -175,7 +175,7 @@ TEST_CASE("a library's keys are fitted in the order of their priors") {
         "rendezvous_latency rendezvous_gap far_nic_gap ll.node_latency ll.network_latency ll.channel_rate "
         "ll.network_rate ll128.node_latency ll128.network_latency ll128.channel_rate simple.node_latency "
         "simple.network_latency simple.slice_overhead simple.channel_rate simple.network_rate nvls.node_latency "
-        "nvls.slice_overhead nvls.efficiency");
+        "nvls.slice_overhead nvls.efficiency symmetric.node_latency symmetric.channel_rate");
 }
 
 TEST_CASE("no fitted key changes a choice or a schedule") {

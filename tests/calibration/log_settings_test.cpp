@@ -106,7 +106,7 @@ TEST_CASE("nccl-tests: a variable is applied or warned of, however the log shows
       return fmt::format(fmt::runtime(form), name, value) + nccl_log;
     };
     for (const auto& one : applied) CHECK(nccl_key_in(log_with(one[0], one[1]), one[2]) == one[3]);
-    for (const std::string name : {"NCCL_COLLNET_ENABLE", "NCCL_BUFFSIZE", "NCCL_IB_HCA", "NCCL_TUNER_PLUGIN",
+    for (const std::string name : {"NCCL_P2P_DISABLE", "NCCL_BUFFSIZE", "NCCL_IB_HCA", "NCCL_TUNER_PLUGIN",
                                    "NCCL_NVLS_NCHANNELS", "NCCL_NOT_INVENTED_YET"})
       CHECK_CONTAINS(remarks_on(log_with(name, "1")), "does not follow " + name);
     CHECK(remarks_on(log_with("NCCL_DEBUG", "INFO") + log_with("NCCL_COLLNET_ENABLE", "0")) == "");
@@ -142,7 +142,6 @@ TEST_CASE("nccl-tests: lists of algorithms and bounds on the channels") {
 TEST_CASE("nccl-tests: options and messages that change the time are applied or warned of") {
   const std::vector<std::pair<std::string, std::string>> warned{
       {launched_with("", "-R 1"), "registered buffers"},
-      {launched_with("", "--local_register=2"), "symmetric windows"},
       {launched_with("", "-x2"), "copy engines"},
       {launched_with("", "-D 3"), "own kernel"},
       {launched_with("", "-a 2"), "fastest rank"},
@@ -150,7 +149,6 @@ TEST_CASE("nccl-tests: options and messages that change the time are applied or 
       {replaced(nccl_log, "agg iters: 1", "agg iters: 4"), "one group"},
       {replaced(nccl_log, "validation: 1", "graph: 5"), "CUDA graph"},
       {debug_prefix + "TUNER/Plugin: Using tuner plugin theirs\n" + nccl_log, "tuner plugin"},
-      {nccl_head + debug_prefix + "AllReduce [Symmetric]: 4000000 Bytes -> Kernel K\n" + nccl_row, "symmetric kernels"},
       {nccl_head + debug_prefix + "AllGather [Copy Engine]: 8 Bytes -> cudaMemcpy\n" + nccl_row, "copy engines"},
       {nccl_log + replaced(nccl_log, "float", "fp4"), "the type 'fp4' is not modelled"}};
   for (const auto& one : warned) CHECK_CONTAINS(remarks_on(one.first), one.second);
@@ -161,6 +159,19 @@ TEST_CASE("nccl-tests: options and messages that change the time are applied or 
                    launched_with("-x PATH", "-R 0 | tee -a 2")) == "");
   CHECK(measurements_in(launched_with("", "-a 3")).rows[0].point.effective_timing() == Timing::max);
   CHECK(measurements_in(launched_with("", "-z 1")).rows[0].point.effective_iterations() == 1);
+}
+
+TEST_CASE("nccl-tests: symmetric windows and CollNet are applied") {
+  CHECK(nccl_key_in(launched_with("", "--local_register=2"), "symmetric.enabled") == "true");
+  CHECK(nccl_key_in(launched_with("-x NCCL_WIN_ENABLE=0", "-R 2"), "symmetric.enabled") == "unset");
+  CHECK(nccl_key_in(nccl_head + debug_prefix + "AllReduce [Symmetric]: 4000000 Bytes -> Kernel K\n" + nccl_row,
+                    "symmetric.enabled") == "true");
+  const auto has_sharp = [](const std::string& variables) {
+    return measurements_in(launched_with(variables), {"platform=dgx-h100"}).rows[0].point.platform->fabric.sharp;
+  };
+  CHECK(has_sharp("-x NCCL_COLLNET_ENABLE=1"));
+  CHECK(has_sharp("-x NCCL_ALGO=CollNetChain"));
+  CHECK_FALSE(has_sharp("-x NCCL_COLLNET_ENABLE=0"));
 }
 
 TEST_CASE("nccl-tests: the JSON is read as a log, and its environment is not repeated") {
@@ -194,6 +205,15 @@ TEST_CASE("a log's GPU is held against the platform's") {
     return remarks_on(replaced(nccl_log, "] GPU", "] " + gpu), keys);
   };
   CHECK_CONTAINS(remarks("NVIDIA B200", {"platform=dgx-h100"}), "GPU is NVIDIA B200, but dgx-h100 has H100");
+  for (const auto& suits : {std::pair("NVIDIA H200", "dgx-h200"), std::pair("NVIDIA B200", "dgx-b200"),
+                            std::pair("NVIDIA B300 SXM6 AC", "dgx-b300"), std::pair("NVIDIA GB300", "gb300-nvl72"),
+                            std::pair("AMD Instinct MI355X", "mi355x")}) {
+    const std::string key = std::string("platform=") + suits.second;
+    CHECK_CONTAINS(remarks(suits.first, {"platform=dgx-h100"}), "take " + key);
+    CHECK(remarks(suits.first, {key}) == "");
+    CHECK(measurements_in(replaced(nccl_log, "] GPU", std::string("] ") + suits.first)).suggested_platform ==
+          suits.second);
+  }
   for (const char* gpu : {"NVIDIA H200", "NVIDIA L40S", "AMD Instinct MI300X", "Tesla V100-SXM2-16GB"})
     CHECK_CONTAINS(remarks(gpu, {"platform=dgx-h100"}), gpu);
   CHECK_CONTAINS(remarks("NVIDIA H100", {"platform=mi300x"}), "has MI300X");

@@ -196,7 +196,8 @@ TEST_CASE("RCCL's dump gives a mesh of xGMI links, at the rate that RCCL plans w
     Route route;
     platform.route(0, 1, any_rail, route);
     REQUIRE(route.resources.size() == 1);
-    CHECK(platform.capacities()[route.resources[0]].value() == close_to(2e9 * planned));
+    CHECK(0.75 * platform.machine().node.pair_rates[0][1].value() == close_to(2e9 * planned));
+    CHECK(is_amd(platform.machine().node.gpu));
     CHECK(platform.network().tiers()[route.tier] == "xgmi");
   }
 }

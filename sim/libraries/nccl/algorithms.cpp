@@ -6,10 +6,12 @@
 
 #include "algorithms/plan.hpp"
 #include "libraries/library.hpp"
+#include "libraries/nccl/implementation.hpp"
 #include "libraries/nccl/schedules/channels.hpp"
 #include "libraries/nccl/schedules/estimates.hpp"
 #include "libraries/nccl/schedules/schedules.hpp"
 #include "libraries/nccl/software.hpp"
+#include "libraries/nccl/symmetric.hpp"
 #include "platform/software.hpp"
 
 namespace collsim {
@@ -41,13 +43,12 @@ struct Estimate {
 
 // What NCCL would weigh, best first.
 std::vector<Estimate> ranking(const std::vector<Pattern>& patterns, const Problem& problem, const Search& search) {
-  const std::string& forced = problem.settings.word("protocol");
+  const Implementation& library = implementation_on(problem.machine);
   std::vector<Estimate> all;
   for (const Pattern pattern : patterns)
     for (const Protocol protocol : all_values<Protocol>()) {
       const Method method{pattern, protocol};
-      const bool allowed = forced == "auto" ? is_enabled(method, search) : forced == name_of(protocol);
-      if (allowed && is_possible(method, problem, search)) all.push_back({method, estimate(method, problem, search)});
+      if (is_candidate(method, problem, search)) all.push_back({method, library.estimate(method, problem, search)});
     }
   std::ranges::stable_sort(all, {}, &Estimate::time);
   return all;
@@ -104,12 +105,24 @@ std::vector<Family> families() {
        tree,
        "Up and down two binary trees of nodes, and a chain in each node",
        "2 log2(p) alpha + 2 n beta, nearly, for many slices"},
+      {Pattern::collnet_direct,
+       {allreduce},
+       collnet_direct,
+       "Each head sums its part of its node's data, and the fabric sums the heads'",
+       "4 alpha + n/heads beta, nearly, for many slices",
+       "several nodes with platform.fabric.sharp=true, each with an NVSwitch and at most 8 GPUs"},
+      {Pattern::collnet_chain,
+       {allreduce},
+       collnet_chain,
+       "Up a chain in each node, summed by the fabric, and down again",
+       "2 gpus alpha + n/nics beta, nearly, for many slices",
+       "several nodes with platform.fabric.sharp=true, each with at most 8 NVIDIA GPUs"},
       {Pattern::nvls,
        {allreduce},
        nvls,
        "The switch sums each head's part, and multicasts it",
        "2 alpha + (1 + 1/p) n beta, nearly, for many slices",
-       "one node or NVLink domain whose switch reduces"},
+       "one node or NVLink domain whose switch reduces, or several with platform.fabric.sharp=true"},
       {Pattern::nvls,
        {allgather, reduce_scatter},
        nvls,
@@ -118,7 +131,7 @@ std::vector<Family> families() {
        "one node or NVLink domain whose switch reduces"},
       {Pattern::nvls_tree,
        {allreduce},
-       nvls,
+       nvls_tree,
        "The switch sums within each node, and its heads run two trees",
        "2 (1 + log2(nodes)) alpha + 2 n/heads beta, nearly, for many slices",
        "several nodes whose switches reduce, with two NICs or more in use"},
@@ -160,6 +173,13 @@ void add_size_forecast(Algorithm& algorithm, Pattern pattern) {
   };
 }
 
+Condition channels_exist() {
+  return {"at most 64 channels, or 128 on one node of AMD GPUs", [](const Problem& p) {
+            const int64_t channels = p.settings.number("channels");
+            return channels <= 64 || channels <= Search(p).channel_limit;
+          }};
+}
+
 Algorithm entry_for(const Family& family, Collective collective) {
   const Pattern pattern = family.pattern;
   Algorithm algorithm{.name = name_of(pattern),
@@ -167,22 +187,22 @@ Algorithm entry_for(const Family& family, Collective collective) {
                       .libraries = {Library::nccl},
                       .description = family.description,
                       .parameters = collective_parameters(),
+                      .conditions = {channels_exist()},
                       .cost = {family.cost},
                       .build = or_local_copy(family.build),
                       .complete = [pattern](Problem& problem) { resolve(pattern, problem); }};
   add_size_forecast(algorithm, pattern);
   if (family.needs.empty()) return algorithm;
-  algorithm.conditions = {
-      {family.needs,
-       [pattern](const Problem& p) {
-         return is_possible({pattern, Protocol::simple}, p, Search(p));
-       }},
-      {"the simple protocol", [](const Problem& p) { return p.settings.word("protocol") == "simple"; }}};
+  algorithm.conditions.push_back({family.needs, [pattern](const Problem& p) {
+                                    return is_possible({pattern, Protocol::simple}, p, Search(p));
+                                  }});
+  algorithm.conditions.push_back(
+      {"the simple protocol", [](const Problem& p) { return p.settings.word("protocol") == "simple"; }});
   if (pattern == Pattern::pat)
     algorithm.cost.seconds = [](const CostTerms& t) {
       return std::log2(t.p) * t.alpha + (t.p - 1) / t.p * t.n * t.beta;
     };
-  else
+  else if (pattern == Pattern::nvls || pattern == Pattern::nvls_tree)
     algorithm.conditions.insert(algorithm.conditions.begin(),
                                 {{"software.nccl.nvls.enabled to be true",
                                   [](const Problem& p) { return p.software->get<NcclSoftware>().setup.nvls; }},
@@ -206,31 +226,42 @@ Algorithm send_recv_entry(Collective collective) {
   if (collective == alltoall)
     algorithm.parameters.push_back(Parameter::one_of("replay", {"stream", "chunks"}, "stream",
                                                      "chunks gives every send its own latency, which is slow"));
-  if (collective == alltoall || collective == sendrecv) algorithm.conditions = {separate_buffers()};
+  algorithm.conditions = {channels_exist()};
+  if (collective == alltoall || collective == sendrecv) algorithm.conditions.push_back(separate_buffers());
   return algorithm;
 }
 
-Choice choose_by_cost(const Problem& problem) {
-  const std::vector<Estimate> ranked = ranking(all_values<Pattern>(), problem, Search(problem));
+Choice choose_by_cost(const Problem& problem, const Search& search) {
+  const std::vector<Estimate> ranked = ranking(all_values<Pattern>(), problem, search);
   const auto text = [&](size_t place) {
     const Estimate& entry = ranked[place];
     return fmt::format("{} {} at {}", name_of(entry.method.pattern), name_of(entry.method.protocol),
                        to_string(entry.time));
   };
-  Choice choice{name_of(ranked[0].method.pattern), problem.settings, "NCCL's cost model puts " + text(0)};
+  Choice choice{name_of(ranked[0].method.pattern), problem.settings,
+                fmt::format("{}'s cost model puts {}", implementation_on(problem.machine).name(), text(0))};
   if (ranked.size() > 1) choice.rule += ", before " + text(1);
   choice.settings["protocol"] = name_of(ranked[0].method.protocol);
   return choice;
 }
 
+Choice choose_send_recv(const Problem& problem, const Search& /*search*/) {
+  return {send_recv_name, problem.settings, fmt::format("{} has only this", implementation_on(problem.machine).name())};
+}
+
 Algorithm selector(Collective collective, std::vector<Parameter> parameters,
-                   std::function<Choice(const Problem&)> select) {
+                   Choice (*otherwise)(const Problem&, const Search&)) {
+  const auto select = [otherwise](const Problem& problem) {
+    const Search search(problem);
+    const std::optional<Choice> preferred = implementation_on(problem.machine).preferred(problem, search);
+    return preferred ? *preferred : otherwise(problem, search);
+  };
   return {.name = "nccl",
           .collective = collective,
           .libraries = {Library::nccl},
-          .description = "Whatever NCCL would choose",
+          .description = "Whatever NCCL, or on AMD GPUs RCCL, would choose",
           .parameters = std::move(parameters),
-          .select = std::move(select)};
+          .select = select};
 }
 
 }  // namespace
@@ -240,21 +271,23 @@ bool nccl_offers(const Problem& problem, const std::string& algorithm, const std
   for (const Pattern pattern : all_values<Pattern>())
     for (const Protocol known : all_values<Protocol>())
       if (algorithm == name_of(pattern) && protocol == name_of(known))
-        return is_possible({pattern, known}, problem, search) && is_enabled({pattern, known}, search);
+        return is_possible({pattern, known}, problem, search) &&
+               implementation_on(problem.machine).is_enabled({pattern, known}, search);
   return false;
 }
+
+Choice nccl_cost_model_choice(const Problem& problem) { return choose_by_cost(problem, Search(problem)); }
 
 std::vector<Algorithm> nccl_algorithms() {
   std::vector<Algorithm> all;
   for (const Family& family : families())
     for (const Collective collective : family.collectives) all.push_back(entry_for(family, collective));
+  std::ranges::move(symmetric_algorithms(), std::back_inserter(all));
   for (const Collective collective : {allreduce, allgather, reduce_scatter, broadcast, reduce})
     all.push_back(selector(collective, collective_parameters(), choose_by_cost));
   for (const Collective collective : {alltoall, gather, scatter, sendrecv}) {
     all.push_back(send_recv_entry(collective));
-    all.push_back(selector(collective, all.back().parameters, [](const Problem& problem) {
-      return Choice{send_recv_name, problem.settings, "NCCL has only this"};
-    }));
+    all.push_back(selector(collective, all.back().parameters, choose_send_recv));
   }
   return all;
 }

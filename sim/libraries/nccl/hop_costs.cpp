@@ -19,8 +19,10 @@ class SlicePricer {
     constexpr size_t most_heads = 32;
     // NVLS copies a slice for each head into a staging buffer, or out of one.
     const auto heads = static_cast<int64_t>(std::min(most_heads, traits_.group.size()));
-    const Seconds staging = slice_ * heads / nccl_.simple.channel_rate;
-    return {overhead(), bytes() / costs_.efficiency, copying(), node_latency() + staging + unloading()};
+    const Seconds staging =
+        traits_.transport == nccl::nvls_transport ? slice_ * heads / nccl_.simple.channel_rate : Seconds();
+    return {overhead(), bytes() / (heads > 0 ? nccl_.nvls : costs_).efficiency, copying(),
+            node_latency() + staging + unloading()};
   }
 
   // Under LL and LL128, a block waits for the flags of each batch, however empty; its rate covers those waits.
@@ -60,7 +62,7 @@ class SlicePricer {
   bool is_ll() const { return traits_.transport == nccl::ll_transport; }
 
   double bytes() const {
-    const double with_flags = std::array{2.0, 128.0 / 120, 1.0, 1.0}[protocol_];
+    const double with_flags = std::array{2.0, 128.0 / 120, 1.0, 1.0, 1.0}[protocol_];
     return static_cast<double>(slice_.value()) * traits_.wire_factor * with_flags;
   }
 
@@ -95,7 +97,8 @@ class SlicePricer {
   Bytes slice_;
   double scale_ = platform_.spec().software->delay_scale;
   size_t protocol_ = nccl::index_of(traits_.transport);
-  const ProtocolCosts& costs_ = *std::array{&nccl_.ll, &nccl_.ll128, &nccl_.simple, &nccl_.nvls}[protocol_];
+  const ProtocolCosts& costs_ =
+      *std::array{&nccl_.ll, &nccl_.ll128, &nccl_.simple, &nccl_.nvls, &nccl_.symmetric}[protocol_];
 };
 
 }  // namespace
@@ -103,7 +106,8 @@ class SlicePricer {
 SliceCosts HopPricer::slice_costs(const Operation& op, Bytes slice) const {
   const SlicePricer pricer(platform_, nccl_, schedule_.traits_of(op), slice);
   const std::vector<Slot>& slots = platform_.machine().slots;
-  if (slots[op.from].domain != slots[op.to].domain) return pricer.networked(op.from);
+  if (slots[op.from].domain != slots[op.to].domain || schedule_.traits_of(op).is_in_fabric())
+    return pricer.networked(op.from);
   return pricer.has_flags() ? pricer.flagged() : pricer.fenced();
 }
 

@@ -2,8 +2,10 @@
 #include "libraries/nccl/algorithms.hpp"
 #include "libraries/nccl/caveat.hpp"
 #include "libraries/nccl/costs.hpp"
+#include "libraries/nccl/implementation.hpp"
 #include "libraries/nccl/logs/settings.hpp"
 #include "libraries/nccl/rules.hpp"
+#include "libraries/rccl/rccl.hpp"
 
 namespace collsim {
 namespace {
@@ -11,7 +13,11 @@ namespace {
 class NcclModule : public LibraryModule {
  public:
   const char* name() const override { return "nccl"; }
-  void add_algorithms(Registry& all) const override { std::ranges::move(nccl_algorithms(), std::back_inserter(all)); }
+  std::string alias() const override { return "rccl"; }
+  void add_algorithms(Registry& all) const override {
+    std::ranges::move(nccl_algorithms(), std::back_inserter(all));
+    std::ranges::move(rccl::algorithms(), std::back_inserter(all));
+  }
   std::string caveat(const Platform& platform) const override { return nccl_caveat(platform); }
   std::shared_ptr<Software> new_software() const override { return std::make_shared<NcclSoftware>(); }
   const Software& software(const SoftwareStack& stack) const override { return stack.get<NcclSoftware>(); }
@@ -35,6 +41,10 @@ class NcclModule : public LibraryModule {
 };
 
 }  // namespace
+
+const nccl::Implementation& nccl::implementation_on(const Machine& machine) {
+  return is_amd(machine.node.gpu) ? rccl::implementation() : nvidia_implementation();
+}
 
 const LibraryModule& nccl_module() {
   static const NcclModule nccl;

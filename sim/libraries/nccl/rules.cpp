@@ -28,6 +28,8 @@ constexpr JobShape any_shape{-1, -1};
 std::optional<std::string> nccl_name(Collective collective, const std::string& algorithm) {
   static const std::map<std::string, std::string> names{{"nccl-ring", "ring"},
                                                         {"nccl-tree", "tree"},
+                                                        {"nccl-collnet-direct", "collnet_direct"},
+                                                        {"nccl-collnet-chain", "collnet_chain"},
                                                         {"nccl-nvls", "nvls"},
                                                         {"nccl-nvls-tree", "nvls_tree"},
                                                         {"nccl-pat", "pat"}};
@@ -58,7 +60,7 @@ std::vector<Rule> own_choices(Collective collective, const Platform& platform, c
       const std::string& protocol = resolved.settings.word("protocol");
       return Rule{Bytes(count * unit), no_limit, algorithm, {{"protocol", protocol == "auto" ? "simple" : protocol}}};
     }
-    Choice choice = find_algorithm(collective, "nccl")->select(problem);
+    Choice choice = nccl_cost_model_choice(problem);
     return Rule{Bytes(count * unit), no_limit, std::move(choice.algorithm), std::move(choice.settings)};
   };
   const auto same = [](const Rule& a, const Rule& b) { return a.algorithm == b.algorithm && a.settings == b.settings; };
@@ -200,14 +202,16 @@ class NcclFormat : public RuleFormat {
         "Rules for an NCCL tuner plugin",
         fmt::format("NCCL 2.{}, as the platform's software.nccl.version says. collsim's plugin serves 2.22 to 2.32.",
                     release),
-        {"no GPU has run collsim's plugin, so try it with nccl-tests first. The rules follow NCCL's choices, not "
-         "RCCL's. It takes the place of any other tuner, such as a cloud's own, and every rank must be able to read "
+        {"no GPU has run collsim's plugin, so try it with nccl-tests first. It "
+         "takes the place of any other tuner, such as a cloud's own, and every rank must be able to read "
          "both files",
          "NCCL's example plugin reads this file too, but then forces a choice on every call, tuned or not, which can "
          "slow jobs of other shapes. The copies in NCCL 2.27.5 to 2.29.7 crash"},
         fmt::format("export NCCL_TUNER_PLUGIN={} NCCL_TUNER_CONFIG_FILE={}",
                     has_plugin ? shell_word(options_.nccl_plugin) : "/path/of/libnccl-tuner-collsim.so",
                     options_.path_for_shell())};
+    if (is_amd(sets[0].selector.platform->node.gpu))
+      text.warnings.emplace_back("the plugin is written for NCCL's interface, and has not been tried with RCCL's");
     if (release < 22)
       text.warnings.emplace_back("NCCL before 2.22 cannot load collsim's plugin, and so ignores the rules");
     if (!has_plugin)

@@ -55,6 +55,11 @@ void NcclSoftware::declare(Keys& keys) {
   keys.add(section + "pxn", setup.pxn, as::flag(),
            "Whether a GPU may send through another GPU's NIC; false is NCCL_PXN_DISABLE=1");
   keys.add(section + "nvls.enabled", setup.nvls, as::flag(), "Whether NCCL may use NVLS; false is NCCL_NVLS_ENABLE=0");
+  keys.add(section + "symmetric.enabled", setup.symmetric, as::flag(),
+           "Whether the buffers are registered as symmetric windows, as with nccl-tests -R 2");
+  keys.add(section + "msccl", setup.msccl, as::flag(),
+           "Whether RCCL may use its all-pairs algorithms; false is RCCL_MSCCL_ENABLE=0");
+  keys.add(section + "tuner", setup.tuner, as::choice<NcclTuner>("tuner"), "A plugin that chooses before NCCL does");
   keys.add(section + "min_channels", setup.min_channels, as::integer(0, 1024), "NCCL_MIN_NCHANNELS; 0 is unset");
   keys.add(section + "max_channels", setup.max_channels, as::integer(0, 1024), "NCCL_MAX_NCHANNELS; 0 is unset");
   keys.add(section + "declared_latency", setup.declared_latency, as::time(),
@@ -94,6 +99,10 @@ void NcclSoftware::declare(Keys& keys) {
                    {.node_latency = Prior{delay, "500ns", "50us", "8us"},
                     .slice_overhead = Prior{delay, "50ns", "50us", "0.5us"},
                     .efficiency = Prior{share, "0.2", "1", "1"}});
+  keys.add(section + "symmetric.node_latency", symmetric.node_latency, as::time(),
+           "Added to each stage of a symmetric kernel", Prior{delay, "50ns", "50us"});
+  keys.add(section + "symmetric.channel_rate", symmetric.channel_rate, as::rate_or_unlimited(),
+           "The most that one of its thread blocks moves", Prior{rate, "5GB/s", "200GB/s"});
 }
 
 }  // namespace collsim

@@ -22,6 +22,10 @@ struct ProtocolCosts {
   double efficiency = 1;          ///< of the links within a domain, beyond the protocol's flags
 };
 
+/// A plugin that chooses before NCCL's cost model does.
+enum class NcclTuner { none, aws };
+constexpr auto names_of(NcclTuner /*tag*/) { return std::array{"none", "aws"}; }
+
 /// What sways NCCL's choices, as opposed to the time that they take.
 struct NcclSetup {
   int release = 30;  ///< of NCCL 2
@@ -32,6 +36,9 @@ struct NcclSetup {
   bool pxn = true;
   int min_channels = 0;  ///< 0 if unset, like the next
   int max_channels = 0;
+  NcclTuner tuner = NcclTuner::none;
+  bool symmetric = false;  ///< whether the buffers are registered as symmetric windows
+  bool msccl = true;
 
   /// Whether a GPU may send through a NIC that is nearer to another.
   bool relays() const { return pxn && release >= 12; }
@@ -50,6 +57,7 @@ struct NcclSoftware : Software {
   ProtocolCosts ll128;
   ProtocolCosts simple;
   ProtocolCosts nvls;
+  ProtocolCosts symmetric;
 
   void declare(Keys& keys) override;
 };

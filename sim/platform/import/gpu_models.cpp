@@ -16,11 +16,11 @@ constexpr GpuModel turing{"Turing", v100.base, 2, gigabytes_per_second(25), gen3
 constexpr GpuModel small_ampere{"GA10x or Ada", a100.base, 4, gigabytes_per_second(14), gen4};
 constexpr GpuModel other_blackwell{"a Blackwell other than B200", b200.base, 18, gigabytes_per_second(50), gen5};
 
-// At mi300x's efficiency of 0.75, the first three give the 24, 36 and 48 GB/s that RCCL plans with.
+// RCCL plans with three quarters of a link: 24, 36 and 48 GB/s for the first three.
 constexpr GpuModel other_amd{"an AMD GPU", "mi300x", 7, gigabytes_per_second(32), gen4, true};
-constexpr GpuModel mi200{"MI200", "mi300x", 7, gigabytes_per_second(48), gen4, true};
+constexpr GpuModel mi200{"MI200", "parts/mi200", 7, gigabytes_per_second(48), gen4, true};
 constexpr GpuModel mi300{"MI300", "mi300x", 7, gigabytes_per_second(64), gen5, true};
-constexpr GpuModel mi350{"MI350", "mi300x", 7, gigabytes_per_second(76.8), gen5, true};
+constexpr GpuModel mi350{"MI350", "mi355x", 7, gigabytes_per_second(76.8), gen5, true};
 
 }  // namespace
 

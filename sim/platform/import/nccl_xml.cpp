@@ -278,7 +278,7 @@ class TopologyReader {
           omit(part.detail, "gdr=\"0\" is not used: traffic to the network is not staged through host memory");
     for (const Part& nic : nics_) {
       if (nic.detail.attribute("coll").as_int() > 0)
-        omit(nic.detail, "coll=\"1\" is not used: the network does not reduce (CollNet)");
+        omit(nic.detail, "coll=\"1\" is not used: set fabric.sharp to true if your jobs enable CollNet");
       if (nic.detail.attribute("rail") || nic.detail.attribute("plane"))
         omit(nic.detail, "'rail' and 'plane' are not used; describe the network under 'fabric'");
       const double latency = nic.detail.attribute("latency").as_double();

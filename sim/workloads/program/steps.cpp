@@ -23,7 +23,7 @@ struct StepKeys {
     keys.add("compute", step.compute, as::time(), "How long each rank computes");
     keys.add("flops", step.flops, as::number(0, 1e24), "Or how much, at the device's rate");
     keys.add("collective", step.call.collective, as::collective(), "What each group runs");
-    keys.add("library", step.call.library, as::choice<Library>("library"), "Whose software runs it");
+    keys.add("library", step.call.library, as::library(), "Whose software runs it");
     keys.add("algorithm", std::ignore, as::unread(), "A name, or {name: NAME, ...parameters}");
     keys.add("size", step.call.size, as::size(), "The larger of a rank's two buffers");
     keys.add("count", step.call.count, as::count(), "The count argument of the library's call");

@@ -157,6 +157,7 @@ void apply_logged_choice(const NcclRun& run, const NcclRow& read, Row& row) {
     return;
   row.facts["algorithm.name"] = "nccl-" + lower_case(choice.algorithm);
   row.facts["algorithm.protocol"] = lower_case(choice.protocol);
+  if (row.facts["algorithm.name"].starts_with("nccl-collnet")) row.setup["fabric.sharp"] = "true";
   if (choice.channels) row.settings["channels"] = std::to_string(*choice.channels);
   std::erase_if(row.ignored, [](const std::string& what) { return what.ends_with("not a single choice)"); });
 }

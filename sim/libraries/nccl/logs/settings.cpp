@@ -104,8 +104,7 @@ void apply_channels(Facts& variables, Row& row) {
 
 const Dialect nccl_dialect{.suites = {&nccl_tests_suite},
                            .variable_prefixes = {"NCCL_", "RCCL_", "MSCCL_", "OFI_NCCL_", "SHARP_", "FI_"},
-                           .default_values = {{"NCCL_COLLNET_ENABLE", "0"},
-                                              {"NCCL_P2P_DISABLE", "0"},
+                           .default_values = {{"NCCL_P2P_DISABLE", "0"},
                                               {"NCCL_SHM_DISABLE", "0"},
                                               {"NCCL_IB_DISABLE", "0"},
                                               {"NCCL_BUFFSIZE", "4194304"},
@@ -128,6 +127,8 @@ void apply_nccl_options(const NcclOptions& options, Row& row) {
   if (const int64_t gpus = value_of("-g"); gpus > 0 && gpus <= 1024)
     row.setup[nccl_section + "gpus_per_thread"] = std::to_string(gpus);
 
+  if (value_of("-R") > 1) row.setup[nccl_section + "symmetric.enabled"] = "true";
+
   const int64_t average = value_of("-a", 1);
   const bool is_root = average == 0 && integer_in(fact_of(row, "root")) <= 0;
   if (average == 3 || is_root) row.facts["timing"] = is_root ? "root" : "max";
@@ -139,7 +140,6 @@ void apply_nccl_options(const NcclOptions& options, Row& row) {
   ignore_if(value_of("-I") != 0, "the timing of each iteration (-I)");
   ignore_if(value_of("-C") != 0, "the host's time in place of the GPU's (-C 1)");
   ignore_if(value_of("-R") == 1, "registered buffers (-R 1)");
-  ignore_if(value_of("-R") > 1, "symmetric windows (-R 2)");
   ignore_if(value_of("-x") != 0, "a CTA policy that may use the copy engines (-x)");
   ignore_if(value_of("-D") != 0, "the test's own kernel (-D)");
 }
@@ -150,11 +150,15 @@ void apply_nccl_variables(Facts variables, Row& row) {
   };
   apply_choices(variables, row);
   if (const auto nvls = take_number(variables, "NCCL_NVLS_ENABLE", 2)) set_flag("nvls.enabled", *nvls != 0);
+  if (take_number(variables, "NCCL_COLLNET_ENABLE", 1) == 1) row.setup["fabric.sharp"] = "true";
+  if (take_number(variables, "NCCL_WIN_ENABLE", 1) == 0) row.setup.erase(nccl_section + "symmetric.enabled");
+  if (const auto msccl = take_number(variables, "RCCL_MSCCL_ENABLE", 1)) set_flag("msccl", *msccl != 0);
   if (const auto disabled = take_number(variables, "NCCL_PXN_DISABLE", 1)) set_flag("pxn", *disabled == 0);
   if (const auto cross = take_number(variables, "NCCL_CROSS_NIC", 2)) {
     set_flag("cross_nic", *cross != 0);
     set_flag("prefer_cross_nic", *cross == 1);
   }
+  if (fact_of(row, "algorithm.name").starts_with("nccl-collnet")) row.setup["fabric.sharp"] = "true";
   apply_channels(variables, row);
   ignore_variables(variables, nccl_dialect, row);
 }
@@ -165,6 +169,7 @@ void apply_nccl_operation(const std::string& operation, Row& row) {
   row.operation = operation;
   const std::string dtype = fact_of(row, "dtype");
   const bool suits_switch = (operation == "min" || operation == "max") && dtype != "float32" && dtype != "float64";
+  if (operation != "avg") row.setup.erase(nccl_section + "symmetric.enabled");
   if (!suits_switch && may_run_nvls(row)) row.setup[nccl_section + "nvls.enabled"] = "false";
 }
 

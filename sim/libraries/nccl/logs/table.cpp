@@ -83,15 +83,13 @@ void read_choice(const Line& line, NcclRun& run) {
 
 // One of NCCL's debugging messages.
 void read_message(const Line& line, NcclRun& run) {
-  constexpr std::array<std::pair<const char*, const char*>, 8> signs{
-      {{"[Symmetric]", "NCCL's symmetric kernels"},
-       {"[Copy Engine]", "NCCL's use of the copy engines"},
+  constexpr std::array<std::pair<const char*, const char*>, 6> signs{
+      {{"[Copy Engine]", "NCCL's use of the copy engines"},
        {"[Hierarchical CE]", "NCCL's use of the copy engines"},
        {"TUNER/Plugin: Using", "the choices of a tuner plugin"},
        {"Opened tuner", "the choices of a tuner plugin"},
        {"Successfully loaded external tuner", "the choices of a tuner plugin"},
-       {"Using network Socket", "NCCL's use of TCP sockets"},
-       {"Connected CollNet", "CollNet"}}};
+       {"Using network Socket", "NCCL's use of TCP sockets"}}};
   for (const auto& [sign, what] : signs)
     if (line.has(sign) && !line.has("internal tuner")) run.ignored.insert(what);
   if (const std::string_view name = line.after("NCCL INFO "); line.has(std::string(name) + " set by environment to "))
@@ -99,6 +97,8 @@ void read_message(const Line& line, NcclRun& run) {
   else if (name.starts_with("NCCL_") && line.has(std::string(name) + " set to "))
     run.invocation.variables[std::string(name)] = line.after(" set to ");
   if (line.has(" Bytes -> Algo ")) read_choice(line, run);
+  if (line.has("[Symmetric]")) run.setup["software.nccl.symmetric.enabled"] = "true";
+  if (line.has("Connected CollNet")) run.setup["fabric.sharp"] = "true";
   if (line.has("NVLS multicast support is not available")) run.setup["software.nccl.nvls.enabled"] = "false";
   if (const std::string_view latency = line.after("Internode latency set at "); number_in(latency) >= 0)
     run.setup["software.nccl.declared_latency"] = std::string(latency) + "us";

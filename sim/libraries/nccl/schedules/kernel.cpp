@@ -42,10 +42,11 @@ uint32_t TraitsTable::on_rail(int rail) {
   return entry->second;
 }
 
-uint32_t TraitsTable::through_switch(const std::vector<Rank>& group) {
+uint32_t TraitsTable::through_switch(const std::vector<Rank>& group, int rail) {
   Traits traits = common_;
-  traits.transport = nvls_transport;
   traits.group = group;
+  traits.rail = rail;
+  if (!traits.is_in_fabric()) traits.transport = nvls_transport;
   return schedule_.add(std::move(traits));
 }
 

@@ -39,7 +39,8 @@ class TraitsTable {
   TraitsTable(Schedule& schedule, Traits common) : schedule_(schedule), common_(std::move(common)) {}
 
   uint32_t on_rail(int rail);
-  uint32_t through_switch(const std::vector<Rank>& group);
+  /// That of the node, or with a rail those of the fabric.
+  uint32_t through_switch(const std::vector<Rank>& group, int rail);
 
  private:
   Schedule& schedule_;

@@ -22,6 +22,7 @@ Order switch_order(int gpus, int first, bool one_node) {
 }
 
 std::vector<Order> orders_in(const Node& node, const Search& search, const Machine& machine, bool chains) {
+  if (!node.orders.empty()) return node.orders;
   const int gpus = static_cast<int>(node.ranks.size());
   const bool one_node = search.node_count() == 1;
   std::vector<Order> orders;

@@ -79,7 +79,7 @@ void Pipeline::run(const Kernel& kernel, const Launch& launch, const Bundle& bun
       const Hop& hop = hops_[h];
       Operation operation = part_of(hop.whole, bundle.widened(portions[p].range));
       if (h == own_traits.size())
-        own_traits.push_back(hop.group.empty() ? table.on_rail(hop.rail) : table.through_switch(hop.group));
+        own_traits.push_back(hop.group.empty() ? table.on_rail(hop.rail) : table.through_switch(hop.group, hop.rail));
       operation.traits = own_traits[h];
       const OpId op = schedule.add(operation);
       if (p > 0) {

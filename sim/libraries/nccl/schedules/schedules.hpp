@@ -11,8 +11,11 @@ void ring(Builder& b, const Problem& problem);
 /// Broadcast and reduce, along the ring from or to the root.
 void chain(Builder& b, const Problem& problem);
 void tree(Builder& b, const Problem& problem);
-/// Allreduce on any number of nodes; allgather and reduce-scatter on one.
+/// Allreduce on one node, or on several whose fabric sums; allgather and reduce-scatter on one.
 void nvls(Builder& b, const Problem& problem);
+void nvls_tree(Builder& b, const Problem& problem);
+void collnet_direct(Builder& b, const Problem& problem);
+void collnet_chain(Builder& b, const Problem& problem);
 void pat(Builder& b, const Problem& problem);
 /// Alltoall, gather, scatter and sendrecv.
 void send_recv(Builder& b, const Problem& problem);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "libraries/nccl/implementation.hpp"
 #include "libraries/nccl/software.hpp"
 #include "platform/software.hpp"
 
@@ -210,6 +211,52 @@ double fastest(const std::vector<double>& list, double otherwise, Fits fits) {
   return speed == list.end() ? otherwise : *speed;
 }
 
+// A head is a GPU with a NIC of its own.
+int count_heads(const Search& search) {
+  size_t heads = most_paths;
+  for (const Node& node : search.nodes)
+    heads = std::min({heads, node.ranks.size(), search.node_count() == 1 ? heads : node.entries.size()});
+  return static_cast<int>(heads);
+}
+
+int count_nvls_channels(const Search& search, const Machine& machine) {
+  const int release = search.setup.release;
+  if (search.generation < Gpu::blackwell) return 16;
+  if (search.node_count() == 1) return release < 27 ? 32 : 24;
+  const bool has_fast_nics = machine.node.nic_rate > gigabytes_per_second(50);
+  return release < 30 || search.node_count() == 2 || (has_fast_nics && search.gpus > 8) ? 32 : 24;
+}
+
+void find_nvls(Search& search, const Budget& budget, const Machine& machine) {
+  const bool one_node = search.node_count() == 1;
+  const bool multicasts = std::ranges::all_of(
+      search.nodes, [&](const Node& node) { return node.ranks.size() > 1 && outline_of(node, machine).multicast; });
+  if (!search.setup.nvls || !multicasts || search.setup.release < (one_node ? 17 : 18)) return;
+  const std::vector<double> list = speeds(search.generation, one_node);
+  Packing& nvls = search.nvls;
+  nvls.paths = count_heads(search);
+  const auto fits_nic = [&](double x) { return one_node || x <= budget.nic(); };
+  nvls.intra =
+      fastest(list, list.back(), [&](double x) { return x * (nvls.paths + 1) <= budget.port() && fits_nic(x); });
+  nvls.inter = fastest(list, list.back(), [&](double x) { return x <= 2 * nvls.intra && fits_nic(x); });
+  search.nvls_channels = count_nvls_channels(search, machine);
+}
+
+// The fabric's switches sum the same buffer on every node, so either all nodes have summed locally or none has.
+void find_collnet(Search& search, const Budget& budget, const Machine& machine) {
+  const int pod = machine.slots[0].pod;
+  search.has_collnet =
+      machine.fabric_reduces && search.node_count() > 1 &&
+      std::ranges::all_of(machine.slots, [&](const Slot& slot) { return slot.pod == pod; }) &&
+      std::ranges::all_of(search.nodes, [&](const Node& node) { return (node.ranks.size() > 1) == (search.gpus > 1); });
+  if (!search.has_collnet || budget.port() == 0) return;
+  const std::vector<double> list = speeds(search.generation, false);
+  Packing& direct = search.collnet;
+  direct.paths = count_heads(search);
+  direct.inter = fastest(list, list.back(), [&](double x) { return x <= budget.nic(); });
+  direct.intra = fastest(list, list.back(), [&](double x) { return x <= 2 * direct.inter; });
+}
+
 }  // namespace
 
 std::vector<std::vector<Rate>> pair_rates_of(const Node& node, const Machine& machine) {
@@ -224,10 +271,23 @@ std::vector<std::vector<Rate>> pair_rates_of(const Node& node, const Machine& ma
   return rates;
 }
 
+bool is_full_mesh(const std::vector<std::vector<Rate>>& pair_rates) {
+  for (size_t from = 0; from < pair_rates.size(); ++from)
+    for (size_t to = 0; to < from; ++to)
+      if (pair_rates[from][to] == Rate()) return false;
+  return !pair_rates.empty();
+}
+
+void Search::set_channels(int wanted) {
+  if (setup.max_channels > 0) wanted = std::min(wanted, setup.max_channels);
+  channels = std::min(channel_limit, std::max(wanted, setup.min_channels));
+}
+
 Search::Search(const Problem& problem) : Search(problem.machine, problem.software->get<NcclSoftware>().setup) {}
 
 Search::Search(const Machine& machine, const NcclSetup& nccl)
-    : setup(nccl), generation(machine.node.gpu == Gpu::none ? Gpu::ampere : machine.node.gpu) {
+    : setup(nccl),
+      generation(machine.node.gpu == Gpu::none || is_amd(machine.node.gpu) ? Gpu::ampere : machine.node.gpu) {
   for (const std::vector<Rank>& ranks : machine.groups_by(&Slot::domain))
     nodes.push_back({ranks, entries_of(ranks, machine)});
   if (!machine.unlike_nodes.empty()) align_entries(nodes);
@@ -249,22 +309,15 @@ Search::Search(const Machine& machine, const NcclSetup& nccl)
   plain_tree = gpus == 1 || (generation >= Gpu::hopper && !one_node && emptiest.ranks.size() <= 8 &&
                              !gpus_share_nics(fullest, machine));
 
-  channels = 2 * ring.paths;
-  if (generation >= Gpu::hopper && !one_node && ring.intra > 45 && channels < 16) channels *= 2;
-  if (setup.max_channels > 0) channels = std::min(channels, setup.max_channels);
-  channels = std::min(most_channels, std::max(channels, setup.min_channels));
+  const bool doubles = generation >= Gpu::hopper && !one_node && ring.intra > 45 && ring.paths < 8;
+  set_channels((doubles ? 4 : 2) * ring.paths);
   if (!one_node) find_nic_paths(*this, machine);
-
-  const bool multicasts =
-      std::ranges::all_of(nodes, [&](const Node& node) { return outline_of(node, machine).multicast; });
-  if (!setup.nvls || !multicasts || emptiest.ranks.size() == 1 || setup.release < (one_node ? 17 : 18)) return;
-  nvls.paths = std::min(most_paths, static_cast<int>(emptiest.ranks.size()));
-  if (!one_node)
-    for (const Node& node : nodes) nvls.paths = std::min(nvls.paths, static_cast<int>(node.entries.size()));
-  nvls.intra = fastest(list, list.back(), [&](double x) { return x * (nvls.paths + 1) <= budget.port(); });
-  nvls.inter =
-      fastest(list, list.back(), [&](double x) { return x <= 2 * nvls.intra && (one_node || x <= budget.nic()); });
-  nvls_channels = generation < Gpu::blackwell ? 16 : one_node ? 24 : 32;
+  find_nvls(*this, budget, machine);
+  find_collnet(*this, budget, machine);
+  has_pat = gpus == 1 && setup.release >= 23;
+  has_symmetric_kernels =
+      one_node && setup.release >= 27 && (budget.port() > 0 || is_full_mesh(pair_rates_of(fullest, machine)));
+  implementation_on(machine).amend(*this, machine);
 }
 
 }  // namespace collsim::nccl

@@ -7,7 +7,8 @@
 
 namespace collsim::nccl {
 
-constexpr int most_channels = 64;
+/// Of any implementation; a search has its own limit.
+constexpr int most_channels = 128;
 
 /// How a GPU reaches a NIC, from the best way to the worst.
 enum class NicPath {
@@ -35,10 +36,15 @@ struct Entry {
 struct Node {
   std::vector<Rank> ranks;
   std::vector<Entry> entries;
+  /// By path, as indices into `ranks`, if the library has them built in and so does not search.
+  std::vector<std::vector<int>> orders;
 };
 
 /// Of the direct links between the node's ranks; empty without a mesh.
 std::vector<std::vector<Rate>> pair_rates_of(const Node& node, const Machine& machine);
+
+/// Whether a link joins each pair of those directly.
+bool is_full_mesh(const std::vector<std::vector<Rate>>& pair_rates);
 
 /// What NCCL's topology search finds for a communicator. It counts only the GPUs in use.
 struct Search {
@@ -46,18 +52,28 @@ struct Search {
   explicit Search(const Problem& problem);
 
   int node_count() const { return static_cast<int>(nodes.size()); }
+  /// Sets `channels` to that many, within the setup's bounds and `channel_limit`.
+  void set_channels(int wanted);
 
   NcclSetup setup;
   std::vector<Node> nodes;
-  int gpus = 0;  ///< of the fullest node
-  Gpu generation = Gpu::ampere;
+  int gpus = 0;                  ///< of the fullest node
+  Gpu generation = Gpu::ampere;  ///< NVIDIA's, by which the search plans
   bool has_nvlink = false;
   Packing ring;
   Packing tree;
-  Packing nvls;             ///< its paths are the heads; none where the switch cannot reduce
+  Packing nvls;     ///< its paths are the heads; none where the switch cannot reduce
+  Packing collnet;  ///< likewise for CollNet's direct algorithm; none without SHARP or a switch in the node
+  bool has_collnet = false;
+  bool has_pat = false;
+  bool has_symmetric_kernels = false;
   bool plain_tree = false;  ///< whether both child nodes attach to the first GPU
   int channels = 0;
   int nvls_channels = 0;
+  bool shrinks_tree_chunks = setup.release <= 18;  ///< so that a deep Simple tree fills sooner
+  int channel_limit = 64;
+  int block_threads = nccl_block_threads;
+  Bytes ll_slot = 32_KiB;  ///< the payload of one slot of LL's FIFO
 };
 
 }  // namespace collsim::nccl
