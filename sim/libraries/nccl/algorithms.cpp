@@ -227,7 +227,8 @@ Algorithm send_recv_entry(Collective collective) {
     algorithm.parameters.push_back(Parameter::one_of("replay", {"stream", "chunks"}, "stream",
                                                      "chunks gives every send its own latency, which is slow"));
   algorithm.conditions = {channels_exist()};
-  if (collective == alltoall || collective == sendrecv) algorithm.conditions.push_back(separate_buffers());
+  if (definition_of(collective).has_block_per_pair() || collective == sendrecv)
+    algorithm.conditions.push_back(separate_buffers());
   return algorithm;
 }
 
@@ -285,7 +286,7 @@ std::vector<Algorithm> nccl_algorithms() {
   std::ranges::move(symmetric_algorithms(), std::back_inserter(all));
   for (const Collective collective : {allreduce, allgather, reduce_scatter, broadcast, reduce})
     all.push_back(selector(collective, collective_parameters(), choose_by_cost));
-  for (const Collective collective : {alltoall, gather, scatter, sendrecv}) {
+  for (const Collective collective : {alltoall, gather, scatter, sendrecv, allgatherv, gatherv, scatterv, alltoallv}) {
     all.push_back(send_recv_entry(collective));
     all.push_back(selector(collective, all.back().parameters, choose_send_recv));
   }

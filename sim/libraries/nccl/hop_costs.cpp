@@ -11,8 +11,8 @@ namespace {
 
 class SlicePricer {
  public:
-  SlicePricer(const Platform& platform, const NcclSoftware& nccl, const Traits& traits, Bytes slice)
-      : platform_(platform), nccl_(nccl), traits_(traits), slice_(slice) {}
+  SlicePricer(const Platform& platform, const NcclSoftware& nccl, const Traits& traits, Bytes slice, bool spans_network)
+      : platform_(platform), nccl_(nccl), traits_(traits), slice_(slice), spans_network_(spans_network) {}
 
   // Simple and NVLS fence each slice, and pass it on only when it is whole.
   SliceCosts fenced() const {
@@ -27,8 +27,7 @@ class SlicePricer {
 
   // Under LL and LL128, a block waits for the flags of each batch, however empty; its rate covers those waits.
   SliceCosts flagged() const {
-    const bool spans_network = platform_.nodes() > platform_.spec().node.domain;
-    if (!is_ll() || traits_.threads == 0 || !spans_network) {
+    if (!is_ll() || traits_.threads == 0 || !spans_network_) {
       const Seconds waits = overhead() + node_latency() * batches();
       return {waits, bytes() / costs_.efficiency, std::max(Seconds(), copying() - waits)};
     }
@@ -95,6 +94,7 @@ class SlicePricer {
   const NcclSoftware& nccl_;
   const Traits& traits_;
   Bytes slice_;
+  bool spans_network_;  ///< the job does
   double scale_ = platform_.spec().software->delay_scale;
   size_t protocol_ = nccl::index_of(traits_.transport);
   const ProtocolCosts& costs_ =
@@ -104,7 +104,7 @@ class SlicePricer {
 }  // namespace
 
 SliceCosts HopPricer::slice_costs(const Operation& op, Bytes slice) const {
-  const SlicePricer pricer(platform_, nccl_, schedule_.traits_of(op), slice);
+  const SlicePricer pricer(platform_, nccl_, schedule_.traits_of(op), slice, spans_network_);
   const std::vector<Slot>& slots = platform_.machine().slots;
   if (slots[op.from].domain != slots[op.to].domain || schedule_.traits_of(op).is_in_fabric())
     return pricer.networked(op.from);

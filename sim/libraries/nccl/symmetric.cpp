@@ -31,7 +31,7 @@ bool has_kernel(const SymmetricKernel& kernel, Collective collective) {
 }
 
 bool suits_type(const Call& call) {
-  return call.collective == Collective::allgather || (!call.is_integer && call.element <= 4_B);
+  return call.collective == Collective::allgather || (!call.has_integers && call.element <= 4_B);
 }
 
 double softplus(double x) { return x > 30 ? x : std::log1p(std::exp(x)); }

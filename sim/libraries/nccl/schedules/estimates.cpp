@@ -234,7 +234,7 @@ Seconds estimate(Method method, const Problem& problem, const Search& search) {
   const Call& call = problem.call;
   const Model model(method, problem, search);
   const bool is_lossy = method.pattern == Pattern::ring && call.ranks > 8 && call.definition().sums &&
-                        call.element == 1_B && !call.is_integer;
+                        call.element == 1_B && !call.has_integers;
   return (microseconds(model.latency()) + call.size() / gigabytes_per_second(model.bandwidth())) *
          (is_lossy ? 1024 : 1);
 }
