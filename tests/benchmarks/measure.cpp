@@ -33,8 +33,7 @@ Cost run_once(const std::string& command) {
   rusage usage{};
   wait4(pid, &status, 0, &usage);
   if (status != 0) throw std::runtime_error(command + " failed:\n" + output);
-  return {seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), 1_KiB * usage.ru_maxrss,
-          output};
+  return {seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), 1_KiB * usage.ru_maxrss, output};
 }
 
 Cost best_of(int runs, Seconds patience, const std::string& command) {

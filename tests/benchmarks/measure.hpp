@@ -9,7 +9,7 @@ namespace collsim::bench {
 /// What a command cost, with the processes that it started.
 struct Cost {
   Seconds cpu;  ///< user and system
-  Bytes peak;  ///< resident, of the largest process
+  Bytes peak;   ///< resident, of the largest process
   std::string output;
 };
 

@@ -48,9 +48,8 @@ class HopPricer {
   const Schedule& schedule_;
   const Platform& platform_;
   const NcclSoftware& nccl_ = platform_.spec().software->get<NcclSoftware>();
-  const bool spans_network_ = std::ranges::any_of(platform_.machine().slots, [&](const Slot& slot) {
-    return slot.domain != platform_.machine().slots[0].domain;
-  });
+  const bool spans_network_ = std::ranges::any_of(
+      platform_.machine().slots, [&](const Slot& slot) { return slot.domain != platform_.machine().slots[0].domain; });
   using Key = std::tuple<Rank, Rank, uint32_t, Count, Action>;
   std::optional<Key> latest_key_;
   HopCosts latest_;
