@@ -23,14 +23,14 @@ void PricedRound::price(const ScheduledOp& op, Message& message) {
   message.weight = flow.weight;
   message.cap = flow.cap;
   message.links.resize(flow.bytes > 0 ? flow.resources.size() : 0, boost::container::default_init);
-  Rate rate = flow.cap;
+  double rate = flow.cap.value();  // std::min would keep a Rate in memory
   for (size_t i = 0; i < message.links.size(); ++i) {
     message.links[i] = flow.resources[i];
-    rate = std::min(rate, platform_.capacities()[flow.resources[i]]);
+    rate = std::min(rate, platform_.capacities()[flow.resources[i]].value());
   }
-  message.rate = rate;
-  message.duration = flow.bytes > 0 ? Seconds(flow.bytes / rate.value()) : Seconds();
-  has_plain_flows_ &= moved.beside.bytes == 0 && (message.links.empty() || rate < unlimited);
+  message.rate = Rate(rate);
+  message.duration = flow.bytes > 0 ? Seconds(flow.bytes / rate) : Seconds();
+  has_plain_flows_ &= moved.beside.bytes == 0 && (message.links.empty() || Rate(rate) < unlimited);
 }
 
 }  // namespace collsim::rounds

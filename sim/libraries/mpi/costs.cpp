@@ -88,8 +88,9 @@ Seconds MpiCosts::buffering(const ScheduledOp& op) const {
 }
 
 Transfer MpiCosts::transfer(const ScheduledOp& op) {
-  if (!schedule_.is_two_sided(op)) return CostModel::transfer(op);
-  Transfer message = plain_transfer(op);
+  const bool is_message = schedule_.is_two_sided(op);
+  Transfer message = is_message ? plain_transfer(op) : CostModel::transfer(op);
+  if (!is_message) return message;
   message.latency = latency(op, message.latency);
   limit(op, message.flow);
   return message;
