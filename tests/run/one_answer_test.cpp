@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "run/critical_path.hpp"
 #include "schedule/formats/yaml_writer.hpp"
+#include "schedule/limits.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 
@@ -27,6 +28,12 @@ struct Question {
   }
 };
 
+// A large vector in small segments would take minutes to write out and read back.
+bool is_small(const std::string& arguments) {
+  const ScheduleUseScope limit({.most_operations = 30'000});
+  return error_of([&] { prepare(request_of(arguments)); }).empty();
+}
+
 std::vector<Question> questions(int nodes, int most_per_node, const std::string& more) {
   std::vector<Question> all;
   uint64_t draws = 0;
@@ -46,7 +53,7 @@ std::vector<Question> questions(int nodes, int most_per_node, const std::string&
             fmt::format("platform={} nodes={} ranks_per_node={} {}", platform, nodes, per_node, more), name_of(library),
             fmt::format("{{collective: {}, algorithm: {}, size: {}}}", name_of(algorithm.collective), algorithm.name,
                         (int64_t{96} + below(3)) << below(25))};
-        applies = refusal_of(question.alone()).empty();
+        applies = is_small(question.alone()) && refusal_of(question.alone()).empty();
         if (applies) all.push_back(question);
       }
     }
