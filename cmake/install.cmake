@@ -2,11 +2,12 @@ include(CMakePackageConfigHelpers)
 
 # sim/collsim.hpp, and what it includes.
 set(public_headers collsim algorithms/algorithm algorithms/registry algorithms/settings calibration/comparison
-  calibration/fit calibration/measurement core/error core/json core/keys core/names core/parse core/range core/resources
-  core/units core/value engine/options libraries/library libraries/release libraries/rules platform/calibration_record
-  platform/job platform/machine report/comparison report/formats report/tuning run/result_json run/simulate
-  schedule/builder schedule/call schedule/collective schedule/runs schedule/schedule schedule/sequencer schedule/uneven
-  sweep/runner sweep/shard tuning/table tuning/tune workloads/request workloads/result)
+  calibration/fit calibration/measurement core/error core/json core/keys core/names core/parse core/progress core/range
+  core/resources core/units core/value engine/options libraries/library libraries/release libraries/rules
+  platform/calibration_record platform/job platform/machine report/comparison report/formats report/tuning
+  run/result_json run/simulate schedule/builder schedule/call schedule/collective schedule/runs schedule/schedule
+  schedule/sequencer schedule/step_order schedule/uneven sweep/runner sweep/shard tuning/table tuning/tune
+  workloads/request workloads/result)
 list(TRANSFORM public_headers REPLACE ".+" "sim/\\0.hpp")
 target_sources(collsim INTERFACE FILE_SET HEADERS BASE_DIRS sim FILES ${public_headers})
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/json.hpp"
 #include "report/traced_run.hpp"
 
 namespace collsim {

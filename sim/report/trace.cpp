@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/json.hpp"
 #include "libraries/library.hpp"
 #include "run/activity.hpp"
 #include "schedule/limits.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 
