@@ -18,9 +18,7 @@ namespace {
 void check_call(const Schedule& schedule) {
   const std::optional<std::string> bad_layout = layout_fault(schedule.call);
   const Collective collective = schedule.call.collective;
-  const bool moves_ranges =
-      collective != Collective::summa && collective != Collective::custom && collective != Collective::barrier;
-  if (!bad_layout && moves_ranges && prove_by_rounds(schedule)) return;
+  if (!bad_layout && schedule.call.definition().has_size() && prove_by_rounds(schedule)) return;
   try {
     check_slices(schedule);
     const Order order(schedule);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-
 #include <memory_resource>
+
 #include "check/content.hpp"
 
 namespace collsim {

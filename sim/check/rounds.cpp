@@ -7,7 +7,7 @@
 namespace collsim {
 namespace {
 
-bool overlap(Range a, Range b) { return a.begin < b.end && b.begin < a.end; }
+bool overlap(Range a, Range b) { return !intersection(a, b).empty(); }
 
 class RoundProof {
  public:

@@ -9,6 +9,7 @@
 #include "core/progress.hpp"
 #include "engine/operation_pages.hpp"
 #include "engine/program_control.hpp"
+#include "schedule/program.hpp"
 
 namespace collsim {
 namespace {
@@ -88,13 +89,6 @@ struct LaneWork {
   Seconds time;
   Seconds more;  ///< after an issue, the lane's further work; else the task's further wait
 };
-
-double operations_run(const Program& program) {
-  double operations = 0;
-  for (const GroupCall& call : program.calls)
-    operations += static_cast<double>(call.operations.size()) * static_cast<double>(call.times);
-  return operations;
-}
 
 class Executor : Engine::Listener, ProgramControl::Listener {
  public:

@@ -16,8 +16,7 @@ struct Conditions {
 };
 
 /// Turns a schedule's operations into an engine's delays and flows, and runs them. Work that reaches a lane at one
-/// moment takes it in the order of the rank's operations. Throws
-/// CheckError on a deadlock.
+/// moment takes it in the order of the rank's operations. Throws CheckError on a deadlock.
 Timeline execute(const Schedule& schedule, const Platform& platform, const Costs& costs, const Conditions& conditions,
                  Engine& engine);
 

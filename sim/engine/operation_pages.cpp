@@ -1,9 +1,24 @@
 #include "engine/operation_pages.hpp"
 
+#include <algorithm>
 #include <numeric>
+
 #include "schedule/traffic.hpp"
 
 namespace collsim {
+namespace {
+
+// The price is added, unless one of the latest equals it.
+uint32_t place_of(const OperationPages::Price& price, std::vector<OperationPages::Price>& prices) {
+  constexpr size_t most_searched = 8;
+  const auto latest = std::span(prices).last(std::min(most_searched, prices.size()));
+  if (const auto equal = std::find(latest.rbegin(), latest.rend(), price); equal != latest.rend())
+    return static_cast<uint32_t>(&*equal - prices.data());
+  prices.push_back(price);
+  return static_cast<uint32_t>(prices.size() - 1);
+}
+
+}  // namespace
 
 OperationPages::OperationPages(const Schedule& schedule, const Costs& costs, Timeline& timeline)
     : schedule_(schedule),
@@ -53,12 +68,7 @@ void OperationPages::add(const ScheduledOp& op, Page& page) {
   const Price price{overheads_.of(op),          moved.latency,          landing,
                     part_for(moved.flow),       part_for(moved.beside), moved.flow.weight,
                     schedule_.is_two_sided(op), op.count > 0,           op.action == Action::compute};
-  constexpr size_t most_searched = 8;
-  size_t index = page.prices.size();
-  for (size_t i = index; i > 0 && i + most_searched > index && index == page.prices.size(); --i)
-    if (page.prices[i - 1] == price) index = i - 1;
-  if (index == page.prices.size()) page.prices.push_back(price);
-  page.operations.push_back({op.from, op.to, static_cast<uint32_t>(index), first_link});
+  page.operations.push_back({op.from, op.to, place_of(price, page.prices), first_link});
 
   if (op.is_local()) return;
   const int tier = model.count_on_links(op, moved, static_cast<double>(schedule_.times(op)), timeline_.link_bytes);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "schedule/program.hpp"
+
 namespace collsim {
 namespace {
 
@@ -13,10 +15,8 @@ double repeated_operations(const Request& request) {
   if (request.takes_algorithm()) return 0;
   const Result result = simulate(request, {.check = false, .replay = false, .keep = true});
   if (!result.is_done()) return 0;
-  double operations = 0;
-  for (const GroupCall& call : result.run->work->schedule.program.calls)
-    operations += static_cast<double>(call.operations.size()) * static_cast<double>(call.times - 1);
-  return operations;
+  const Schedule& schedule = result.run->work->schedule;
+  return schedule.is_program() ? operations_run(schedule.program) - static_cast<double>(schedule.operations.size()) : 0;
 }
 
 }  // namespace

@@ -200,11 +200,15 @@ void for_each_call(const Schedule& program,
       visit(step, program.program.calls[call], reader.next(call));
 }
 
-Schedule without_loops(const Schedule& program) {
+double operations_run(const Program& program) {
   double operations = 0;
-  for (const GroupCall& call : program.program.calls)
+  for (const GroupCall& call : program.calls)
     operations += static_cast<double>(call.operations.size()) * static_cast<double>(call.times);
-  require_operations_fit(operations, Collective::custom);
+  return operations;
+}
+
+Schedule without_loops(const Schedule& program) {
+  require_operations_fit(operations_run(program.program), Collective::custom);
   return LoopExpander(program).run();
 }
 

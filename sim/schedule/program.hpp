@@ -38,6 +38,9 @@ Schedule computation(int ranks, Seconds duration);
 void for_each_call(const Schedule& program,
                    const std::function<void(const ProgramStep&, const GroupCall&, const Schedule&)>& visit);
 
+/// In one iteration, with every repeat of its loops.
+double operations_run(const Program& program);
+
 /// The same program with every loop written out. Throws TooLarge.
 Schedule without_loops(const Schedule& program);
 

@@ -2,11 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <optional>
 #include "schedule/call.hpp"
 #include "schedule/runs.hpp"
 

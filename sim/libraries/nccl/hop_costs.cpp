@@ -1,6 +1,7 @@
 #include "libraries/nccl/hop_costs.hpp"
 
 #include <utility>
+
 #include "libraries/library.hpp"
 #include "libraries/nccl/software.hpp"
 #include "platform/software.hpp"

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "algorithms/patterns.hpp"
 #include "libraries/nccl/schedules/kernel.hpp"
 #include "schedule/limits.hpp"
 
@@ -26,23 +27,22 @@ class AllPairsWriter {
 
   void allgather() {
     for (const Rank from : b_.ranks())
-      spread(from, b_.input(from), [&](Rank to) { return b_.output(to)[b_.call().received_block(from, to)]; });
+      spread(from, b_.input(from), [&](Rank to) { return textbook::target_of(b_, from, to); });
   }
 
   void reduce_scatter() {
     for (const Rank to : b_.ranks())
       sum(
-          to, [&](Rank from) { return b_.input(from)[b_.call().sent_block(from, to)]; }, b_.output(to));
+          to, [&](Rank from) { return textbook::source_of(b_, from, to); }, b_.output(to));
   }
 
   void alltoall() {
     for (const Rank from : b_.ranks())
       for (const Rank to : b_.ranks())
         if (from == to)
-          b_.copy(b_.input(from)[b_.call().sent_block(from, to)], b_.output(to)[b_.call().received_block(from, to)]);
+          textbook::send_block(b_, from, to);
         else
-          add(Operation::copy(b_.input(from)[b_.call().sent_block(from, to)],
-                              b_.output(to)[b_.call().received_block(from, to)]));
+          add(Operation::copy(textbook::source_of(b_, from, to), textbook::target_of(b_, from, to)));
   }
 
   // The switch's sums load a port one way and its multicasts the other, so there slices let the two overlap.

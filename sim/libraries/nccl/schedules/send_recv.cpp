@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "algorithms/patterns.hpp"
 #include "libraries/nccl/schedules/kernel.hpp"
 #include "libraries/nccl/schedules/schedules.hpp"
 #include "platform/network.hpp"
@@ -184,8 +185,8 @@ void send_recv(Builder& b, const Problem& problem) {
     for (int round = 0; round < b.size(); ++round) {
       const Rank to = order.peer(place, round);
       if (!sends_to(b, from, to)) continue;
-      const Span source = b.input(from)[b.call().sent_block(from, to)];
-      const Span target = b.output(to)[b.call().received_block(from, to)];
+      const Span source = textbook::source_of(b, from, to);
+      const Span target = textbook::target_of(b, from, to);
       if (from == to) own_copy = copy_own_block(b, source, target);
       if (from == to || source.count == 0) continue;
 
