@@ -22,6 +22,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 include(cmake/unity.cmake)
 include(cmake/embed.cmake)
@@ -34,13 +35,15 @@ target_include_directories(collsim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_compile_features(collsim PUBLIC cxx_std_20)
 target_link_libraries(collsim
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::SimGrid PkgConfig::NLopt $<BUILD_INTERFACE:Boost::headers> pugixml::pugixml yaml-cpp)
+  PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen> pugixml::pugixml yaml-cpp)
 set(common_headers <algorithm> <functional> <map> <memory> <optional> <string> <vector> <fmt/core.h> <nlohmann/json.hpp>)
 target_precompile_headers(collsim PRIVATE ${common_headers})
 unite_folders(collsim)
 # Each collective there has a `ring` or a `linear` of its own.
 file(GLOB textbook_sources sim/algorithms/*.cpp)
 set_source_files_properties(${textbook_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Eigen takes as long to compile as the rest of that folder.
+set_source_files_properties(sim/calibration/inference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(nccl-tuner-collsim MODULE plugin/nccl_tuner.c)
 

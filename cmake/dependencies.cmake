@@ -1,7 +1,6 @@
 # What the library links. Its own build reads this, and so does find_package(collsim).
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
-pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(public_headers collsim algorithms/algorithm algorithms/registry algorithms/settings calibration/comparison
   calibration/fit calibration/measurement core/error core/json core/keys core/names core/parse core/progress core/range
   core/resources core/units core/value engine/options libraries/library libraries/release libraries/rules
-  platform/calibration_record platform/job platform/machine report/comparison report/formats report/tuning
+  platform/calibration_record platform/job platform/machine report/comparison report/fit_summary report/formats report/tuning
   run/result_json run/simulate schedule/builder schedule/call schedule/collective schedule/runs schedule/schedule
   schedule/sequencer schedule/step_order schedule/uneven sweep/runner sweep/shard tuning/table tuning/tune
   workloads/request workloads/result)
@@ -38,5 +38,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "pkg-config, libsimgrid-dev, libfmt-dev, nlohmann-json3-dev, libpugixml-dev, libyaml-cpp-dev, libnlopt-dev")
+  "pkg-config, libsimgrid-dev, libfmt-dev, nlohmann-json3-dev, libpugixml-dev, libyaml-cpp-dev")
 include(CPack)

@@ -12,6 +12,7 @@
 #include "core/json.hpp"
 #include "libraries/library.hpp"
 #include "report/comparison.hpp"
+#include "report/fit_summary.hpp"
 #include "report/tuning.hpp"
 #include "run/result_json.hpp"
 #include "run/simulate.hpp"

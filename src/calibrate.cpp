@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "report/comparison.hpp"
+#include "report/fit_summary.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -24,9 +24,7 @@ Exit calibrate_logs(const CalibrateArguments& arguments) {
     warnings.print_new(so_far);
     fmt::print(stderr, "fitting {} rows\n", measurements.rows.size());
   };
-  const auto progress = [](int round, const std::vector<double>& ratios) {
-    fmt::print(stderr, "{}", fit_progress(round, ratios));
-  };
+  const auto progress = [](int round) { fmt::print(stderr, "round {}\n", round); };
   const Fit fit = calibrate(measurements, {arguments.jobs, on_start, progress});
   warnings.print_new(fit.warnings);
   emit(fitted_file(fit, arguments.output), arguments.output);

@@ -1,7 +1,6 @@
 #include <filesystem>
 #include <memory>
 
-#include "calibration/caveats.hpp"
 #include "core/files.hpp"
 #include "extensions.hpp"
 #include "output_lock.hpp"
@@ -101,8 +100,6 @@ Exit run(const RunArguments& arguments) {
 
   if (!arguments.shard.empty()) emit(shard_text(part, results), output);
   const Exit exit = arguments.shard.empty() ? deliver(results, arguments.destination) : status_of(results);
-  if (exit == Exit::done || exit == Exit::some_failed)
-    for (const std::string& caveat : calibration_caveats(points)) warn(caveat);
   if (arguments.shard.empty()) draw(points, results, arguments);
   say_if_interrupted("");
   if (journal) journal->mark_delivered();

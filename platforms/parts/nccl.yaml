@@ -7,6 +7,7 @@ software:
     call_overhead: 6.6us   # the base latency in NCCL's cost model
     launch_time: 4us       # a guess
     launch_time_per_channel: 0.1us  # a guess
+    proxy_time_per_peer: 3us        # a guess: half of what Perlmutter shows on Slingshot
     send_overhead: 1us     # a guess
     # Latencies are that model's for a ring's hop in a node and a tree's between nodes, less 0.5 us for NVLink's
     # own and 2 us for the network's.

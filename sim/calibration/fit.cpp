@@ -4,8 +4,14 @@
 
 #include <set>
 
+#include "calibration/comparison.hpp"
 #include "calibration/gpu_names.hpp"
+#include "calibration/known_machines.hpp"
+#include "calibration/probes.hpp"
+#include "calibration/residuals.hpp"
+#include "calibration/review.hpp"
 #include "calibration/search.hpp"
+#include "calibration/site_choices.hpp"
 #include "libraries/library.hpp"
 
 namespace collsim {
@@ -67,10 +73,11 @@ CalibrationRecord record_of(const std::vector<Trials::Row>& rows) {
   for (const Trials::Row& row : rows) {
     logs.insert(recorded_name(row.measured->where.file));
     libraries.insert(row.measured->point.effective_library());
-    nodes.insert(row.nodes);
+    nodes.insert(row.kind.nodes);
     sizes.insert(row.measured->size);
   }
-  return {{logs.begin(), logs.end()},
+  return {CalibrationScope::site,
+          {logs.begin(), logs.end()},
           {libraries.begin(), libraries.end()},
           *nodes.begin(),
           *nodes.rbegin(),
@@ -93,16 +100,50 @@ void warn_of_other_nodes(const std::vector<Measurement>& rows, Fit& fit) {
                     logged, base.name, usual));
 }
 
-void warn_of_outcome(Fit& fit) {
-  for (const auto& [reason, rows] : fit.left_out)
-    fit.warnings.push_back(fmt::format("left out {} rows: {}", rows, reason));
-  if (fit.record.min_nodes == fit.record.max_nodes)
-    fit.warnings.emplace_back(
-        "logs of one node count cannot tell a call's floor from a hop's latency; add another, or distrust small sizes "
-        "on other counts");
-  if (!fit.at_bounds.empty())
-    fit.warnings.push_back("the logs would take " + join(fit.at_bounds, ", ") +
-                           " out of bounds; check the base's bandwidths and wiring");
+// The search for one set of rows, which must outlive it.
+struct Attempt {
+  Attempt(const std::vector<Measurement>& rows, int jobs) : trials(rows, left_out, jobs), search(trials, variables()) {}
+
+  std::vector<FreeParameter> variables() const {
+    if (trials.rows().empty())
+      throw InputError("no row is left to fit" + (left_out.empty() ? "" : ": " + left_out.begin()->first));
+    std::vector<FreeParameter> found = variables_for(trials.rows());
+    learn_spreads(found, record_of(trials.rows()).logs);
+    return found;
+  }
+
+  std::map<std::string, int> left_out;
+  const Trials trials;
+  ParameterSearch search;
+};
+
+void add_values(const ParameterSearch& search, Fit& fit) {
+  for (size_t i = 0; i < search.variables().size(); ++i) {
+    const FreeParameter& variable = search.variables()[i];
+    if (!search.is_determined(i)) fit.record.undetermined.push_back(variable.key);
+    if (search.is_bound_active(i)) fit.at_bounds.push_back(variable.key);
+    if (search.has_moved(i))
+      fit.values.push_back({variable.key, variable.text_at(search.state().positions[i]), variable.written});
+  }
+}
+
+void conclude(Attempt& attempt, int jobs, Fit& fit) {
+  const Trials& trials = attempt.trials;
+  ParameterSearch& search = attempt.search;
+  search.reset_idle_variables();
+  const Probes probes(trials, jobs);
+  fit.held_back = probes.hold_back(search, search.ratios_with({}));
+  fit.ratios_after = search.ratios_with(search.values());
+  fit.left_out = attempt.left_out;
+  fit.record = record_of(trials.rows());
+  add_values(search, fit);
+  fit.record.residuals = residual_curves(trials.kinds(), fit.ratios_after, trials.every_row());
+  if (const std::vector<double> ratios = cross_validate(trials, search); !ratios.empty())
+    fit.record.error = std::min(1000.0, error_within(ratios, 0.5));
+  Probes::Outlook outlook = probes.outlook(search, fit.record.residuals);
+  fit.record.spreads = std::move(outlook.spreads);
+  fit.suggestions = std::move(outlook.suggestions);
+  review_fit(trials, fit);
 }
 
 }  // namespace
@@ -111,40 +152,30 @@ Fit calibrate(const Measurements& measurements, const FitOptions& options) {
   if (measurements.rows.empty()) throw InputError("there is no row to fit");
   if (!measurements.names_platform)
     throw InputError("calibrate needs platform=BASE, such as " + example_platform(measurements.suggested_platform));
-  Fit fit{.warnings = measurements.all_warnings()};
+  Fit fit{.platform = shared_platform(measurements.rows), .warnings = measurements.all_warnings()};
   warn_of_other_nodes(measurements.rows, fit);
   if (options.on_start) options.on_start(fit.warnings);
-  const Trials trials(measurements.rows, fit.left_out, options.jobs);
-  if (trials.rows().empty())
-    throw InputError("no row is left to fit" + (fit.left_out.empty() ? "" : ": " + fit.left_out.begin()->first));
-  fit.platform = shared_platform(measurements.rows);
-  fit.record = record_of(trials.rows());
+  int round = 0;
+  const auto converge = [&](ParameterSearch& search) {
+    for (bool goes_on = true; goes_on;) {
+      goes_on = search.run_round();
+      if (options.progress) options.progress(++round);
+    }
+  };
 
-  ParameterSearch search(trials, variables_for(trials.rows()));
-  fit.ratios_before = search.ratios_with({});
-  if (options.progress) options.progress(0, fit.ratios_before);
-  bool goes_on = true;
-  for (int round = 1; goes_on; ++round) {
-    goes_on = search.run_round();
-    if (options.progress) options.progress(round, search.state().ratios);
+  auto attempt = std::make_unique<Attempt>(measurements.rows, options.jobs);
+  fit.ratios_before = attempt->search.ratios_with({});
+  converge(attempt->search);
+  fit.choices = infer_site_choices(attempt->trials, attempt->search, options.jobs);
+  // The first fit bent its values to the wrong algorithms, so the second starts afresh.
+  std::vector<Measurement> rows;
+  if (!fit.choices.items.empty()) {
+    for (const Measurement& row : measurements.rows) rows.push_back(with_site_choices(row, fit.choices));
+    fit.choices = *rows[0].point.platform->written->find("software.choices");
+    attempt = std::make_unique<Attempt>(rows, options.jobs);
+    converge(attempt->search);
   }
-  search.reset_idle_variables();
-  KeyValues values = search.values();
-  fit.ratios_after = search.ratios_with(values);
-  // Starts stand in for what the base leaves free, so the search may have begun behind it.
-  if (fit_loss({}, {{}, fit.ratios_after}) >= fit_loss({}, {{}, fit.ratios_before})) {
-    values.clear();
-    fit.ratios_after = fit.ratios_before;
-  }
-
-  for (size_t i = 0; i < search.variables().size(); ++i) {
-    const FreeParameter& variable = search.variables()[i];
-    if (!search.is_determined(i)) fit.record.undetermined.push_back(variable.key);
-    if (search.is_bound_active(i)) fit.at_bounds.push_back(variable.key);
-    for (const auto& [key, text] : values)
-      if (key == variable.key) fit.values.push_back({key, text, variable.written});
-  }
-  warn_of_outcome(fit);
+  conclude(*attempt, options.jobs, fit);
   return fit;
 }
 

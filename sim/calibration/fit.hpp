@@ -15,14 +15,27 @@ struct FittedValue {
   std::string before;  ///< empty if the base has no value
 };
 
+/// A benchmark that is worth running next.
+struct Suggestion {
+  Library library{};
+  Collective collective = Collective::allreduce;
+  int nodes = 1;
+  int ranks_per_node = 1;
+
+  friend auto operator<=>(const Suggestion&, const Suggestion&) = default;
+};
+
 /// A platform's physical parameters, fitted to measured rows.
 struct Fit {
   Value platform;  ///< the base, and the overrides that all the rows share
   std::vector<FittedValue> values;
   std::vector<std::string> at_bounds;  ///< keys that the rows would take beyond their bounds
+  std::vector<std::string> held_back;  ///< keys whose move would have changed other runs without evidence
+  Value choices;                       ///< for `software.choices`; an empty list if the selectors explain the rows
   CalibrationRecord record;
-  std::vector<double> ratios_before;  ///< predicted over measured, for each row that could run
-  std::vector<double> ratios_after;
+  std::vector<Suggestion> suggestions;  ///< the most useful first
+  std::vector<double> ratios_before;    ///< predicted over measured, for each row that could run
+  std::vector<double> ratios_after;     ///< the same by the fitted values, without the residuals
   std::map<std::string, int> left_out;  ///< how many could not, for each reason
   std::vector<std::string> warnings;
 };
@@ -31,11 +44,11 @@ struct FitOptions {
   int jobs = available_cores();
   /// Called before the long work, with the warnings so far.
   std::function<void(const std::vector<std::string>& warnings)> on_start;
-  /// Called after each round, with its ratios.
-  std::function<void(int round, const std::vector<double>& ratios)> progress;
+  /// Called after each round of the search.
+  std::function<void(int round)> progress;
 };
 
-/// Fits the rows' platform to their times, and never ends worse than that base, by its own loss. Throws InputError if
+/// Fits the rows' platform to their times. Throws InputError if
 /// no row can run, or they do not name one platform.
 Fit calibrate(const Measurements& measurements, const FitOptions& options = {});
 

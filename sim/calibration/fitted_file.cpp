@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/null.h>
 #include <yaml-cpp/stlemitter.h>
@@ -32,6 +33,22 @@ void emit_dotted(YAML::Emitter& out, const Value& map, const std::string& prefix
   }
 }
 
+void emit_curves(YAML::Emitter& out, const char* key, const std::vector<Curve>& curves) {
+  if (curves.empty()) return;
+  out << key << YAML::BeginSeq;
+  for (const Curve& curve : curves) {
+    out << YAML::Flow << YAML::BeginMap;
+    out << "library" << name_of(curve.library) << "collective" << name_of(curve.collective);
+    if (!curve.algorithm.empty()) out << "algorithm" << curve.algorithm;
+    out << "nodes" << curve.nodes << "ranks" << curve.ranks << "sizes" << YAML::BeginSeq;
+    for (const Bytes size : curve.sizes) out << exact_text(size);
+    out << YAML::EndSeq << "factors" << YAML::BeginSeq;
+    for (const double factor : curve.factors) out << fmt::format("{:.3f}", factor);
+    out << YAML::EndSeq << YAML::EndMap;
+  }
+  out << YAML::EndSeq;
+}
+
 void emit_record(YAML::Emitter& out, const CalibrationRecord& record) {
   std::vector<std::string> libraries;
   libraries.reserve(record.libraries.size());
@@ -42,6 +59,10 @@ void emit_record(YAML::Emitter& out, const CalibrationRecord& record) {
   out << "min_nodes" << record.min_nodes << "max_nodes" << record.max_nodes;
   out << "min_size" << exact_text(record.min_size) << "max_size" << exact_text(record.max_size);
   out << "undetermined" << YAML::Flow << record.undetermined;
+  if (record.error) out << "error" << fmt::format("{:.3f}", *record.error);
+  if (record.slowdown) out << "slowdown" << fmt::format("{:.1f}", *record.slowdown);
+  emit_curves(out, "residuals", record.residuals);
+  emit_curves(out, "spreads", record.spreads);
   out << YAML::EndMap;
 }
 
@@ -54,6 +75,11 @@ std::string fitted_file(const Fit& fit, const std::string& path) {
   for (const FittedValue& value : fit.values) {
     out << value.key << value.text;
     if (!value.before.empty()) out << YAML::Comment("was " + value.before);
+  }
+  if (!fit.choices.items.empty()) {
+    out << "software.choices" << YAML::BeginSeq;
+    for (const Value& choice : fit.choices.items) emit_value(out << YAML::Flow, choice);
+    out << YAML::EndSeq;
   }
   emit_record(out, fit.record);
   out << YAML::EndMap;

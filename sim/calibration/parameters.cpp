@@ -66,17 +66,21 @@ double position_of(const Value& value, Effect effect) {
   return 0;
 }
 
+inline double K3(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
 // How far off the start may well be, in its logarithm. A link's efficiency is better known than a latency, and a base's
 // value better than a prior's start.
-double prior_scale(const FreeParameter& variable) {
-  if (variable.effect == Effect::share) return 0.4;
-  if (variable.effect == Effect::factor) return 0.5;
-  return variable.effect == Effect::threshold || !variable.has_value ? 2 : 1;
+double usual_spread(Effect effect, bool has_value) {
+  if (effect == Effect::share) return K3("PS", 0.15);
+  if (effect == Effect::factor) return K3("PF", 0.3);
+  if (effect == Effect::threshold) return K3("PT", 1.2);
+  return has_value ? K3("PD", 0.5) : K3("PN", 1);
 }
 
-// A pseudo-Huber penalty: quadratic at first, where a move of one prior_scale() costs 0.001, and then linear.
-constexpr double penalty_weight = 0.004;
-constexpr double penalty_knee = 2;
+// Beyond so many spreads the prior falls exponentially, and no longer as a normal one.
+const double prior_knee = K3("PK", 1.5);
 
 }  // namespace
 
@@ -84,6 +88,12 @@ std::vector<FitParameter> fit_parameters(const PlatformSpec& spec, Library libra
   std::vector<FitParameter> parameters = hardware_parameters(spec);
   std::ranges::move(software_parameters(spec, library), std::back_inserter(parameters));
   return parameters;
+}
+
+std::optional<double> FreeParameter::position_in(const PlatformSpec& spec) const {
+  const Value* value = spec.written->find(key);
+  const double position = value ? position_of(*value, effect) : INFINITY;
+  return std::isfinite(position) ? std::optional(position) : std::nullopt;
 }
 
 std::string FreeParameter::text_at(double position) const {
@@ -96,13 +106,15 @@ std::string FreeParameter::text_at(double position) const {
   return text;
 }
 
-double FreeParameter::penalty(double position) const {
-  return penalty_weight * (std::hypot((position - start) / prior_scale(*this), penalty_knee) - penalty_knee);
+// Half its square is the pseudo-Huber loss.
+double FreeParameter::deviation(double position) const {
+  const double distance = (position - start) / spread;
+  return distance * std::sqrt(2 / (1 + std::hypot(1, distance / prior_knee)));
 }
 
-double FreeParameter::penalty_slope(double position) const {
-  const double distance = (position - start) / prior_scale(*this);
-  return penalty_weight * distance / std::hypot(distance, penalty_knee) / prior_scale(*this);
+double FreeParameter::deviation_slope(double position) const {
+  const double stretch = std::hypot(1, (position - start) / spread / prior_knee);
+  return std::sqrt((1 + stretch) / 2) / stretch / spread;
 }
 
 std::optional<FreeParameter> make_free_parameter(const FitParameter& parameter, const PlatformSpec& spec) {
@@ -115,16 +127,24 @@ std::optional<FreeParameter> make_free_parameter(const FitParameter& parameter, 
   if (!has_value && std::string_view(prior.start).empty()) return std::nullopt;
   const double start = position(has_value ? written->text : prior.start);
   const auto [fastest, slowest] = std::minmax({position(prior.least), position(prior.most), start});
-  return FreeParameter{parameter.key, prior.effect, fastest, slowest, start, written ? written->text : "", has_value};
+  return FreeParameter{parameter.key, prior.effect,
+                       fastest,       slowest,
+                       start,         written ? written->text : "",
+                       has_value,     usual_spread(prior.effect, has_value)};
 }
 
-PlatformSpec with_values(const PlatformSpec& spec, const KeyValues& values) {
-  Value keys = *spec.written;
-  for (const auto& [key, text] : values) keys.set(key, Value::scalar(text, {"the fitted " + key}));
+PlatformSpec with_keys(const PlatformSpec& spec, const Value& keys) {
   PlatformSpec changed = read_platform(keys);
   changed.name = spec.name;
   changed.foreign = spec.foreign;
   return changed;
+}
+
+PlatformSpec with_values(const PlatformSpec& spec, const KeyValues& values) {
+  Value keys = *spec.written;
+  keys.erase("calibration");
+  for (const auto& [key, text] : values) keys.set(key, Value::scalar(text, {"the fitted " + key}));
+  return with_keys(spec, keys);
 }
 
 }  // namespace collsim

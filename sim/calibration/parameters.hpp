@@ -25,12 +25,16 @@ struct FreeParameter {
   double start = 0;
   std::string written;     ///< the base's value; empty if it has none
   bool has_value = false;  ///< whether that is the start, and not zero or unlimited
+  double spread = 1;       ///< the prior's standard deviation
 
+  /// Nothing if the platform leaves the key unset, zero or unlimited.
+  std::optional<double> position_in(const PlatformSpec& spec) const;
   /// The value at a position, to four digits, as a platform file holds it.
   std::string text_at(double position) const;
-  /// The prior's penalty for a position, in the units of the mean logarithmic error; and the derivative of that.
-  double penalty(double position) const;
-  double penalty_slope(double position) const;
+  /// How surprising a position is to the prior, in the standard deviations of a normal one; and the derivative of that.
+  /// The prior has heavy tails, since a base may be far off in a key or two.
+  double deviation(double position) const;
+  double deviation_slope(double position) const;
 };
 
 /// Nothing if the platform does without the parameter, and it has no start.
@@ -39,6 +43,10 @@ std::optional<FreeParameter> make_free_parameter(const FitParameter& parameter, 
 /// Platform keys, dotted, and their values.
 using KeyValues = std::vector<std::pair<std::string, std::string>>;
 
+/// A variant of the platform, with these in place of its written keys.
+PlatformSpec with_keys(const PlatformSpec& spec, const Value& keys);
+
+/// Without the calibration record, so that no residual corrects its times.
 PlatformSpec with_values(const PlatformSpec& spec, const KeyValues& values);
 
 }  // namespace collsim

@@ -3,12 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace collsim {
 namespace {
 
 constexpr int most_rounds = 10;
-constexpr int steps_per_round = 4;
+constexpr int replays_per_descent = 4;
+inline double K4(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
+// These are costs, and so logarithms of odds.
+constexpr double least_gain = 0.05;
+// A cost that the base does without must earn this, beyond what the other variables can make up for.
+const double gain_for_new_cost = K4("GN", 2);
 // A relative change below this is rounding.
 constexpr double rounding_noise = 1e-7;
 
@@ -32,6 +41,7 @@ std::vector<size_t> representatives(const std::vector<Trials::Row>& rows) {
 ParameterSearch::ParameterSearch(const Trials& trials, std::vector<FreeParameter> variables)
     : trials_(trials),
       estimator_(trials),
+      inference_(trials.kinds(), trials.every_row()),
       variables_(std::move(variables)),
       is_reset_(variables_.size()),
       dependents_(variables_.size()),
@@ -70,9 +80,10 @@ void ParameterSearch::find_dependent_rows() {
 }
 
 bool ParameterSearch::run_round() {
-  const double before = loss();
-  const auto has_gained = [&] { return before - loss() > 2e-4 + 0.01 * before; };
   measure_slopes();
+  if (round_ > 0) inference_.estimate_error(linearisation());
+  const double before = cost(state_);
+  const auto has_gained = [&] { return before - cost(state_) > 0.3 + 0.02 * before; };
   descend();
   if (round_ == 0 || !has_gained())
     for (size_t variable = 0; variable < variables_.size(); ++variable)
@@ -107,20 +118,19 @@ void ParameterSearch::measure_slopes() {
     }
 }
 
+// A step that a replay does not bear out is shortened.
 void ParameterSearch::descend() {
-  radius_ = std::max(radius_, 0.2);
-  for (int step = 0; step < steps_per_round; ++step) {
-    FitState next = proposal();
-    const double predicted = loss() - fit_loss(variables_, next);
-    if (predicted < 5e-5) return;
+  FitState next = proposal(inference_);
+  for (int replay = 0; replay < replays_per_descent && cost(next) < cost(state_) - least_gain; ++replay) {
     next.ratios = ratios_of(estimator_.run({{values_at(next.positions), trials_.every_row()}})[0]);
-    const double kept = (loss() - fit_loss(variables_, next)) / predicted;
-    double length = 0;
-    for (size_t variable = 0; variable < variables_.size(); ++variable)
-      length = std::max(length, std::min(radius_, std::abs(next.positions[variable] - state_.positions[variable])));
-    if (kept < 0.25) radius_ = length / 3;
-    if (kept > 0.75) radius_ = std::max(radius_, std::min(2 * length, 2.0));
-    if (kept > 0) state_ = std::move(next);
+    if (cost(next) < cost(state_)) {
+      state_ = std::move(next);
+      next = proposal(inference_);
+    } else {
+      for (size_t i = 0; i < variables_.size(); ++i)
+        next.positions[i] = std::lerp(state_.positions[i], next.positions[i], 0.4);
+      next = linearisation().at(next.positions);
+    }
   }
 }
 
@@ -133,9 +143,9 @@ void ParameterSearch::scan(size_t variable) {
   const double first = is_threshold ? scanned.fastest : state_.positions[variable] + stride;
   for (int step = 0; first + step * stride < scanned.slowest + rounding_noise; ++step) {
     FitState next = state_moving(variable, std::min(first + step * stride, scanned.slowest));
-    const double increase = fit_loss(variables_, next) - loss();
+    const double increase = cost(next) - cost(state_);
     if (increase < 0) state_ = std::move(next);
-    if (increase > 0.003 && !is_threshold) return;
+    if (increase > 10 && !is_threshold) return;
   }
 }
 
@@ -145,31 +155,36 @@ void ParameterSearch::reset_idle_variables() {
     for (size_t variable = 0; variable < variables_.size(); ++variable) {
       const bool has_moved = std::abs(state_.positions[variable] - variables_[variable].start) > 0.03;
       const bool is_settled = variables_[variable].has_value && has_moved && is_determined(variable);
-      if (!is_settled && thresholds == (variables_[variable].effect == Effect::threshold)) try_without(variable);
+      if (!is_settled && thresholds == (variables_[variable].effect == Effect::threshold))
+        try_without(variable, variables_[variable].has_value ? least_gain : gain_for_new_cost);
     }
   descend();
 }
 
-// A cost that the base does without must earn a tenth of a point, beyond what the other variables can make up for.
-void ParameterSearch::try_without(size_t variable) {
-  const bool is_new = !variables_[variable].has_value;
-  const double allowed = loss() + (is_new ? 1e-3 : 2e-4);
+bool ParameterSearch::try_without(size_t variable, double gain) {
+  const FreeParameter& reset = variables_[variable];
+  const double allowed = cost(state_) + gain;
   const FitState kept = state_;
   is_reset_[variable] = true;
-  if (!is_new && state_.positions[variable] == variables_[variable].start) return;
-  state_ = state_moving(variable, variables_[variable].start);
-  radius_ = 1;
-  if (is_new && loss() > allowed && fit_loss(variables_, proposal()) < allowed + 0.005) descend();
-  if (loss() <= allowed) return;
+  if (!reset.has_value || state_.positions[variable] != reset.start) state_ = state_moving(variable, reset.start);
+  if (gain > least_gain && cost(state_) > allowed && cost(proposal(inference_)) < allowed + gain) descend();
+  if (cost(state_) <= allowed) return true;
   is_reset_[variable] = false;
   state_ = kept;
+  return false;
 }
 
-FitState ParameterSearch::proposal() const {
-  Slopes slopes = slopes_;
+FitState ParameterSearch::proposal(const Inference& inference) const {
+  Matrix slopes = slopes_;
   for (size_t variable = 0; variable < variables_.size(); ++variable)
     if (is_reset_[variable]) std::ranges::fill(slopes[variable], 0);
-  return best_if_linear(variables_, state_, slopes, radius_);
+  return inference.mode({variables_, state_, slopes});
+}
+
+std::vector<double> ParameterSearch::ratios_if_fitted_on(const std::vector<size_t>& rows) const {
+  Inference inference(trials_.kinds(), rows);
+  inference.estimate_error(linearisation());
+  return ratios_of(estimator_.run({{values_at(proposal(inference).positions), trials_.every_row()}})[0]);
 }
 
 // With errors of a few percent in each row, this much fixes a value to within about a third.
@@ -188,7 +203,7 @@ bool ParameterSearch::is_bound_active(size_t variable) const {
                                                                        : 0;
   FitState beyond = state_;
   for (const size_t row : dependents_[variable]) beyond.ratios[row] *= 1 + 0.1 * outward * elasticity(variable, row);
-  return fit_loss(variables_, beyond) < loss() - 0.005;
+  return cost(beyond) < cost(state_) - 1;
 }
 
 double ParameterSearch::elasticity(size_t variable, size_t row) const {

@@ -64,15 +64,16 @@ Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::strin
   std::map<std::string, size_t> job_numbers;
   std::map<std::string, size_t> family_numbers;
   for (const Measurement& measured : measurements) {
-    try {
-      const Prepared prepared = prepare(measured.as_run());
-      const std::string job = job_label(measured.point, *prepared.platform);
-      rows_.push_back({&measured, prepared.platform->nodes(), number_in(job_numbers, job),
-                       number_in(family_numbers, job + family_label(measured.point, *prepared.work)),
-                       measured.point.effective_iterations(), prepared.work});
-    } catch (const NotApplicable& error) {
-      ++left_out[error.what()];
+    const Result result = simulate(measured.as_run(), {.check = false, .replay = false, .keep = true});
+    if (result.status == Status::skipped) {
+      ++left_out[result.cause];
+      continue;
     }
+    const Prepared& prepared = *result.require_done().run;
+    const std::string job = job_label(measured.point, *prepared.platform);
+    rows_.push_back({&measured, kind_of(result), number_in(job_numbers, job),
+                     number_in(family_numbers, job + family_label(measured.point, *prepared.work)),
+                     measured.point.effective_iterations(), prepared.work});
   }
   std::vector<int64_t> work(job_numbers.size());
   for (Row& row : rows_) {
@@ -86,6 +87,12 @@ std::vector<size_t> Trials::every_row() const {
   std::vector<size_t> rows(rows_.size());
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
+}
+
+std::vector<CallKind> Trials::kinds() const {
+  std::vector<CallKind> kinds;
+  std::ranges::transform(rows_, std::back_inserter(kinds), &Row::kind);
+  return kinds;
 }
 
 Platform Trials::platform_for(const Row& row, KeyValues values) const {

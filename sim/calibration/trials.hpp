@@ -2,6 +2,7 @@
 
 #include "calibration/measurement.hpp"
 #include "calibration/parameters.hpp"
+#include "run/call_kind.hpp"
 #include "run/observation.hpp"
 #include "workloads/workload.hpp"
 
@@ -28,7 +29,7 @@ class Trials {
  public:
   struct Row {
     const Measurement* measured;
-    int nodes = 0;
+    CallKind kind;
     size_t job = 0;     ///< rows of one job share a platform and a placement
     size_t family = 0;  ///< rows of one family share a job, an algorithm and its protocols
     int iterations = 1;
@@ -41,6 +42,7 @@ class Trials {
 
   const std::vector<Row>& rows() const { return rows_; }
   std::vector<size_t> every_row() const;
+  std::vector<CallKind> kinds() const;
 
   /// For each trial, the times of its rows. A key that a row's own overrides state keeps that value.
   std::vector<std::vector<Seconds>> run(const std::vector<Trial>& trials) const;

@@ -3,6 +3,30 @@
 #include <algorithm>
 
 namespace collsim {
+namespace {
+
+SiteChoice parse_site_choice(const Value& value) {
+  auto choice = read_record<SiteChoice>(value);
+  for (const std::string key : {"library", "collective", "algorithm"})
+    if (!value.find(key)) value.fail("the choice needs '" + key + "'");
+  choice.where = value.where;
+  return choice;
+}
+
+}  // namespace
+
+bool SiteChoice::covers(Library caller, const Call& call) const {
+  const Bytes block = call.element * call.count;
+  return caller == library && call.collective == collective && block >= from && (!to || block <= *to);
+}
+
+void SiteChoice::declare(Keys& keys) {
+  keys.add("library", library, as::choice<Library>("library"), "Whose selector it overrules");
+  keys.add("collective", collective, as::collective(), "For which collective");
+  keys.add("from", from, as::size(), "The smallest size; of one block, where a buffer has one for each rank");
+  keys.add("to", to, as::size(), "The largest");
+  keys.add("algorithm", algorithm, as::text(), "What runs there, if it can");
+}
 
 void Software::declare_overheads(Keys& keys, const std::string& section, const Prior& call, const Prior& send,
                                  const std::optional<Prior>& receive) {
@@ -29,6 +53,8 @@ void Cache::declare(Keys& keys, const std::string& section, const std::string& w
 
 void SoftwareStack::declare(Keys& keys) {
   keys.add("software.delay_scale", delay_scale, as::number(0, 1e6), "Multiplies every overhead and latency");
+  keys.add("software.choices", choices, as::list_of(map_like<SiteChoice>(parse_site_choice)),
+           "Where this site's MPI takes another algorithm on several nodes than its selector would");
   for (const auto& section : sections) section->declare(keys);
 }
 

@@ -10,6 +10,19 @@
 
 namespace collsim {
 
+/// An algorithm that a site's library takes for some sizes on several nodes, where the published selector would not.
+struct SiteChoice {
+  Library library{};
+  Collective collective = Collective::allreduce;
+  Bytes from;  ///< of one block, where a buffer has one for each rank
+  std::optional<Bytes> to;
+  std::string algorithm;
+  Location where;
+
+  bool covers(Library caller, const Call& call) const;
+  void declare(Keys& keys);
+};
+
 /// What one library's software costs on a machine. A library derives its section of a platform's keys from this.
 struct Software {
   Seconds call_overhead;
@@ -21,6 +34,8 @@ struct Software {
   virtual ~Software() = default;
   /// Each key once, with its unit, its help and, if `calibrate` may fit it, its prior.
   virtual void declare(Keys& keys) = 0;
+  /// Whether sites change the library's choices, and so its selectors follow SoftwareStack::choices.
+  virtual bool takes_site_choices() const { return false; }
   void declare_overheads(Keys& keys, const std::string& section, const Prior& call, const Prior& send,
                          const std::optional<Prior>& receive = {});
 };
@@ -42,6 +57,7 @@ std::vector<std::shared_ptr<Software>> software_sections();
 /// The `software` keys of a platform. Copies share their sections.
 struct SoftwareStack {
   double delay_scale = 1;  ///< multiplies every overhead and latency, the routes' too
+  std::vector<SiteChoice> choices;
   std::vector<std::shared_ptr<Software>> sections = software_sections();
 
   void declare(Keys& keys);

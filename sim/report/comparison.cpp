@@ -31,21 +31,19 @@ Json compared_json(const ComparedRow& row) {
              {"size_bytes", measured.size.value()},
              {"measured_s", measured.time.value()},
              {"predicted_s", result.value("time_s", Json())},
+             {"predicted_low_s", result.value("time_low_s", Json())},
+             {"predicted_high_s", result.value("time_high_s", Json())},
              {"deviation", row.deviation() ? Json(*row.deviation()) : Json()},
              {"slow", row.is_slow()},
              {"file", measured.where.file},
              {"line", measured.where.line},
              {"buffer_bytes", result.value("size_bytes", Json())},
              {"dtype", name_of(measured.point.dtype)}};
-  for (const char* field : {"platform", "library", "selected", "settings", "error"})
+  for (const char* field : {"platform", "library", "selected", "settings", "residual", "error"})
     if (result.contains(field)) point[field] = result[field];
   point["forced"] = to_json(measured.point.settings);
   point["variant"] = row.variant.empty() ? Json() : Json(row.variant);
   return point;
-}
-
-std::string fit_error_text(const std::vector<double>& ratios, double share) {
-  return fmt::format("{:.1f}%", 100 * error_within(ratios, share));
 }
 
 std::string error_text(const Json& share, bool with_sign = false) {
@@ -154,28 +152,6 @@ std::string render_comparison(const Comparison& compared, Format format) {
   const Json& points = comparison["points"];
   if (format == Format::csv) return render(points, format);
   return series_tables(points) + summary_table(comparison) + slow_rows(points);
-}
-
-std::string fit_summary(const Fit& fit, const std::string& path) {
-  std::vector<Column> columns{{"parameter"}, {"base", {}, true}, {"fitted", {}, true}};
-  for (const FittedValue& value : fit.values)
-    add_row(columns, {value.key, value.before.empty() ? "-" : value.before, value.text});
-  std::string text = fit.values.empty() ? "No change improves on the base.\n" : text_table(columns);
-  const auto say = [&](const std::string& paragraph) { text += "\n" + wrapped(paragraph, 0); };
-  if (!fit.record.undetermined.empty())
-    say("The logs hardly depend on " + join(fit.record.undetermined, ", ") + ", so those rest on the base.");
-  say(fmt::format("On the {} fitted rows, the median error went from {} to {}, and the 90th percentile from {} to {}.",
-                  fit.ratios_after.size(), fit_error_text(fit.ratios_before, 0.5),
-                  fit_error_text(fit.ratios_after, 0.5), fit_error_text(fit.ratios_before, 0.9),
-                  fit_error_text(fit.ratios_after, 0.9)));
-  if (error_within(fit.ratios_after, 0.5) > error_within(fit.ratios_before, 0.5))
-    text += "The fit lowers the mean error, and has traded some of the median for that.\n";
-  return text + fmt::format("To test it on other runs: collsim compare LOG... 'platform={}'\n", path);
-}
-
-std::string fit_progress(int round, const std::vector<double>& ratios) {
-  return fmt::format("round {}: median error {}, 90th percentile {}\n", round, fit_error_text(ratios, 0.5),
-                     fit_error_text(ratios, 0.9));
 }
 
 }  // namespace collsim

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "calibration/comparison.hpp"
-#include "calibration/fit.hpp"
 #include "report/formats.hpp"
 
 namespace collsim {
@@ -11,12 +10,7 @@ Json to_json(const Comparison& comparison);
 
 /// As the text of a whole file.
 std::string render_comparison(const Comparison& compared, Format format);
-
-/// What a fit changed and gained, given the `path` of its platform file.
-std::string fit_summary(const Fit& fit, const std::string& path);
 /// A line about one round of a fit.
-std::string fit_progress(int round, const std::vector<double>& ratios);
-
 /// What the points of one curve have in common: the file, the collective, the job, what was forced and the variant.
 std::string series_of(const Json& point);
 

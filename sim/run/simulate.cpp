@@ -5,6 +5,7 @@
 #include "platform/foreign.hpp"
 #include "run/measures.hpp"
 #include "run/steps.hpp"
+#include "run/uncertainty.hpp"
 #include "schedule/limits.hpp"
 #include "schedule/program.hpp"
 #include "workloads/collective.hpp"
@@ -49,6 +50,7 @@ void prepare(const Request& request, const RunOptions& options, Run& run, Result
   run.conditions = {options.trace ? 1 : request.effective_iterations(), request.arrivals(platform.ranks()),
                     options.detail || options.trace};
   run.timing = request.effective_timing();
+  if (run.work && run.work->plan) result.set_plan(*run.work->plan);
   if (run.work) return;
 
   Work work = workload_of(request).build(request, platform, result);
@@ -78,12 +80,13 @@ void check_and_replay(const Request& request, const RunOptions& options, Run& ru
   result.timing = run.timing;
   result.engine = replayed.engine;
   result.time = time_per_iteration(seen, run.timing);
-  if (options.time_only) return;
-
-  add_measures(result, seen);
-  workload_of(request).add_figures(result, schedule, *run.platform);
-  if (schedule.is_program()) add_step_figures(result, seen);
-  if (options.detail) add_detail(result, seen);
+  if (!options.time_only) {
+    add_measures(result, seen);
+    workload_of(request).add_figures(result, schedule, *run.platform);
+    if (schedule.is_program()) add_step_figures(result, seen);
+    if (options.detail) add_detail(result, seen);
+  }
+  apply_calibration(result, run.platform->spec());
 }
 
 void run_stages(const Request& request, const RunOptions& options, Result& result) {

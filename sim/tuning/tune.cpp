@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "calibration/caveats.hpp"
 #include "calibration/sources.hpp"
 #include "tuning/measured.hpp"
 #include "tuning/rules.hpp"
@@ -11,18 +10,6 @@
 
 namespace collsim {
 namespace {
-
-// Each range's winner, at both of its ends.
-std::vector<Request> winning_points(const std::vector<TuningProblem>& problems,
-                                    const std::vector<TuningTable>& tables) {
-  std::vector<Request> points;
-  for (size_t i = 0; i < problems.size(); ++i)
-    for (const TunedRange& range : tables[i].ranges)
-      if (range.winner)
-        for (const Bytes end : {range.from, range.to})
-          points.emplace_back(problems[i].candidates[*range.winner]).size = end;
-  return points;
-}
 
 class Tuner {
  public:
@@ -36,7 +23,6 @@ class Tuner {
     problems_ = read_tuning_problems(source, format_.get());
     start({});
     tuning_.tables = tune_simulated(problems_, options_);
-    add_warnings(calibration_caveats(winning_points(problems_, tuning_.tables)));
     std::set<std::string> platforms;
     for (const TuningProblem& problem : problems_) platforms.insert(problem.selector.platform->name);
     if (format_ && platforms.contains("ideal"))

@@ -56,9 +56,7 @@ const Workload& collective_workload() {
 Work work_by_algorithm(const Call& call, const Request& request, const Platform& platform, Result& result) {
   result.set_sizes(call);
   const Plan plan = plan_for(call, request, platform);
-  result.selected = plan.algorithm->name;
-  result.settings = plan.problem.settings;
-  result.rule = plan.rule;
+  result.set_plan(plan);
   result.warn(warning_about(call, request));
   Work work{plan.schedule(), plan, "", plan.how_to_shrink()};
   result.warn(module_of(plan.problem.library).caveat(platform));

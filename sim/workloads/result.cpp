@@ -1,6 +1,7 @@
 #include "workloads/result.hpp"
 
 #include <algorithm>
+#include "algorithms/plan.hpp"
 
 namespace collsim {
 
@@ -16,6 +17,13 @@ const Result& Result::require_done() const {
 
 void Result::warn(const std::string& warning) {
   if (!warning.empty() && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+}
+
+void Result::set_plan(const Plan& plan) {
+  set_sizes(plan.problem.call);
+  selected = plan.algorithm->name;
+  settings = plan.problem.settings;
+  rule = plan.rule;
 }
 
 void Result::set_sizes(const Call& call) {

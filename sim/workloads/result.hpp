@@ -121,6 +121,10 @@ struct Result {
 
   /// Set by a replay, as are all that follow.
   std::optional<Seconds> time;
+  /// A measurement should fall between these nine times in ten. Unset on the textbook's machine.
+  std::optional<Seconds> time_low;
+  std::optional<Seconds> time_high;
+  double residual = 1;  ///< the fit's correction at this size; `time` is the replay's times this
   int iterations = 1;
   Timing timing = Timing::max;
   EngineKind engine = EngineKind::automatic;
@@ -151,6 +155,8 @@ struct Result {
   void warn(const std::string& warning);
   /// Sets the size, the count and the sizes of the buffers, if the call has any.
   void set_sizes(const Call& call);
+  /// Sets those, and what was selected.
+  void set_plan(const Plan& plan);
 };
 
 }  // namespace collsim

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "calibration/caveats.hpp"
 #include "calibration/comparison.hpp"
 #include "calibration/estimator.hpp"
 #include "core/files.hpp"
@@ -40,18 +39,6 @@ struct TextbookMachine {
 };
 
 bool is_open(const Fit& fit, const std::string& key) { return std::ranges::count(fit.record.undetermined, key) > 0; }
-
-std::string caveats_of(const std::vector<std::string>& arguments) {
-  return join(calibration_caveats(requests_in(ScenarioSource::from_arguments(arguments))), "\n");
-}
-
-// An NCCL machine with 4 nodes to a leaf, and a record that leaves those keys open.
-std::string recorded(const Folder& folder, int nodes, const std::string& open) {
-  return "platform=" + folder.write("ours.yaml", fmt::format("base: dgx-a100\nfabric.nodes_per_leaf: 4\n"
-                                                             "calibration: {{libraries: [nccl], max_nodes: {}, "
-                                                             "undetermined: [{}]}}\n",
-                                                             nodes, open));
-}
 
 }  // namespace
 
@@ -195,41 +182,4 @@ TEST_CASE("no fitted key changes a choice or a schedule") {
       };
       CHECK(outline(&FreeParameter::fastest) == outline(&FreeParameter::slowest));
     }
-}
-
-TEST_CASE("a warning comes where a result rests on an open key, and only there") {
-  const Folder folder;
-  const auto warned = [&](const std::string& platform, std::vector<std::string> more) {
-    more.insert(more.end(), {platform, "collective=allreduce"});
-    return caveats_of(more);
-  };
-  std::string platform = recorded(folder, 4, "fabric.oversubscription, reduce_rate");
-  CHECK(warned(platform, {"library=nccl", "nodes=[1, 4]", "size=[8B, 1GiB]"}).empty());
-  const std::string spines = warned(platform, {"library=nccl", "nodes=[5, 8]", "size=[8B, 1KiB]"});
-  CHECK_CONTAINS(spines, "up to 4 nodes, which left fabric.oversubscription undetermined");
-  CHECK(spines.find('\n') == spines.npos);
-  CHECK(warned(platform, {"library=nccl", "nodes=8", "size=8B", "platform.fabric.oversubscription=2"}).empty());
-  CHECK(warned(platform, {"library=mpich", "nodes=8", "size=8B", "platform.calibration={}"}).empty());
-  CHECK_CONTAINS(warned(platform, {"library=mpich", "nodes=2", "size=8B"}), "no log of mpich");
-
-  platform = recorded(folder, 1, "latency, efficiency");
-  CHECK(warned(platform, {"library=nccl", "nodes=1", "size=8B"}).empty());
-  CHECK_CONTAINS(warned(platform, {"library=nccl", "nodes=2", "size=8B"}), "one node, which left efficiency, latency");
-
-  platform = recorded(folder, 2, "software.nccl.call_overhead");
-  CHECK(warned(platform, {"library=nccl", "nodes=1", "size=1GiB"}).empty());
-  CHECK_CONTAINS(warned(platform, {"library=nccl", "nodes=1", "size=8B"}), "software.nccl.call_overhead undetermined");
-}
-
-TEST_CASE("run and tune warn on standard error") {
-  const Folder folder;
-  const std::string job = recorded(folder, 1, "latency") + " nodes=2 library=nccl collective=broadcast ";
-  for (const std::string& command :
-       {"run " + job + "'size=[8B, 1KiB]'", "tune " + job + "'size={from: 8B, to: 1KiB}'"}) {
-    const Output output = run_cli(command);
-    CHECK(output.status == 0);
-    CHECK_CONTAINS(output.err, "left latency undetermined");
-    CHECK(std::ranges::count(output.err, '\n') == 1);
-    CHECK(output.out.find("undetermined") == output.out.npos);
-  }
 }

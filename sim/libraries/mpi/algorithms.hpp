@@ -31,4 +31,8 @@ void add_offers(Registry& all, Library library, const std::vector<Offer>& offers
 /// The entry must exist.
 Registry::iterator entry_of(Registry& all, Collective collective, std::string_view name);
 
+using Selector = std::function<Choice(const Problem&)>;
+/// Follows the platform's `software.choices` where one applies, and else the library's published rules.
+Selector with_site_choices(Selector published);
+
 }  // namespace collsim::mpi

@@ -10,10 +10,13 @@ MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform)
   const DeviceSpec& device = platform.spec().device;
   for (const GroupCall& made : schedule.as_program().calls) {
     const MpiSoftware own = mpi_.applied_to(made.call.collective);
-    const double factor = own.cache.time_factor(made.call, static_cast<double>(platform.ranks()) / platform.nodes());
-    calls_.push_back({own, own.copy_rate.value_or(device.copy_rate) / factor,
-                      own.reduce_rate.value_or(device.reduce_rate) / factor, made.call.size() / made.call.element,
-                      made.scratch_count});
+    const double sharers = static_cast<double>(platform.ranks()) / platform.nodes();
+    const double factor = own.cache.time_factor(made.call, sharers);
+    // Towards a root or away from it, few ranks work at once.
+    const Rate share = own.memory_bandwidth / (made.call.definition().has_root() ? 1 : sharers);
+    calls_.push_back({own, std::min(share, own.copy_rate.value_or(device.copy_rate)) / factor,
+                      std::min(share, own.reduce_rate.value_or(device.reduce_rate)) / factor,
+                      made.call.size() / made.call.element, made.scratch_count});
   }
   if (mpi_.touch_rate < unlimited && !schedule.call.product) find_first_touches();
   if (mpi_.exchange_window) find_exchanges();
@@ -83,8 +86,14 @@ Seconds MpiCosts::tail(const ScheduledOp& op) const {
 }
 
 Seconds MpiCosts::buffering(const ScheduledOp& op) const {
-  const Seconds packing = CostModel::buffering(op);
-  return is_eager(op) ? packing + std::min(schedule_.payload(op), mpi_.fragment) / mpi_.eager_rate : packing;
+  const Seconds packing = CostModel::buffering(op) + piece_overheads(op);
+  if (!is_eager(op)) return packing;
+  return packing + std::min(schedule_.payload(op), mpi_.fragment) / mpi_.eager_rate +
+         call_of(op).software.gpu_overhead * delay_scale_;
+}
+
+Seconds MpiCosts::piece_overheads(const Operation& op) const {
+  return mpi_.piece_overhead * delay_scale_ * static_cast<double>(schedule_.traits_of(op).pieces.size());
 }
 
 Transfer MpiCosts::transfer(const ScheduledOp& op) {
@@ -115,7 +124,7 @@ void MpiCosts::limit(const ScheduledOp& op, Flow& flow) {
   const double bytes = flow.bytes;
   flow.cap = call_of(op).software.node_rate;
   if (stays_in_node(op)) return;
-  flow.cap = mpi_.network_rate;
+  flow.cap = call_of(op).software.network_rate;
   if (mpi_.rails > 1 && !is_eager(op) && schedule_.traits_of(op).rail == any_rail) stripe(op, flow);
   if (!exchanges_.empty() && exchanges_.contains(op.id)) {
     for (const ResourceId link : flow.resources)
@@ -140,7 +149,7 @@ void MpiCosts::stripe(const Operation& op, Flow& flow) {
 }
 
 Seconds MpiCosts::work(const ScheduledOp& op) const {
-  const Seconds time = CostModel::work(op);
+  const Seconds time = CostModel::work(op) + (op.is_local() ? piece_overheads(op) : Seconds());
   if (first_touches_.empty()) return time;
   const auto touch = first_touches_.find(op.id);
   return touch == first_touches_.end() ? time : time + touch->second / call_of(op).software.touch_rate;

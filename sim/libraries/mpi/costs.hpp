@@ -38,6 +38,7 @@ class MpiCosts : public CostModel {
   Seconds buffering(const ScheduledOp& op) const override;
 
   const CallCosts& call_of(const Operation& op) const { return calls_[schedule_.traits_of(op).call]; }
+  Seconds piece_overheads(const Operation& op) const;
   bool stays_in_node(const Operation& op) const;
   Seconds latency(const Operation& op, Seconds of_route) const;
   void limit(const ScheduledOp& op, Flow& flow);

@@ -15,10 +15,15 @@ Release parse_openmpi_release(const Value& value) {
 
 MpiSoftware MpiSoftware::applied_to(Collective collective) const {
   MpiSoftware applied = *this;
-  if (!gpu_buffers || definition_of(collective).sums) return applied;
+  if (!gpu_buffers || definition_of(collective).sums) {
+    applied.gpu_overhead = Seconds();
+    return applied;
+  }
   applied.latency = applied.node_latency = std::nullopt;
   applied.copy_rate = std::nullopt;
-  applied.node_rate = applied.touch_rate = unlimited;
+  applied.node_rate = gpu_rate;
+  applied.network_rate = std::min(network_rate, gpu_rate);
+  applied.touch_rate = applied.memory_bandwidth = unlimited;
   applied.cache = {};
   return applied;
 }
@@ -56,7 +61,9 @@ void MpiSoftware::declare(Keys& keys) {
   keys.add(mpi + "node_rate", node_rate, any_rate, "A limit on each message within a node",
            for_host({rate, "0.2GB/s", "1TB/s", "10GB/s", 2}));
   keys.add(mpi + "network_rate", network_rate, any_rate, "A limit on each message between nodes",
-           Prior{rate, "0.1GB/s", "500GB/s", "", 1});
+           Prior{rate, "0.1GB/s", "500GB/s", "25GB/s", 1});
+  keys.add(mpi + "piece_overhead", piece_overhead, as::time(), "To pack or unpack each piece of a scattered message",
+           Prior{delay, "1ns", "2us", "20ns"});
   keys.add(mpi + "latency", latency, as::time(), "For host buffers, in place of `latency`",
            for_host({delay, "100ns", "1ms", "1us", 1}));
   keys.add(mpi + "node_latency", node_latency, as::time(), "For host buffers, in place of `node.latency`",
@@ -65,11 +72,18 @@ void MpiSoftware::declare(Keys& keys) {
            for_host({rate, "0.2GB/s", "10TB/s", "10GB/s", 2}));
   keys.add(mpi + "reduce_rate", reduce_rate, any_rate, "For host buffers, in place of `reduce_rate`",
            for_host({rate, "0.1GB/s", "10TB/s", "8GB/s", 2}));
+  keys.add(mpi + "memory_bandwidth", memory_bandwidth, any_rate,
+           "A limit on the copies and sums of a node's ranks together", Prior{rate, "2GB/s", "5TB/s", "100GB/s"});
   cache.declare(keys, mpi, "a node", {threshold, "1MiB", "512MiB", "32MiB"}, {share, "1", "8", "1.5"});
   keys.add(mpi + "mmap_threshold", mmap_threshold, as::size(), "From this size a temporary buffer is new in each call");
   keys.add(mpi + "touch_rate", touch_rate, any_rate, "How fast the pages of a new buffer are mapped and registered",
            Prior{rate, "0.2GB/s", "200GB/s", "5GB/s"});
   keys.add(mpi + "gpu_buffers", gpu_buffers, as::flag(), "Whether calls pass GPU memory, which reductions stage");
+  keys.add(mpi + "gpu_overhead", gpu_overhead, as::time(),
+           "For each side to copy an eager message out of or into a GPU",
+           if_staged({delay, "100ns", "100us", "2us", 2}));
+  keys.add(mpi + "gpu_rate", gpu_rate, any_rate, "A limit on each message between GPU buffers",
+           if_staged({rate, "0.2GB/s", "1TB/s", "10GB/s", 2}));
   keys.add(mpi + "staging_overhead", staging_overhead, as::time(), "For a reduction to move to the host and back",
            if_staged({delay, "1us", "1ms", "10us", 2}));
   keys.add(mpi + "staging_rate", staging_rate, any_rate, "How fast its data moves, each way",

@@ -15,6 +15,7 @@ struct MpiSoftware : Software {
   int rails = 1;
   std::optional<Bytes> exchange_window;
   Rate network_rate = unlimited;
+  Seconds piece_overhead;
 
   // For buffers in host memory. A GPU machine's own figures are those of device memory.
   std::optional<Seconds> latency;
@@ -22,11 +23,14 @@ struct MpiSoftware : Software {
   Rate node_rate = unlimited;
   std::optional<Rate> copy_rate;
   std::optional<Rate> reduce_rate;
-  Cache cache;  ///< of a node
+  Rate memory_bandwidth = unlimited;  ///< of a node
+  Cache cache;                        ///< of a node
   Bytes mmap_threshold = 32_MiB;
   Rate touch_rate = unlimited;
 
   bool gpu_buffers = false;
+  Seconds gpu_overhead;
+  Rate gpu_rate = unlimited;
   Seconds staging_overhead;
   Rate staging_rate = unlimited;
 
@@ -36,6 +40,7 @@ struct MpiSoftware : Software {
   MpiSoftware applied_to(Collective collective) const;
   /// For moving the call's buffers to the host and back, if it does. `delay_scale` multiplies the overhead.
   Seconds staging_time(const Call& call, double delay_scale) const;
+  bool takes_site_choices() const override { return true; }
   void declare(Keys& keys) override;
 };
 

@@ -3,10 +3,23 @@
 #include <algorithm>
 
 namespace collsim {
+namespace {
+
+// An alltoall is a group of sends and receives, each of which the host prepares on its own.
+int peers_in(const Call& call) { return call.definition().has_block_per_pair() ? call.ranks - 1 : 0; }
+
+}  // namespace
 
 NcclCosts::NcclCosts(const Schedule& schedule, const Platform& platform)
     : CostModel(schedule, platform, platform.spec().software->get<NcclSoftware>()) {
   for (const Traits& traits : schedule.traits) is_own_.push_back(nccl::is_own(traits.transport));
+  // One thread of the proxy serves all of a GPU's connections across the network, one after another.
+  const std::vector<Slot>& slots = platform.machine().slots;
+  for (const GroupCall& made : schedule.as_program().calls) {
+    const auto is_far = [&](Rank peer) { return slots[peer].domain != slots[made.members[0]].domain; };
+    const int64_t far_peers = peers_in(made.call) > 0 ? std::ranges::count_if(made.members, is_far) : 0;
+    proxy_times_.push_back(nccl_.proxy_time_per_peer * delay_scale_ * far_peers);
+  }
 }
 
 // Only a wait costs anything before it starts: one with threads stands for the kernel's launch, and one with a count
@@ -17,9 +30,10 @@ Seconds NcclCosts::issue(const ScheduledOp& op) const {
   const Traits& traits = schedule_.traits_of(op);
   if (traits.threads == 0) return schedule_.payload(op) / nccl_.simple.channel_rate;
   // The host queues the next kernel while this one runs, so only what the call's overhead does not cover is left.
-  const Seconds launch =
-      (nccl_.launch_time + nccl_.launch_time_per_channel * traits.channels) * nccl_.gpus_per_thread * delay_scale_;
-  return std::max(Seconds(), launch - nccl_.call_overhead * delay_scale_);
+  const Seconds launch = (nccl_.launch_time + nccl_.launch_time_per_channel * traits.channels +
+                          nccl_.launch_time_per_peer * peers_in(schedule_.call_of(op))) *
+                         nccl_.gpus_per_thread * delay_scale_;
+  return std::max({Seconds(), launch - nccl_.call_overhead * delay_scale_, proxy_times_[traits.call]});
 }
 
 Transfer NcclCosts::transfer(const ScheduledOp& op) {

@@ -27,7 +27,8 @@ class NcclCosts : public CostModel {
   void split_at_nics(const HopCosts& hop, Transfer& moved);
 
   const NcclSoftware& nccl_ = platform_.spec().software->get<NcclSoftware>();
-  std::vector<bool> is_own_;  ///< by traits
+  std::vector<bool> is_own_;          ///< by traits
+  std::vector<Seconds> proxy_times_;  ///< by call
   HopPricer pricer_{schedule_, platform_};
   StreamCosts streams_{schedule_, platform_, pricer_};
   std::vector<ResourceId> other_links_;

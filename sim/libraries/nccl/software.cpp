@@ -70,6 +70,10 @@ void NcclSoftware::declare(Keys& keys) {
            Prior{delay, "1us", "200us", "4us", -1});
   keys.add(section + "launch_time_per_channel", launch_time_per_channel, as::time(), "Added to that, for each channel",
            Prior{delay, "5ns", "5us", "0.1us", -1});
+  keys.add(section + "launch_time_per_peer", launch_time_per_peer, as::time(), "And for each peer of an alltoall",
+           Prior{delay, "20ns", "20us", "0.3us", -1});
+  keys.add(section + "proxy_time_per_peer", proxy_time_per_peer, as::time(),
+           "The least that an alltoall takes, for each peer across the network", Prior{delay, "20ns", "50us"});
   keys.add(section + "message_overhead", message_overhead, as::time(), "Occupies a NIC, beside each message's bytes",
            Prior{delay, "10ns", "50us", "0.2us"});
   keys.add(section + "eager_limit", eager_limit, as::size(), "The largest message that the network takes at once",

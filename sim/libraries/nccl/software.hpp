@@ -49,6 +49,8 @@ struct NcclSoftware : Software {
   int gpus_per_thread = 1;
   Seconds launch_time;
   Seconds launch_time_per_channel;
+  Seconds launch_time_per_peer;
+  Seconds proxy_time_per_peer;
   Seconds message_overhead;
   Seconds rendezvous_latency;
   Seconds rendezvous_gap;

@@ -47,7 +47,7 @@ void add_node_aware_algorithms(Registry& all, Library library) {
                            .collective = algorithm.collective,
                            .libraries = {library},
                            .description = "Chooses as MPICH does, but in stages where ranks share several nodes",
-                           .select = node_aware_choice});
+                           .select = with_site_choices(node_aware_choice)});
   }
   std::ranges::move(selectors, std::back_inserter(all));
 }

@@ -8,6 +8,7 @@
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
 #include "libraries/mpi/openmpi/han.hpp"
+#include "libraries/mpi/software.hpp"
 
 // The fixed rules of Open MPI's `tuned` component, the same in 4.1 and 5.0, for blocking calls with commutative
 // operations.
@@ -230,6 +231,45 @@ Choice look_up(const Call& call) {
   return {std::string(fired.algorithm), {}, fmt::format("{} ranks, from {}{}", ranks, to_string(fired.from), of_what)};
 }
 
+// Up to 4.0 the rules were few, and a broadcast's named a segment size. Nothing for the other collectives.
+std::optional<Choice> rule_before_4_1(const Call& call) {
+  const Bytes block = call.element * call.count;
+  const auto choose = [](std::string_view algorithm, const char* when, Settings settings = {}) {
+    return Choice{std::string(algorithm), std::move(settings), fmt::format("release 4.0, {}", when)};
+  };
+  const auto in_segments = [&](std::string_view algorithm, const char* when, Bytes segment) {
+    return choose(algorithm, when, {{"segment", segment.value()}});
+  };
+  const auto is_long = [&](double ranks_per_byte, double ranks) {
+    return call.ranks < ranks_per_byte * static_cast<double>(block.value()) + ranks;
+  };
+  switch (call.collective) {
+    case Collective::broadcast:
+      if (block < 2_KiB || call.count <= 1) return choose(binomial, "under 2 KiB");
+      if (block < 370'728_B) return in_segments(split_binary, "under 362 KiB", 1_KiB);
+      if (is_long(1.6134e-6, 2.1102)) return in_segments(pipeline, "long for so many ranks", 128_KiB);
+      if (call.ranks < 13) return in_segments(split_binary, "fewer than 13 ranks", 8_KiB);
+      return in_segments(pipeline, "13 or more ranks",
+                         is_long(2.3679e-6, 1.1787)   ? 64_KiB
+                         : is_long(3.2118e-6, 8.7936) ? 16_KiB
+                                                      : 8_KiB);
+    case Collective::allreduce:
+      if (block < 10'000_B) return choose(doubling, "under 10,000 B");
+      if (block <= 1_MiB * call.ranks) return choose(ring, "at most 1 MiB a rank");
+      return in_segments(segmented_ring, "over 1 MiB a rank", 1_MiB);
+    case Collective::allgather:
+      if (call.ranks == 2) return choose(two_proc, "two ranks");
+      return call.size() < 50'000_B ? choose(doubling, "under 50,000 B in all")
+                                    : choose(neighbor, "from 50,000 B in all");
+    case Collective::alltoall:
+      if (call.takes_counts()) return std::nullopt;
+      if (call.ranks == 2) return choose(two_proc, "two ranks");
+      if (block < 200_B && call.ranks > 12) return choose(bruck, "under 200 B a block, on more than 12 ranks");
+      return block < 3000_B ? choose(linear, "under 3,000 B a block") : choose(pairwise, "from 3,000 B a block");
+    default: return std::nullopt;
+  }
+}
+
 void fall_back(Choice& choice, std::string_view instead, std::string_view reason) {
   choice.algorithm = instead;
   choice.rule += fmt::format("; {}, so {} runs", reason, instead);
@@ -246,9 +286,11 @@ Choice openmpi_choice(const Problem& problem) {
     return {"pairwise-replace", {}, "in place"};
   if (std::optional<Choice> by_han = han_choice(problem)) return *by_han;
 
-  // The rules pass no segment size, fan-out or request limit to the algorithm that they name.
-  Choice choice = look_up(problem.call);
-  if (choice.algorithm == segmented_ring) fall_back(choice, ring, "segmented-ring is given no segment size");
+  const bool is_old = problem.software && problem.software->get<MpiSoftware>().openmpi_release < Release{4, 1};
+  // Since 4.1 the rules pass no segment size, fan-out or request limit to the algorithm that they name.
+  Choice choice = (is_old ? rule_before_4_1(problem.call) : std::nullopt).value_or(look_up(problem.call));
+  if (choice.algorithm == segmented_ring && choice.settings.empty())
+    fall_back(choice, ring, "segmented-ring is given no segment size");
   if (choice.algorithm == chain) fall_back(choice, pipeline, "chain is given a fan-out of 1");
   if (collective == Collective::alltoall && choice.algorithm == linear_sync) choice.settings["window"] = 0;
 
