@@ -22,6 +22,7 @@ software.mpi.send_overhead: 322.5ns  # was 0.25us
 software.mpi.receive_overhead: 1.352us  # was 0.25us
 software.mpi.node_rate: 2.303GB/s  # was 12GB/s
 calibration:
+  scope: stock
   logs: [alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log, alps-gh200/nccl_all_reduce_n2_ofi1.9.2.log, alps-gh200/nccl_all_reduce_n4_ofi1.9.2.log, alps-gh200/osu_alltoall_host_n2.txt]
   libraries: [openmpi, nccl]
   min_nodes: 1

@@ -22,6 +22,7 @@ software.nccl.simple.network_latency: 56.62us  # was 12us
 software.nccl.nvls.node_latency: 5.427us  # was 6.719us
 software.nccl.nvls.efficiency: 0.8077  # was 0.8344
 calibration:
+  scope: stock
   logs: [aws-p5-h100/nccl_all_reduce_n2_readme.log, aws-p5-h100/nccl_all_reduce_n2_v2.22.log, nvidia-h100-node/nccl_perf.csv]
   libraries: [nccl]
   min_nodes: 1

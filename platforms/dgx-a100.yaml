@@ -18,6 +18,7 @@ software.nccl.simple.node_latency: 1.009us  # was 0.9us
 software.nccl.simple.slice_overhead: 4.923us  # was 2us
 software.nccl.simple.channel_rate: 14.81GB/s  # was 25GB/s
 calibration:
+  scope: stock
   logs: [a100-nvswitch-node/nccl_all_reduce_g8.log, a100-nvswitch-node/nccl_alltoall_g8.log, abci-a100/nccl_all_reduce_n2_g8.log, abci-a100/nccl_all_reduce_n4_g8.log, nvidia-a100-node/nccl_perf.csv]
   libraries: [nccl]
   min_nodes: 1

@@ -23,6 +23,7 @@ software.nccl.simple.channel_rate: 36.16GB/s  # was 25GB/s
 software.nccl.nvls.node_latency: 14.68us  # was 8.7us
 software.nccl.nvls.efficiency: 0.6543  # was 0.83
 calibration:
+  scope: stock
   logs: [lambda-b200/nccl_all_reduce_n2.log, nvidia-b200-node/nccl_perf.csv]
   libraries: [nccl]
   min_nodes: 1

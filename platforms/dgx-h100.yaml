@@ -21,6 +21,7 @@ software.nccl.simple.channel_rate: 23.59GB/s  # was 25GB/s
 software.nccl.nvls.node_latency: 6.719us  # was 8.7us
 software.nccl.nvls.efficiency: 0.8344  # was 0.83
 calibration:
+  scope: stock
   logs: [h100-10node/nccl_multi_n1_g8_a.log, h100-10node/nccl_multi_n2_g8.log, h100-nvswitch-box/nccl_all_reduce_g4.log, h100-nvswitch-box/nccl_all_reduce_g4_algo_sweep.txt, h100-nvswitch-box/nccl_all_reduce_g4_proto_sweep.txt, mghpcc-dgx-h100/nccl_all_reduce_n2_g1.log, mghpcc-dgx-h100/nccl_all_reduce_n2_g2.log, mghpcc-dgx-h100/nccl_all_reduce_n2_g8.log, nvidia-h100-node/nccl_perf.csv]
   libraries: [nccl]
   min_nodes: 1

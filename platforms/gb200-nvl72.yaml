@@ -19,6 +19,7 @@ software.nccl.simple.channel_rate: 33.94GB/s  # was 25GB/s
 software.nccl.nvls.node_latency: 22.2us  # was 8.7us
 software.nccl.nvls.efficiency: 0.6545  # was 0.83
 calibration:
+  scope: stock
   logs: [coreweave-gb200-nvl72/nccl_all_reduce_n18.log, nvidia-gb200-node/nccl_perf.csv, oci-gb300-nvl72/nccl_all_reduce_n1.log, oci-gb300-nvl72/nccl_all_reduce_n16.log, oci-gb300-nvl72/nccl_all_reduce_n2.log]
   libraries: [nccl]
   min_nodes: 1

@@ -18,6 +18,7 @@ software.mpi.latency: 691.1ns  # was 1.1us
 software.mpi.copy_rate: 6.852GB/s  # was 12GB/s
 software.mpi.reduce_rate: 7.221GB/s  # was 8GB/s
 calibration:
+  scope: stock
   logs: [leonardo/mpi_all_gather_n32_r32_by_algorithm.csv, leonardo/mpi_all_reduce_n128_r128_by_algorithm.csv]
   libraries: [openmpi]
   min_nodes: 32

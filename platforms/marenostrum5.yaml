@@ -30,6 +30,7 @@ software.mpi.latency: 1.334us  # was 1.1us
 software.mpi.copy_rate: 9.154GB/s  # was 12GB/s
 software.mpi.reduce_rate: 9.597GB/s  # was 8GB/s
 calibration:
+  scope: stock
   logs: [alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log, marenostrum5-acc/nccl_all_reduce_n4_r16_by_algorithm.csv, marenostrum5-mpi/mpi_all_reduce_n32_r32_by_algorithm.csv, marenostrum5-mpi/mpi_broadcast_n32_r32_by_algorithm.csv]
   libraries: [openmpi, nccl]
   min_nodes: 1

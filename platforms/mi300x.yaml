@@ -12,6 +12,7 @@ software.nccl.simple.node_latency: 4.485us  # was 0.6us
 software.nccl.simple.slice_overhead: 1.245us  # was 1us
 software.nccl.simple.channel_rate: 18.78GB/s  # was 12.5GB/s
 calibration:
+  scope: stock
   logs: [amd-aac/rccl_all_reduce_mi300x_n1.log]
   libraries: [nccl]
   min_nodes: 1

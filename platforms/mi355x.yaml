@@ -4,6 +4,7 @@ description: 8 AMD MI355X in a full xGMI mesh, and a 400 Gb/s RoCE port for each
 base: parts/mi355x-hardware
 node.efficiency: 0.7673  # was 0.7097
 calibration:
+  scope: stock
   logs: [oci-mi355x/rccl_all_reduce_n1.log]
   libraries: [nccl]
   min_nodes: 1

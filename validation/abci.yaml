@@ -1,4 +1,5 @@
 title: ABCI (V100)
+site: ABCI
 fitted_on: NCCL's allreduce on 1, 2 and 4 nodes, and its broadcast on 1 and 2
 source: aistabci/abci2.0benchmark, MIT
 platform: parts/abci-v100-hardware

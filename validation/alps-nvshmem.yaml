@@ -1,4 +1,5 @@
 title: Alps, NVSHMEM
+site: Alps
 fitted_on: alltoall on 8 PEs at thread and warp scope, up to 128 KiB
 source: eth-cscs/cscs-docs, CC0-1.0
 platform: parts/alps-hardware

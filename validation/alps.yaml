@@ -1,4 +1,5 @@
 title: Alps (GH200)
+site: Alps
 fitted_on: allreduce on 1, 2 and 4 nodes, with aws-ofi-nccl 1.9.2
 source: boeschf/nccl-benchmark-on-alps-2025, no licence stated
 platform: parts/alps-hardware

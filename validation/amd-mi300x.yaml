@@ -1,4 +1,6 @@
 title: AMD MI300X and MI325X, RCCL
+site: AMD
+healthy: false
 fitted_on: nothing more; the base is fitted to one node of MI300X at the same cloud
 source: hisohara/ai-scripts, no licence stated
 platform: mi300x

@@ -1,4 +1,5 @@
 title: AMD MI355X, RCCL
+site: AMD
 fitted_on: nothing more; the base is fitted to one node
 source: hisohara/ai-scripts, no licence stated; oracle-quickstart/oci-gpu-quickstarts, UPL-1.0
 platform: mi355x

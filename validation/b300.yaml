@@ -1,4 +1,5 @@
 title: B300
+site: OCI
 fitted_on: no log of a B300
 source: oracle-quickstart/oci-gpu-quickstarts, UPL-1.0
 platform: dgx-b300

@@ -11,4 +11,4 @@ folds:
     predict: [leonardo/mpi_alltoall_n256_r1024_by_algorithm.csv]
 figures:
   - {name: three collectives by algorithm}
-  - {name: "tuning: our choice over the best", measure: choice, target_percent: 9}
+  - {name: "tuning: our choice over the best", measure: choice, target_percent: 8}

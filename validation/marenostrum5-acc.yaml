@@ -1,4 +1,5 @@
 title: MareNostrum 5, NCCL
+site: MareNostrum 5
 fitted_on: allreduce on 4 nodes to predict 16, and on 16 to predict 4; the base has dgx-h100's costs
 source: HLC-Lab/pico, MIT
 platform: parts/marenostrum5-hardware

@@ -1,4 +1,5 @@
 title: MareNostrum 5, Open MPI
+site: MareNostrum 5
 fitted_on: two of the tables for allgather, allreduce and broadcast on 32 nodes, to predict the third, each in turn
 source: HLC-Lab/pico, MIT
 platform: parts/cpu-infiniband-hardware
@@ -24,4 +25,4 @@ figures:
   - {name: "allgather, recursive doubling", only: {collective: allgather, algorithm: recursive-doubling}, target_percent: 25}
   - {name: "allgather, the library's choice", only: {collective: allgather, algorithm: default}, target_percent: 25}
   - {name: allreduce and broadcast, only: {collective: [allreduce, broadcast]}}
-  - {name: "tuning: our choice over the best", measure: choice, target_percent: 15}
+  - {name: "tuning: our choice over the best", measure: choice, target_percent: 8}

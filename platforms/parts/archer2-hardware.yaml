@@ -6,7 +6,7 @@ tier: slingshot
 bandwidth: 100Gb/s          # a guess: first-generation Slingshot
 efficiency: 0.95            # a guess
 latency: 2us                # a guess
-copy_rate: 6GB/s            # one core of a busy node; a guess
+copy_rate: 6GB/s            # one core; a guess
 reduce_rate: 4GB/s          # likewise
 node:
   devices: 128              # the benchmarks' ranks a node

@@ -6,6 +6,10 @@ software:
     send_overhead: 1us     # a guess
     receive_overhead: 1us  # a guess
     eager_limit: 8KiB      # a guess
+    gpu_overhead: 1us       # a guess
+    gpu_read_rate: 0.5GB/s  # a guess: the CPU's reads over PCIe are not cached
+    staging_overhead: 20us  # a guess: two synchronous copies
+    staging_rate: 6GB/s     # a guess: PCIe, with memory that is not pinned
   nvshmem:
     # An A100's, rounded from a fit to the puts and the 4-PE broadcasts that osayamenja/DataCruncher ran on Perlmutter.
     call_overhead: 0.4us

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "calibration/fit.hpp"
 #include "calibration/gpu_names.hpp"
+#include "platform/spec.hpp"
 
 namespace collsim {
 namespace {
@@ -116,6 +118,20 @@ void label_variants(std::vector<ComparedRow>& rows) {
   for (auto& entry : alike) label_series(joined_runs(std::move(entry.second)), rows);
 }
 
+// A platform's residuals repeat its logs almost exactly.
+void warn_of_fitted_logs(Comparison& comparison) {
+  for (const ComparedRow& row : comparison.rows) {
+    const PlatformSpec& spec = *row.measured.point.platform;
+    const std::string& log = row.measured.where.file;
+    if (spec.calibration->residuals.empty() || std::ranges::count(spec.calibration->logs, recorded_name(log)) == 0)
+      continue;
+    comparison.warnings.push_back(fmt::format(
+        "{} was fitted to a log named like {}; errors on fitted rows do not show how well it predicts others",
+        spec.name, log));
+    return;
+  }
+}
+
 // One for each file of collsim's own results that the comparison does not reproduce.
 void warn_of_unreproduced(const std::set<std::string>& simulated, Comparison& comparison) {
   // Beyond what a spreadsheet's rounding of the times explains.
@@ -180,6 +196,10 @@ Comparison compare(const Measurements& measurements, const SweepOptions& options
   summarise_parts(comparison);
   label_variants(comparison.rows);
   warn_of_unreproduced(measurements.simulated, comparison);
+  warn_of_fitted_logs(comparison);
+  for (const ComparedRow& row : comparison.rows)
+    for (const std::string& warning : row.predicted.warnings)
+      if (std::ranges::count(comparison.warnings, warning) == 0) comparison.warnings.push_back(warning);
   comparison.warnings = with_left_out(comparison.warnings, comparison.left_out);
   return comparison;
 }

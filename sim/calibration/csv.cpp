@@ -96,10 +96,11 @@ std::string key_of(const std::string& title, const Keys& keys, bool is_results) 
 // The other fields of a result follow from the run, and say nothing of what was asked.
 bool is_result_field(const std::string& title) {
   constexpr std::array fields{
-      "selected",  "settings",      "swept",      "rule",       "count",      "send_buffer_bytes", "recv_buffer_bytes",
-      "verified",  "delivery_s",    "algbw_gbps", "busbw_gbps", "messages",   "bytes_sent",        "bytes_by_tier",
-      "imbalance", "busiest_links", "warning",    "skipped",    "error",      "error_kind",        "phases",
-      "per_rank",  "traffic",       "summa",      "steps",      "dcn_stall_s"};
+      "selected",          "settings",   "swept",      "rule",        "count",         "send_buffer_bytes",
+      "recv_buffer_bytes", "verified",   "time_low_s", "time_high_s", "residual",      "delivery_s",
+      "algbw_gbps",        "busbw_gbps", "messages",   "bytes_sent",  "bytes_by_tier", "imbalance",
+      "busiest_links",     "warning",    "skipped",    "error",       "error_kind",    "phases",
+      "per_rank",          "traffic",    "summa",      "steps",       "dcn_stall_s"};
   return std::ranges::count(fields, title.substr(0, title.find('.'))) > 0;
 }
 

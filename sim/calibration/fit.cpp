@@ -127,6 +127,11 @@ void add_values(const ParameterSearch& search, Fit& fit) {
   }
 }
 
+// A stock platform stands for any machine of its kind, so it keeps nothing that is particular to the site of its logs.
+bool is_for_stock(const Fit& fit, const Measurement& row) {
+  return fit.platform.find("calibration.scope") && row.point.platform->calibration->scope == CalibrationScope::stock;
+}
+
 void conclude(Attempt& attempt, int jobs, Fit& fit) {
   const Trials& trials = attempt.trials;
   ParameterSearch& search = attempt.search;
@@ -137,7 +142,11 @@ void conclude(Attempt& attempt, int jobs, Fit& fit) {
   fit.left_out = attempt.left_out;
   fit.record = record_of(trials.rows());
   add_values(search, fit);
-  fit.record.residuals = residual_curves(trials.kinds(), fit.ratios_after, trials.every_row());
+  if (is_for_stock(fit, *trials.rows()[0].measured)) {
+    fit.record.scope = CalibrationScope::stock;
+    return;
+  }
+  fit.record.residuals = residual_curves(trials.kinds(), fit.ratios_after, search.steady_rows());
   if (const std::vector<double> ratios = cross_validate(trials, search); !ratios.empty())
     fit.record.error = std::min(1000.0, error_within(ratios, 0.5));
   Probes::Outlook outlook = probes.outlook(search, fit.record.residuals);
@@ -166,7 +175,8 @@ Fit calibrate(const Measurements& measurements, const FitOptions& options) {
   auto attempt = std::make_unique<Attempt>(measurements.rows, options.jobs);
   fit.ratios_before = attempt->search.ratios_with({});
   converge(attempt->search);
-  fit.choices = infer_site_choices(attempt->trials, attempt->search, options.jobs);
+  if (!is_for_stock(fit, measurements.rows[0]))
+    fit.choices = infer_site_choices(attempt->trials, attempt->search, options.jobs);
   // The first fit bent its values to the wrong algorithms, so the second starts afresh.
   std::vector<Measurement> rows;
   if (!fit.choices.items.empty()) {

@@ -54,6 +54,7 @@ void emit_record(YAML::Emitter& out, const CalibrationRecord& record) {
   libraries.reserve(record.libraries.size());
   for (const Library library : record.libraries) libraries.push_back(name_of(library));
   out << "calibration" << YAML::BeginMap;
+  if (record.scope != CalibrationScope::site) out << "scope" << name_of(record.scope);
   out << "logs" << YAML::Flow << record.logs;
   out << "libraries" << YAML::Flow << libraries;
   out << "min_nodes" << record.min_nodes << "max_nodes" << record.max_nodes;
@@ -78,7 +79,7 @@ std::string fitted_file(const Fit& fit, const std::string& path) {
   }
   if (!fit.choices.items.empty()) {
     out << "software.choices" << YAML::BeginSeq;
-    for (const Value& choice : fit.choices.items) emit_value(out << YAML::Flow, choice);
+    for (const Value& choice : fit.choices.items) emit_value(out, choice);
     out << YAML::EndSeq;
   }
   emit_record(out, fit.record);

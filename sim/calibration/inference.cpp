@@ -4,13 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <unsupported/Eigen/NonLinearOptimization>
 
 namespace collsim {
-inline double K2(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 namespace {
 
 using Eigen::Index;
@@ -18,16 +15,16 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 // Before any row is seen, the model's error is taken as this, with the weight of so many rows.
-const double usual_error = K2("S0", 0.15);
-const double usual_error_rows = K2("NU", 6);
+constexpr double usual_error = 0.15;
+constexpr double usual_error_rows = 6;
 // Where only bandwidth matters, it is this share of that.
-const double error_at_large_sizes = K2("LG", 0.4);
+constexpr double error_at_large_sizes = 0.4;
 // The share of its variance by which repeated runs differ.
-const double repeat_noise = K2("NG", 0.05);
-// Beyond this, a row's error counts only by its logarithm, so that a spike sways the fit little.
-const double outlier_scale = K2("OS", 0.2);
+constexpr double repeat_noise = 0.05;
+// Beyond this, a whitened error counts only by its logarithm, so that a spike sways the fit little.
+constexpr double outlier_scale = 0.2;
 // In the fit a correlation counts to this power; more of it lets the model's error explain what a parameter should.
-const double correlation_power = K2("CP", 4);
+constexpr double correlation_power = 4;
 // Keeps the logarithm finite where a straight line overshoots.
 constexpr double least_share = 0.02;
 // Rows are taken as independent of those in other blocks, which bounds the cost of the algebra.
@@ -35,8 +32,6 @@ constexpr size_t most_rows_in_block = 256;
 // A variable with less than this share of every row lies on a plateau.
 constexpr double minor_share = 0.2;
 
-double robust_error(double ratio) { return outlier_scale * std::asinh(std::log(ratio) / outlier_scale); }
-double robust_error_slope(double ratio) { return 1 / ratio / std::hypot(1, std::log(ratio) / outlier_scale); }
 double relative_error(const CallKind& kind) { return std::lerp(1, error_at_large_sizes, kind.largeness()); }
 
 // The most of any row's time that the variable accounts for.
@@ -64,9 +59,13 @@ struct Inference::Whitening {
 
   VectorXd errors_of(const FitState& state) const {
     MatrixXd errors(rows.size(), 1);
-    for (Index i = 0; i < errors.rows(); ++i) errors(i) = robust_error(state.ratios[rows[i]]);
+    for (Index i = 0; i < errors.rows(); ++i) errors(i) = std::log(state.ratios[rows[i]]);
     apply(errors);
     return errors;
+  }
+
+  VectorXd robust_errors_of(const FitState& state) const {
+    return errors_of(state).unaryExpr([](double error) { return outlier_scale * std::asinh(error / outlier_scale); });
   }
 };
 
@@ -94,7 +93,7 @@ class Inference::Objective {
   }
 
   int operator()(const VectorXd& x, VectorXd& terms) const {
-    terms.head(rows()) = inference_.whitening_->errors_of(model_.at(positions_at(x))) / inference_.error_;
+    terms.head(rows()) = inference_.whitening_->robust_errors_of(model_.at(positions_at(x))) / inference_.error_;
     for (Index i = 0; i < x.size(); ++i) terms[rows() + i] = model_.variables[free_[i]].deviation(x[i]);
     return 0;
   }
@@ -106,12 +105,13 @@ class Inference::Objective {
       const double slowness = std::exp(x[i]);
       for (Index at = 0; at < rows(); ++at) {
         const size_t row = inference_.whitening_->rows[at];
-        jacobian(at, i) =
-            robust_error_slope(state.ratios[row]) * model_.slopes[free_[i]][row] * slowness / inference_.error_;
+        jacobian(at, i) = model_.slopes[free_[i]][row] * slowness / state.ratios[row] / inference_.error_;
       }
       jacobian(rows() + i, i) = model_.variables[free_[i]].deviation_slope(x[i]);
     }
     inference_.whitening_->apply(jacobian.topRows(rows()));
+    const VectorXd errors = inference_.whitening_->errors_of(state);
+    for (Index at = 0; at < rows(); ++at) jacobian.row(at) /= std::hypot(1, errors[at] / outlier_scale);
     return 0;
   }
 
@@ -176,7 +176,7 @@ Inference::Inference(const std::vector<CallKind>& kinds, const std::vector<size_
 }
 
 double Inference::cost(const std::vector<FreeParameter>& variables, const FitState& state) const {
-  double squares = (whitening_->errors_of(state) / error_).squaredNorm();
+  double squares = (whitening_->robust_errors_of(state) / error_).squaredNorm();
   for (size_t variable = 0; variable < variables.size(); ++variable)
     squares += std::pow(variables[variable].deviation(state.positions[variable]), 2);
   return squares / 2;
@@ -222,8 +222,9 @@ void Inference::estimate_error(const Linearisation& model) {
   auto rows = static_cast<double>(whitening_->rows.size());
   for (size_t i = 0; i < posterior.size(); ++i)
     rows -= 1 - posterior[i][i] * std::pow(model.variables[i].deviation_slope(model.from.positions[i]), 2);
-  error_ = std::sqrt((whitening_->errors_of(model.from).squaredNorm() + usual_error_rows * usual_error * usual_error) /
-                     (rows + usual_error_rows));
+  error_ = std::sqrt(
+      (whitening_->robust_errors_of(model.from).squaredNorm() + usual_error_rows * usual_error * usual_error) /
+      (rows + usual_error_rows));
 }
 
 double Inference::model_error(const CallKind& kind) const { return error_ * relative_error(kind); }

@@ -21,7 +21,6 @@ bool shares_site(const std::vector<std::string>& logs, const std::vector<std::st
 }  // namespace
 
 void learn_spreads(std::vector<FreeParameter>& variables, const std::vector<std::string>& logs) {
-  if (getenv("NOK")) return;
   std::vector<std::vector<double>> moves(variables.size());
   for (const std::string& name : builtin_names("platform")) {
     const Value layer = load_named(Value::scalar(name), "platform");

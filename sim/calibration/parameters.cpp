@@ -28,7 +28,6 @@ std::vector<FitParameter> hardware_parameters(const PlatformSpec& spec) {
                                              {"node.efficiency", {share, "0.05", "1", "1"}},
                                              {"node.bus_bandwidth", {rate, "5GB/s", "10TB/s"}}});
   add_if(spec.node.pcie.link.bandwidth > Rate(), {{"node.pcie.efficiency", {share, "0.1", "1", "1"}}});
-  add_if(spec.node.pcie.sockets > 1, {{"node.pcie.socket_bandwidth", {rate, "1GB/s", "500GB/s"}}});
   add_if(topology != Topology::one_switch && spec.node.wiring != NodeWiring::fabric,
          {{"fabric.hop_latency", {delay, "50ns", "20us", "0.2us"}},
           {"fabric.oversubscription", {factor, "1", "16", "1"}}});
@@ -66,21 +65,17 @@ double position_of(const Value& value, Effect effect) {
   return 0;
 }
 
-inline double K3(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 // How far off the start may well be, in its logarithm. A link's efficiency is better known than a latency, and a base's
 // value better than a prior's start.
 double usual_spread(Effect effect, bool has_value) {
-  if (effect == Effect::share) return K3("PS", 0.15);
-  if (effect == Effect::factor) return K3("PF", 0.3);
-  if (effect == Effect::threshold) return K3("PT", 1.2);
-  return has_value ? K3("PD", 0.5) : K3("PN", 1);
+  if (effect == Effect::share) return 0.15;
+  if (effect == Effect::factor) return 0.3;
+  if (effect == Effect::threshold) return 1.2;
+  return has_value ? 0.5 : 1;
 }
 
 // Beyond so many spreads the prior falls exponentially, and no longer as a normal one.
-const double prior_knee = K3("PK", 1.5);
+constexpr double prior_knee = 1.5;
 
 }  // namespace
 

@@ -4,15 +4,12 @@
 #include <cmath>
 #include <numeric>
 #include <set>
-
 #include <utility>
+
 #include "platform/platform.hpp"
+#include "run/simulate.hpp"
 
 namespace collsim {
-inline double K6(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 namespace {
 
 constexpr std::array probed_collectives{Collective::allreduce, Collective::allgather, Collective::alltoall};
@@ -20,9 +17,9 @@ constexpr std::array probed_sizes{1_KiB, 1_MiB, 256_MiB};
 // A larger job is probed with fewer ranks a node, and then with fewer nodes.
 constexpr int most_probed_ranks = 64;
 // A probe may move this much further than the rows have.
-const double allowed_excess = K6("EX", 1.5);
+constexpr double allowed_excess = 1.5;
 // Beyond that, the rows must favour the move by these odds, as a logarithm.
-const double gain_for_far_move = K6("GF", 6);
+constexpr double gain_for_far_move = 6;
 constexpr int most_held_back = 3;
 // Nine measurements in ten lie within so many standard deviations.
 constexpr double deviations_in_range = 1.645;
@@ -33,6 +30,13 @@ bool fits(const PlatformSpec& spec, const JobSize& job) {
   } catch (const InputError&) {
     return false;
   }
+}
+
+// An algorithm that works in segments of a fixed size is not, from some size on.
+bool is_affordable(const Request& point) {
+  constexpr int64_t most_work = 40'000;
+  const Result result = simulate(point, {.check = false, .replay = false, .keep = true});
+  return result.is_done() && replay_work(result.run->work->schedule, 1) <= most_work;
 }
 
 // Each library's row on the most nodes.
@@ -64,6 +68,7 @@ std::vector<Measurement> probe_points(const Trials& fitted, std::vector<Suggesti
       for (const Collective collective : probed_collectives)
         for (const Bytes size : probed_sizes) {
           std::tie(point.collective, point.size) = std::tie(collective, size);
+          if (!is_affordable(point)) break;
           points.push_back({row->measured->where, size, Seconds(1), point});
           jobs.push_back({row->kind.library, collective, nodes, per_node});
         }

@@ -12,7 +12,7 @@ double median_of(std::vector<double> values) {
   return std::sqrt(values[(values.size() - 1) / 2] * values[values.size() / 2]);
 }
 
-// A size that is much slower than both of its near neighbours was disturbed, and would not be so again.
+// Where sizes lie close together, a smaller spike than the search leaves out can be told as well.
 void remove_spikes(Curve& curve) {
   constexpr double spike = 1.3;
   const std::vector<double> measured = curve.factors;
@@ -29,7 +29,10 @@ std::vector<std::vector<size_t>> folds_of(const std::vector<Trials::Row>& rows) 
   using Label = std::tuple<int, int, std::optional<Collective>, std::string>;
   const std::array<Label (*)(const Trials::Row&), 2> groupings{
       [](const Trials::Row& row) { return Label(row.kind.nodes, row.kind.ranks, {}, {}); },
-      [](const Trials::Row& row) { return Label(0, 0, row.kind.collective, row.measured->point.algorithm); }};
+      [](const Trials::Row& row) {
+        return Label(0, 0, row.kind.collective,
+                     row.kind.collective ? row.kind.algorithm.substr(0, row.kind.algorithm.find(' ')) : "");
+      }};
   std::vector<std::vector<size_t>> folds(most_folds);
   for (const auto label_of : groupings) {
     std::map<Label, std::vector<size_t>> groups;
@@ -74,7 +77,7 @@ std::vector<double> cross_validate(const Trials& trials, const ParameterSearch& 
   for (std::vector<size_t>& unseen : folds_of(trials.rows())) {
     std::ranges::sort(unseen);
     std::vector<size_t> seen;
-    std::ranges::set_difference(trials.every_row(), unseen, std::back_inserter(seen));
+    std::ranges::set_difference(search.steady_rows(), unseen, std::back_inserter(seen));
     if (seen.empty() || unseen.empty()) continue;
     const std::vector<double> refitted = search.ratios_if_fitted_on(seen);
     const std::vector<Curve> residuals = residual_curves(kinds, refitted, seen);

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libraries/library.hpp"
+#include "run/model_error.hpp"
+
 namespace collsim {
 namespace {
 
@@ -47,18 +50,17 @@ std::optional<Outliers> worst_outliers(const Trials& trials,
   return worst;
 }
 
-// Healthy sites with the same hardware stay within these factors of a stock platform, but for single sizes.
+// Healthy sites reach the upper end of a stock platform's range, so a sick one must lie well beyond that.
 void warn_if_unhealthy(const Trials& trials, Fit& fit) {
-  constexpr double at_small_sizes = 4;
-  constexpr double at_large_sizes = 1.6;
+  constexpr double beyond_range = 1.4;
   const PlatformSpec& base = *trials.rows()[0].measured->point.platform;
   if (base.calibration->scope == CalibrationScope::textbook) return;
   const std::optional<Outliers> slow = worst_outliers(trials, [&](size_t row) {
     const CallKind& kind = trials.rows()[row].kind;
     const double slowdown = 1 / fit.ratios_before[row];
-    return kind.collective && slowdown > std::lerp(at_small_sizes, at_large_sizes, kind.largeness())
-               ? std::optional(slowdown)
-               : std::nullopt;
+    const ErrorSources on_stock{.is_on_gpus = module_of(kind.library).runs_on_gpus(), .largeness = kind.largeness()};
+    return kind.collective && slowdown > std::pow(on_stock.margins().above, beyond_range) ? std::optional(slowdown)
+                                                                                          : std::nullopt;
   });
   if (!slow) return;
   fit.record.slowdown = std::min(slow->median(), 1e6);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -10,14 +11,10 @@ namespace {
 
 constexpr int most_rounds = 10;
 constexpr int replays_per_descent = 4;
-inline double K4(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 // These are costs, and so logarithms of odds.
 constexpr double least_gain = 0.05;
 // A cost that the base does without must earn this, beyond what the other variables can make up for.
-const double gain_for_new_cost = K4("GN", 2);
+constexpr double gain_for_new_cost = 2;
 // A relative change below this is rounding.
 constexpr double rounding_noise = 1e-7;
 
@@ -36,18 +33,39 @@ std::vector<size_t> representatives(const std::vector<Trials::Row>& rows) {
   return {chosen.begin(), chosen.end()};
 }
 
+// A row that is far slower, beside the model, than the sizes before and after it was disturbed. Its error would spread
+// to the rows that it is correlated with.
+std::vector<size_t> without_spikes(const std::vector<Trials::Row>& rows, const std::vector<double>& ratios) {
+  std::map<size_t, std::multimap<Bytes, size_t>> families;
+  for (size_t row = 0; row < rows.size(); ++row) families[rows[row].family].emplace(rows[row].measured->size, row);
+  std::set<size_t> steady;
+  for (const auto& family : families) {
+    const auto& members = family.second;
+    for (auto one = members.begin(); one != members.end(); ++one) {
+      std::vector<double> beside;
+      if (one != members.begin()) beside.push_back(ratios[std::prev(one)->second]);
+      if (std::next(one) != members.end()) beside.push_back(ratios[std::next(one)->second]);
+      const double spike = beside.size() == 2 ? 2 : 4;
+      if (beside.empty() || std::ranges::min(beside) <= spike * ratios[one->second]) steady.insert(one->second);
+    }
+  }
+  return {steady.begin(), steady.end()};
+}
+
 }  // namespace
 
 ParameterSearch::ParameterSearch(const Trials& trials, std::vector<FreeParameter> variables)
     : trials_(trials),
       estimator_(trials),
-      inference_(trials.kinds(), trials.every_row()),
+      inference_(trials.kinds(), {}),
       variables_(std::move(variables)),
       is_reset_(variables_.size()),
       dependents_(variables_.size()),
       slopes_(variables_.size(), std::vector<double>(trials.rows().size())) {
   for (const FreeParameter& variable : variables_) state_.positions.push_back(variable.start);
   state_.ratios = ratios_of(estimator_.set_baseline(values()));
+  steady_rows_ = without_spikes(trials.rows(), state_.ratios);
+  inference_ = Inference(trials.kinds(), steady_rows_);
   find_dependent_rows();
 }
 

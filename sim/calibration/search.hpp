@@ -21,6 +21,8 @@ class ParameterSearch {
 
   const std::vector<FreeParameter>& variables() const { return variables_; }
   const FitState& state() const { return state_; }
+  /// All but the spikes, ascending.
+  const std::vector<size_t>& steady_rows() const { return steady_rows_; }
   const Inference& inference() const { return inference_; }
   Linearisation linearisation() const { return {variables_, state_, slopes_}; }
   bool has_moved(size_t variable) const { return !is_reset_[variable]; }
@@ -52,6 +54,7 @@ class ParameterSearch {
   const Trials& trials_;
   Estimator estimator_;
   Inference inference_;
+  std::vector<size_t> steady_rows_;
   std::vector<FreeParameter> variables_;
   std::vector<bool> is_reset_;                   ///< by variable
   std::vector<std::vector<size_t>> dependents_;  ///< the rows that may depend on each variable

@@ -11,14 +11,10 @@
 #include "platform/software.hpp"
 
 namespace collsim {
-inline double K5(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 namespace {
 
 // A default that is slower than simulated has many other explanations, so only one this much faster is looked into.
-const double least_speedup = K5("SC", 1.4);
+constexpr double least_speedup = 1.4;
 
 using Kind = std::pair<Library, Collective>;
 using Band = std::pair<Kind, Bytes>;

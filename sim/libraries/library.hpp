@@ -48,6 +48,8 @@ class LibraryModule {
   virtual void add_algorithms(Registry& all) const = 0;
   /// Whether it only chooses otherwise among another library's algorithms. `all` then covers it only if it is named.
   virtual bool is_derivative() const { return false; }
+  /// Whether its calls are GPU kernels, whose times vary less between sites than those of a CPU's library.
+  virtual bool runs_on_gpus() const { return false; }
   /// Why its algorithms may use less of this machine than the real library's would; empty if nothing says so.
   virtual std::string caveat(const Platform& /*platform*/) const { return ""; }
 

@@ -9,7 +9,7 @@ namespace collsim {
 struct Curve {
   Library library{};
   Collective collective = Collective::allreduce;
-  std::string algorithm;  ///< with those of its settings that are words, as in "nccl-ring ll"
+  std::string algorithm;  ///< with those of its settings that are words, such as a protocol
   int nodes = 1;
   int ranks = 1;
   std::vector<Bytes> sizes;  ///< ascending; of one block, where a buffer has one for each rank

@@ -36,12 +36,16 @@ void Software::declare_overheads(Keys& keys, const std::string& section, const P
            receive);
 }
 
-double Cache::time_factor(const Call& call, double sharers) const {
-  if (size == Bytes()) return 1;
+double Cache::hits(const Call& call, double sharers) const {
+  if (size == Bytes()) return 0;
   const Bytes buffers = call.element * (call.input_count(call.root) + call.output_count(call.root));
   const double load = sharers * static_cast<double>(buffers.value()) / static_cast<double>(size.value());
-  const double hits = std::clamp(2 - load, 0.0, 1.0);
-  return hits / speedup + (1 - hits);
+  return std::clamp(2 - load, 0.0, 1.0);
+}
+
+double Cache::time_factor(const Call& call, double sharers) const {
+  const double share = hits(call, sharers);
+  return share / speedup + (1 - share);
 }
 
 void Cache::declare(Keys& keys, const std::string& section, const std::string& whose, const Prior& size_prior,
@@ -54,7 +58,7 @@ void Cache::declare(Keys& keys, const std::string& section, const std::string& w
 void SoftwareStack::declare(Keys& keys) {
   keys.add("software.delay_scale", delay_scale, as::number(0, 1e6), "Multiplies every overhead and latency");
   keys.add("software.choices", choices, as::list_of(map_like<SiteChoice>(parse_site_choice)),
-           "Where this site's MPI takes another algorithm on several nodes than its selector would");
+           "Where this site's library takes another algorithm on several nodes than its selector would");
   for (const auto& section : sections) section->declare(keys);
 }
 

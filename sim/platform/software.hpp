@@ -47,7 +47,10 @@ struct Cache {
 
   void declare(Keys& keys, const std::string& section, const std::string& whose, const Prior& size_prior,
                const Prior& speedup_prior);
-  /// Multiplies the time of that work. A cyclic sweep evicts what it needs next, so nothing is left at twice the size.
+  /// The share of the buffers that it holds. A cyclic sweep evicts what it needs next, so none is left at twice the
+  /// size.
+  double hits(const Call& call, double sharers) const;
+  /// Multiplies the time of that work.
   double time_factor(const Call& call, double sharers = 1) const;
 };
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/fields.hpp"
+#include "report/ranges.hpp"
 #include "run/result_json.hpp"
 
 namespace collsim {
@@ -57,20 +58,43 @@ std::string what_ran(const Json& point) {
   return readable("", point["selected"]) + (protocol == "auto" ? "" : " " + protocol);
 }
 
-std::string series_tables(const Json& points) {
+std::string series_tables(const Comparison& compared, const Json& points) {
   Json series = Json::object();
-  for (const Json& point : points) series[series_of(point)].push_back(point);
+  for (size_t row = 0; row < points.size(); ++row) series[series_of(points[row])].push_back(row);
   std::string text;
   for (const auto& one : series.items()) {
-    std::vector<Column> columns{{"size", {}, true},      {"measured", {}, true}, {"predicted", {}, true},
-                                {"deviation", {}, true}, {"simulated as"},       {""}};
-    for (const Json& point : one.value())
+    std::vector<Column> columns{{"size", {}, true},
+                                {"measured", {}, true},
+                                {"predicted", {}, true},
+                                {"range", {}, true},
+                                {"deviation", {}, true},
+                                {"simulated as"},
+                                {""}};
+    for (const size_t row : one.value()) {
+      const Json& point = points[row];
+      const Result& predicted = compared.rows[row].predicted;
       add_row(columns, {readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
-                        readable("time_s", point["predicted_s"]), error_text(point["deviation"], true), what_ran(point),
-                        point["slow"] ? "slow" : ""});
+                        time_cell(predicted).text, range_cell(predicted).text, error_text(point["deviation"], true),
+                        what_ran(point), point["slow"] ? "slow" : ""});
+    }
+    std::erase_if(columns,
+                  [](const Column& column) { return column.title == "range" && join(column.cells, "").empty(); });
     text += wrapped(one.key(), 2) + text_table(columns) + "\n";
   }
   return text;
+}
+
+std::string coverage_line(const Comparison& compared) {
+  int ranges = 0;
+  int inside = 0;
+  for (const auto& [measured, predicted, variant] : compared.rows) {
+    if (!predicted.time || !predicted.time_low) continue;
+    ++ranges;
+    inside += predicted.time_low <= measured.time && measured.time <= predicted.time_high;
+  }
+  return ranges == 0
+             ? ""
+             : fmt::format("Inside their range: {} of {} measurements. Nine in ten should be.\n\n", inside, ranges);
 }
 
 std::string summary_table(const Json& comparison) {
@@ -151,7 +175,7 @@ std::string render_comparison(const Comparison& compared, Format format) {
   if (format == Format::json) return json_file(comparison);
   const Json& points = comparison["points"];
   if (format == Format::csv) return render(points, format);
-  return series_tables(points) + summary_table(comparison) + slow_rows(points);
+  return series_tables(compared, points) + coverage_line(compared) + summary_table(comparison) + slow_rows(points);
 }
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/ranges.hpp"
 #include "run/links.hpp"
 #include "run/load.hpp"
 #include "run/lower_bound.hpp"
@@ -53,6 +54,7 @@ class Explainer {
       say("selector",
           fmt::format("chose {}: {}", with_settings(result_.selected.value_or(""), result_.settings), result_.rule));
     convention();
+    calibration();
     bottleneck(out_.rate_cap ? out_.rate_cap->time : Seconds());
     if (out_.rate_cap) describe(*out_.rate_cap);
     busiest_link();
@@ -80,6 +82,15 @@ class Explainer {
     say("convention",
         fmt::format("the path is that of one call alone, {}; with timing {} and iterations {}, it is {}",
                     to_string(traced_.time()), name_of(traced_.timing), result_.iterations, to_string(*result_.time)));
+  }
+
+  void calibration() {
+    if (std::abs(result_.residual - 1) >= 0.005)
+      say("residual",
+          fmt::format("the time is the replay's {} times {:.2f}, since the platform's logs lay that far from the "
+                      "fitted model near this size; platform.residuals=false turns that off",
+                      to_string(*result_.time / result_.residual), result_.residual));
+    if (result_.time_low) say("range", range_cell(result_).text + ", where nine measurements in ten should fall");
   }
 
   // The time of bytes on the wire goes either to their links or to a cap.

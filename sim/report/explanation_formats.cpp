@@ -65,7 +65,7 @@ Json to_json(const Explanation& explanation) {
   Json out{{"name", explanation.terms.name}};
   const Json result = to_json(explanation.result);
   for (const char* field : {"platform", "nodes", "ranks", "library", "collective", "algorithm", "selected", "settings",
-                            "swept", "size_bytes", "time_s"})
+                            "swept", "size_bytes", "time_s", "time_low_s", "time_high_s", "residual"})
     out[field] = result.value(field, Json());
   out["path_s"] = explanation.path.value();
   out["terms_s"] = terms_json(explanation.terms);

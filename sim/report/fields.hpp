@@ -16,6 +16,7 @@ struct Cell {
   bool is_number = false;
 };
 
+inline Cell cell_of(const Cell& cell) { return cell; }
 Cell cell_of(const std::string& text);
 Cell cell_of(const Setting& setting);
 Cell cell_of(Seconds time);

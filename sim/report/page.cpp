@@ -84,6 +84,8 @@ Json result_row(const std::string& name, const Result& result) {
            {"size", result.size ? Json(result.size->value()) : Json()},
            {"time", result.time ? Json(result.time->value()) : Json()},
            {"busbw", result.busbw ? Json(*result.busbw / gigabytes_per_second(1)) : Json()}};
+  if (result.time && result.time_low && result.time_high)
+    row["range"] = {result.time_low->value(), result.time_high->value()};
   if (!result.rule.empty()) row["selector"] = true;
   if (!result.time) row["problem"] = result.cause;
   return row;
@@ -206,6 +208,7 @@ Json curve_row(const std::string& name, const Json& point, bool is_default) {
            {"size", point.value("size_bytes", Json())},
            {"time", point.value("time_s", Json())},
            {"busbw", point.value("busbw_GBps", Json())}};
+  if (!point.value("time_low_s", Json()).is_null()) row["range"] = {point["time_low_s"], point["time_high_s"]};
   if (is_default) row["selector"] = true;
   if (row["time"].is_null()) row["problem"] = point.value("skipped", point.value("error", ""));
   return row;
@@ -246,6 +249,8 @@ std::string comparison_report(const Json& comparison, const std::vector<std::str
                     {"bus_bytes", factor * point["buffer_bytes"].get<double>()},
                     {"slow", point["slow"]},
                     {"line", point["line"]}});
+    if (!point["predicted_low_s"].is_null())
+      rows.back()["range"] = {point["predicted_low_s"], point["predicted_high_s"]};
   }
   Json data{{"platform", comparison["points"][0]["platform"]}, {"slow_factor", slow_factor}, {"series", Json::array()}};
   for (const auto& name : names.items()) data["series"].push_back(name.key());

@@ -1,8 +1,11 @@
 #include "report/result_columns.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "report/fields.hpp"
+#include "report/ranges.hpp"
 
 namespace collsim {
 namespace {
@@ -73,6 +76,14 @@ class ColumnChooser {
   Column replayed(const std::string& title, auto field, const std::string& caption = "") const {
     const auto if_timed = [](const Result& result) { return result.time ? &result : nullptr; };
     return column_of_part(results_, title, if_timed, field, caption);
+  }
+  Column bandwidth(const std::string& title, std::optional<Rate> Result::*field) const {
+    const auto cell = [&](const Result& result) {
+      const std::optional<Rate>& rate = result.*field;
+      if (!rate || !result.time_low) return cell_of(rate);
+      return Cell{fmt::format("{:g}", rounded_by_range(*rate / gigabytes_per_second(1), result)), true};
+    };
+    return column(title, cell, "GB/s");
   }
   Column summa(const std::string& title, auto field, const std::string& caption = "") const {
     return column_of_part(results_, title, &Result::summa, field, caption);
@@ -156,10 +167,11 @@ class ColumnChooser {
   }
 
   void choose_measures() {
-    chosen_.measures.push_back(column("time", &Result::time));
+    chosen_.measures.push_back(column("time", time_cell));
+    add_measure(column("range", range_cell));
     if (is_swept("timing") || !times_the_last_rank()) add_measure(replayed("delivery", &Result::delivery));
-    add_measure(column("algbw", &Result::algbw, "GB/s"));
-    add_measure(column("busbw", &Result::busbw, "GB/s"));
+    add_measure(bandwidth("algbw", &Result::algbw));
+    add_measure(bandwidth("busbw", &Result::busbw));
 
     // The figures that one kind of work has take the place of the imbalances.
     const size_t common = chosen_.measures.size();

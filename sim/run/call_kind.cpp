@@ -4,18 +4,14 @@
 #include <cmath>
 
 namespace collsim {
-inline double K(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 namespace {
 
 // So many doublings lower the correlation by a factor of e.
-const double size_doublings = K("LS", 4);
-const double node_doublings = K("LN", 12);
-const double ranks_per_node_doublings = K("LP", 4);
-const double with_other_algorithm = K("WA", 0.5);
-const double with_and_without_network = K("WN", 0.4);
+constexpr double size_doublings = 4;
+constexpr double node_doublings = 12;
+constexpr double ranks_per_node_doublings = 4;
+constexpr double with_other_algorithm = 0.5;
+constexpr double with_and_without_network = 0.4;
 
 double octave_of(Bytes size) { return std::log2(static_cast<double>(std::max(size, 1_B).value())); }
 
@@ -56,7 +52,7 @@ CallKind kind_of(const Result& result) {
                 result.selected.value_or(""),
                 result.nodes.value_or(1),
                 result.ranks.value_or(1),
-                result.size.value_or(Bytes())};
+                result.size.value_or(Bytes(result.bytes_sent.value() / result.ranks.value_or(1)))};
   if (result.selected && result.collective != Collective::summa) kind.collective = result.collective;
   for (const auto& setting : result.settings)
     if (const auto* word = std::get_if<std::string>(&setting.second)) kind.algorithm += " " + *word;

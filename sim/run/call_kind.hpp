@@ -12,7 +12,7 @@ struct CallKind {
   std::string algorithm;                 ///< as in a Curve
   int nodes = 1;
   int ranks = 1;
-  Bytes size;
+  Bytes size;  ///< for anything but one call, what a rank sends
 
   /// The size of one block, where a buffer has one for each rank.
   Bytes block() const;

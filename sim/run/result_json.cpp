@@ -106,8 +106,11 @@ void list_figures(Fields& fields, Result& result) {
   fields("engine", result.engine);
   fields("delivery_s", result.delivery);
   fields("time_s", result.time);
-  fields("time_low_s", result.time_low);
-  fields("time_high_s", result.time_high);
+  // Results that were stored before there were ranges lack them.
+  if (fields.has(true, "time_low_s")) {
+    fields("time_low_s", result.time_low);
+    fields("time_high_s", result.time_high);
+  }
   if (fields.has(result.residual != 1, "residual")) fields("residual", result.residual);
   fields("algbw_GBps", result.algbw, gigabytes_per_second(1));
   fields("busbw_GBps", result.busbw, gigabytes_per_second(1));

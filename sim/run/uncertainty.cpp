@@ -3,15 +3,41 @@
 #include <cmath>
 
 #include "platform/calibration_record.hpp"
+#include "platform/spec.hpp"
 #include "run/call_kind.hpp"
+#include "run/model_error.hpp"
+#include "run/unmeasured.hpp"
 
 namespace collsim {
+namespace {
+
+// Most of a prediction's error is shared by all algorithms for the call. docs/ranges.md has the source of the rest.
+constexpr double own_if_measured = 1.1;
+constexpr double own_on_site = 1.15;
+constexpr double own_on_stock = 1.3;
+
+void scale_times(Result& result, double factor) {
+  result.time = result.time.value() * factor;
+  result.delivery = result.delivery * factor;
+  for (std::optional<Rate>* rate : {&result.algbw, &result.busbw})
+    if (*rate) **rate = **rate / factor;
+  for (PhaseFigures& phase : result.phases) phase.time = phase.time * factor;
+  for (RankFigures& rank : result.per_rank) rank.finish = rank.finish * factor;
+}
+
+}  // namespace
 
 std::optional<Uncertainty> uncertainty_of(const PlatformSpec& spec, const Result& result) {
-  if (spec.name == "ideal") return std::nullopt;
-  const bool is_measured = interpolate(spec.calibration->residuals, kind_of(result)).correlation > 0.5;
-  if (is_measured) return Uncertainty{1.5, 1.15};
-  return Uncertainty{2, 1.3, {result.selected.value_or("")}};
+  if (spec.calibration->scope == CalibrationScope::textbook) return std::nullopt;
+  const ErrorSources sources = error_sources(spec, result);
+  const Margins margins = sources.margins();
+  const CallKind kind = kind_of(result);
+  Uncertainty uncertainty{std::sqrt(margins.below * margins.above), own_if_measured};
+  if (sources.evidence == Evidence::none || interpolate(spec.calibration->residuals, kind).correlation <= 0.5) {
+    uncertainty.own = sources.evidence == Evidence::none ? own_on_stock : own_on_site;
+    uncertainty.unmeasured.push_back(kind.algorithm);
+  }
+  return uncertainty;
 }
 
 double least_sure_ratio(const PlatformSpec& spec, const Result& one, const Result& other) {
@@ -25,11 +51,12 @@ double least_sure_ratio(const PlatformSpec& spec, const Result& one, const Resul
 void apply_calibration(Result& result, const PlatformSpec& spec) {
   const CalibrationRecord& record = *spec.calibration;
   if (record.uses_residuals) result.residual = residual_at(record.residuals, kind_of(result));
-  result.time = *result.time * result.residual;
-  if (const auto u = uncertainty_of(spec, result)) {
-    result.time_low = *result.time / u->factor;
-    result.time_high = *result.time * u->factor;
-  }
+  scale_times(result, result.residual);
+  if (record.scope == CalibrationScope::textbook) return;
+  const Margins margins = error_sources(spec, result).margins();
+  result.time_low = result.time.value() / margins.below;
+  result.time_high = result.time.value() * margins.above;
+  for (const std::string& warning : warnings_of_unmeasured(spec, result)) result.warn(warning);
 }
 
 }  // namespace collsim

@@ -6,9 +6,9 @@ namespace collsim {
 
 /// How far a measurement may lie from a prediction. Each factor holds nine times in ten (docs/ranges.md).
 struct Uncertainty {
-  double factor = 1;  ///< the range is from the time over this to the time times this
+  double factor = 1;  ///< the root of the range's upper end over its lower one
   double own = 1;     ///< the part of it that the other algorithms for the same call do not share
-  /// What the platform's fit did not measure of this run, such as "nccl-ring with the protocol ll128".
+  /// What the platform's fit did not measure of this run: its algorithm, with those settings that are words.
   std::vector<std::string> unmeasured;
 };
 

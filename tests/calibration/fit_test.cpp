@@ -71,7 +71,7 @@ TEST_CASE("what the rows never touch is recorded, and keeps its value") {
     CHECK(is_open(fit, key));
     CHECK(std::ranges::count(fit.values, key, &FittedValue::key) == 0);
   }
-  for (const char* key : {"latency", "efficiency"}) CHECK_FALSE(is_open(fit, key));
+  CHECK_FALSE(is_open(fit, "latency"));
   CHECK(fit.record.min_nodes == 2);
   CHECK(fit.record.max_nodes == 8);
   CHECK(fit.record.min_size == 64_B);
@@ -121,7 +121,7 @@ TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is")
       "calibrate 'a: b, #c.csv' platform=machines/base.yaml platform.latency=5us 'platform.description=\"no: #1\"' ";
   const Output one = collsim(command + "-j 1 -o out/one.yaml");
   REQUIRE_MESSAGE(one.status == 0, one.err);
-  CHECK_CONTAINS(one.out, "On the 66 fitted rows");
+  CHECK_CONTAINS(one.out, "each of the 66 rows was predicted by a fit without it");
   CHECK_CONTAINS(one.err, "round 1");
   CHECK(collsim(command + "-j 3 -o out/three.yaml").status == 0);
   const std::string text = read_file(folder.path("out/one.yaml"));
@@ -137,7 +137,7 @@ TEST_CASE("calibrate keeps the user's keys and a relative base, whatever -j is")
   CHECK_CONTAINS(collsim(command).err, "needs -o FILE");
   CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' -o x.yaml").err, "needs platform=BASE");
   CHECK_CONTAINS(collsim("calibrate 'a: b, #c.csv' platform=ideal platform.bandwidth=10GB/s -o x.yaml").err,
-                 "would take efficiency out of bounds");
+                 "efficiency ended on its bound");
 }
 
 // Of two keys that explain the same time the first one moves, so the built-in fits rest on this order.
@@ -150,15 +150,18 @@ TEST_CASE("a library's keys are fitted in the order of their priors") {
   };
   const std::string mpi =
       "call_overhead send_overhead receive_overhead fetch_latency eager_limit eager_rate rendezvous_overhead "
-      "exchange_window cache_size cache_speedup touch_rate network_rate latency node_latency node_rate copy_rate "
+      "exchange_window piece_overhead memory_bandwidth cache_size cache_speedup touch_rate network_rate latency "
+      "node_latency node_rate copy_rate "
       "reduce_rate";
   CHECK(keys_of(Library::mpich, {}) == mpi);
-  CHECK(keys_of(Library::openmpi, {"software.mpi.gpu_buffers=true"}) == mpi + " staging_overhead staging_rate");
+  CHECK(keys_of(Library::openmpi, {"software.mpi.gpu_buffers=true"}) ==
+        mpi + " gpu_overhead gpu_rate gpu_read_rate staging_overhead staging_rate");
   CHECK(keys_of(Library::nvshmem, {}) ==
         "call_overhead send_overhead fence_overhead thread_rate warp_rate block_rate pack_efficiency cache_size "
         "cache_speedup proxy_overhead proxy_latency");
   CHECK(keys_of(Library::nccl, {}) ==
-        "call_overhead launch_time launch_time_per_channel send_overhead message_overhead eager_limit "
+        "call_overhead launch_time launch_time_per_channel launch_time_per_peer send_overhead proxy_time_per_peer "
+        "message_overhead eager_limit "
         "rendezvous_latency rendezvous_gap far_nic_gap ll.node_latency ll.network_latency ll.channel_rate "
         "ll.network_rate ll128.node_latency ll128.network_latency ll128.channel_rate simple.node_latency "
         "simple.network_latency simple.slice_overhead simple.channel_rate simple.network_rate nvls.node_latency "

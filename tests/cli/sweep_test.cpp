@@ -187,7 +187,10 @@ TEST_CASE("a stored shard merges whole, and one whose result is damaged is refus
   const Folder folder;
   const Json stored = Json::parse(read_file(source_path("tests/fuzz/samples/shard/whole.json")));
   folder.write("whole.json", stored.dump());
-  CHECK(Json::parse(in(folder, "collsim merge whole.json --format json").out)["results"] == stored["results"]);
+  const Json merged = Json::parse(in(folder, "collsim merge whole.json --format json").out)["results"];
+  REQUIRE(merged.size() == stored["results"].size());
+  for (size_t i = 0; i < merged.size(); ++i)
+    for (const auto& field : stored["results"][i].items()) CHECK(merged[i].at(field.key()) == field.value());
   for (const char* damage : {R"({"time_s": null})", R"({"ranks": "two"})", R"({"library": "none"})",
                              R"({"imbalance": 1})", R"({"error": "x", "error_kind": "failed"})"}) {
     Json shard = stored;

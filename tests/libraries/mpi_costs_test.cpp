@@ -118,3 +118,40 @@ TEST_CASE("host buffers have paths of their own, which with GPU buffers only a s
   CHECK(us(gpu, message, one_node) == close_to(2 + 10));
   CHECK(us(gpu, sum, one_node) == close_to(30 + 2 * 20 + 1 + 50 + 25));
 }
+
+TEST_CASE("each side pays for every piece of a scattered message") {
+  // Bruck's two rounds on four ranks each pack two blocks, of which only those of the first lie apart.
+  const std::string call = "collective=alltoall algorithm=bruck ranks=4 size=400B";
+  const double more = us("piece_overhead: 1us", call) - us("", call);
+  CHECK(more >= 2 * 2);
+  CHECK(us("piece_overhead: 2us", call) - us("", call) == close_to(2 * more));
+  const std::string whole = "collective=alltoall algorithm=pairwise ranks=4 size=400B";
+  CHECK(us("piece_overhead: 1us", whole) == close_to(us("", whole)));
+}
+
+TEST_CASE("a node's ranks share its memory bandwidth, and the cache spares its bus") {
+  // Each of two ranks sends 50 kB twice, adds 50 kB at half of 2 GB/s, and nothing else costs.
+  const std::string call = "collective=allreduce algorithm=ring nodes=1 size=100kB buffers=in-place";
+  CHECK(us("memory_bandwidth: 2GB/s", call, one_node) == close_to(2 * (2 + 5) + 50));
+  const std::string bus = "node: {devices: 2, bandwidth: 10GB/s, latency: 2us, bus_bandwidth: 1GB/s}, ";
+  CHECK(us("", call, bus) == close_to(2 * (2 + 100)));
+  CHECK(us("cache_size: 1MB", call, bus) == close_to(2 * (2 + 5)));
+}
+
+TEST_CASE("the CPU reads an eager message out of a GPU only within a node") {
+  const std::string gpu =
+      "gpu_buffers: true, eager_limit: 10kB, gpu_overhead: 3us, gpu_read_rate: 0.5GB/s, gpu_rate: 2GB/s";
+  CHECK(us(gpu, one_message + "size=4kB", one_node) == close_to(3 + 8 + 2 + 2 + 3));
+  CHECK(us(gpu, one_message + "size=4kB") == close_to(3 + 10 + 4 + 3));
+  CHECK(us(gpu, one_message + "size=40kB", one_node) == close_to(3 * 2 + 20));
+}
+
+TEST_CASE("a site's choice overrules the selector for its sizes, on several nodes") {
+  const std::string site =
+      "platform={base: ideal, software.choices: [{library: mpich, collective: allreduce, from: 1kB, to: 2kB, "
+      "algorithm: "
+      "ring}]} ranks=4 collective=allreduce ";
+  CHECK(result_of(site + "library=mpich size=2kB")["selected"] == "ring");
+  CHECK(result_of(site + "library=mpich size=4kB")["selected"] == "rabenseifner");
+  CHECK(result_of(site + "library=openmpi size=2kB")["rule"].get<std::string>().find("site") == std::string::npos);
+}

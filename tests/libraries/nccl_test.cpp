@@ -352,3 +352,13 @@ TEST_CASE("an older NCCL chooses by its own constants, and lacks the later algor
   CHECK(selected(lone_gpus, "2.22") == "nccl-ring");
   CHECK_CONTAINS(error_of([&] { selected(lone_gpus, "3.1"); }), "a version of NCCL 2");
 }
+
+TEST_CASE("a small alltoall takes at least the proxy's time for each peer across the network") {
+  const std::string call = "platform=dgx-h100 library=nccl collective=alltoall size=1KiB platform.software.nccl.";
+  // 3 other nodes of 8 GPUs.
+  const double slow = time_of(call + "proxy_time_per_peer=100us nodes=4");
+  CHECK(slow >= 24 * 100e-6);
+  CHECK(slow == close_to(24 * 100e-6, 0.02));
+  CHECK(time_of(call + "proxy_time_per_peer=100us nodes=1") < 100e-6);
+  CHECK(time_of(call + "launch_time_per_peer=100us nodes=1") == close_to(7 * 100e-6, 0.03));
+}

@@ -118,7 +118,7 @@ TEST_CASE("calibrate gives a platform that predicts other sizes") {
   const Folder folder;
   const std::string log = broadcast_log(folder);
   const Fit fit = calibrate(read_measurements({log, "platform=ideal"}));
-  CHECK_CONTAINS(join(fit.warnings, "\n"), "one node count");
+  CHECK_FALSE(fit.suggestions.empty());
   const std::string path = folder.write("ours.yaml", fitted_file(fit, folder.path("ours.yaml")));
   const Result result = simulate(Request{.platform = load_platform(path),
                                          .job = {.nodes = 2},

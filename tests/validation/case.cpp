@@ -42,10 +42,13 @@ Case read_case(const std::string& path) {
   keys.add("platform", read.platform, as::unread(), "The base");
   keys.add("folds", read.folds, as::list_of(Type<Fold>{"{fit, predict}", parse_fold}), "Their predictions are pooled");
   keys.add("figures", read.figures, as::list_of(Type<FigureSpec>{"a figure", parse_figure}), "The lines of the table");
+  keys.add("site", read.site, as::text(), "Where the machine stands, if another case is from there too");
+  keys.add("healthy", read.is_healthy, as::flag(), "Whether the logs are those of a cluster without a fault");
   const Value file = parse_yaml(read_file(path), {path});
   keys.read(file);
-  for (const Keys::Key& key : keys.all())
-    if (!file.find(key.path)) file.fail("the case needs '" + key.path + "'");
+  for (const std::string key : {"title", "fitted_on", "source", "platform", "folds"})
+    if (!file.find(key)) file.fail("the case needs '" + key + "'");
+  if (read.site.empty()) read.site = read.title;
   return read;
 }
 

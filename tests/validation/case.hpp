@@ -28,6 +28,8 @@ struct Fold {
 struct Case {
   std::string name;  ///< the file's, without the extension
   std::string title;
+  std::string site;  ///< cases of one site are left out together
+  bool is_healthy = true;
   std::string fitted_on;
   std::string source;
   Value platform;

@@ -34,36 +34,37 @@ void measure_error(const Samples& samples, Figure& figure) {
   figure.remark = fmt::format("90th percentile {:.0f} %", error(&Sample::after, 0.9));
 }
 
-// Unlike `tune`, this has held-out predictions at hand, and counts the library's own row among the best.
+// To leave the choice to the library is a candidate too, as it is for `tune`.
 Score score_by(const Samples& samples, Prediction prediction) {
-  std::map<std::pair<std::string, Bytes>, Samples> groups;
-  for (const Sample& sample : samples) groups[{sample.row.where.file, sample.row.size}].push_back(sample);
+  std::map<std::tuple<std::string, std::optional<int>, std::string, Bytes>, Samples> groups;
+  for (const Sample& sample : samples) {
+    const Request& point = sample.row.point;
+    groups[{sample.row.where.file, point.job.ranks, to_string(point.given("platform")), sample.row.size}].push_back(
+        sample);
+  }
   std::vector<ScoredSize> sizes;
-  for (auto& entry : groups) {
-    Samples& rows = entry.second;
+  for (const auto& [label, rows] : groups) {
+    if (rows.size() < 2) continue;
     const auto is_default = [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; };
-    const Seconds best = std::ranges::min(rows, {}, [](const Sample& sample) { return sample.row.time; }).row.time;
-    ScoredSize scored{.size = entry.first.second, .best_time = best};
+    ScoredSize& scored = sizes.emplace_back(ScoredSize{.size = std::get<Bytes>(label)});
+    scored.best_time = std::ranges::min(rows, {}, [](const Sample& sample) { return sample.row.time; }).row.time;
+    // Where the library is simulated to take the fastest algorithm, a rule would force that one.
+    scored.chosen_time = std::ranges::min(rows, {}, [&](const Sample& sample) {
+                           return sample.*prediction * (is_default(sample) ? 1.02 : 1);
+                         }).row.time;
     if (const auto by_default = std::ranges::find_if(rows, is_default); by_default != rows.end())
       scored.library_time = by_default->row.time;
-    std::erase_if(rows, is_default);
-    if (rows.size() < 2) continue;
-    scored.chosen_time = std::ranges::min(rows, {}, prediction).row.time;
-    sizes.push_back(scored);
   }
   return score_of(sizes);
 }
 
 void measure_choice(const Samples& samples, Figure& figure) {
   const Score score = score_by(samples, &Sample::after);
-  if (!score.library) throw InputError("'" + figure.name + "' needs tables with rival algorithms and the default");
-  Samples forced = samples;
-  std::erase_if(forced, [](const Sample& sample) { return sample.row.point.named_algorithm()->select != nullptr; });
+  if (score.sizes.empty()) throw InputError("'" + figure.name + "' needs tables with rival algorithms");
   figure.rows = score.sizes.size();
   figure.before = 100 * score_by(samples, &Sample::before).ours;
   figure.value = 100 * score.ours;
-  figure.remark = fmt::format("the library's own choice: {:.1f} %; ours over the best forced algorithm: {:.1f} %",
-                              100 * *score.library, 100 * score_by(forced, &Sample::after).ours);
+  if (score.library) figure.remark = fmt::format("the library's own choice: {:.1f} %", 100 * *score.library);
 }
 
 // The last two sizes between which the faster of two logs changes; zeros if it never does.

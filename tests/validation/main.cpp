@@ -9,6 +9,7 @@
 #include "core/resources.hpp"
 #include "figures.hpp"
 #include "plot.hpp"
+#include "ranges.hpp"
 
 namespace collsim::validation {
 namespace {
@@ -17,20 +18,21 @@ namespace fs = std::filesystem;
 
 const fs::path source = COLLSIM_SOURCE_DIR;
 
-std::string with_part(std::string page, const std::string& part, const std::string& text) {
+void replace_part(const std::string& path, const std::string& part, const std::string& text) {
+  std::string page = read_file(source / path);
   const std::string opening = fmt::format("<!-- generated: {} -->\n", part);
   const size_t begin = page.find(opening);
   const size_t end = page.find("<!-- end -->", begin);
-  if (end == page.npos) throw InputError("docs/validation.md has lost its mark " + opening);
-  return page.replace(begin + opening.size(), end - begin - opening.size(), text);
+  if (end == page.npos) throw InputError(path + " has lost its mark " + opening);
+  write_file(source / path, page.replace(begin + opening.size(), end - begin - opening.size(), text));
 }
 
-std::string section_of(const Case& which, const Outcome& outcome) {
-  const Value* base = which.platform.find("base");
-  std::string text = fmt::format("### {}\n\nBase `{}`, fitted on {}. Logs: {}.\n", which.title,
-                                 (base ? *base : which.platform).text, which.fitted_on, which.source);
+std::string section_of(const Site& site, const Outcome& outcome) {
+  const Case& which = site.which;
+  std::string text = fmt::format("## {}\n\nBase {}, fitted on {}. Logs: {}.\n", which.title, site.base(),
+                                 which.fitted_on, which.source);
   for (const auto& [reason, rows] : outcome.left_out) text += fmt::format("Rows left out: {} ({}).\n", rows, reason);
-  return text + fmt::format("\n![Predicted and measured times on {}](validation/{}.svg)\n\n", which.title, which.name);
+  return text + fmt::format("\n![Predicted and measured times on {}]({}.svg)\n\n", which.title, which.name);
 }
 
 std::vector<Case> read_cases(const std::vector<std::string>& names) {
@@ -44,6 +46,32 @@ std::vector<Case> read_cases(const std::vector<std::string>& names) {
   return cases;
 }
 
+// A check leaves out the bases' predictions, which the ranges are learnt from. So it tests the ranges as they ship.
+int check(const std::vector<Site>& sites, std::vector<Figure> figures) {
+  std::ranges::copy(site_figures(sites), std::back_inserter(figures));
+  std::vector<std::string> complaints = regressions(read_file(source / "docs/validation.md"), figures);
+  Coverage coverage;
+  for (const Site& site : sites) coverage.add(site.samples, learnt_errors());
+  if (!coverage.is_as_promised())
+    complaints.push_back(fmt::format("the ranges hold {:.0f} % of the measurements", coverage.percent()));
+  for (const std::string& complaint : complaints) fmt::print(stderr, "error: {}\n", complaint);
+  fmt::print("{} of {} figures are worse than docs/validation.md says\n", complaints.size(), figures.size() + 1);
+  return complaints.empty() ? 0 : 1;
+}
+
+int publish(const std::vector<Site>& sites, const std::vector<Figure>& figures, const std::string& sections) {
+  replace_part("docs/validation.md", "summary", summary_table(sites));
+  replace_part("docs/validation.md", "sites", site_table(sites));
+  replace_part("docs/validation.md", "table", markdown_table(figures));
+  replace_part("docs/validation/README.md", "cases", sections);
+  const std::string errors = error_table(learn_errors(sites));
+  replace_part("docs/ranges.md", "errors", errors);
+  fmt::print("{}", summary_table(sites));
+  if (errors == error_table(learnt_errors())) return 0;
+  fmt::print(stderr, "error: put these into sim/run/model_error.cpp:\n{}", errors);
+  return 1;
+}
+
 int validate(const std::vector<std::string>& names, bool checks, int jobs) {
   const Setting setting{(source / "../shared/measurements").lexically_normal(), COLLSIM_WORKSHOP, jobs, !checks};
   if (!fs::exists(setting.logs)) throw InputError("validation needs the logs in " + setting.logs);
@@ -51,24 +79,21 @@ int validate(const std::vector<std::string>& names, bool checks, int jobs) {
   const fs::path plots = publishes ? source / "docs/validation" : fs::path(setting.workshop);
   for (const fs::path& folder : {plots, fs::path(setting.workshop)}) fs::create_directories(folder);
 
+  std::vector<Site> sites;
   std::vector<Figure> figures;
   std::string sections;
   for (const Case& which : read_cases(names)) {
     const Outcome outcome = run_case(which, setting);
+    const Site& site = sites.emplace_back(Site{which, outcome.held_out});
     std::ranges::copy(figures_of(which, outcome), std::back_inserter(figures));
-    sections += section_of(which, outcome);
+    sections += section_of(site, outcome);
     write_file(plots / (which.name + ".svg"), plot(outcome.held_out));
   }
-  if (!checks) fmt::print("{}", markdown_table(figures));
-
-  const fs::path page = source / "docs/validation.md";
-  if (publishes)
-    write_file(page, with_part(with_part(read_file(page), "table", markdown_table(figures)), "cases", sections));
-  if (!checks) return 0;
-  const std::vector<std::string> complaints = regressions(read_file(page), figures);
-  for (const std::string& complaint : complaints) fmt::print(stderr, "error: {}\n", complaint);
-  fmt::print("{} of {} figures are worse than docs/validation.md says\n", complaints.size(), figures.size());
-  return complaints.empty() ? 0 : 1;
+  if (checks) return check(sites, figures);
+  if (publishes) return publish(sites, figures, sections);
+  std::ranges::copy(site_figures(sites), std::back_inserter(figures));
+  fmt::print("{}", markdown_table(figures));
+  return 0;
 }
 
 }  // namespace

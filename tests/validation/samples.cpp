@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "baseline.hpp"
 #include "calibration/comparison.hpp"
 #include "calibration/fit.hpp"
 #include "core/files.hpp"
@@ -55,7 +56,8 @@ void add_samples(const Measurements& on_base, const Measurements& on_fit, const 
     if (after[i].status == Status::skipped)
       ++left_out[after[i].cause];
     else
-      samples.push_back({on_base.rows[i], before[i].time.value(), after[i].time.value()});
+      samples.push_back({on_base.rows[i], before[i].time.value(), after[i].time.value(), std::nullopt,
+                         error_sources(*on_fit.rows[i].point.platform, after[i])});
   }
 }
 
@@ -79,10 +81,12 @@ Outcome run_case(const Case& which, const Setting& setting) {
         fmt::format("{}/{}{}.yaml", setting.workshop, which.name, number > 0 ? fmt::format("-{}", number + 1) : "");
     const Fit fit = calibrate(training, {setting.jobs});
     write_file(path, fitted_file(fit, path));
-    fmt::print(stderr, "{}: {:.1f}% on its {} fitted rows\n", path, 100 * error_within(fit.ratios_after, 0.5),
-               fit.ratios_after.size());
+    fmt::print(stderr, "fitted {}\n", path);
     const std::string fitted = Json(path).dump();
+    const size_t first = outcome.held_out.size();
     add_samples(tests, read_entries(fold.predict, fitted, setting), setting, outcome.held_out, outcome.left_out);
+    for (size_t i = first; i < outcome.held_out.size(); ++i)
+      outcome.held_out[i].line = line_in_log_nodes(training.rows, outcome.held_out[i].row);
     if (std::map<std::string, int> unused; needs_fitted)
       add_samples(training, read_entries(fold.fit, fitted, setting), setting, outcome.fitted, unused);
   }

@@ -2,14 +2,17 @@
 
 #include "calibration/measurement.hpp"
 #include "case.hpp"
+#include "run/model_error.hpp"
 
 namespace collsim::validation {
 
 /// A measured row, and what the model makes of it.
 struct Sample {
   Measurement row;
-  Seconds before;  ///< on the base
-  Seconds after;   ///< on the fitted platform
+  Seconds before;               ///< on the base
+  Seconds after;                ///< on the fitted platform
+  std::optional<Seconds> line;  ///< by a line in log(nodes)
+  ErrorSources sources;         ///< of `after`
 };
 
 struct Outcome {

@@ -12,11 +12,15 @@ namespace {
 constexpr std::string_view heading = "| Machine | Figure | Rows | Before the fit | Result | Target | | |";
 constexpr size_t result_column = 4;
 
+// Of every table whose first column is the machine.
 std::map<std::string, double> results_on(const std::string& page) {
   std::map<std::string, double> results;
-  std::istringstream lines(page.substr(std::min(page.find(heading), page.size())));
-  for (std::string line; std::getline(lines, line) && line.starts_with('|');) {
-    if (line == heading || line.starts_with("|-")) continue;
+  std::istringstream lines(page);
+  bool is_in_table = false;
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_heading = line.starts_with("| Machine |");
+    is_in_table = is_heading || (is_in_table && line.starts_with('|'));
+    if (!is_in_table || is_heading || line.starts_with("|-")) continue;
     std::vector<std::string> cells;
     std::istringstream parts(line.substr(1));
     for (std::string cell; std::getline(parts, cell, '|');) cells.push_back(cell.substr(1, cell.size() - 2));

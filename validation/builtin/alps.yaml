@@ -1,5 +1,6 @@
 # The runs of up to 4 nodes.
 platform: parts/alps-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
 logs:
   - ../../../shared/measurements/alps-gh200/nccl_all_reduce_n1_ofi1.9.2.log

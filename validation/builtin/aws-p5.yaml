@@ -3,6 +3,7 @@
 # from the fit: it would bend them to the middle sizes, and make a ring up to ten times too slow. So is LL128's
 # rate, a guess: AWS's tuner keeps to that protocol for rings of over a gigabyte, so it must be near Simple's.
 platform: parts/aws-p5-hardware
+platform.calibration.scope: stock
 platform.efficiency: 0.92
 platform.software.nccl.simple.network_rate: unlimited
 platform.software.nccl.ll.network_rate: unlimited

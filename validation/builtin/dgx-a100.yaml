@@ -1,5 +1,6 @@
 # Three sites' nodes. ABCI's bandwidth between nodes is not a healthy cluster's, so only its small sizes count.
 platform: parts/dgx-a100-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
 platform.copy_rate: 805GB/s
 logs:

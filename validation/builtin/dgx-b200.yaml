@@ -1,6 +1,7 @@
 # One node at NVIDIA, and two at Lambda. Their large sizes ran as an NVLS tree, which NVLink limits, so the network's
 # rates are kept from the fit. So is LL128's latency, which few rows feel; it is gb200-nvl72's.
 platform: parts/dgx-b200-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
 platform.efficiency: 0.97
 platform.copy_rate: 3460GB/s

@@ -1,5 +1,6 @@
 # Four sites. MGHPCC's middle sizes have spikes, so only its floor and its plateau count.
 platform: parts/dgx-h100-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
 platform.copy_rate: 1450GB/s
 logs:

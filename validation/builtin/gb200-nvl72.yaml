@@ -1,5 +1,6 @@
 # One tray and one rack. The GB300 has the same NVLink.
 platform: parts/gb200-nvl72-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
 platform.copy_rate: 3460GB/s
 logs:

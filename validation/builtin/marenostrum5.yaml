@@ -1,5 +1,6 @@
 # The table of 4 nodes, and a node of Alps, whose mesh is the same, to tell a node's costs from the network's.
 platform: parts/marenostrum5-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
 platform.efficiency: 0.97
 platform.node.pcie.efficiency: 0.86

@@ -1,6 +1,8 @@
 # The runs of up to 2 nodes, and an alltoall on 4. The NVSHMEM logs are of 2.11, whose threshold was mistyped.
 platform: parts/perlmutter-hardware
+platform.calibration.scope: stock
 platform.latency: 2us
+platform.software.nccl.ll.network_rate: unlimited  # no log has LL at a size that would show it
 logs:
   - {file: ../../../shared/measurements/perlmutter-a100/nvshmem_put_latency_intra.txt, nodes: 1}
   - {file: ../../../shared/measurements/perlmutter-a100/nvshmem_put_latency_inter.txt, nodes: 2}

@@ -13,10 +13,11 @@ MpiCosts::MpiCosts(const Schedule& schedule, const Platform& platform)
     const double sharers = static_cast<double>(platform.ranks()) / platform.nodes();
     const double factor = own.cache.time_factor(made.call, sharers);
     // Towards a root or away from it, few ranks work at once.
-    const Rate share = own.memory_bandwidth / (made.call.definition().has_root() ? 1 : sharers);
+    const Rate share = sharers > 1 && !made.call.definition().has_root() ? own.memory_bandwidth / sharers : unlimited;
     calls_.push_back({own, std::min(share, own.copy_rate.value_or(device.copy_rate)) / factor,
                       std::min(share, own.reduce_rate.value_or(device.reduce_rate)) / factor,
-                      made.call.size() / made.call.element, made.scratch_count});
+                      made.call.size() / made.call.element, made.scratch_count,
+                      own.cache.hits(made.call, sharers) >= 0.5});
   }
   if (mpi_.touch_rate < unlimited && !schedule.call.product) find_first_touches();
   if (mpi_.exchange_window) find_exchanges();
@@ -76,7 +77,11 @@ void MpiCosts::find_first_touches() {
 }
 
 Seconds MpiCosts::issue(const ScheduledOp& op) const {
-  if (handshake(op) != Handshake::rendezvous) return CostModel::issue(op);
+  const Handshake kind = handshake(op);
+  if (const Rate reading = call_of(op).software.gpu_read_rate;
+      kind == Handshake::eager && reading < unlimited && stays_in_node(op))
+    return CostModel::issue(op) + schedule_.payload(op) / reading;
+  if (kind != Handshake::rendezvous) return CostModel::issue(op);
   return (mpi_.send_overhead + mpi_.rendezvous_overhead) * delay_scale_ + buffering(op);
 }
 
@@ -123,7 +128,7 @@ Seconds MpiCosts::latency(const Operation& op, Seconds of_route) const {
 void MpiCosts::limit(const ScheduledOp& op, Flow& flow) {
   const double bytes = flow.bytes;
   flow.cap = call_of(op).software.node_rate;
-  if (stays_in_node(op)) return;
+  if (stays_in_node(op)) return bypass_bus(op, flow);
   flow.cap = call_of(op).software.network_rate;
   if (mpi_.rails > 1 && !is_eager(op) && schedule_.traits_of(op).rail == any_rail) stripe(op, flow);
   if (!exchanges_.empty() && exchanges_.contains(op.id)) {
@@ -133,6 +138,13 @@ void MpiCosts::limit(const ScheduledOp& op, Flow& flow) {
     const auto window = static_cast<double>(mpi_.exchange_window.value_or(Bytes()).value());
     flow.cap = flow.cap / (2 - window / bytes);
   }
+}
+
+// A message from cache to cache does not load the node's memory, and so crosses only the two ranks' own links.
+void MpiCosts::bypass_bus(const Operation& op, Flow& flow) {
+  if (!call_of(op).is_cached || !platform_.spec().node.bus_bandwidth || flow.resources.size() <= ports_.size()) return;
+  ports_ = {flow.resources.front(), flow.resources.back()};
+  flow.resources = ports_;
 }
 
 // One stripe's bytes, over the routes of all.

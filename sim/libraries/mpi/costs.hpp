@@ -32,6 +32,7 @@ class MpiCosts : public CostModel {
     Rate reduce_rate;
     Count vector = 0;  ///< the length of the larger buffer
     Count scratch_count = 0;
+    bool is_cached = false;  ///< whether most of its buffers stay in the cache
   };
 
   Rate copy_rate(const ScheduledOp& op) const override { return call_of(op).copy_rate; }
@@ -42,6 +43,7 @@ class MpiCosts : public CostModel {
   bool stays_in_node(const Operation& op) const;
   Seconds latency(const Operation& op, Seconds of_route) const;
   void limit(const ScheduledOp& op, Flow& flow);
+  void bypass_bus(const Operation& op, Flow& flow);
   void stripe(const Operation& op, Flow& flow);
   void find_exchanges();
   void find_first_touches();
@@ -52,6 +54,7 @@ class MpiCosts : public CostModel {
   std::unordered_set<OpId> exchanges_;
   Route stripe_;
   std::vector<ResourceId> stripes_;
+  std::array<ResourceId, 2> ports_{};
 };
 
 }  // namespace collsim

@@ -17,6 +17,7 @@ MpiSoftware MpiSoftware::applied_to(Collective collective) const {
   MpiSoftware applied = *this;
   if (!gpu_buffers || definition_of(collective).sums) {
     applied.gpu_overhead = Seconds();
+    applied.gpu_read_rate = unlimited;
     return applied;
   }
   applied.latency = applied.node_latency = std::nullopt;
@@ -84,6 +85,9 @@ void MpiSoftware::declare(Keys& keys) {
            if_staged({delay, "100ns", "100us", "2us", 2}));
   keys.add(mpi + "gpu_rate", gpu_rate, any_rate, "A limit on each message between GPU buffers",
            if_staged({rate, "0.2GB/s", "1TB/s", "10GB/s", 2}));
+  keys.add(mpi + "gpu_read_rate", gpu_read_rate, any_rate,
+           "How fast the CPU reads an eager message out of a GPU, to pass it on within the node",
+           if_staged({rate, "0.01GB/s", "50GB/s", "0.5GB/s", 2}));
   keys.add(mpi + "staging_overhead", staging_overhead, as::time(), "For a reduction to move to the host and back",
            if_staged({delay, "1us", "1ms", "10us", 2}));
   keys.add(mpi + "staging_rate", staging_rate, any_rate, "How fast its data moves, each way",

@@ -31,6 +31,7 @@ struct MpiSoftware : Software {
   bool gpu_buffers = false;
   Seconds gpu_overhead;
   Rate gpu_rate = unlimited;
+  Rate gpu_read_rate = unlimited;
   Seconds staging_overhead;
   Rate staging_rate = unlimited;
 

@@ -13,6 +13,7 @@ namespace {
 class NcclModule : public LibraryModule {
  public:
   const char* name() const override { return "nccl"; }
+  bool runs_on_gpus() const override { return true; }
   std::string alias() const override { return "rccl"; }
   void add_algorithms(Registry& all) const override {
     std::ranges::move(nccl_algorithms(), std::back_inserter(all));

@@ -10,6 +10,7 @@ namespace {
 class NvshmemModule : public LibraryModule {
  public:
   const char* name() const override { return "nvshmem"; }
+  bool runs_on_gpus() const override { return true; }
   void add_algorithms(Registry& all) const override {
     std::ranges::move(nvshmem_algorithms(), std::back_inserter(all));
   }

@@ -8,7 +8,7 @@ function drawSeries(rows) {
   const names = ['measured', 'predicted'];
   const jobs = along(rows.map(row => ({rows: names.map(name => ({
     name, size: row.size, time: row[name], busbw: row[name] > 0 ? row.bus_bytes / row[name] / 1e9 : 0,
-    selector: name === 'predicted'}))})), BY_SIZE);
+    selector: name === 'predicted', range: name === 'predicted' ? row.range : undefined}))})), BY_SIZE);
   for (const field of ['time', 'busbw']) drawCurves(field, jobs, BY_SIZE, [], names, `compared-${field}`);
 }
 

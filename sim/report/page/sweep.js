@@ -51,6 +51,10 @@ function marker(index, x, y) {
   return `M${rounded(x)} ${rounded(y)}${outlines[index % outlines.length]}`;
 }
 
+/** The ends of a row's range, as times or as bandwidths. @type {(row: Row, field: string) => number[]} */
+const rangeOf = (row, field) =>
+  row[field] > 0 && row.range ? row.range.map(end => field === 'time' ? end : row.busbw * row.time / end) : [];
+
 /**
  * @param {string} field  'time' or 'busbw'.
  * @param {Job[]} jobs  In order along the axis.
@@ -60,7 +64,8 @@ function marker(index, x, y) {
  * @param {string} [host]
  */
 function drawCurves(field, jobs, by, intervals, names, host = field) {
-  const values = jobs.flatMap(job => job.rows.map(row => row[field])).filter(value => value > 0);
+  const values = jobs.flatMap(job => job.rows.flatMap(row => [row[field], ...rangeOf(row, field)]))
+    .filter(value => value > 0);
   if (values.length === 0) return byId(host).replaceChildren();
   const [title, text] = field === 'time' ? ['Time', timeText] : ['Bus bandwidth', rateText];
   const figure = new Figure(host, `${title} against ${by.name}`);
@@ -85,6 +90,17 @@ function drawCurves(field, jobs, by, intervals, names, host = field) {
     free = at + label.length * LETTER / 2 + 4;
   }
 
+  // The bands come first, so that none covers a curve.
+  names.forEach((name, index) => {
+    const ends = jobs.flatMap(job => job.rows.filter(row => row.name === name && rangeOf(row, field).length > 0)
+      .map(row => rangeOf(row, field).map(end => [x.at(by.of(job)), y.at(end)].map(rounded))));
+    if (ends.length === 0) return;
+    const colour = PALETTE[index % PALETTE.length];
+    figure.add('polygon', {points: [...ends.map(end => end[0]), ...ends.map(end => end[1]).reverse()].join(' '),
+      fill: colour, stroke: colour, opacity: names.length > 3 ? '0.07' : '0.15', 'data-range': name},
+    `${name}: nine measurements in ten should fall in this band`);
+  });
+
   const entries = [];
   names.forEach((name, index) => {
     const points = jobs.flatMap(job => job.rows.filter(row => row.name === name && row[field] > 0)
@@ -97,7 +113,8 @@ function drawCurves(field, jobs, by, intervals, names, host = field) {
       'stroke-width': 2, 'stroke-dasharray': selects ? '6 4' : 'none', 'data-curve': name});
     for (const {row, job, at} of points.length <= 64 ? points : points.filter(point => point.row.detail))
       figure.add('path', {d: marker(index, ...at), ...look, ...choiceOf(row)},
-        `${name}, ${by.text(by.of(job))}: ${text(row[field])}`);
+        `${name}, ${by.text(by.of(job))}: ${text(row[field])}` +
+        (row.range ? ` (${rangeOf(row, field).sort((a, b) => a - b).map(text).join(' to ')})` : ''));
     entries.push({name, mark: (...at) => figure.add('path', {d: marker(index, ...at), ...look})});
   });
   figure.legend(entries);

@@ -20,6 +20,7 @@
  * @property {number} series
  * @property {number} line
  * @property {number} size
+ * @property {number[]} [range]  The lower and upper end of the prediction.
  * @property {number} bus_bytes  Over a time, they give the bus bandwidth.
  * @property {number} measured
  * @property {number} predicted
@@ -37,6 +38,7 @@
  * @property {string} name
  * @property {?number} size
  * @property {?number} time
+ * @property {number[]} [range]  Its lower and upper end.
  * @property {?number} busbw  In GB/s.
  * @property {boolean} [selector]
  * @property {string} [problem]  Why it has no time.

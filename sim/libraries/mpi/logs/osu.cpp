@@ -56,7 +56,9 @@ void read_osu_remark(const Line& line, Row& test) {
     const std::string_view from = line.after("Send Buffer on "), to = line.after("Receive Buffer on ");
     if (from == "HOST" && to == "HOST")
       test.defaults.erase(gpu_buffers_key);
-    else if (from != "DEVICE" || to != "DEVICE")
+    else if (from == "DEVICE" && to == "DEVICE")
+      test.defaults[gpu_buffers_key] = "true";
+    else
       test.ignored.insert("buffers that are neither both on the host nor both on the GPU");
   }
   if (const auto pairs = integer_in(line.after("pairs:")); pairs && *pairs < 1 << 30)
