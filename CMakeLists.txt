@@ -22,6 +22,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
 include(cmake/unity.cmake)
@@ -36,6 +37,8 @@ target_compile_features(collsim PUBLIC cxx_std_20)
 target_link_libraries(collsim
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen> pugixml::pugixml yaml-cpp)
+target_link_libraries(collsim PRIVATE simdjson::simdjson ZLIB::ZLIB)
+target_include_directories(collsim SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 set(common_headers <algorithm> <functional> <map> <memory> <optional> <string> <vector> <fmt/core.h> <nlohmann/json.hpp>)
 target_precompile_headers(collsim PRIVATE ${common_headers})
 unite_folders(collsim)

@@ -122,6 +122,10 @@ void ProgramControl::advance(Rank rank) {
   reached_.clear();
 }
 
+bool ProgramControl::skips(int step, Rank rank) const {
+  return program_.steps[step].members_only && steps_[step].calls[rank] == StepTimes::no_call;
+}
+
 void ProgramControl::begin_repeat(Loop& loop, int64_t index, Rank rank) {
   const Repeat* outer = loop.visit.repeat;
   const Layout& layout = *loop.layout;
@@ -137,7 +141,8 @@ void ProgramControl::begin_repeat(Loop& loop, int64_t index, Rank rank) {
   }
   if (!outer) has_called_[rank] = false;
   for (const int step : layout.body)
-    if (program_.steps[step].after.empty()) reached_.push_back({&loop.open[index - loop.closed], step});
+    if (program_.steps[step].after.empty() || skips(step, rank))
+      reached_.push_back({&loop.open[index - loop.closed], step});
 }
 
 void ProgramControl::reach(Repeat& repeat, int step, Rank rank) {
@@ -161,6 +166,7 @@ void ProgramControl::reach(Repeat& repeat, int step, Rank rank) {
 void ProgramControl::pass(Repeat& repeat, int step, Rank rank) {
   note(repeat, step, rank, &StepTimes::left);
   for (const int waiter : steps_[step].waiters) {
+    if (skips(waiter, rank)) continue;
     std::vector<uint32_t>& passed = repeat.steps[steps_[waiter].place].passed;
     const size_t awaited = program_.steps[waiter].after.size();
     if (awaited > 1) passed.resize(has_called_.size());

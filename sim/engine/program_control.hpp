@@ -63,6 +63,7 @@ class ProgramControl {
     size_t bytes = 0;          ///< of the state that a repeat of a loop may take
   };
 
+  bool skips(int step, Rank rank) const;
   void begin_repeat(Loop& loop, int64_t index, Rank rank);
   void reach(Repeat& repeat, int step, Rank rank);
   void pass(Repeat& repeat, int step, Rank rank);

@@ -168,11 +168,20 @@ class ColumnChooser {
     add_measure(summa("all", &SummaFigures::tile_transfers, "transfers"));
     add_measure(summa("surplus", &SummaFigures::surplus_transfers, "transfers"));
     add_measure(summa("extra hop", &SummaFigures::extra_hop_share));
+    add_trace_measures();
     add_measure(column("stall", &Result::dcn_stall, "DCN"));
     if (chosen_.measures.size() > common || !results_[0].steps.empty()) return;
     for (const auto& field : imbalance_fields)
       add_measure(replayed(
           field.first, [&](const Result& result) { return result.imbalance.*field.second; }, "imbalance"));
+  }
+
+  void add_trace_measures() {
+    const auto add = [&](const char* title, auto field, const char* caption) {
+      add_measure(column_of_part(results_, title, &Result::workload, field, caption));
+    };
+    add("transfer", &TraceFigures::simulated_transfer, "simulated");
+    add("waiting", &TraceFigures::simulated_waiting, "simulated");
   }
 
   void add_measure(const Column& measure) {

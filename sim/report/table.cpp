@@ -10,6 +10,7 @@
 #include "report/cases.hpp"
 #include "report/fields.hpp"
 #include "report/result_columns.hpp"
+#include "report/trace_summary.hpp"
 
 namespace collsim {
 namespace {
@@ -141,6 +142,7 @@ class Table {
     if (!notes.empty()) text += "\n" + notes;
     for (size_t row = 0; row < results_.size(); ++row)
       if (const std::string lists = list_tables(results_[row]); !lists.empty()) text += row_heading(row) + lists;
+    text += trace_summaries(results_);
     return text;
   }
 

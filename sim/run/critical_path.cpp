@@ -27,6 +27,7 @@ class Walk {
     std::iota(awaited.begin(), awaited.end(), 0);
     while (!awaited.empty()) {
       step_ = std::ranges::max(awaited, {}, [&](int step) { return std::pair(times_in(step, rank).left, step); });
+      if (program_.steps[step_].members_only && !times_in(step_, rank).takes_part()) break;
       if (times_in(step_, rank).takes_part()) rank = back_through_step(rank);
       awaited = program_.steps[step_].after;
     }

@@ -34,7 +34,7 @@ void find_awaited(int step, Rank rank, const Observation& seen, std::set<int>& k
     if (!known.insert(earlier).second) continue;
     if (seen.timeline.in_step(earlier, rank).takes_part())
       found.push_back(earlier);
-    else
+    else if (!seen.schedule.program.steps[earlier].members_only)
       find_awaited(earlier, rank, seen, known, found);
   }
 }

@@ -100,6 +100,34 @@ void list(Fields& fields, SummaFigures& summa) {
 }
 
 template <class Fields>
+void list(Fields& fields, TraceCallFigures& call) {
+  fields("collective", call.collective);
+  fields("group_size", call.group_size);
+  fields("size_bytes", call.size);
+  fields("calls", call.calls);
+  fields("recorded_transfer_s", call.recorded_transfer);
+  fields("simulated_transfer_s", call.simulated_transfer);
+}
+
+template <class Fields>
+void list(Fields& fields, TraceFigures& trace) {
+  fields("format", trace.format);
+  fields("recorded_ranks", trace.recorded_ranks);
+  fields("steps", trace.steps);
+  fields("recorded_s", trace.recorded);
+  fields("collectives", trace.collectives);
+  fields("collective_bytes", trace.collective_bytes);
+  fields("recorded_transfer_s", trace.recorded_transfer);
+  fields("simulated_transfer_s", trace.simulated_transfer);
+  fields("recorded_waiting_s", trace.recorded_waiting);
+  fields("simulated_waiting_s", trace.simulated_waiting);
+  fields("unsimulated_s", trace.unsimulated);
+  fields("straggler_rank", trace.straggler);
+  fields("wait_for_straggler_s", trace.wait_for_straggler);
+  fields("calls", trace.calls);
+}
+
+template <class Fields>
 void list_figures(Fields& fields, Result& result) {
   fields("iterations", result.iterations);
   fields("timing", result.timing);
@@ -121,6 +149,7 @@ void list_figures(Fields& fields, Result& result) {
     fields("steps", result.steps);
     fields("dcn_stall_s", result.dcn_stall);
   }
+  if (fields.has(result.workload.has_value(), "workload")) fields("workload", result.workload);
   if (!fields.has(!result.per_rank.empty(), "per_rank")) return;
   fields("phases", result.phases);
   fields("per_rank", result.per_rank);

@@ -80,10 +80,11 @@ void check_and_replay(const Request& request, const RunOptions& options, Run& ru
   result.timing = run.timing;
   result.engine = replayed.engine;
   result.time = time_per_iteration(seen, run.timing);
+  workload_of(request).measure(result, run.timeline);
   if (!options.time_only) {
     add_measures(result, seen);
     workload_of(request).add_figures(result, schedule, *run.platform);
-    if (schedule.is_program()) add_step_figures(result, seen);
+    if (schedule.is_program() && workload_of(request).lists_steps()) add_step_figures(result, seen);
     if (options.detail) add_detail(result, seen);
   }
   apply_calibration(result, run.platform->spec());

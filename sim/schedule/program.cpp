@@ -105,7 +105,7 @@ class LoopExpander {
   }
 
   int write_calls(const ProgramStep& step, const std::vector<int>& after) {
-    const int index = builder_.begin_step(step.name, after);
+    const int index = builder_.begin_step(step.name, after, step.members_only);
     for (Count call = step.calls.begin; call < step.calls.end; ++call)
       builder_.add_call(calls_[call], program_.calls[call].members);
     return index;
@@ -121,7 +121,7 @@ class LoopExpander {
 ProgramBuilder::ProgramBuilder(int ranks, Bytes element, Library library)
     : schedule_{.call = {.collective = Collective::custom, .ranks = ranks, .element = element}, .library = library} {}
 
-int ProgramBuilder::begin_step(const std::string& name, std::vector<int> after) {
+int ProgramBuilder::begin_step(const std::string& name, std::vector<int> after, bool members_only) {
   Program& program = schedule_.program;
   if (std::ssize(program.steps) >= max_steps_times_ranks / schedule_.call.ranks)
     throw TooLarge(fmt::format("steps times ranks may be at most {}", max_steps_times_ranks), false);
@@ -130,6 +130,7 @@ int ProgramBuilder::begin_step(const std::string& name, std::vector<int> after) 
   const int phase = loop_ < 0 ? static_cast<int>(schedule_.phases.size()) : program.steps[loop_].phase;
   if (loop_ < 0) schedule_.phases.push_back({name});
   program.steps.push_back({name, std::move(after), loop_, 0, phase, {calls, calls}, {operations, operations}});
+  program.steps.back().members_only = members_only;
   rounds_before_step_ = last_round_ + 1;
   return static_cast<int>(program.steps.size() - 1);
 }

@@ -14,7 +14,7 @@ class ProgramBuilder {
   ProgramBuilder(int ranks, Bytes element, Library library);
 
   /// Both return the step's index. `after` holds earlier steps of the same loop.
-  int begin_step(const std::string& name, std::vector<int> after);
+  int begin_step(const std::string& name, std::vector<int> after, bool members_only = false);
   int begin_loop(const std::string& name, std::vector<int> after, int64_t repeat);
   void end_loop();
 

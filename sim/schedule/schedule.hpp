@@ -268,6 +268,7 @@ struct ProgramStep {
   int phase = 0;
   Range calls;  ///< for a loop, these two cover all that is in it
   Range operations;
+  bool members_only = false;  ///< a rank that is not in it passes at once, without waiting for `after`
 };
 
 /// A schedule's calls, and the order in which a rank makes them. A rank enters a step when it has left those in

@@ -4,6 +4,7 @@
 #include "core/yaml.hpp"
 #include "engine/simgrid/xml_platform.hpp"
 #include "workloads/request.hpp"
+#include "workloads/trace/recording.hpp"
 
 namespace collsim {
 
@@ -41,6 +42,12 @@ std::shared_ptr<const ScheduleFile> FileCache::schedule(const Value& name) {
   auto& file = schedules_[path];
   if (!file) file = std::make_shared<ScheduleFile>(read_schedule_file(path, all_transports(), name.where));
   return file;
+}
+
+std::shared_ptr<const trace::Recording> FileCache::recording(const Value& name, std::optional<int> ranks) {
+  auto& recording = recordings_[{path_named_by(name), ranks}];
+  if (!recording) recording = std::make_shared<trace::Recording>(trace::read_recording(name, ranks));
+  return recording;
 }
 
 }  // namespace collsim

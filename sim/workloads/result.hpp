@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workloads/request.hpp"
+#include "workloads/trace/figures.hpp"
 
 namespace collsim {
 
@@ -139,6 +140,7 @@ struct Result {
   std::optional<SummaFigures> summa;
   std::vector<StepFigures> steps;
   std::optional<Seconds> dcn_stall;
+  std::optional<TraceFigures> workload;
 
   /// With RunOptions::detail.
   std::vector<PhaseFigures> phases;

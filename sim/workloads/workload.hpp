@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/plan.hpp"
+#include "engine/timeline.hpp"
 #include "platform/platform.hpp"
 #include "workloads/file_cache.hpp"
 #include "workloads/result.hpp"
@@ -35,11 +36,16 @@ class Workload {
 
   /// Notes in the result what it settles on the way. Throws InputError, NotApplicable or CheckError.
   virtual Work build(const Request& request, const Platform& platform, Result& result) const = 0;
+  /// For a time other than the replay's length, and the figures that go with it.
+  virtual void measure(Result& /*result*/, const Timeline& /*timeline*/) const {}
+  /// Whether the steps of its program mean something to the user.
+  virtual bool lists_steps() const { return true; }
   /// For figures of its own, once the result has its time.
   virtual void add_figures(Result& /*result*/, const Schedule& /*schedule*/, const Platform& /*platform*/) const {}
 };
 
 std::unique_ptr<Workload> new_program_workload();
+std::unique_ptr<Workload> new_trace_workload();
 std::unique_ptr<Workload> new_file_workload();
 std::unique_ptr<Workload> new_summa_workload();
 

@@ -169,9 +169,11 @@ class DocumentReader {
       std::vector<Value> awaited;
       std::vector<Value> calls;
       int64_t repeat = 1;
+      bool members_only = false;
       Keys keys;
       keys.add("name", name, as::text(), "For results, and for later steps to wait for it");
       keys.add("after", awaited, as::list_of(as::unread()), "The earlier steps of its list that it waits for");
+      keys.add("members_only", members_only, as::flag(), "Whether ranks that are not in it pass it at once");
       keys.add("calls", calls, as::list_of(as::unread()), "That run side by side");
       keys.add("repeat", repeat, as::integer(1, max_repeat), "How often its 'steps' run");
       keys.add("steps", std::ignore, as::unread(), "Of a loop");
@@ -186,7 +188,7 @@ class DocumentReader {
           other.fail(fmt::format("no earlier step of this list is named '{}'", other.text));
         after.push_back(earlier[other.text]);
       }
-      earlier[name] = body ? builder.begin_loop(name, after, repeat) : builder.begin_step(name, after);
+      earlier[name] = body ? builder.begin_loop(name, after, repeat) : builder.begin_step(name, after, members_only);
       read_calls(calls, builder);
       if (!body) continue;
       read_steps(*body, builder);

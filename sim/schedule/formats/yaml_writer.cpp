@@ -259,8 +259,8 @@ std::string program_text(const Schedule& schedule) {
     for (int loop = step.loop; loop >= 0; loop = program.steps[loop].loop) depth += 4;
     const std::string after =
         list_text(step.after, [&](int earlier) { return yaml_word(program.steps[earlier].name); });
-    const std::string rest =
-        step.repeat > 0 ? fmt::format("repeat: {}\nsteps:\n", step.repeat) : "calls:\n" + calls[index];
+    std::string rest = step.repeat > 0 ? fmt::format("repeat: {}\nsteps:\n", step.repeat) : "calls:\n" + calls[index];
+    if (step.members_only) rest.insert(0, "members_only: true\n");
     text += as_item(fmt::format("name: {}\nafter: {}\n{}", yaml_word(step.name), after, rest), depth);
   }
   return text;
