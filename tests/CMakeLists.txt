@@ -43,7 +43,8 @@ target_compile_definitions(collsim-validate PRIVATE COLLSIM_SOURCE_DIR="${PROJEC
   COLLSIM_WORKSHOP="${PROJECT_BINARY_DIR}/validation")
 unite_folders(collsim-validate)
 
-add_executable(collsim-bench EXCLUDE_FROM_ALL benchmarks/cases.cpp benchmarks/main.cpp benchmarks/measure.cpp)
+add_executable(collsim-bench EXCLUDE_FROM_ALL benchmarks/cases.cpp benchmarks/long_trace.cpp benchmarks/main.cpp
+  benchmarks/measure.cpp)
 target_link_libraries(collsim-bench PRIVATE collsim)
 target_compile_options(collsim-bench PRIVATE -O0)
 target_compile_definitions(collsim-bench PRIVATE COLLSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

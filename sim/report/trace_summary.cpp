@@ -16,9 +16,9 @@ std::string with_noun(int64_t number, const char* noun) {
 }
 
 std::string recording_text(const TraceFigures& figures) {
-  std::string text =
-      fmt::format("Recorded: {} of {}", with_noun(figures.steps, "step"), with_noun(figures.recorded_ranks, "rank"));
-  if (figures.recorded) text += fmt::format(", {} a step", to_string(*figures.recorded));
+  std::string text = fmt::format("The trace has {} of {}", with_noun(figures.steps, "step"),
+                                 with_noun(figures.recorded_ranks, "rank"));
+  if (figures.recorded) text += fmt::format("; a step took {}", to_string(*figures.recorded));
   text += fmt::format(". The lowest rank makes {} a step", with_noun(figures.collectives, "collective"));
   if (figures.collectives > 0 && figures.collective_bytes)
     text += fmt::format(", {} in all", to_string(*figures.collective_bytes));

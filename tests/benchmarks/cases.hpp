@@ -17,6 +17,9 @@ struct Case {
   bool on_smpi = false;
 };
 
+/// The file that a case replays; see long_trace.hpp.
+constexpr const char* long_trace = COLLSIM_WORKSHOP "/long-trace.json";
+
 std::vector<Case> all_cases();
 
 }  // namespace collsim::bench

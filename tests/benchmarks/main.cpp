@@ -8,6 +8,7 @@
 
 #include "cases.hpp"
 #include "core/files.hpp"
+#include "long_trace.hpp"
 #include "measure.hpp"
 
 namespace collsim::bench {
@@ -107,6 +108,7 @@ int main(int argc, char** argv) {
   using namespace collsim::bench;
   try {
     std::filesystem::create_directories(workshop);
+    write_long_trace(long_trace);
     Table table;
     for (const Case& row : table.cases)
       if (argc < 2 || row.name.find(argv[1]) != std::string::npos) table.print(row);

@@ -71,6 +71,19 @@ void merge_rules_into(const std::string& path) {
       ->write({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}});
 }
 
+// Alone, and then as the files of two ranks, so that they are matched.
+void replay_trace(const std::string& path, bool is_chakra) {
+  const std::string ranks = is_chakra ? "ranks=4" : "seed=0";
+  run_first({.assignments = {"workload=" + path, ranks}});
+  const std::string folder = path + ".ranks";
+  std::filesystem::create_directories(folder);
+  std::string text = read_file(path);
+  write_file(folder + (is_chakra ? "/0.et" : "/0.json"), text);
+  if (const size_t rank = text.find(R"("rank":0)"); rank != text.npos) text[rank + 7] = '1';
+  write_file(folder + (is_chakra ? "/1.et" : "/1.json"), text);
+  run_first({.assignments = {"workload=" + folder, ranks}});
+}
+
 void read_with(const std::string& reader, const std::string& path) {
   if (reader == "scenario") return run_first({path});
   if (reader == "platform") return run_on(path);
@@ -83,6 +96,7 @@ void read_with(const std::string& reader, const std::string& path) {
     return run_first(
         {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
   if (reader == "log" || reader == "table" || reader == "manifest") return read_log(path);
+  if (reader == "kineto" || reader == "chakra") return replay_trace(path, reader == "chakra");
   if (reader == "journal") return resume_from(path);
   if (reader == "mpich") return merge_rules_into(path);
   if (reader != "shard") throw std::logic_error("there is no reader " + reader);

@@ -7,7 +7,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <queue>
-#include <unordered_map>
+#include <tuple>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -37,6 +38,7 @@ class ChakraGraph {
   // A recording tells in which order a rank's work became ready. A generated trace leaves that to the replay.
   void build() {
     link();
+    chain_communications();
     const bool has_timed_calls =
         std::ranges::any_of(nodes_, [](const auto& one) { return communicates(one) && one.microseconds > 0; });
     const bool is_recorded = (has_timed_calls || std::ranges::none_of(nodes_, communicates)) &&
@@ -49,8 +51,7 @@ class ChakraGraph {
       Instant ready = awaited_[index].empty() ? Instant::end_of(0) : Instant();
       for (const size_t earlier : awaited_[index]) ready.wait_for(ends[earlier]);
       Instant& end = ends[index];
-      if (std::optional<Communication> communication = communicates(node) ? describe(node) : std::nullopt) {
-        communication_nodes_.push_back(index);
+      if (std::optional<Communication> communication = describe(node)) {
         end = trace_.add(std::move(ready), std::move(*communication));
       } else if (communicates(node) || (node.microseconds == 0 && flops_of(node) == Flops())) {
         step.undescribed += duration_of(node);
@@ -69,7 +70,6 @@ class ChakraGraph {
     }
     for (const Instant& unit : units) step.end.wait_for(unit);
     trace_.steps.push_back(std::move(step));
-    sort_communications();
   }
 
  private:
@@ -92,8 +92,7 @@ class ChakraGraph {
         const auto earlier = std::ranges::lower_bound(nodes_, id, {}, &ChakraNode::id);
         if (earlier == nodes_.end() || earlier->id != id)
           fail(node, fmt::format("depends on node {}, which is not in the file; it may be cut off", id));
-        awaited_[index].push_back(earlier - nodes_.begin());
-        waiters_[earlier - nodes_.begin()].push_back(index);
+        add_dependency(earlier - nodes_.begin(), index);
       }
     }
   }
@@ -139,15 +138,21 @@ class ChakraGraph {
     fail(nodes_[first], fmt::format("is in a cycle: it depends on {}", join(ids, ", which depends on ")));
   }
 
-  // Ranks agree on the order of their ids, but not on their timing.
-  void sort_communications() {
-    std::unordered_map<size_t, Communication*> by_node;
-    for (size_t i = 0; i < communication_nodes_.size(); ++i)
-      by_node[communication_nodes_[i]] = &trace_.communications[i];
-    std::vector<Communication> in_order;
-    for (const size_t index : sorted(false))
-      if (by_node.contains(index)) in_order.push_back(std::move(*by_node[index]));
-    trace_.communications = std::move(in_order);
+  // A group runs its collectives in turn, and so does a pair of ranks its messages. Ranks agree on the order of their
+  // ids, but not on their timing.
+  void chain_communications() {
+    std::map<std::tuple<Communication::Role, int, Rank, int64_t>, size_t> last;
+    for (const size_t index : sorted(false)) {
+      const std::optional<Communication> one = describe(nodes_[index]);
+      if (!one) continue;
+      const auto [before, is_first] = last.try_emplace({one->role, one->group, one->peer, one->tag}, index);
+      if (!is_first) add_dependency(std::exchange(before->second, index), index);
+    }
+  }
+
+  void add_dependency(size_t earlier, size_t later) {
+    awaited_[later].push_back(earlier);
+    waiters_[earlier].push_back(later);
   }
 
   int64_t checked(const ChakraNode& node, const char* attribute, double value, double least, double most) const {
@@ -156,12 +161,13 @@ class ChakraGraph {
     return static_cast<int64_t>(value);
   }
 
-  // Nothing if the node does not tell its kind or its peer.
+  // Nothing if the node does not communicate, or does not tell its kind or its peer.
   std::optional<Communication> describe(const ChakraNode& node) {
     using enum Collective;
     constexpr std::array kinds{allreduce, reduce,   allgather,      gather,         scatter,
                                broadcast, alltoall, reduce_scatter, reduce_scatter, barrier};
     constexpr double largest_tag = 0x1p53;
+    if (!communicates(node)) return std::nullopt;
     Communication one{.place = fmt::format("node {}", node.id)};
     if (node.microseconds > 0) one.duration = duration_of(node);
     if (node.comm_size)
@@ -225,7 +231,6 @@ class ChakraGraph {
   const GroupFileFinder& find_group_file_;
   std::vector<std::vector<size_t>> awaited_;
   std::vector<std::vector<size_t>> waiters_;
-  std::vector<size_t> communication_nodes_;  ///< for each of the trace's communications, until those are sorted
   std::map<std::string, int> groups_;
 };
 

@@ -10,7 +10,6 @@
 #include "core/files.hpp"
 #include "core/names.hpp"
 #include "core/progress.hpp"
-#include "schedule/limits.hpp"
 #include "workloads/trace/chakra.hpp"
 #include "workloads/trace/kineto.hpp"
 
@@ -107,9 +106,7 @@ TraceFiles read_traces(const Value& name) {
 
   TraceFiles files;
   if (!paths.empty() && has_extension(without_gz(paths[0]), ".et")) files.format = FileFormat::chakra;
-  with_remedy("record fewer steps", [&] {
-    for (const std::string& file : paths) add_file(file, name, is_folder, files);
-  });
+  for (const std::string& file : paths) add_file(file, name, is_folder, files);
   if (files.traces.empty())
     name.fail(
         fmt::format("the folder '{}' holds no trace: no *.et, and no *.json with 'traceEvents', gzipped or not", path));

@@ -117,7 +117,9 @@ class KinetoGraph {
         (static_cast<long double>(events_.base_time.count()) + static_cast<long double>(origin_.count())) / 1e9L;
   }
 
+  // At one moment a call returns first, then a step begins, and then the next call.
   std::vector<Turn> turns() {
+    const auto just_before = [](Nanoseconds time) { return time - Nanoseconds(1); };
     std::vector<Turn> all;
     std::set<uint64_t> launchers;  // a thread that only watches holds up nothing
     std::set<const HostRange*> of_collectives;
@@ -132,7 +134,7 @@ class KinetoGraph {
     for (const HostCall& call : events_.calls) {
       if (call.kind == HostCall::Kind::other || !launchers.contains(call.thread) || call.end < origin_) continue;
       if (call.kind != HostCall::Kind::stream_wait)
-        all.push_back({{call.end, call.correlation}, nullptr, &call});
+        all.push_back({{std::max(call.begin, just_before(call.end)), call.correlation}, nullptr, &call});
       else if (record_call_of(call) || std::ranges::none_of(labels_.around(call), [&](const HostRange* range) {
                  return of_collectives.contains(range);
                }))
@@ -140,7 +142,7 @@ class KinetoGraph {
     }
     std::erase_if(all, [&](const Turn& turn) { return turn.order.time > events_.steps.back().end; });
     for (const StepRange& step : events_.steps)
-      all.push_back({{step.begin - Nanoseconds(1), std::numeric_limits<int64_t>::max()}});
+      all.push_back({{just_before(step.begin), std::numeric_limits<int64_t>::max()}});
     std::ranges::stable_sort(all, {}, &Turn::order);
     return all;
   }

@@ -12,6 +12,8 @@
 namespace collsim::trace {
 namespace {
 
+constexpr size_t most_groups = 1024;
+
 // From `_reduce_scatter_base`, `allgather_into_tensor_coalesced` or `send 0->1`.
 std::optional<Communication> communication_named(std::string_view label) {
   using enum Collective;
@@ -122,6 +124,8 @@ std::optional<int> CollectiveLabels::group_of(const Arguments& arguments) {
       fmt::format("{} {} {} {} {}", arguments.group_name, arguments.group_ranks, arguments.group_size.value_or(0),
                   arguments.first_rank.value_or(0), arguments.rank_stride.value_or(0)));
   if (!is_new) return known->second;
+  if (known_groups_.size() > most_groups)
+    throw InputError({trace_.file}, fmt::format("its calls are on more than {} process groups", most_groups));
   const std::optional<std::vector<int64_t>> members = members_of(arguments);
   if (!members) return std::nullopt;
   // The default group, which calls without these arguments are taken to be on, is the first and has no name.

@@ -144,7 +144,9 @@ class ReplayedJob {
         for (const Part part : call.parts) simulated.push_back(simulated_stay(part));
         stays.emplace(Collective::custom, std::move(simulated));
       }
-      waits[call.parts[stays->last()].trace] += stays->mean_wait() / static_cast<double>(all.steps);
+      const Part last = call.parts[stays->last()];
+      if (call.is_eager && job_[last].role == Communication::Role::receiver) continue;
+      waits[last.trace] += stays->mean_wait() / static_cast<double>(all.steps);
     }
     const auto longest = std::ranges::max_element(waits);
     if (*longest < negligible) return;

@@ -89,7 +89,7 @@ struct RankTrace {
   std::optional<long double> origin;
   std::vector<ProcessGroup> groups{1};
   std::vector<Node> nodes{1};                 ///< the first is the rank's start
-  std::vector<Communication> communications;  ///< in the order in which the rank issues them
+  std::vector<Communication> communications;  ///< those of a group, in the order in which it runs them
   std::vector<RecordedStep> steps;
   std::vector<std::string> warnings;
 
