@@ -72,7 +72,8 @@ TEST_CASE("a rank runs one host node and one GPU computation at a time, with com
       file.node(6, computation, {0}, 400);
     });
     CHECK(job.microseconds() == close_to(120 + 400 + 50));
-    CHECK(job.microseconds(" platform.bandwidth=0.1GB/s") == close_to(120 + 7 + 2000 + 50));
+    CHECK(job.run(" platform.latency=0us platform.bandwidth=0.1GB/s library=mpich")["time_s"].get<double>() ==
+          close_to((120 + 7 + 2000 + 50) * 1e-6, 1e-6));
     CHECK(job.run()["workload"]["collectives"] == 1);
   }
 }

@@ -60,7 +60,8 @@ TEST_CASE("a collective ends one transfer after its last rank has come, and that
   CHECK(job.microseconds(slow_network) == close_to(1500 + 1000 + 300));
   CHECK(job.microseconds(fast_network) == close_to(1500 + 10 + 300));
   CHECK(job.microseconds(slow_network + " transfers=recorded") == close_to(2000));
-  CHECK(job.microseconds(slow_network + " engine=simgrid") == close_to(2800, 1e-6));
+  CHECK(job.microseconds(" platform.latency=0us platform.bandwidth=1GB/s library=mpich engine=simgrid") ==
+        close_to(2800, 1e-6));
 
   const Json result = job.run(slow_network);
   const Json& figures = result["workload"];
@@ -352,9 +353,7 @@ TEST_CASE("a file that is cut off anywhere, or is of another kind, is named") {
     return refusal_of("workload=" + folder.write("cut.json", text));
   };
   const std::string whole = blocking_steps()[0].text();
-  for (size_t length = 1; length < whole.size(); length += whole[length] == '}' || whole[length - 1] == '}' ? 1
-                                                           : is_sanitized                                   ? 29
-                                                                                                            : 1) {
+  for (size_t length = 1; length < whole.size(); ++length) {
     CAPTURE(length);
     const std::string cause = refusal(whole.substr(0, length));
     CHECK_CONTAINS(cause, "cut.json:");

@@ -82,7 +82,7 @@ TEST_CASE("the manual's accuracy is that of today's replay") {
     const Json result = replayed("kineto/" + one.trace, "platform=" + one.platform);
     check_manual_has(fmt::format("{} `{}` | {} |", start, one.platform, error_between(result["time_s"], recorded)));
     for (const Json& call : result["workload"]["calls"])
-      if (call["collective"] == "allreduce" || call["calls"] > 1)
+      if (call["calls"] >= result["workload"]["steps"])
         check_manual_has(fmt::format("| `{}` | {} | {} | {} | {} | {} |", one.trace,
                                      call["collective"].get<std::string>(),
                                      to_string(Bytes(call["size_bytes"].get<int64_t>())),

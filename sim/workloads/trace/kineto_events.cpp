@@ -187,7 +187,8 @@ class KinetoParser {
         read_section(key, field.value());
       }
     } catch (const simdjson::simdjson_error& error) {
-      const bool is_at_end = document.current_location().get(place) != simdjson::SUCCESS;
+      const char* last = text_.data() + text_.find_last_not_of(" \t\r\n", length - 1);
+      const bool is_at_end = document.current_location().get(place) != simdjson::SUCCESS || place >= last;
       fail(is_at_end ? simdjson::INCOMPLETE_ARRAY_OR_OBJECT : error.error(), place);
     }
     if (!document.current_location().get(place))
