@@ -49,6 +49,8 @@ class ChakraGraph {
     for (const size_t index : sorted(true)) {
       const ChakraNode& node = nodes_[index];
       Instant ready = awaited_[index].empty() ? Instant::end_of(0) : Instant();
+      // In the order of their lags, each is appended.
+      std::ranges::sort(awaited_[index], {}, [&](size_t earlier) { return ends[earlier].lags.back().node; });
       for (const size_t earlier : awaited_[index]) ready.wait_for(ends[earlier]);
       Instant& end = ends[index];
       if (std::optional<Communication> communication = describe(node)) {
@@ -103,8 +105,10 @@ class ChakraGraph {
     using Entry = std::pair<Seconds, size_t>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready;
     std::vector<size_t> missing(nodes_.size());
-    for (size_t index = 0; index < nodes_.size(); ++index)
-      if ((missing[index] = awaited_[index].size()) == 0) ready.emplace(Seconds(), index);
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+      missing[index] = awaited_[index].size();
+      if (missing[index] == 0) ready.emplace(Seconds(), index);
+    }
     std::vector<Seconds> starts(nodes_.size());
     std::array<Seconds, 2> units;
     std::vector<size_t> order;

@@ -76,8 +76,7 @@ void keep_common_steps(Job& job) {
     common = std::move(shared);
   }
   for (RankTrace& trace : job.traces) {
-    std::set<int64_t> unseen = common;
-    if (std::erase_if(trace.steps, [&](const RecordedStep& step) { return unseen.erase(step.number) == 0; }) > 0)
+    if (std::erase_if(trace.steps, [&](const RecordedStep& step) { return !common.contains(step.number); }) > 0)
       job.warnings.emplace_back("steps that not every rank recorded are left out");
     std::ranges::sort(trace.steps, {}, &RecordedStep::number);
     std::erase_if(trace.communications, [&](const Communication& one) { return !common.contains(one.step); });

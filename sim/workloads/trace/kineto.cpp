@@ -107,8 +107,8 @@ class KinetoGraph {
     marks_steps_ = !events_.steps.empty();
     if (!marks_steps_) events_.steps.push_back(whole);
     std::ranges::stable_sort(events_.steps, {}, &StepRange::begin);
-    const auto repeated = std::ranges::unique(events_.steps, {}, &StepRange::number);
-    events_.steps.erase(repeated.begin(), repeated.end());
+    std::set<int64_t> numbers;
+    std::erase_if(events_.steps, [&](const StepRange& step) { return !numbers.insert(step.number).second; });
     origin_ = events_.steps[0].begin;
     if (in_seconds(std::max(whole.end, events_.steps.back().end) - origin_) > longest_recording)
       fail("its events span more than a day; the times must be in microseconds");

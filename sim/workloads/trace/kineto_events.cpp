@@ -133,7 +133,7 @@ void read_argument(std::string_view key, json::value value, Arguments& arguments
 
 // The fields of one event. They may come in any order, and most events are known to be of no use after the first few.
 struct EventFields {
-  const char* place = nullptr;
+  std::string_view first_token;
   bool is_complete = false;  ///< "ph": "X"
   Category category = Category::unread;
   std::optional<std::string_view> name;
@@ -206,7 +206,7 @@ class KinetoParser {
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     if (error == simdjson::INCOMPLETE_ARRAY_OR_OBJECT || error == simdjson::UNCLOSED_STRING)
       throw InputError(location_of(text_.data() + text_.size()),
-                       "the JSON ends early: the file is cut off, or lacks a bracket or a quote");
+                       "the JSON ends early: the file is cut off, or its end is damaged");
     throw InputError(location_of(place), fmt::format("the JSON is damaged: {}", simdjson::error_message(error)));
   }
 
@@ -215,7 +215,7 @@ class KinetoParser {
       has_events_ = true;
       for_each_item(value, [&](json::value event) { read_event(event); });
     } else if (key == "baseTimeNanoseconds") {
-      events_.base_time = Nanoseconds(value.get_int64().value());
+      events_.base_time = Nanoseconds(integer_in(value).value_or(0));
     } else if (key == "distributedInfo") {
       for_each_field(value, [&](std::string_view name, json::value own) {
         if (name == "rank") events_.rank = integer_in(own);
@@ -239,7 +239,7 @@ class KinetoParser {
 
   void read_event(json::value event) {
     if (!has_type(event, json::json_type::object)) return;
-    EventFields fields{.place = event.raw_json_token().data()};
+    EventFields fields{.first_token = event.raw_json_token()};
     for (json::field field : event.get_object()) {
       const std::string_view key = field.unescaped_key();
       if (!fields.read(key, field.value())) return;
@@ -253,7 +253,7 @@ class KinetoParser {
     const std::string_view name = fields.name.value_or("");
     if (!(std::abs(fields.start.value_or(NAN)) <= latest_start &&
           microseconds(std::abs(fields.duration.value_or(NAN))) <= longest_recording))
-      throw InputError(location_of(fields.place),
+      throw InputError(location_of(&fields.first_token.front()),
                        "an event needs 'ts' and 'dur' in microseconds, and may last a day at most");
     const Nanoseconds begin = from_microseconds(*fields.start);
     const Nanoseconds end = begin + from_microseconds(std::max(0.0, *fields.duration));

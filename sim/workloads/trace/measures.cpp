@@ -33,6 +33,11 @@ void add_to(std::optional<T>& sum, std::optional<T> term) {
   sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
 }
 
+Seconds waiting_in(Seconds stay, Seconds transfer) {
+  constexpr Seconds rounding_error{1e-10};
+  return stay - transfer > rounding_error ? stay - transfer : Seconds();
+}
+
 class ReplayedJob {
  public:
   ReplayedJob(const Recording& recording, const Timeline& timeline)
@@ -99,12 +104,12 @@ class ReplayedJob {
       }
       const Seconds simulated = simulated_transfer(call);
       all.simulated_transfer += simulated / steps;
-      all.simulated_waiting += std::max(Seconds(), simulated_stay(call.parts[0]).length() - simulated) / steps;
+      all.simulated_waiting += waiting_in(simulated_stay(call.parts[0]).length(), simulated) / steps;
       if (!call.size) all.unsimulated += simulated / steps;
       if (!call.transfer) all.recorded_transfer = all.recorded_waiting = std::nullopt;
       if (!all.recorded_transfer) return;
       *all.recorded_transfer += *call.transfer / steps;
-      *all.recorded_waiting += std::max(Seconds(), own.duration.value_or(Seconds()) - *call.transfer) / steps;
+      *all.recorded_waiting += waiting_in(own.duration.value_or(Seconds()), *call.transfer) / steps;
     });
     all.collectives = std::llround(static_cast<double>(all.collectives) / steps);
     if (all.collective_bytes) all.collective_bytes = *all.collective_bytes / int64_t{all.steps};
