@@ -67,10 +67,14 @@ std::string read_file(const std::string& path, const Location& named_at, Bytes l
       throw InputError(named_at,
                        fmt::format("'{}' is larger than {}; split it, or name another", path, to_string(limit)));
   };
-  if (std::error_code error; fs::is_regular_file(path, error)) require_at_most_limit(fs::file_size(path, error));
-  std::ifstream file(path, std::ios::binary);
   std::string text;
   std::string block(1 << 16, '\0');
+  if (std::error_code error; fs::is_regular_file(path, error)) {
+    const uintmax_t size = fs::file_size(path, error);
+    require_at_most_limit(size);
+    if (!error && size > block.size()) text.reserve(size + block.size());  // with room for a parser's padding
+  }
+  std::ifstream file(path, std::ios::binary);
   while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
     text.append(block, 0, file.gcount());
     require_at_most_limit(text.size());

@@ -43,6 +43,7 @@ std::vector<Case> all_cases() {
       {"program 512, 50,000 repeats",
        nccl + "nodes=64 repeat=50000 'steps=[{compute: 1ms}, {collective: allreduce, group: node, size: 16MiB}]'", 120,
        1_GiB},
+      // 37 F is about 2 s.
       {"trace of 100 MB", nccl + "workload='" + long_trace + "'", 37, 500_MiB},
 
       {"ring 256", ring + fast + "ranks=256 size=256KiB"},
