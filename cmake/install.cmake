@@ -7,7 +7,7 @@ set(public_headers collsim algorithms/algorithm algorithms/registry algorithms/s
   platform/calibration_record platform/job platform/machine report/comparison report/fit_summary report/formats report/tuning
   run/result_json run/simulate schedule/builder schedule/call schedule/collective schedule/runs schedule/schedule
   schedule/sequencer schedule/step_order schedule/uneven sweep/runner sweep/shard tuning/table tuning/tune
-  workloads/request workloads/result)
+  workloads/request workloads/result workloads/training/figures)
 list(TRANSFORM public_headers REPLACE ".+" "sim/\\0.hpp")
 target_sources(collsim INTERFACE FILE_SET HEADERS BASE_DIRS sim FILES ${public_headers})
 

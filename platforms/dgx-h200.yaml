@@ -5,3 +5,4 @@ base: dgx-h100
 
 copy_rate: 2005GB/s         # Azure's AI benchmarking guide: 4,010 GB/s, reads and writes together
 reduce_rate: 1380GB/s       # the same: 4,150 GB/s for two reads and a write
+device_memory: 141GiB

@@ -5,3 +5,4 @@ base: gb200-nvl72
 
 bandwidth: 800Gb/s          # a GPU's two 400 Gb/s ports, taken as one NIC (Oracle's GPU quickstarts)
 node.pcie.bandwidth: 128GB/s  # a guess: gen 6, 16 lanes
+device_memory: 288GB

@@ -10,6 +10,7 @@ latency: 1us                # a hop (the scaling book)
 copy_rate: 1380GB/s         # Google Cloud: 2,765 GB/s, here for a read and a write
 reduce_rate: 920GB/s        # the same, for two reads and a write
 compute_rate: 459TFLOP/s    # Google Cloud: the BF16 peak
+device_memory: 95GiB
 node:
   devices: 4
   wiring: fabric

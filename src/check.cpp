@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "report/training.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -13,7 +14,7 @@ struct CheckArguments {
 };
 
 std::string subject_of(const Request& point) {
-  std::string subject = point.algorithm.empty() ? "program" : point.algorithm;
+  std::string subject = is_training(point) ? "training step" : point.algorithm.empty() ? "program" : point.algorithm;
   if (point.takes_algorithm()) subject += " " + name_of(*point.collective);
   for (const auto& [key, value] : point.swept)
     if (key != "algorithm" && key != "collective" && key != "schedule") subject += fmt::format(", {} {}", key, value);

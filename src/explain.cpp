@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <memory>
 
 #include "report/explanation.hpp"
+#include "report/training.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -14,6 +16,9 @@ struct ExplainArguments {
 
 Exit explain_scenario(const ExplainArguments& arguments) {
   const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
+  // A step's own figures say where its time goes.
+  if (std::ranges::any_of(points, is_training))
+    return deliver(run_with_progress(points, {.detail = true}, {arguments.jobs}), {.format = arguments.format});
   for (const Request& point : points) require_short_loops(point, "explain");
   const std::vector<Result> results = run_with_progress(points, {}, {arguments.jobs});
   if (results.size() == 1 && !results[0].is_done()) return deliver(results, {});

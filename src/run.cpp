@@ -6,6 +6,7 @@
 #include "output_lock.hpp"
 #include "report/page.hpp"
 #include "report/trace.hpp"
+#include "report/training.hpp"
 #include "results.hpp"
 #include "schedule/limits.hpp"
 #include "sweep/journal.hpp"
@@ -64,7 +65,12 @@ void draw(const std::vector<Request>& points, const std::vector<Result>& results
   if (!arguments.report.empty())
     emit(with_remedy("leave out --report", [&] { return run_report(points, results); }), arguments.report);
   if (!arguments.trace.empty())
-    emit(with_remedy("leave out --trace", [&] { return chrome_trace(TracedRun(points[0])); }), arguments.trace);
+    emit(with_remedy("leave out --trace",
+                     [&] {
+                       return is_training(points[0]) ? chrome_trace(traced_training(points[0]))
+                                                     : chrome_trace(TracedRun(points[0]));
+                     }),
+         arguments.trace);
 }
 
 Exit run(const RunArguments& arguments) {

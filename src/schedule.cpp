@@ -5,6 +5,7 @@
 #include "command.hpp"
 #include "extensions.hpp"
 #include "report/rounds.hpp"
+#include "report/training.hpp"
 #include "run/observation.hpp"
 #include "run/simulate.hpp"
 #include "schedule/formats/yaml_writer.hpp"
@@ -23,6 +24,9 @@ Exit show(const ScheduleArguments& arguments) {
   const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
   if (points.size() != 1)
     throw InputError(fmt::format("the scenario has {} points; choose one with KEY=VALUE", points.size()));
+
+  if (is_training(points[0]))
+    throw InputError("a training step has a schedule for each of its calls; `collsim run` lists those");
 
   require_extension(arguments.output, {".yaml"});
   vet_outputs({arguments.output});

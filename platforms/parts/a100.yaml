@@ -5,6 +5,8 @@ base: parts/nccl
 copy_rate: 805GB/s          # Azure's AI benchmarking guide, 80 GB part: 1,610 GB/s, reads and writes together
 reduce_rate: 567GB/s        # the same: 1,700 GB/s for two reads and a write
 compute_rate: 271TFLOP/s    # the best BF16 product in Stas Bekman's ml-engineering
+peak_compute_rate: 312TFLOP/s
+device_memory: 80GiB        # the larger of its two models
 node:
   gpu: ampere
   tier: nvlink

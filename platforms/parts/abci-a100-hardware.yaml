@@ -1,6 +1,7 @@
 format: 1
 description: ABCI's second nodes - 8 A100 on NVSwitch, and 4 HDR InfiniBand ports
 base: parts/a100
+device_memory: 40GiB
 
 tier: infiniband
 bandwidth: 200Gb/s          # ABCI's system overview, as is all below that is not a guess

@@ -1,6 +1,7 @@
 format: 1
 description: ABCI's first nodes - 4 V100 in a full mesh, and an EDR InfiniBand port on each of 2 CPUs
 base: parts/v100
+device_memory: 16GiB
 
 tier: infiniband
 bandwidth: 100Gb/s          # ABCI's system overview, as is all below that names no other source

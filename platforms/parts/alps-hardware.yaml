@@ -1,6 +1,7 @@
 format: 1
 description: CSCS's nodes of 4 GH200 in a full mesh, and 4 Slingshot ports on a dragonfly
 base: parts/h100
+device_memory: 94GiB
 
 tier: slingshot
 bandwidth: 200Gb/s          # CSCS's documentation, as is all below that is not a guess

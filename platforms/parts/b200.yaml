@@ -5,6 +5,8 @@ base: parts/nccl
 copy_rate: 3460GB/s         # a guess: the share of its 8,000 GB/s that an H100 reaches, for a read and a write
 reduce_rate: 2360GB/s       # the same, for two reads and a write
 compute_rate: 1822TFLOP/s   # the best BF16 product in Stas Bekman's ml-engineering
+peak_compute_rate: 2500TFLOP/s
+device_memory: 186GiB       # a GB200's
 node:
   gpu: blackwell
   tier: nvlink

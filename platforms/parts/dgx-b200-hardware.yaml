@@ -7,6 +7,8 @@ bandwidth: 400Gb/s          # NDR
 efficiency: 0.97            # as on the DGX H100
 latency: 2us                # a guess
 compute_rate: 1640TFLOP/s   # a guess: a GB200's best product, scaled by the two peaks in Stas Bekman's ml-engineering
+peak_compute_rate: 2250TFLOP/s
+device_memory: 180GiB
 node:
   devices: 8
   nics: 8

@@ -19,3 +19,13 @@ software:
     cache_speedup: 2.4
     proxy_overhead: 1us    # a guess: those runs give only its sum with the next
     proxy_latency: 3us
+  training:
+    # Round figures that lie among the fits to published steps of FSDP, nanotron and Megatron on A100 and H100.
+    efficiency: 0.7
+    half_rate_width: 600
+    attention_slowdown: 2.5
+    overlap_slowdown: 1.1
+    tensor_exposure: 0.6
+    data_slowdown: 1
+    layer_floor: 3ms
+    step_overhead: 5ms

@@ -5,6 +5,8 @@ base: parts/nccl
 copy_rate: 1450GB/s         # Azure's AI benchmarking guide: 2,900 GB/s, reads and writes together
 reduce_rate: 990GB/s        # the same: 2,970 GB/s for two reads and a write
 compute_rate: 795TFLOP/s    # the best BF16 product in Stas Bekman's ml-engineering
+peak_compute_rate: 989TFLOP/s
+device_memory: 80GiB
 node:
   gpu: hopper
   tier: nvlink

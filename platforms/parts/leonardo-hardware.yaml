@@ -1,6 +1,7 @@
 format: 1
 description: CINECA's Booster nodes - 4 A100 in a full mesh, and 4 HDR100 InfiniBand ports on a dragonfly+
 base: parts/a100
+device_memory: 64GiB
 
 tier: infiniband
 bandwidth: 100Gb/s          # CINECA's user guide, as is all below that is not a guess

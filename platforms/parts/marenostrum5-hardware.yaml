@@ -1,6 +1,7 @@
 format: 1
 description: BSC's accelerated nodes - 4 H100 in a full mesh, and 4 NDR200 InfiniBand ports
 base: dgx-h100              # for what NCCL costs on this GPU and on InfiniBand
+device_memory: 64GiB
 
 tier: infiniband
 bandwidth: 200Gb/s          # BSC's overview, as is all below that names no other source

@@ -9,6 +9,8 @@ latency: 2us                # a guess
 copy_rate: 2290GB/s         # a guess: the share of its 5,300 GB/s that an H100 reaches, for a read and a write
 reduce_rate: 1560GB/s       # the same, for two reads and a write
 compute_rate: 668TFLOP/s    # the best BF16 product in Stas Bekman's ml-engineering
+peak_compute_rate: 1307TFLOP/s
+device_memory: 192GiB
 node:
   devices: 8
   nics: 8                   # a guess

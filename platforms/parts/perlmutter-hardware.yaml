@@ -1,6 +1,7 @@
 format: 1
 description: NERSC's GPU nodes - 4 A100 in a full mesh, and 4 Slingshot ports on a dragonfly
 base: parts/a100
+device_memory: 40GiB
 
 tier: slingshot
 bandwidth: 200Gb/s          # NERSC's architecture page, as is all below that names no other source

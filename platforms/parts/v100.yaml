@@ -5,6 +5,8 @@ base: parts/nccl
 copy_rate: 390GB/s          # ABCI's benchmarks: a local copy at 780 GB/s, reads and writes together
 reduce_rate: 260GB/s        # the same rate, for two reads and a write
 compute_rate: 100TFLOP/s    # a guess: four fifths of the tensor cores' peak
+peak_compute_rate: 125TFLOP/s
+device_memory: 32GiB        # the larger of its two models
 node:
   gpu: volta
   tier: nvlink

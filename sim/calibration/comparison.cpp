@@ -41,7 +41,7 @@ void summarise_parts(Comparison& comparison) {
   for (size_t i = 0; i < band_starts.size(); ++i) {
     const auto to = i + 1 < band_starts.size() ? std::optional(band_starts[i + 1] - 1_B) : std::nullopt;
     const auto is_inside = [&](const Measurement& row) {
-      return row.size >= band_starts[i] && (!to || row.size <= *to);
+      return !row.is_training_step() && row.size >= band_starts[i] && (!to || row.size <= *to);
     };
     if (const auto errors = summarise(comparison.rows, is_inside))
       comparison.by_size.push_back({band_starts[i], to, *errors});
@@ -170,7 +170,8 @@ Comparison compare(const Measurements& measurements, const SweepOptions& options
   for (size_t i = 0; i < results.size(); ++i) {
     const Measurement& row = measurements.rows[i];
     if (results[i].status == Status::skipped)
-      ++comparison.left_out[fmt::format("the model's {} does not apply", row.point.algorithm)];
+      ++comparison.left_out[row.is_training_step() ? results[i].cause
+                                                   : fmt::format("the model's {} does not apply", row.point.algorithm)];
     else
       comparison.rows.push_back({row, results[i]});
   }

@@ -1,42 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
 #include <cmath>
 
 #include "calibration/log_file.hpp"
+#include "libraries/logs/table.hpp"
 #include "libraries/nccl/logs/settings.hpp"
 #include "workloads/workload.hpp"
 
 namespace collsim::logs {
 namespace {
 
-using Cells = std::vector<std::string>;
-
-struct Record {
-  int line = 0;
-  Cells cells;
-};
-
-Cells cells_of(std::string_view line, char separator) {
-  const std::string text(line);
-  Cells cells;
-  for (const std::string& cell : boost::tokenizer<boost::escaped_list_separator<char>>(
-           text, boost::escaped_list_separator<char>("", std::string(1, separator), "\"")))
-    // An apostrophe keeps a spreadsheet from running such text as a formula.
-    cells.emplace_back(trimmed(cell).substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0));
-  return cells;
-}
-
-// "Time (us)" is time_us.
-std::string plain_title(std::string title) {
-  std::erase_if(title, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']' || c == '#'; });
-  if (const size_t micro = title.find("µ"); micro != std::string::npos) title.replace(micro, 2, "u");
-  return lower_case(title);
-}
-
 struct Header {
-  char separator = ',';
   Cells titles;
   size_t size = 0;
   size_t time = 0;
@@ -51,9 +26,8 @@ struct Header {
   }
 };
 
-std::optional<Header> header_in(std::string_view line, char separator) {
-  Header header{separator, cells_of(line, separator)};
-  for (std::string& title : header.titles) title = plain_title(title);
+std::optional<Header> header_in(Cells titles) {
+  Header header{std::move(titles)};
   header.is_aiconfigurator = header.find("op_name") && header.find("nccl_dtype");
   header.is_results = header.find("selected") && header.find("algorithm");
   std::optional<size_t> size = header.find(header.is_aiconfigurator ? "message_size" : "size_bytes");
@@ -71,7 +45,7 @@ std::optional<Header> header_in(std::string_view line, char separator) {
 }
 
 void refuse_time_without_unit(std::string_view line, char separator, const Location& where) {
-  Header header{separator, cells_of(line, separator)};
+  Header header{cells_of(line, separator)};
   if (!header.find("size") && !header.find("size_bytes")) return;
   for (const char* title : {"time", "latency"})
     if (header.find(title))
@@ -90,16 +64,16 @@ std::string key_of(const std::string& title, const Keys& keys, bool is_results) 
   if (path == "platform") return "platform.base";
   const bool is_nested =
       path.starts_with("algorithm.") || path.starts_with("platform.") || path.starts_with("buffers.");
-  return is_nested || keys.find(path) ? path : "";
+  return is_nested || (keys.find(path) && !path.starts_with("training.")) ? path : "";
 }
 
 // The other fields of a result follow from the run, and say nothing of what was asked.
 bool is_result_field(const std::string& title) {
   constexpr std::array fields{
-      "selected",  "settings",      "swept",      "rule",       "count",      "send_buffer_bytes", "recv_buffer_bytes",
-      "verified",  "delivery_s",    "algbw_gbps", "busbw_gbps", "messages",   "bytes_sent",        "bytes_by_tier",
-      "imbalance", "busiest_links", "warning",    "skipped",    "error",      "error_kind",        "phases",
-      "per_rank",  "traffic",       "summa",      "steps",      "dcn_stall_s"};
+      "selected",  "settings",      "swept",      "rule",       "count",       "send_buffer_bytes", "recv_buffer_bytes",
+      "verified",  "delivery_s",    "algbw_gbps", "busbw_gbps", "messages",    "bytes_sent",        "bytes_by_tier",
+      "imbalance", "busiest_links", "warning",    "skipped",    "error",       "error_kind",        "phases",
+      "per_rank",  "traffic",       "summa",      "steps",      "dcn_stall_s", "training"};
   return std::ranges::count(fields, title.substr(0, title.find('.'))) > 0;
 }
 
@@ -122,56 +96,6 @@ void find_keys(Header& header, const Location& where, Log& log) {
       unknown.push_back(title);
   }
   if (!unknown.empty()) log.warnings.push_back("these columns are not used: " + join(unknown, ", "));
-}
-
-// A cell in quotes may run over several lines. Comments, empty rows and repeats of the header are passed over.
-std::vector<Record> records_after(const std::vector<std::string_view>& lines, size_t first, const Header& header,
-                                  const std::string& file) {
-  std::vector<Record> records;
-  for (size_t i = first; i < lines.size(); ++i) {
-    const int line = static_cast<int>(i) + 1;
-    if (trimmed(lines[i]).starts_with('#')) continue;
-    std::string text(lines[i]);
-    for (auto quotes = std::ranges::count(text, '"'); quotes % 2 == 1; quotes += std::ranges::count(lines[i], '"')) {
-      if (++i == lines.size()) throw InputError({file, line}, "a quotation mark is never closed");
-      text.append(" ").append(lines[i]);
-    }
-    Cells cells = cells_of(text, header.separator);
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.empty()) continue;
-    if (const std::optional<Header> again = header_in(text, header.separator)) {
-      if (again->titles == header.titles) continue;
-      throw InputError({file, line}, "this header differs from the first; put its table in a file of its own");
-    }
-    if (cells.size() > header.titles.size())
-      throw InputError({file, line},
-                       fmt::format("the row has {} cells, and the header {}", cells.size(), header.titles.size()));
-    cells.resize(header.titles.size());
-    records.push_back({line, std::move(cells)});
-  }
-  return records;
-}
-
-// 1,234 alone could be either, but beside 12,5 or 1234,567 it cannot.
-bool has_decimal_commas(const std::vector<Record>& records, size_t column) {
-  return std::ranges::any_of(records, [&](const Record& record) {
-    const std::string& cell = record.cells[column];
-    const size_t comma = cell.find(',');
-    return comma != std::string::npos && std::ranges::count(cell, ',') == 1 && cell.find('.') == std::string::npos &&
-           (cell.size() - comma != 4 || comma > 3 || cell[0] == '0');
-  });
-}
-
-Seconds time_in(std::string cell, const Header& header, bool decimal_commas, const Location& where) {
-  const std::string& title = header.titles[header.time];
-  if (cell.find(decimal_commas ? '.' : ',') != std::string::npos)
-    throw InputError(where, fmt::format("'{}' in {} could be read two ways; write times without grouping their digits, "
-                                        "and with a decimal point",
-                                        cell, title));
-  std::ranges::replace(cell, ',', '.');
-  const std::optional<double> time = number_in(cell);
-  if (!time || *time < 0) throw InputError(where, fmt::format("{} needs a time, but has '{}'", title, cell));
-  return header.time_unit * *time;
 }
 
 std::string cell_under(std::string_view title, const Record& record, const Header& header) {
@@ -221,8 +145,7 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
   Row row{.line = record.line};
   for (const auto& [column, key] : header.keys)
     if (!record.cells[column].empty()) row.facts[key] = record.cells[column];
-  const std::string time = lower_case(record.cells[header.time]);
-  if (time.empty() || time == "-" || time == "na" || time == "n/a" || time == "nan") {
+  if (is_missing(record.cells[header.time])) {
     row.left_out = "the row has no time";
     return row;
   }
@@ -230,7 +153,7 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
     row.left_out = "the row is of a program, whose steps it does not give";
     return row;
   }
-  row.time = time_in(record.cells[header.time], header, decimal_commas, where);
+  row.time = header.time_unit * time_in(record.cells[header.time], header.titles[header.time], decimal_commas, where);
   Value size = Value::scalar(record.cells[header.size], where);
   size.key = header.titles[header.size];
   if (!size.text.empty() || !(header.is_results || same_name(cell_under("collective", record, header), "barrier")))
@@ -251,20 +174,20 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
 
 void read_csv(std::string_view text, const std::string& file, Log& log) {
   const std::vector<std::string_view> lines = raw_lines(text);
-  constexpr std::array separators{',', ';', '\t', '|'};
+  const auto is_header = [](const Cells& titles) { return header_in(titles).has_value(); };
   for (size_t i = 0; i < lines.size(); ++i)
-    for (const char separator : separators) {
-      std::optional<Header> header = header_in(lines[i], separator);
+    for (const char separator : cell_separators) {
+      std::optional<Header> header = header_in(titles_in(lines[i], separator));
       if (!header) continue;
       find_keys(*header, {file, static_cast<int>(i) + 1}, log);
-      const std::vector<Record> records = records_after(lines, i + 1, *header, file);
+      const std::vector<Record> records = records_after(lines, i + 1, separator, header->titles, is_header, file);
       const bool decimal_commas = has_decimal_commas(records, header->time);
       for (const Record& record : records) log.rows.push_back(csv_row(record, *header, decimal_commas, file));
       warn_of_rounded_sizes(records, *header, log);
       return;
     }
   for (size_t i = 0; i < lines.size(); ++i)
-    for (const char separator : separators)
+    for (const char separator : cell_separators)
       refuse_time_without_unit(lines[i], separator, {file, static_cast<int>(i) + 1});
 }
 

@@ -53,7 +53,9 @@ std::vector<FreeParameter> variables_for(const std::vector<Trials::Row>& rows) {
   const bool fits_bandwidth = std::ranges::all_of(rows, frees_bandwidth);
   for (const Trials::Row& row : rows) {
     const Request& point = row.measured->point;
-    std::vector<FitParameter> parameters = fit_parameters(*point.platform, point.effective_library());
+    std::vector<FitParameter> parameters = row.measured->is_training_step()
+                                               ? training_parameters()
+                                               : fit_parameters(*point.platform, point.effective_library());
     if (fits_bandwidth)
       std::ranges::replace(parameters, "efficiency", FitParameter{"bandwidth", {Effect::rate, "1MB/s", "10TB/s"}},
                            &FitParameter::key);

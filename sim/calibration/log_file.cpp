@@ -14,8 +14,9 @@ std::string why_no_rows(std::string_view text) {
   if (text.find('\0') != text.npos) return "this is not UTF-8 text; unpack it, or save it as that";
   std::vector<std::string> names;
   for (const Suite* suite : std::span(suites()).first(suites().size() - 1)) names.emplace_back(suite->name);
-  return fmt::format("found no rows of {} or {}, nor any under a CSV header with size_bytes and time_us",
-                     join(names, ", "), suites().back()->name);
+  return fmt::format(
+      "found no rows of {} or {}, nor any under a CSV header with size_bytes and time_us, or with step_time_s",
+      join(names, ", "), suites().back()->name);
 }
 
 }  // namespace
@@ -32,6 +33,7 @@ Log read_log(std::string_view text, const std::string& file) {
   if (log.rows.empty() && text.starts_with('{') && text.find("\"results\"") != text.npos)
     throw InputError({file}, "collsim's own results are read as CSV, and not as JSON; write them with --format csv");
   if (log.rows.empty()) read_csv(text, file, log);
+  if (log.rows.empty()) read_step_table(text, file, log);
   if (log.rows.empty()) throw InputError({file}, why_no_rows(text));
   for (const Dialect* dialect : dialects())
     if (const std::string warning = dialect->review ? dialect->review(lines, log) : ""; !warning.empty())

@@ -66,6 +66,7 @@ class MeasurementReader {
   void add(const LogSource& source) {
     const logs::Log log = logs::read_log(read_file(source.path, source.named_at), source.path);
     for (const std::string& warning : log.warnings) warn(source.path + ": " + warning);
+    mixes_gpus_ = std::ranges::any_of(log.rows, [&](const logs::Row& row) { return row.gpus != log.rows[0].gpus; });
     for (const logs::Row& row : log.rows)
       if (const std::string reason = row.left_out.empty() ? add(row, source) : row.left_out; !reason.empty())
         ++measurements_.left_out[reason];
@@ -87,12 +88,18 @@ class MeasurementReader {
     warn_of_overruled(row, source);
     Measurement measurement{where, row.size, row.time, read_request(keys_of_row(row, source), files_)};
     Request& point = measurement.point;
+    measurement.cells = row.cells;
     complete_job(point);
     std::string unknown = find_algorithm_of(point, source);
     if (!std::ranges::all_of(source.filters, [&](const Value& only) { return measurement.matches(only); }))
       return "not picked by 'only'";
     if (!unknown.empty()) return unknown;
-    if (point.job.ranks == 1) return "the run had a single rank, and so no communication";
+    if (measurement.is_training_step() && mixes_gpus_ && point.written.find("platform"))
+      for (const std::string& gpu : row.gpus)
+        if (!gpu_mismatch(gpu, *point.platform).empty())
+          return fmt::format("the GPU is {}, unlike the platform's", gpu);
+    if (point.job.ranks == 1 && !measurement.is_training_step())
+      return "the run had a single rank, and so no communication";
     if (row.needs_one_pair && point.job.ranks > 2) return "several pairs ran at once, which is not modelled";
     if (row.size <= Bytes() && point.size.has_value() != point.count.has_value()) return "the size is 0";
     if (row.time <= Seconds()) return "the time is 0";
@@ -216,11 +223,17 @@ class MeasurementReader {
   std::set<std::string> ignored_;  // by the rows of the present log
   std::set<std::tuple<std::string, const PlatformSpec*, std::string>> gpus_;
   std::map<std::tuple<const PlatformSpec*, std::optional<int>, std::optional<int>>, JobSize> jobs_;
+  bool mixes_gpus_ = false;  // the present log does
   FileCache files_;
   UnmatchedNames unmatched_;
 };
 
 }  // namespace
+
+bool Measurement::is_unreliable() const {
+  const auto cell = cells.find("reliable");
+  return cell != cells.end() && std::ranges::count(std::array{"0", "false", "no"}, lower_case(cell->second)) > 0;
+}
 
 Request Measurement::as_run() const {
   Request pinned = point;

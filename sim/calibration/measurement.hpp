@@ -19,6 +19,11 @@ struct Measurement {
   /// What the log says that the library went on to choose, if anything. `point` has only what was asked for.
   const Algorithm* selected = nullptr;
   Settings settings;
+  std::map<std::string, std::string> cells;  ///< of a table of training steps, by their titles
+
+  bool is_training_step() const { return !cells.empty(); }
+  /// Whether its table says that it is only an upper bound, which a fit must not follow.
+  bool is_unreliable() const;
 
   /// The point, with those choices in place of the model's.
   Request as_run() const;

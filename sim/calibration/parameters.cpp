@@ -90,6 +90,15 @@ std::vector<FitParameter> fit_parameters(const PlatformSpec& spec, Library libra
   return parameters;
 }
 
+std::vector<FitParameter> training_parameters() {
+  TrainingCosts costs;
+  Keys keys;
+  costs.declare(keys);
+  std::vector<FitParameter> parameters;
+  for (const Keys::Key& key : keys.all()) parameters.push_back({key.path, key.prior.value()});
+  return parameters;
+}
+
 std::optional<double> FreeParameter::position_in(const PlatformSpec& spec) const {
   const Value* value = spec.written->find(key);
   const double position = value ? position_of(*value, effect) : INFINITY;

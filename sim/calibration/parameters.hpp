@@ -15,6 +15,9 @@ struct FitParameter {
 /// Those of the hardware that this kind of machine has, and then those that the library declares with a prior.
 std::vector<FitParameter> fit_parameters(const PlatformSpec& spec, Library library);
 
+/// The constants of computing. Whole steps say too little of a network to fit that too.
+std::vector<FitParameter> training_parameters();
+
 /// A variable of the fit: a parameter that it may move. Its position is the logarithm of its slowness: of a delay, or
 /// of the inverse of a rate. The time of a call is close to linear in each slowness.
 struct FreeParameter {

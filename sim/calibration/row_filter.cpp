@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "calibration/measurement.hpp"
+#include "libraries/logs/lines.hpp"
 
 namespace collsim {
 namespace {
@@ -46,7 +47,9 @@ bool has_algorithm(const Request& point, const Value& wanted) {
 bool passes(const Measurement& row, const Value& wanted) {
   const Request& point = row.point;
   const Type<int64_t> bytes{"size", [](const Value& value) { return parse_size(value).value(); }};
-  const std::vector<std::string> keys{"size", "nodes", "ranks", "collective", "algorithm", "library", "dtype"};
+  std::vector<std::string> keys{"size", "nodes", "ranks", "collective", "algorithm", "library", "dtype"};
+  for (const auto& cell : row.cells)
+    if (std::ranges::count(keys, cell.first) == 0) keys.push_back(cell.first);
   const std::string& key = keys[parse_choice(Value::scalar(wanted.key, wanted.key_where), keys, "key to pick by")];
   if (key == "size") return is_within(row.size.value(), wanted, bytes);
   if (key == "nodes") return is_within(point.job.nodes.value_or(0), wanted, as::count());
@@ -54,7 +57,10 @@ bool passes(const Measurement& row, const Value& wanted) {
   if (key == "collective") return point.collective && is_among(*point.collective, wanted, as::collective());
   if (key == "algorithm") return has_algorithm(row.point, wanted);
   if (key == "library") return is_among(row.point.effective_library(), wanted, as::library());
-  return is_among(point.dtype, wanted, as::data_type());
+  if (key == "dtype") return is_among(point.dtype, wanted, as::data_type());
+  const std::string& cell = row.cells.at(key);
+  if (const std::optional<int64_t> number = logs::integer_in(cell)) return is_within(*number, wanted, as::count());
+  return has_name(cell, wanted);
 }
 
 }  // namespace

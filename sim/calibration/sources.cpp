@@ -158,7 +158,7 @@ Value keys_of_row(const logs::Row& row, const LogSource& source) {
   const bool names_platform = keys.find("platform") != nullptr;
   lay_under(keys, keys_of(row.defaults, where));
   if (!names_platform) keys.erase("platform");  // what a log says of its machine is not one
-  if (!keys.find("collective"))
+  if (!keys.find("collective") && row.cells.empty())
     keys.fail(fmt::format("the log does not say which collective ran{}; give collective=NAME",
                           row.ambiguity.empty() ? "" : " (" + row.ambiguity + ")"));
   // Whoever writes one of the job's keys means it as in a scenario, but a benchmark's ranks may have run anywhere.
@@ -175,7 +175,7 @@ Value keys_of_row(const logs::Row& row, const LogSource& source) {
       keys.set("platform." + path, Value::scalar(text, where));
   keep_active_ranks(keys, row);
   drop_name_of_schedule(keys);
-  add_size(keys, row);
+  if (row.cells.empty()) add_size(keys, row);
   return keys;
 }
 

@@ -25,6 +25,7 @@ std::string job_label(const Request& point, const Platform& platform) {
 }
 
 std::string family_label(const Request& point, const Work& work) {
+  if (work.composite) return to_string(point.written);
   std::set<std::string> ways;
   for (const Traits& traits : work.schedule.traits)
     ways.insert(fmt::format("{}/{}", traits.transport.name, traits.threads));
@@ -64,6 +65,10 @@ Trials::Trials(const std::vector<Measurement>& measurements, std::map<std::strin
   std::map<std::string, size_t> job_numbers;
   std::map<std::string, size_t> family_numbers;
   for (const Measurement& measured : measurements) {
+    if (measured.is_unreliable()) {
+      ++left_out["the table marks them as not reliable"];
+      continue;
+    }
     const Result result = simulate(measured.as_run(), {.check = false, .replay = false, .keep = true});
     if (result.status == Status::skipped) {
       ++left_out[result.cause];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <optional>
 
 #include "core/resources.hpp"
@@ -23,6 +24,9 @@ struct ProgramControl::Repeat {
     std::optional<uint32_t> number;
     int members_left = 0;
     std::unique_ptr<Loop> loop;
+    std::vector<Seconds> reached;       ///< by rank, on the engine's clock; these three only in a program
+    std::vector<Seconds> last_reached;  ///< by the step's calls
+    StepStay stay;
   };
 
   Loop* loop = nullptr;
@@ -35,6 +39,7 @@ struct ProgramControl::Repeat {
   std::vector<Seconds> left;     ///< these three by rank, if the loop repeats
   std::vector<Seconds> data_times;
   std::vector<uint32_t> data_count;
+  std::map<int, StepStay> inner_stays;  ///< by step, of the loops within it
 };
 
 struct ProgramControl::Loop {
@@ -78,6 +83,7 @@ ProgramControl::ProgramControl(const Schedule& schedule, const Program& program,
   absent_ = unfinished_ = whole_.members;
   iterations_ = std::make_unique<Loop>(
       Loop{&whole_, {}, conditions.iterations, SteadyState(has_streams(schedule) ? for_streams : exact)});
+  timeline.stays.resize(schedule.program.steps.size());
   if (!schedule.is_program() && !conditions.time_operations) return;
   for (const Layout& step : steps_)
     for (const int call : step.calls) timeline.steps.push_back({.call = call});
@@ -111,9 +117,28 @@ bool ProgramControl::leave(Visit visit, Rank rank) {
   for (Repeat* around = visit.repeat; is_last && around; around = around->loop->visit.repeat)
     --around->loop->open_visits;
   has_called_[rank] = true;
+  if (schedule_.is_program()) note_stay(visit, rank, is_last);
   pass(*visit.repeat, visit.step, rank);
   advance(rank);
   return is_last;
+}
+
+void ProgramControl::note_stay(Visit visit, Rank rank, bool is_last) {
+  Repeat::Progress& progress = visit.repeat->steps[steps_[visit.step].place];
+  const Seconds last = progress.last_reached[steps_[visit.step].calls[rank] - program_.steps[visit.step].calls.begin];
+  if (last > progress.reached[rank] * rounding) progress.stay.waiting += last - progress.reached[rank];
+  progress.stay.transfer += engine_.now() - last;
+  if (is_last) progress.reached = progress.last_reached = std::vector<Seconds>();
+}
+
+// Hands them to the repeat around it, which may be counted many times in its turn.
+void ProgramControl::add_stays(const Repeat& repeat, double times) {
+  Repeat* outer = repeat.loop->visit.repeat;
+  const auto add = [&](int step, const StepStay& stay) {
+    (outer ? outer->inner_stays[step] : timeline_.stays[step]).add(stay, times);
+  };
+  for (const int step : repeat.loop->layout->body) add(step, repeat.steps[steps_[step].place].stay);
+  for (const auto& [step, stay] : repeat.inner_stays) add(step, stay);
 }
 
 void ProgramControl::advance(Rank rank) {
@@ -155,6 +180,12 @@ void ProgramControl::reach(Repeat& repeat, int step, Rank rank) {
     progress.members_left = layout.members;
     for (Repeat* around = &repeat; around; around = around->loop->visit.repeat) ++around->loop->open_visits;
   }
+  if (schedule_.is_program()) {
+    const Range calls = program_.steps[step].calls;
+    progress.reached.resize(has_called_.size());
+    progress.last_reached.resize(calls.size());
+    progress.reached[rank] = progress.last_reached[layout.calls[rank] - calls.begin] = engine_.now();
+  }
   listener_.reach(*progress.number, rank, layout.calls[rank], !has_called_[rank]);
 }
 
@@ -181,8 +212,6 @@ void ProgramControl::end_repeat(Repeat& repeat, Rank rank) {
   --unfinished_;
 }
 
-// Steady repeats are cut from the middle of a loop, not from its end, where no later one is in the way. Cutting them
-// moves the clock for everything, so nothing else may be under way.
 void ProgramControl::close_oldest(Loop& loop) {
   const Repeat& repeat = loop.open.front();
   std::vector<Seconds> moments;
@@ -192,17 +221,24 @@ void ProgramControl::close_oldest(Loop& loop) {
     moments.push_back(repeat.data_count[rank] > 0 ? repeat.data_times[rank] / repeat.data_count[rank]
                                                   : repeat.left[rank]);
   }
+  loop.steady_state.observe(std::move(moments));
+  const int64_t cut = cut_if_steady(loop, loop.open.size() - 1);
+  if (schedule_.is_program()) add_stays(repeat, static_cast<double>(1 + cut));
   loop.open.pop_front();
   ++loop.closed;
-  if (loop.opened() == loop.repeats) return;
-  loop.steady_state.observe(std::move(moments));
+}
+
+// Steady repeats are cut from the middle of a loop, not from its end, where no later one is in the way. Cutting them
+// moves the clock for everything, so nothing else may be under way.
+int64_t ProgramControl::cut_if_steady(Loop& loop, size_t under_way) {
+  if (loop.opened() == loop.repeats) return 0;
   const bool is_alone = absent_ == 0 && loop.open_visits == iterations_->open_visits;
-  if (!conditions_.may_extrapolate || !is_alone || !loop.steady_state.is_steady(loop.open.size())) return;
+  if (!conditions_.may_extrapolate || !is_alone || !loop.steady_state.is_steady(under_way)) return 0;
   const Seconds period = loop.steady_state.period();
   const Seconds cut = period * static_cast<double>(loop.repeats - loop.opened());
   if (timeline_.delivery > Seconds() && (timeline_.delivery + period) * rounding >= now()) timeline_.delivery += cut;
   skipped_ += cut;
-  loop.repeats = loop.opened();
+  return std::exchange(loop.repeats, loop.opened()) - loop.opened();
 }
 
 // Ranks that never wait, such as an eager root, keep ever more repeats open. Once those take a fair part of the memory,

@@ -69,6 +69,10 @@ class ProgramControl {
   void end_repeat(Repeat& repeat, Rank rank);
   void close_oldest(Loop& loop);
   void advance(Rank rank);
+  void note_stay(Visit visit, Rank rank, bool is_last);
+  void add_stays(const Repeat& repeat, double times);
+  /// Returns how many repeats it has cut.
+  int64_t cut_if_steady(Loop& loop, size_t under_way);
   void require_backlog_fits(const Loop& loop) const;
   void note(const Repeat& repeat, int step, Rank rank, Seconds StepTimes::*moment, Seconds later = {});
 

@@ -27,6 +27,17 @@ struct StepTimes {
   bool takes_part() const { return call != no_call; }
 };
 
+/// The time that ranks spend in a step, added up over those and over all visits.
+struct StepStay {
+  Seconds waiting;   ///< until the last rank of the group has reached it
+  Seconds transfer;  ///< from then on
+
+  void add(const StepStay& other, double times) {
+    waiting += other.waiting * times;
+    transfer += other.transfer * times;
+  }
+};
+
 /// What a replay observed. Times count from the moment at which a punctual rank enters the first call.
 struct Timeline {
   std::vector<Seconds> finish;     ///< of the last call, by rank
@@ -37,6 +48,7 @@ struct Timeline {
   std::vector<OperationTimes> operations;
   /// By step and then by rank, the first time round. Only of a program, or with the operations' times.
   std::vector<StepTimes> steps;
+  std::vector<StepStay> stays;  ///< by step; only of a program
 
   const StepTimes& in_step(int step, int rank) const { return steps[step * finish.size() + rank]; }
 };

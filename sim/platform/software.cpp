@@ -56,6 +56,7 @@ void SoftwareStack::declare(Keys& keys) {
   keys.add("software.choices", choices, as::list_of(map_like<SiteChoice>(parse_site_choice)),
            "Where this site's MPI takes another algorithm on several nodes than its selector would");
   for (const auto& section : sections) section->declare(keys);
+  training.declare(keys);
 }
 
 }  // namespace collsim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/keys.hpp"
+#include "platform/training_costs.hpp"
 #include "schedule/call.hpp"
 
 namespace collsim {
@@ -59,6 +60,7 @@ struct SoftwareStack {
   double delay_scale = 1;  ///< multiplies every overhead and latency, the routes' too
   std::vector<SiteChoice> choices;
   std::vector<std::shared_ptr<Software>> sections = software_sections();
+  TrainingCosts training;
 
   void declare(Keys& keys);
   template <class Section>

@@ -25,6 +25,8 @@ struct DeviceSpec {
   Rate copy_rate = unlimited;
   Rate reduce_rate = unlimited;
   FlopRate compute_rate{std::numeric_limits<double>::infinity()};
+  FlopRate peak_compute_rate;  ///< the maker's figure; 0 if it is unknown
+  std::optional<Bytes> memory;
 };
 
 /// What joins the devices of a node. With `fabric`, they are themselves the points of a torus or a mesh.

@@ -249,6 +249,8 @@ void PlatformSpec::declare(Keys& keys) {
   keys.add("copy_rate", device.copy_rate, as::rate_or_unlimited(), "How fast a device copies within its memory");
   keys.add("reduce_rate", device.reduce_rate, as::rate_or_unlimited(), "How fast a device adds received data");
   keys.add("compute_rate", device.compute_rate, as::flop_rate(), "How fast a device computes");
+  keys.add("peak_compute_rate", device.peak_compute_rate, as::flop_rate(), "Its maker's figure in 16 bits, for MFU");
+  keys.add("device_memory", device.memory, as::size(), "What a training step must fit in");
   declare_node(keys, node);
   declare_fabric(keys, fabric);
   declare_dcn(keys, dcn);

@@ -43,6 +43,10 @@ Json compared_json(const ComparedRow& row) {
     if (result.contains(field)) point[field] = result[field];
   point["forced"] = to_json(measured.point.settings);
   point["variant"] = row.variant.empty() ? Json() : Json(row.variant);
+  if (measured.is_training_step())
+    point["step"] = result.contains("training")
+                        ? fmt::format("{}: {}", row.predicted.training->model, row.predicted.training->layout)
+                        : "failed";
   return point;
 }
 
@@ -53,6 +57,7 @@ std::string error_text(const Json& share, bool with_sign = false) {
 
 std::string what_ran(const Json& point) {
   if (point.contains("error")) return "failed";
+  if (point.contains("step")) return point["step"];
   const std::string protocol = point["settings"].value("protocol", "auto");
   return readable("", point["selected"]) + (protocol == "auto" ? "" : " " + protocol);
 }
@@ -62,12 +67,17 @@ std::string series_tables(const Json& points) {
   for (const Json& point : points) series[series_of(point)].push_back(point);
   std::string text;
   for (const auto& one : series.items()) {
-    std::vector<Column> columns{{"size", {}, true},      {"measured", {}, true}, {"predicted", {}, true},
-                                {"deviation", {}, true}, {"simulated as"},       {""}};
+    const bool has_steps = one.value()[0].contains("step");
+    std::vector<Column> columns{{has_steps ? "line" : "size", {}, true},
+                                {"measured", {}, true},
+                                {"predicted", {}, true},
+                                {"deviation", {}, true},
+                                {"simulated as"},
+                                {""}};
     for (const Json& point : one.value())
-      add_row(columns, {readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
-                        readable("time_s", point["predicted_s"]), error_text(point["deviation"], true), what_ran(point),
-                        point["slow"] ? "slow" : ""});
+      add_row(columns, {has_steps ? point["line"].dump() : readable("bytes", point["size_bytes"]),
+                        readable("time_s", point["measured_s"]), readable("time_s", point["predicted_s"]),
+                        error_text(point["deviation"], true), what_ran(point), point["slow"] ? "slow" : ""});
     text += wrapped(one.key(), 2) + text_table(columns) + "\n";
   }
   return text;
@@ -123,6 +133,7 @@ Json to_json(const Comparison& comparison) {
 }
 
 std::string series_of(const Json& point) {
+  if (point.contains("step")) return readable("", point["file"]) + ": training steps";
   std::string text = fmt::format("{}: {} by {}", readable("", point["file"]), readable("", point["collective"]),
                                  readable("", point["algorithm"]));
   for (const auto& setting : point["forced"].items())

@@ -11,6 +11,7 @@
 #include "report/explanation.hpp"
 #include "report/pictures.hpp"
 #include "report/player.hpp"
+#include "report/training.hpp"
 #include "report/tuning.hpp"
 
 namespace collsim {
@@ -227,7 +228,10 @@ void add_jobs(const Json& table, Json& jobs) {
 }  // namespace
 
 std::string run_report(const std::vector<Request>& points, const std::vector<Result>& results) {
-  return page(RunPage(points, results).data());
+  if (!are_training_steps(results)) return page(RunPage(points, results).data());
+  Json notes = Json::array();
+  const Json training = training_pictures(points, results, notes);
+  return page({{"notes", notes}, {"jobs", Json::array()}, {"tables", Json::array()}, {"training", training}});
 }
 
 std::string comparison_report(const Json& comparison, const std::vector<std::string>& remarks) {
@@ -238,12 +242,14 @@ std::string comparison_report(const Json& comparison, const std::vector<std::str
   for (const Json& point : comparison["points"]) {
     if (point["predicted_s"].is_null()) continue;
     const Json number = names.emplace(series_of(point), names.size()).first.value();
-    const double factor = bus_factor(as::collective().parse(Value::scalar(point["collective"])), point["ranks"]);
+    const bool is_step = point.contains("step");
+    const double factor =
+        is_step ? 0 : bus_factor(as::collective().parse(Value::scalar(point["collective"])), point["ranks"]);
     rows.push_back({{"series", number},
                     {"size", point["size_bytes"]},
                     {"measured", point["measured_s"]},
                     {"predicted", point["predicted_s"]},
-                    {"bus_bytes", factor * point["buffer_bytes"].get<double>()},
+                    {"bus_bytes", is_step ? 0 : factor * point["buffer_bytes"].get<double>()},
                     {"slow", point["slow"]},
                     {"line", point["line"]}});
   }

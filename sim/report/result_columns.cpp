@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/fields.hpp"
+#include "report/training.hpp"
 
 namespace collsim {
 namespace {
@@ -57,6 +58,7 @@ class ColumnChooser {
   ResultColumns choose() {
     choose_job();
     choose_swept();
+    choose_training();
     choose_algorithm();
     choose_timing();
     choose_measures();
@@ -123,8 +125,16 @@ class ColumnChooser {
         place_key(swept, chosen_.method);
       if (key.starts_with("algorithm") || has_own_field(key)) continue;
       // A product's keys are told apart well enough without the name of their section.
-      place_key({key.substr(key.starts_with(of_product) ? of_product.size() : 0), swept.cells}, chosen_.job);
+      place_key({training_title(key.substr(key.starts_with(of_product) ? of_product.size() : 0)), swept.cells},
+                chosen_.job);
     }
+  }
+
+  void choose_training() {
+    if (!is_swept("training.model"))
+      place(column_of_part(results_, "model", &Result::training, &TrainingFigures::model), chosen_.job);
+    if (!is_swept("training.data_parallel") && results_.size() > 1)
+      place(column_of_part(results_, "DP", &Result::training, &TrainingFigures::data_parallel), chosen_.job);
   }
 
   void choose_algorithm() {
@@ -168,6 +178,8 @@ class ColumnChooser {
     add_measure(summa("all", &SummaFigures::tile_transfers, "transfers"));
     add_measure(summa("surplus", &SummaFigures::surplus_transfers, "transfers"));
     add_measure(summa("extra hop", &SummaFigures::extra_hop_share));
+    if (are_training_steps(results_))
+      std::ranges::for_each(training_measures(results_), [&](const Column& one) { add_measure(one); });
     add_measure(column("stall", &Result::dcn_stall, "DCN"));
     if (chosen_.measures.size() > common || !results_[0].steps.empty()) return;
     for (const auto& field : imbalance_fields)

@@ -8,6 +8,7 @@
 #include "core/files.hpp"
 #include "core/json.hpp"
 #include "sweep/ranges.hpp"
+#include "workloads/training/model.hpp"
 #include "workloads/workload.hpp"
 
 namespace collsim {
@@ -126,6 +127,7 @@ std::string scenario_schema() {
   Field& platform = field_named(fields, "platform");
   suggest(platform, builtin_names("platform"));
   platform.hints.fields = platform_fields();
+  suggest(field_named(fields, "training.model"), training::builtin_models());
   describe_algorithms(field_named(fields, "algorithm"));
   describe_algorithms(field_named(field_named(fields, "steps").hints.fields, "algorithm"));
   return SchemaWriter(true).document("collsim scenario", fields);

@@ -10,6 +10,8 @@
 #include "report/cases.hpp"
 #include "report/fields.hpp"
 #include "report/result_columns.hpp"
+#include "report/step_tables.hpp"
+#include "report/training.hpp"
 
 namespace collsim {
 namespace {
@@ -34,47 +36,6 @@ std::vector<Result> ordered_by_job(const std::vector<Result>& results, const std
   ordered.reserve(rows.size());
   for (const auto& row : rows) ordered.push_back(*row.second);
   return ordered;
-}
-
-// A loop's steps follow it, indented.
-Column step_names(const std::vector<StepFigures>& steps) {
-  Column names{"step"};
-  std::map<std::string, size_t> indent_within;
-  for (const StepFigures& step : steps) {
-    const size_t indent = step.loop.empty() ? 0 : indent_within[step.loop];
-    if (step.repeat) indent_within[step.name] = indent + 2;
-    names.cells.push_back(std::string(indent, ' ') + step.name);
-  }
-  return names;
-}
-
-std::string steps_table(const std::vector<StepFigures>& steps) {
-  const auto runs = [](const StepFigures& step) -> std::string {
-    if (step.repeat) return fmt::format("repeat {}", *step.repeat);
-    return step.collective ? name_of(*step.collective) : "compute";
-  };
-  const auto groups = [](const StepFigures& step) { return fmt::format("{} of {}", step.groups, step.group_size); };
-  std::vector<Column> columns{step_names(steps),
-                              column_of(steps, "runs", runs),
-                              column_of(steps, "algorithm", &StepFigures::selected),
-                              column_of(steps, "groups", groups),
-                              column_of(steps, "size", &StepFigures::size),
-                              column_of(steps, "start", &StepFigures::start),
-                              column_of(steps, "time", &StepFigures::time)};
-  if (std::ranges::any_of(steps, [](const StepFigures& step) { return step.dcn.has_value(); })) {
-    const auto add = [&](const char* title, auto field) {
-      columns.push_back(column_of_part(steps, title, &StepFigures::dcn, field, "DCN"));
-    };
-    add("sent", &DcnFigures::transmitted);
-    add("slack", &DcnFigures::slack);
-    add("stall", &DcnFigures::stall);
-    add("observed", &DcnFigures::observed);
-    add("Gb/s a rank",
-        [](const DcnFigures& dcn) { return dcn.required ? std::optional(*dcn.required * 8) : std::nullopt; });
-  }
-  for (const char* title : {"algorithm", "groups", "size", "start", "runs"})
-    if (table_width(columns) > page_width) std::erase_if(columns, [&](const Column& c) { return c.title == title; });
-  return text_table(columns);
 }
 
 // The lists of --detail have the names of their fields in JSON, which has the rows that do not fit here.
@@ -117,8 +78,9 @@ std::string detail_table(const char* title, const std::vector<Row>& rows) {
 }
 
 // A program's steps, and all that --detail adds.
-std::string list_tables(const Result& result) {
-  std::string steps = result.steps.empty() ? "" : "\n" + steps_table(result.steps);
+std::string list_tables(const Result& result, bool is_alone) {
+  if (result.training) return is_alone || !result.training->stages.empty() ? training_tables(result) : "";
+  std::string steps = result.steps.empty() ? "" : "\n" + program_tables(result.steps);
   if (result.per_rank.empty()) return steps;
   return steps + detail_table("busiest_links", result.busiest_links) + detail_table("phases", result.phases) +
          detail_table("per_rank", result.per_rank) + detail_table("traffic", result.traffic);
@@ -127,7 +89,9 @@ std::string list_tables(const Result& result) {
 class Table {
  public:
   explicit Table(const std::vector<Result>& results)
-      : jobs_(job_numbers(results)), results_(ordered_by_job(results, jobs_)), columns_(result_columns(results_)) {
+      : jobs_(are_training_steps(results) ? std::vector<size_t>(results.size()) : job_numbers(results)),
+        results_(ordered_by_job(results, jobs_)),
+        columns_(result_columns(results_)) {
     std::ranges::sort(jobs_);
   }
 
@@ -140,7 +104,8 @@ class Table {
     std::string text = heading(columns_.constants) + "\n" + text_table(shown(), starts_group);
     if (!notes.empty()) text += "\n" + notes;
     for (size_t row = 0; row < results_.size(); ++row)
-      if (const std::string lists = list_tables(results_[row]); !lists.empty()) text += row_heading(row) + lists;
+      if (const std::string lists = list_tables(results_[row], results_.size() == 1); !lists.empty())
+        text += row_heading(row) + lists;
     return text;
   }
 
@@ -222,6 +187,9 @@ class Table {
 
 }  // namespace
 
-std::string results_table(const std::vector<Result>& results) { return results.empty() ? "" : Table(results).text(); }
+std::string results_table(const std::vector<Result>& results) {
+  if (are_training_steps(results)) return Table(ranked(results)).text();
+  return results.empty() ? "" : Table(results).text();
+}
 
 }  // namespace collsim

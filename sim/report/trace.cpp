@@ -4,9 +4,11 @@
 
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "core/json.hpp"
 #include "libraries/library.hpp"
+#include "report/training.hpp"
 #include "run/activity.hpp"
 #include "schedule/limits.hpp"
 #include "schedule/program.hpp"
@@ -27,15 +29,53 @@ struct Place {
   int64_t time = 0;
 };
 
-class Trace {
+class TraceEvents {
  public:
-  explicit Trace(const Schedule& schedule) : schedule_(schedule), threads_(schedule.call.ranks + 1) {
+  explicit TraceEvents(int processes) : threads_(processes) {}
+
+  void name_process(int process, const std::string& name) {
+    event('M', "process_name", {process}, fmt::format(R"("args":{{"name":"{}"}})", name));
+    event('M', "process_sort_index", {process}, fmt::format(R"("args":{{"sort_index":{}}})", process));
+  }
+
+  /// Later slices get threads of their own.
+  void close_threads() {
+    for (auto& threads : threads_)
+      for (const auto& thread : std::exchange(threads, {})) threads.emplace(INT64_MAX, thread.second);
+  }
+
+  std::string text() const { return R"({"displayTimeUnit":"ns","traceEvents":[)" + events_ + "\n]}\n"; }
+
+  // Slices on one thread must not overlap, so a rank has as many threads as it does things at once.
+  Place slice(int process, const std::string& name, int64_t begin, int64_t end, const std::string& facts) {
+    std::set<std::pair<int64_t, int>>& threads = threads_[process];
+    Place place{process, static_cast<int>(threads.size()), begin};
+    if (auto free = threads.upper_bound({begin, place.thread}); free != threads.begin())
+      place.thread = threads.extract(--free).value().second;
+    threads.emplace(end, place.thread);
+    event('X', name, place, fmt::format(R"("dur":{},"args":{{{}}})", stamp(end - begin), facts));
+    return place;
+  }
+
+  // Viewers take 0 for the idle task, and expect no two processes to share a thread's number.
+  void event(char kind, const std::string& name, Place place, const std::string& rest) {
+    const auto processes = std::ssize(threads_);
+    events_ += events_.empty() ? "\n" : ",\n";
+    events_ += fmt::format(R"({{"ph":"{}","name":"{}","pid":{},"tid":{},"ts":{},{}}})", kind, name, place.process + 1,
+                           place.thread * processes + place.process + 1, stamp(place.time), rest);
+  }
+
+ private:
+  std::vector<std::set<std::pair<int64_t, int>>> threads_;  ///< by process: when each is free again, and its number
+  std::string events_;
+};
+
+class Trace : public TraceEvents {
+ public:
+  explicit Trace(const Schedule& schedule) : TraceEvents(schedule.call.ranks + 1), schedule_(schedule) {
     for (const Phase& phase : schedule.phases) phases_.push_back(json_text(phase.name));
-    for (int process = 0; process <= schedule.call.ranks; ++process) {
-      const std::string name = process == 0 ? "critical path" : fmt::format("rank {}", process - 1);
-      event('M', "process_name", {process}, fmt::format(R"("args":{{"name":"{}"}})", name));
-      event('M', "process_sort_index", {process}, fmt::format(R"("args":{{"sort_index":{}}})", process));
-    }
+    for (int process = 0; process <= schedule.call.ranks; ++process)
+      name_process(process, process == 0 ? "critical path" : fmt::format("rank {}", process - 1));
   }
 
   void add(const PathSegment& segment) {
@@ -61,32 +101,9 @@ class Trace {
           id + R"(,"bp":"e")");
   }
 
-  std::string text() const { return R"({"displayTimeUnit":"ns","traceEvents":[)" + events_ + "\n]}\n"; }
-
  private:
-  // Slices on one thread must not overlap, so a rank has as many threads as it does things at once.
-  Place slice(int process, const std::string& name, int64_t begin, int64_t end, const std::string& facts) {
-    std::set<std::pair<int64_t, int>>& threads = threads_[process];
-    Place place{process, static_cast<int>(threads.size()), begin};
-    if (auto free = threads.upper_bound({begin, place.thread}); free != threads.begin())
-      place.thread = threads.extract(--free).value().second;
-    threads.emplace(end, place.thread);
-    event('X', name, place, fmt::format(R"("dur":{},"args":{{{}}})", stamp(end - begin), facts));
-    return place;
-  }
-
-  // Viewers take 0 for the idle task, and expect no two processes to share a thread's number.
-  void event(char kind, const std::string& name, Place place, const std::string& rest) {
-    const auto processes = std::ssize(threads_);
-    events_ += events_.empty() ? "\n" : ",\n";
-    events_ += fmt::format(R"({{"ph":"{}","name":"{}","pid":{},"tid":{},"ts":{},{}}})", kind, name, place.process + 1,
-                           place.thread * processes + place.process + 1, stamp(place.time), rest);
-  }
-
   const Schedule& schedule_;
-  std::vector<std::set<std::pair<int64_t, int>>> threads_;  ///< by process: when each is free again, and its number
-  std::vector<std::string> phases_;                         ///< their names, quoted
-  std::string events_;
+  std::vector<std::string> phases_;  ///< their names, quoted
 };
 
 void require_trace_fits(size_t count, const Work& work) {
@@ -103,6 +120,7 @@ void require_trace_fits(size_t count, const Work& work) {
 }  // namespace
 
 void require_traceable(const Request& point) {
+  if (is_training(point)) return;
   require_short_loops(point, "--trace");
   // Operations that only wait are not drawn, but they are never most of a schedule.
   const ScheduleUseScope scope({.most_operations = 3 * most_activities, .limited_for = "--trace"});
@@ -118,6 +136,22 @@ void require_traceable(const Request& point) {
     if (op.action != Action::wait && op.action != Action::circulate)
       count += (op.is_local() ? 0 : 1) + (costs.of(op).work(op) > Seconds() ? 1 : 0);
   require_trace_fits(count, work);
+}
+
+// A stage is a process, with a thread for its passes and more for its calls.
+std::string chrome_trace(const TrainingFigures& step) {
+  require_trace_fits(step.activities.size(), {.remedy = "use fewer microbatches"});
+  TraceEvents events(static_cast<int>(step.stages.size()));
+  for (int stage = 0; stage < std::ssize(step.stages); ++stage)
+    events.name_process(stage, fmt::format("stage {}", stage));
+  for (const bool are_calls : {false, true}) {
+    for (const StageActivity& activity : step.activities)
+      if (are_calls == (activity.kind >= StageActivity::Kind::pipeline))
+        events.slice(activity.stage, activity.name, nanoseconds(activity.begin), nanoseconds(activity.end),
+                     fmt::format(R"("kind":"{}")", name_of(activity.kind)));
+    events.close_threads();
+  }
+  return events.text();
 }
 
 std::string chrome_trace(const TracedRun& traced) {

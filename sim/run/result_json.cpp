@@ -82,6 +82,44 @@ void list(Fields& fields, StepFigures& step) {
   fields("messages", step.messages);
   fields("bytes_sent", step.bytes_sent);
   fields("dcn", step.dcn);
+  if (!fields.has(!step.group.empty(), "group")) return;
+  fields("group", step.group);
+  fields("calls", step.times);
+  fields("transfer_s", step.transfer);
+  fields("waiting_s", step.waiting);
+}
+
+template <class Fields>
+void list(Fields& fields, ByParallelism& times) {
+  for (const Parallelism kind : all_values<Parallelism>()) fields(name_of(kind).c_str(), times[kind]);
+}
+
+template <class Fields>
+void list_split(Fields& fields, TimeSplit& split) {
+  fields("compute_s", split.compute);
+  fields("bubble_s", split.bubble);
+  fields("exposed_s", split.exposed);
+}
+
+template <class Fields>
+void list(Fields& fields, StageFigures& stage) {
+  fields("layers", stage.layers);
+  fields("memory_bytes", stage.memory);
+  list_split(fields, stage);
+}
+
+template <class Fields>
+void list(Fields& fields, TrainingFigures& training) {
+  fields("model", training.model);
+  fields("parameters", training.parameters);
+  fields("layout", training.layout);
+  fields("data_parallel", training.data_parallel);
+  fields("microbatches", training.microbatches);
+  fields("tokens_per_s", training.tokens_per_second);
+  fields("mfu", training.mfu);
+  fields("memory_bytes", training.memory);
+  list_split(fields, training);
+  if (fields.has(!training.stages.empty(), "stages")) fields("stages", training.stages);
 }
 
 template <class Fields>
@@ -117,6 +155,7 @@ void list_figures(Fields& fields, Result& result) {
   fields("imbalance", result.imbalance);
   fields("busiest_links", result.busiest_links);
   if (fields.has(result.summa.has_value(), "summa")) fields("summa", result.summa);
+  if (fields.has(result.training.has_value(), "training")) fields("training", result.training);
   if (fields.has(!result.steps.empty(), "steps")) {
     fields("steps", result.steps);
     fields("dcn_stall_s", result.dcn_stall);

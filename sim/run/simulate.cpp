@@ -61,7 +61,17 @@ void prepare(const Request& request, const RunOptions& options, Run& run, Result
   for (const std::string& warning : foreign_warnings(platform.spec(), platform.machine())) result.warn(warning);
 }
 
+void run_composite(const Request& request, const RunOptions& options, const Run& run, Result& result) {
+  using enum CompositeWork::Figures;
+  result.verified = options.check && prove(*run.work);
+  if (!options.replay) return;
+  const auto wanted = options.trace ? timeline : options.detail ? detail : options.time_only ? time : usual;
+  run.work->composite->replay(request, *run.platform, wanted, result);
+  apply_calibration(result, run.platform->spec());
+}
+
 void check_and_replay(const Request& request, const RunOptions& options, Run& run, Result& result) {
+  if (run.work->composite) return run_composite(request, options, run, result);
   const Schedule& schedule = run.work->schedule;
   if (options.detail) require_detail_fits(schedule);
   const bool verified = options.check && prove(*run.work);
@@ -134,6 +144,10 @@ Prepared prepare(const Request& request) {
 }
 
 bool prove(const Work& work) {
+  if (work.composite) {
+    work.composite->prove();
+    return true;
+  }
   try {
     check(work.schedule);
   } catch (const CheckError& error) {

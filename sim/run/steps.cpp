@@ -4,6 +4,7 @@
 
 #include "run/dcn.hpp"
 #include "schedule/traffic.hpp"
+#include "schedule/uneven.hpp"
 
 namespace collsim {
 namespace {
@@ -20,7 +21,7 @@ void add_labels(StepFigures& entry, const ProgramStep& step, const Program& prog
   entry.group_size = first.ranks;
   if (first.collective == Collective::custom) return;
   entry.collective = first.collective;
-  entry.size = first.size();
+  entry.size = nominal_size(first);
 }
 
 void add_times(StepFigures& entry, int step, const Timeline& timeline) {
@@ -33,6 +34,18 @@ void add_times(StepFigures& entry, int step, const Timeline& timeline) {
     entry.time = std::max(entry.time, times.left - times.reached);
   }
   if (entry.repeat) std::tie(entry.groups, entry.group_size) = std::pair(1, members);
+}
+
+void add_stay(StepFigures& entry, int step, const Observation& seen) {
+  const Program& program = seen.schedule.program;
+  const Range calls = program.steps[step].calls;
+  double visits = 0;
+  for (Count call = calls.begin; call < calls.end; ++call)
+    visits += 1.0 * program.calls[call].call.ranks * seen.conditions.iterations;
+  entry.times = program.calls[calls.begin].times;
+  entry.transfer = seen.timeline.stays[step].transfer / visits;
+  entry.waiting = seen.timeline.stays[step].waiting / visits;
+  if (entry.group.empty()) entry.group = "listed";
 }
 
 void add_traffic(StepFigures& entry, const ProgramStep& step, const Schedule& schedule) {
@@ -54,6 +67,7 @@ void add_step_figures(Result& result, const Observation& seen) {
     StepFigures& entry = result.steps[index];
     add_labels(entry, step, program);
     add_times(entry, index, seen.timeline);
+    if (entry.collective) add_stay(entry, index, seen);
     add_traffic(entry, step, seen.schedule);
     entry.dcn = crossing[index];
     if (entry.dcn)

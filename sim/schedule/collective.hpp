@@ -28,6 +28,7 @@ enum class Collective {
   gatherv,
   scatterv,
   alltoallv,
+  send,
   summa,   ///< a distributed matrix product, which Call::product describes
   custom,  ///< operations without a stated purpose, so that only their order can be checked
 };
@@ -41,12 +42,13 @@ struct Member {
 
 /// Which ranks have an input or an output, and how many blocks of `count` elements it holds.
 struct BufferShape {
-  enum class Owners { all, root, all_but_first, none };
+  enum class Owners { all, root, after_root, all_but_first, none };
   Owners owners = Owners::all;
   bool has_block_per_rank = false;
 
   constexpr bool is_on(Member member) const {
     return owners == Owners::all || (owners == Owners::root && member.rank == member.root) ||
+           (owners == Owners::after_root && member.rank == wrap(member.root + 1, member.ranks)) ||
            (owners == Owners::all_but_first && member.rank > 0);
   }
 };
@@ -117,6 +119,7 @@ inline constexpr std::array collectives = [] {
       with_counts("gatherv", {all}, {root, per_rank}, every_rank),
       with_counts("scatterv", {root, per_rank}, {all}, the_root),
       with_counts("alltoallv", {all, per_rank}, {all, per_rank}, every_rank),
+      {.name = "send", .input = {root}, .output = {after_root}, .sources = the_root},
       // A product's result stays where it is computed, so no operation moves it.
       {.name = "summa", .output = {none}},
       {.name = "custom"},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workloads/request.hpp"
+#include "workloads/training/figures.hpp"
 
 namespace collsim {
 
@@ -73,6 +74,10 @@ struct StepFigures {
   int64_t messages = 0;
   Bytes bytes_sent;
   std::optional<DcnFigures> dcn;
+  std::string group;  ///< as the scenario names it
+  int64_t times = 0;  ///< that it runs
+  Seconds transfer;   ///< in all those, as the mean over its ranks: from when the last of a group has entered
+  Seconds waiting;    ///< and until then
 };
 
 struct SummaFigures {
@@ -137,6 +142,7 @@ struct Result {
   Imbalance imbalance;
   std::vector<LinkUse> busiest_links;
   std::optional<SummaFigures> summa;
+  std::optional<TrainingFigures> training;
   std::vector<StepFigures> steps;
   std::optional<Seconds> dcn_stall;
 

@@ -8,8 +8,8 @@ namespace collsim {
 namespace {
 
 // The first that a request asks for is its own.
-std::array<std::unique_ptr<Workload>, 3> new_workloads() {
-  return {new_program_workload(), new_file_workload(), new_summa_workload()};
+std::array<std::unique_ptr<Workload>, 4> new_workloads() {
+  return {new_program_workload(), new_file_workload(), new_summa_workload(), new_training_workload()};
 }
 
 void refuse_keys_of(Workload& other, const Request& request) {

@@ -7,6 +7,18 @@
 
 namespace collsim {
 
+/// Work that is too large for one schedule, and so is proved and replayed in parts.
+class CompositeWork {
+ public:
+  /// Each includes those before it.
+  enum class Figures { time, usual, detail, timeline };
+
+  virtual ~CompositeWork() = default;
+  /// Both throw CheckError. The platform may differ in its costs from the one that the work was built on.
+  virtual void prove() const = 0;
+  virtual void replay(const Request& request, const Platform& platform, Figures wanted, Result& result) const = 0;
+};
+
 /// What a request has to run.
 struct Work {
   Schedule schedule;
@@ -14,6 +26,7 @@ struct Work {
   std::string source;        ///< the file that it came from, if any, for errors to begin with
   /// What to tell the user if it is too large.
   std::string remedy = "use a schedule with fewer operations";
+  std::shared_ptr<const CompositeWork> composite;  ///< if it is set, the schedule is empty
 };
 
 /// A kind of thing that a scenario can ask to run. It owns some of the scenario's keys, and turns them into a schedule.
@@ -42,6 +55,7 @@ class Workload {
 std::unique_ptr<Workload> new_program_workload();
 std::unique_ptr<Workload> new_file_workload();
 std::unique_ptr<Workload> new_summa_workload();
+std::unique_ptr<Workload> new_training_workload();
 
 /// The workload of a request that has none of those.
 const Workload& collective_workload();

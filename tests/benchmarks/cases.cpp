@@ -43,6 +43,13 @@ std::vector<Case> all_cases() {
       {"program 512, 50,000 repeats",
        nccl + "nodes=64 repeat=50000 'steps=[{compute: 1ms}, {collective: allreduce, group: node, size: 16MiB}]'", 120,
        1_GiB},
+      {"training 16,384, Llama 405B",
+       "platform=dgx-h100 nodes=2048 training='{model: llama3.1-405b, sequence_length: 8192, global_batch_sequences: "
+       "2048, tensor_parallel: 8, pipeline_parallel: 16, zero_stage: 1}'",
+       120, 2_GiB},
+      {"training 512, 720 layouts",
+       "training-layouts -j 1 training.tensor_parallel=[1,2,4,8,16] training.pipeline_parallel=[1,2,4,8,16,32] "
+       "training.context_parallel=[1,2] training.zero_stage=[0,1,2,3] training.micro_batch_sequences=[1,2,4]"},
 
       {"ring 256", ring + fast + "ranks=256 size=256KiB"},
       {"ring 256, SimGrid", ring + "--no-check engine=simgrid ranks=256 size=256KiB", 0, {}, "ring 256"},

@@ -17,6 +17,7 @@ uint64_t right_value(const Call& call, Rank rank, Count index) {
   const auto block = static_cast<Rank>(index / call.count);
   const Count own = rank * call.count + index % call.count;
   switch (call.collective) {
+    case Collective::send:
     case Collective::broadcast: return input_value(call.root, index);
     case Collective::scatter:
     case Collective::scatterv: return input_value(call.root, own);

@@ -82,6 +82,9 @@ void read_with(const std::string& reader, const std::string& path) {
   if (reader == "matrix")
     return run_first(
         {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
+  if (reader == "config" || reader == "layer-times")
+    return run_first({.assignments = {"ranks=1", "training={model: llama3-8b, sequence_length: 8, microbatches: 1}",
+                                      (reader == "config" ? "training.model=" : "training.layer_times=") + path}});
   if (reader == "log" || reader == "table" || reader == "manifest") return read_log(path);
   if (reader == "journal") return resume_from(path);
   if (reader == "mpich") return merge_rules_into(path);

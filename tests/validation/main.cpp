@@ -9,6 +9,7 @@
 #include "core/resources.hpp"
 #include "figures.hpp"
 #include "plot.hpp"
+#include "steps.hpp"
 
 namespace collsim::validation {
 namespace {
@@ -35,7 +36,8 @@ std::string section_of(const Case& which, const Outcome& outcome) {
 
 std::vector<Case> read_cases(const std::vector<std::string>& names) {
   std::set<fs::path> paths;
-  for (const std::string& name : names) paths.insert(source / "validation" / (name + ".yaml"));
+  for (const std::string& name : names)
+    if (!name.starts_with("steps")) paths.insert(source / "validation" / (name + ".yaml"));
   for (const fs::directory_entry& file : fs::directory_iterator(source / "validation"))
     if (names.empty() && file.path().extension() == ".yaml") paths.insert(file.path());
   std::vector<Case> cases;
@@ -59,15 +61,21 @@ int validate(const std::vector<std::string>& names, bool checks, int jobs) {
     sections += section_of(which, outcome);
     write_file(plots / (which.name + ".svg"), plot(outcome.held_out));
   }
-  if (!checks) fmt::print("{}", markdown_table(figures));
+  const std::vector<Figure> steps = step_figures(source, names, setting.workshop, jobs);
+  if (!checks) fmt::print("{}\n{}", markdown_table(figures), markdown_table(steps));
 
   const fs::path page = source / "docs/validation.md";
   if (publishes)
     write_file(page, with_part(with_part(read_file(page), "table", markdown_table(figures)), "cases", sections));
+  if (publishes) write_file(page, with_part(read_file(page), "steps", markdown_table(steps)));
   if (!checks) return 0;
-  const std::vector<std::string> complaints = regressions(read_file(page), figures);
+  const std::string text = read_file(page);
+  std::vector<std::string> complaints = regressions(text, figures);
+  std::ranges::copy(regressions(text.substr(text.find("<!-- generated: steps")), steps),
+                    std::back_inserter(complaints));
   for (const std::string& complaint : complaints) fmt::print(stderr, "error: {}\n", complaint);
-  fmt::print("{} of {} figures are worse than docs/validation.md says\n", complaints.size(), figures.size());
+  fmt::print("{} of {} figures are worse than docs/validation.md says\n", complaints.size(),
+             figures.size() + steps.size());
   return complaints.empty() ? 0 : 1;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "report/formats.hpp"
 #include "support/environment.hpp"
 #include "support/simulate.hpp"
 #include "workloads/program/groups.hpp"
@@ -182,4 +183,54 @@ TEST_CASE("a loop that is written wrongly is refused") {
             "more bytes than can be counted"}})
     CHECK_CONTAINS(refusal_of("ranks=2 steps=[{name: first, compute: 1us}, " + row.first + "]"), row.second);
   CHECK_CONTAINS(refusal_of("ranks=2 collective=barrier repeat=2"), "it is for 'steps'");
+}
+
+TEST_CASE("a send goes one way, from the first rank of its group") {
+  const Json result = result_of(
+      "ranks=3 steps=[{compute: 10us, group: [2]}, {collective: send, group: [2, 0], size: 25kB}, {compute: 1us}]");
+  CHECK(result["verified"] == true);
+  CHECK(result["traffic"] == Json::parse(R"([{"src": 2, "dst": 0, "messages": 1, "bytes": 25000}])"));
+  CHECK(result["per_rank"][0]["finish_s"] == close_to((10 + 3 + 1) * us));
+  CHECK(result["per_rank"][1]["finish_s"] == close_to(1 * us));
+  CHECK(result_of("platform=dgx-h100 nodes=2 library=nccl steps=[{collective: send, group: across-nodes, size: 1MB}]")
+            ["bytes_sent"] == 8'000'000);
+}
+
+TEST_CASE("a group may span several axes, and lie at some indices of an axis") {
+  const auto pairs = [](const std::string& keys) {
+    std::string text;
+    const Json result = result_of("mesh={pipeline: 3, data: 2, tensor: 2} steps=[{size: 1kB, " + keys + "}]");
+    for (const Json& pair : result["traffic"]) text += fmt::format("{}>{} ", pair["src"].dump(), pair["dst"].dump());
+    return text;
+  };
+  CHECK(pairs("collective: sendrecv, group: [data, tensor], at: {pipeline: 1}") == "4>5 5>6 6>7 7>4 ");
+  CHECK(pairs("collective: send, group: [pipeline, tensor]") == "0>1 2>3 ");
+  CHECK(pairs("collective: send, group: pipeline, at: {pipeline: [2, 1], tensor: 0}") == "8>4 10>6 ");
+  const std::string step = "mesh={a: 2, b: 2} steps=[{compute: 1us, ";
+  CHECK_CONTAINS(refusal_of(step + "group: [a, a]}]"), "listed twice");
+  CHECK_CONTAINS(refusal_of(step + "at: {a: 2}}]"), "from 0 to 1");
+  CHECK_CONTAINS(refusal_of(step + "group: [0, 1], at: {a: 1}}]"), "no rank");
+  CHECK_CONTAINS(refusal_of("ranks=2 steps=[{compute: 1us, at: {a: 0}}]"), "needs a 'mesh'");
+}
+
+TEST_CASE("a step's alltoall may be skewed") {
+  // Of each rank's 150 kB, one of the two draws 100 kB.
+  CHECK(time_of("ranks=4 steps=[{collective: alltoall, algorithm: linear, group: [[0, 1], [2, 3]], size: 150kB, "
+                "alltoall.skew: 1}]") == close_to((2 + 4) * us, 1e-4));
+  CHECK_CONTAINS(refusal_of("ranks=2 steps=[{collective: allreduce, size: 1kB, alltoall.skew: 1}]"),
+                 "does not go with");
+}
+
+TEST_CASE("a step's time is parted into transfer and waiting, over all repeats") {
+  // Rank 1 waits 1 ms for its late peer once, and 10 us in every repeat.
+  const std::string program =
+      "mesh={pair: 2} arrival={late_rank: 0, by: 1ms} steps=[{repeat: 100, steps: [{repeat: 50, steps: [{compute: "
+      "10us, "
+      "group: [0]}, {collective: sendrecv, group: pair, size: 25kB}]}]}]";
+  const Json step = result_of(program)["steps"][3];
+  CHECK(step["group"] == "pair");
+  CHECK(step["calls"] == 5000);
+  CHECK(step["transfer_s"] == close_to(5000 * 3 * us, 1e-6));
+  CHECK(step["waiting_s"] == close_to((1000 + 5000 * 10) * us / 2, 1e-6));
+  CHECK_CONTAINS(render(std::vector{simulate(request_of(program))}, Format::table), "pair    5000");
 }

@@ -217,7 +217,9 @@ Algorithm send_recv_entry(Collective collective) {
       .libraries = {Library::nccl},
       .description = "Grouped sends and receives, which cross to the target's rail inside the node",
       .parameters = {protocol_parameter({"ll", "simple"}), channels_parameter("for each peer; 0 is NCCL's choice")},
-      .cost = {collective == sendrecv ? "alpha + n beta" : "alpha + (p-1)/p n beta, while all sends fit the channels"},
+      .cost = {collective == sendrecv || collective == Collective::send
+                   ? "alpha + n beta"
+                   : "alpha + (p-1)/p n beta, while all sends fit the channels"},
       .build = or_local_copy(send_recv),
       .complete = [](Problem& problem) {
         Setting& channels = problem.settings["channels"];
@@ -286,7 +288,8 @@ std::vector<Algorithm> nccl_algorithms() {
   std::ranges::move(symmetric_algorithms(), std::back_inserter(all));
   for (const Collective collective : {allreduce, allgather, reduce_scatter, broadcast, reduce})
     all.push_back(selector(collective, collective_parameters(), choose_by_cost));
-  for (const Collective collective : {alltoall, gather, scatter, sendrecv, allgatherv, gatherv, scatterv, alltoallv}) {
+  for (const Collective collective :
+       {alltoall, gather, scatter, sendrecv, allgatherv, gatherv, scatterv, alltoallv, Collective::send}) {
     all.push_back(send_recv_entry(collective));
     all.push_back(selector(collective, all.back().parameters, choose_send_recv));
   }

@@ -3,16 +3,17 @@
 /** Lets a click choose the row. @type {(row: Row) => Object} */
 const choiceOf = row => row.detail ? {'data-choice': detailed.findIndex(each => each.row === row)} : {};
 
-/** @type {(terms: number[]) => {name: string, colour: string}[]} */
-const termLegend = terms =>
-  distinct(terms).sort().map(term => ({name: report.terms[term], colour: TERM_COLOURS[term]}));
+/** @type {(terms: number[], names?: string[], colours?: string[]) => {name: string, colour: string}[]} */
+const termLegend = (terms, names = report.terms, colours = TERM_COLOURS) =>
+  distinct(terms).sort().map(term => ({name: names[term], colour: colours[term]}));
 
 /**
  * Stacked bars. Groups share a scale, unless that would hide some of them.
  * @typedef {{name: string, terms_s: Object<string, number>, row?: Row}} Split
- * @type {(host: string, title: string, groups: {heading?: string, splits: Split[]}[]) => void}
+ * @type {(host: string, title: string, groups: {heading?: string, splits: Split[]}[], terms?: string[],
+ *   colours?: string[]) => void}
  */
-function drawSplits(host, title, groups) {
+function drawSplits(host, title, groups, terms = report.terms, colours = TERM_COLOURS) {
   const figure = new Figure(host, title);
   const total = split => Object.values(split.terms_s).reduce((a, b) => a + b);
   const all = groups.flatMap(group => group.splits);
@@ -27,16 +28,16 @@ function drawSplits(host, title, groups) {
       const choice = split.row ? choiceOf(split.row) : {};
       let reached = 0;
       figure.text(left - 8, y + 10, fitted(split.name, left - 10), {'text-anchor': 'end', ...choice});
-      report.terms.forEach((name, term) => {
+      terms.forEach((name, term) => {
         const time = split.terms_s[name];
         if (!time) return;
         const width = x.at(time) - left;
         const share = percentText(time / total(split));
-        figure.add('rect', {x: x.at(reached), y, width, height: 20, fill: TERM_COLOURS[term], 'data-term': name,
+        figure.add('rect', {x: x.at(reached), y, width, height: 20, fill: colours[term], 'data-term': name,
           ...choice}, `${name}: ${timeText(time)}, ${share}`);
         if (width > (name.length + 9) * LETTER)
           figure.text(x.at(reached) + 6, y + 10, `${name} ${share}`,
-            {fill: inkOn(PALETTE.indexOf(TERM_COLOURS[term]), 1), 'pointer-events': 'none'});
+            {fill: inkOn(PALETTE.indexOf(colours[term]), 1), 'pointer-events': 'none'});
         reached += time;
         used.push(term);
       });
@@ -44,7 +45,7 @@ function drawSplits(host, title, groups) {
     }
   });
   figure.take(4);
-  figure.legend(termLegend(used));
+  figure.legend(termLegend(used, terms, colours));
 }
 
 /** @type {(pictures: Pictures, row: number) => string} */

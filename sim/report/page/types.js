@@ -7,6 +7,16 @@
  * @property {Job[]} jobs
  * @property {Table[]} tables  Those of a tuning.
  * @property {Comparison} [comparison]
+ * @property {{kinds: string[], layouts: StepLayout[]}} [training]  The fastest is first.
+ *
+ * @typedef {Object} StepLayout  One point of a training scenario.
+ * @property {string} name
+ * @property {string} title
+ * @property {number} time
+ * @property {?number} mfu
+ * @property {number} memory
+ * @property {Object<string, number>} terms_s
+ * @property {{stages: number, ticks: number, bars: number[][]}} [pipeline]  Stage, begin, end, kind and microbatch.
  *
  * @typedef {Object} Comparison  As in docs/measurements.md.
  * @property {string} platform

@@ -4,7 +4,7 @@
 const report = JSON.parse(byId('data').textContent);
 /** @type {{job: Job, row: Row}[]} */
 const detailed = report.jobs.flatMap(job => job.rows.filter(row => row.detail).map(row => ({job, row})));
-const view = {chart: 0, scale: 0, point: 0, step: 0, series: 0, timer: 0};
+const view = {chart: 0, scale: 0, point: 0, step: 0, series: 0, layout: 0, timer: 0};
 
 /** @type {(title: string) => string[]} */
 const partsOf = title => title.split(', ');
@@ -141,6 +141,7 @@ function change(changes) {
   play(false);
   showSweep();
   if (report.comparison) showComparison(report.comparison);
+  if (report.training) showTraining(report.training.layouts);
   for (const id of ['why', 'point', 'steps']) byId(id).hidden = detailed.length === 0;
   if (detailed.length === 0) return;
   showPoint();
@@ -171,6 +172,7 @@ function start() {
   const titles = report.jobs.map(job =>
     report.jobs.length === 1 && job.question || `${job.chart}, ${scaleOf(job)}`);
   if (report.comparison) titles.push(`Measurements against ${report.comparison.platform}`);
+  if (report.training) titles.push(...report.training.layouts.map(layout => layout.title));
   document.title = byId('title').textContent = (titles.length > 0 && commonParts(titles).join(', ')) || 'Results';
   list('notes', report.notes);
   const problems = distinct(report.jobs.flatMap(job => job.rows.filter(row => row.problem))

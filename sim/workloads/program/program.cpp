@@ -83,7 +83,8 @@ class ProgramWriter {
       return;
     }
     builder_.begin_step(spec.name, spec.after);
-    const Groups groups = groups_named(spec.group, mesh_, platform_.machine());
+    Groups groups = groups_named(spec.group, mesh_, platform_.machine());
+    if (spec.at) groups = groups_at(std::move(groups), *spec.at, mesh_);
     if (spec.call.collective) return add_collective(spec, groups, labels);
     size_.add(spec, groups, groups[0].size(), nullptr);
     const Seconds duration =
@@ -108,7 +109,8 @@ class ProgramWriter {
         labels = {.algorithm = algorithm.name,
                   .selected = plan.algorithm->name,
                   .settings = plan.problem.settings,
-                  .rule = plan.rule};
+                  .rule = plan.rule,
+                  .group = group_label(spec.group)};
         size_.add(spec, groups, call.operations.size(), &plan);
       }
       builder_.add_call(call, members);

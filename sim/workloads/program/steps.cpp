@@ -20,6 +20,7 @@ struct StepKeys {
     keys.add("name", step.name, as::text(), "For results, and for later steps to wait for it");
     keys.add("after", after, as::unread(), "The steps that it waits for; by default the one before it");
     keys.add("group", step.group, as::unread(), "Who takes part; by default all");
+    keys.add("at", step.at, as::unread(), "Keeps only the ranks at these indices of the mesh's axes");
     keys.add("compute", step.compute, as::time(), "How long each rank computes");
     keys.add("flops", step.flops, as::number(0, 1e24), "Or how much, at the device's rate");
     keys.add("collective", step.call.collective, as::collective(), "What each group runs");
@@ -28,6 +29,7 @@ struct StepKeys {
     keys.add("size", step.call.size, as::size(), "The larger of a rank's two buffers");
     keys.add("count", step.call.count, as::count(), "The count argument of the library's call");
     step.call.counts.declare(keys);
+    step.call.alltoall.declare(keys);
     keys.add("root", step.call.root, as::integer(0, max_ranks - 1), "Its position in the group");
     keys.add("repeat", step.repeat, repeat_type(), "Makes it a loop, which runs its own steps this many times");
     keys.add("steps", std::ignore, as::list_of(as::unread()), "Of a loop");
@@ -87,15 +89,18 @@ class StepReader {
       written.fail("'repeat' and 'steps' go together, as in {repeat: 10, steps: [{compute: 1ms}]}");
     if (std::ranges::count(std::array{!call.collective, !step.compute, !step.flops, step.repeat == 0}, false) != 1)
       written.fail("a step needs one of 'collective', 'compute', 'flops' and 'repeat'");
-    if (step.repeat > 0) call.refuse({"group"}, "a loop; give it to the loop's steps");
+    if (step.repeat > 0) call.refuse({"group", "at"}, "a loop; give it to the loop's steps");
     if (!call.collective) {
-      for (const char* key : {"library", "algorithm", "size", "count", "counts", "skew", "root"})
+      for (const char* key : {"library", "algorithm", "size", "count", "counts", "skew", "alltoall", "root"})
         if (written.find(key))
           call.fail(key, fmt::format("a {} takes no '{}'", step.repeat > 0 ? "loop" : "computation", key));
       return step;
     }
     if (call.collective == Collective::summa) call.fail("collective", "summa cannot be a step");
-    if (!call.size && !call.count && call.counts.listed.empty())
+    if (!definition_of(*call.collective).has_block_per_pair())
+      call.refuse({"alltoall"}, "anything but 'collective: alltoall' and 'alltoallv'");
+    if (call.alltoall.matrix) call.refuse({"size", "count"}, "a matrix, which gives the sizes");
+    if (!call.size && !call.count && call.counts.listed.empty() && !call.alltoall.matrix)
       std::tie(call.size, call.count) = std::tie(request_.size, request_.count);
     call.require_one_size();
     return step;

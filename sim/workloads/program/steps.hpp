@@ -11,6 +11,7 @@ struct StepSpec {
   int loop = -1;           ///< the innermost one that it is in
   int repeat = 0;          ///< of a loop, else 0
   Value group = Value::scalar("all");
+  std::optional<Value> at;
   std::optional<Seconds> compute;
   std::optional<double> flops;
   Request call;  ///< the keys that describe its collective, if it has one

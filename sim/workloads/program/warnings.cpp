@@ -35,7 +35,7 @@ void add_idle_waits(const StepSpec& spec, const ProgramStep& step, const Schedul
         std::ranges::none_of(calls_of(other, program), shares_a_rank))
       warnings.push_back(
           fmt::format("step '{}' does not wait for '{}', since they share no rank, and 'after' orders steps on the "
-                      "same rank only; add a sendrecv with ranks of both{}",
+                      "same rank only; add a send with ranks of both{}",
                       step.name, other.name, after ? "" : ", or give 'after' if they should run side by side"));
 }
 

@@ -83,6 +83,7 @@ void add_mpich_algorithms(Registry& all) {
               {scatter, {"binomial"}},
               {barrier, {"dissemination", "smp"}},
               {sendrecv, {"direct"}},
+              {Collective::send, {"direct"}},
               {scan, {"recursive-doubling", "smp"}},
               {exscan, {"recursive-doubling"}},
               {allgatherv, {"ring", "recursive-doubling", "bruck"}},

@@ -78,6 +78,7 @@ Choice mpich_choice(const Problem& problem) {
     case Collective::barrier: return barrier(problem.machine);
     case Collective::scan: return scan(problem.machine);
     case Collective::exscan: return choose("recursive-doubling", "always");
+    case Collective::send:
     case Collective::sendrecv: return choose("direct", "always");
     case Collective::gatherv:
     case Collective::scatterv: return choose("linear", "always");

@@ -130,7 +130,7 @@ void vary_schedules(Registry& all) {
   // Open MPI returns from a collective without elements before any algorithm runs.
   for (Algorithm& algorithm : all)
     if (algorithm.build && !algorithm.libraries.empty() && definition_of(algorithm.collective).has_size() &&
-        algorithm.collective != sendrecv)
+        algorithm.collective != sendrecv && algorithm.collective != Collective::send)
       vary(algorithm, [build = algorithm.build](Builder& b, const Problem& problem) {
         if (b.count() > 0 || b.call().uneven) build(b, problem);
       });
@@ -183,6 +183,7 @@ void add_openmpi_algorithms(Registry& all) {
               {scatter, {"linear", "linear-nb", "binomial"}},
               {barrier, {"dissemination", "recursive-doubling", "linear", "tree", "double-ring"}},
               {sendrecv, {"direct"}},
+              {Collective::send, {"direct"}},
               {scan, {"linear", "recursive-doubling"}},
               {exscan, {"linear", "recursive-doubling"}},
               {allgatherv, {"ring", "bruck", "neighbor", "linear", "two-proc"}},

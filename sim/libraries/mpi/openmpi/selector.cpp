@@ -279,7 +279,7 @@ void fall_back(Choice& choice, std::string_view instead, std::string_view reason
 
 Choice openmpi_choice(const Problem& problem) {
   const Collective collective = problem.call.collective;
-  if (collective == Collective::sendrecv) return {"direct", {}, "always"};
+  if (collective == Collective::sendrecv || collective == Collective::send) return {"direct", {}, "always"};
   for (const Collective untuned : {Collective::scan, Collective::exscan, Collective::gatherv, Collective::scatterv})
     if (collective == untuned) return {"linear", {}, "always"};
   if (problem.call.definition().has_block_per_pair() && problem.call.in_place())

@@ -50,6 +50,7 @@ bool sends_to(const Builder& b, Rank from, Rank to) {
     case Collective::scatter:
     case Collective::scatterv: return from == b.root();
     case Collective::sendrecv: return to == b.next(from);
+    case Collective::send: return from == b.root() && to == b.next(from);
     default: return true;
   }
 }
@@ -169,7 +170,8 @@ void send_recv(Builder& b, const Problem& problem) {
   const auto channels = static_cast<int>(problem.settings.number("channels"));
   const size_t window = rounds_at_once_on_channel * std::max(1, power_of_two_from(search.channels) / channels);
   const bool relays = search.gpus > 1 && search.setup.relays();
-  const int peers = b.call().collective == Collective::sendrecv ? 2 : b.size();
+  const int peers =
+      b.call().collective == Collective::sendrecv || b.call().collective == Collective::send ? 2 : b.size();
 
   const Kernel kernel(b, "exchange",
                       std::min(power_of_two_from(search.channels), peers * fewest_channels(problem, search)));
