@@ -24,8 +24,9 @@ software:
     efficiency: 0.7
     half_rate_width: 600
     attention_slowdown: 2.5
-    overlap_slowdown: 1.1
+    forward_share: 0.28
+    overlap_loss: 0.3
     tensor_exposure: 0.6
-    data_slowdown: 1
+    call_slowdown: 1.5
     layer_floor: 3ms
     step_overhead: 5ms

@@ -95,7 +95,7 @@ std::vector<FitParameter> training_parameters() {
   Keys keys;
   costs.declare(keys);
   std::vector<FitParameter> parameters;
-  for (const Keys::Key& key : keys.all()) parameters.push_back({key.path, key.prior.value()});
+  for (const Keys::Key& key : keys.all()) parameters.push_back({key.path, key.prior.value(), true});
   return parameters;
 }
 
@@ -136,10 +136,11 @@ std::optional<FreeParameter> make_free_parameter(const FitParameter& parameter, 
   if (!has_value && std::string_view(prior.start).empty()) return std::nullopt;
   const double start = position(has_value ? written->text : prior.start);
   const auto [fastest, slowest] = std::minmax({position(prior.least), position(prior.most), start});
-  return FreeParameter{parameter.key, prior.effect,
-                       fastest,       slowest,
-                       start,         written ? written->text : "",
-                       has_value,     usual_spread(prior.effect, has_value)};
+  return FreeParameter{
+      parameter.key, prior.effect,
+      fastest,       slowest,
+      start,         written ? written->text : "",
+      has_value,     parameter.is_loose ? (slowest - fastest) / 5 : usual_spread(prior.effect, has_value)};
 }
 
 PlatformSpec with_keys(const PlatformSpec& spec, const Value& keys) {

@@ -10,6 +10,7 @@ namespace collsim {
 struct FitParameter {
   std::string key;
   Prior prior;
+  bool is_loose = false;  ///< the base's value tells little, and the prior spans most of the way between its bounds
 };
 
 /// Those of the hardware that this kind of machine has, and then those that the library declares with a prior.

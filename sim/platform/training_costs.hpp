@@ -9,9 +9,10 @@ struct TrainingCosts {
   double efficiency = 1;
   double half_rate_width = 0;
   double attention_slowdown = 1;
-  double overlap_slowdown = 1;
+  double forward_share = 1.0 / 3;
+  double overlap_loss = 0;
   double tensor_exposure = 1;
-  double data_slowdown = 1;
+  double call_slowdown = 1;
   Seconds layer_floor;
   Seconds step_overhead;
 

@@ -105,9 +105,10 @@ std::string slow_rows(const Json& points) {
   std::vector<Column> columns{{"times", {}, true}, {"size", {}, true}, {"collective"}, {"nodes", {}, true}, {"row"}};
   for (size_t i = 0; i < std::min(slow.size(), most_slow_rows_shown); ++i) {
     const Json& point = *slow[i];
-    add_row(columns, {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
-                      readable("bytes", point["size_bytes"]), readable("", point["collective"]), point["nodes"].dump(),
-                      readable("", point["file"]) + ":" + point["line"].dump()});
+    add_row(columns,
+            {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
+             point.contains("step") ? "" : readable("bytes", point["size_bytes"]), readable("", point["collective"]),
+             point["nodes"].dump(), readable("", point["file"]) + ":" + point["line"].dump()});
   }
   return "\n" +
          wrapped(fmt::format("{} {} more than {} times as long as the model: the cluster may be sick, or the platform "

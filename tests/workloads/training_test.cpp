@@ -138,7 +138,7 @@ TEST_CASE("DDP's buckets never split a matrix, and hide behind the backward pass
 TEST_CASE("computing is slower while a collective runs beside it, and never faster than the host") {
   const std::string job = "layers: 2, microbatches: 1, bucket_size: 1";
   const double beside = 2 * ring_time(4 * toy_layer_parameters, 2);
-  CHECK(time_of(toy(job, "software.training.overlap_slowdown: 1.25") + "ranks=2") - time_of(toy(job) + "ranks=2") ==
+  CHECK(time_of(toy(job, "software.training.overlap_loss: 0.2") + "ranks=2") - time_of(toy(job) + "ranks=2") ==
         close_to(beside * 0.2, 1e-6));
   const Json bound = result_of(toy("layers: 2, microbatches: 3", "software.training.layer_floor: 1s") + "ranks=2");
   CHECK(bound["training"]["compute_s"] == close_to(2 * 3));
@@ -148,7 +148,7 @@ TEST_CASE("a pass takes as long in one task as in many") {
   // Only the second has data-parallel calls, and so tasks for each block. Their gradients are free.
   const std::string platform =
       "bandwidth: 1000000000GB/s, node: {devices: 4, nics: 4, bandwidth: 1GB/s}, software.training: {tensor_exposure: "
-      "0.3, overlap_slowdown: 1.4, layer_floor: 20ms}";
+      "0.3, overlap_loss: 0.4, layer_floor: 20ms}";
   const std::string keys = "layers: 3, microbatches: 2, tensor_parallel: 2, context_parallel: 1, zero_stage: 3";
   const Json whole = result_of(toy(keys, platform) + "nodes=1 ranks=2");
   const Json parts = result_of(toy(keys, platform) + "nodes=2 ranks=4");

@@ -143,6 +143,7 @@ PartBlocks blocks_of(Part part, int stage, const ParallelLayout& layout, CallTab
     blocks = {BlockWriter(stage, layout, calls, false).write(part),
               BlockWriter(stage, layout, calls, true).write(part)};
   }
+  for (Block& block : blocks.backward) block.is_backward = true;
   if (spec.full_recomputation && part == Part::layer)
     blocks.backward.insert(blocks.backward.begin(), blocks.forward.begin(), blocks.forward.end());
   return blocks;

@@ -15,6 +15,7 @@ struct Block {
   double width = 1;  ///< the narrower side of their matrices
   Flops attention;
   Seconds measured;
+  bool is_backward = false;  ///< unlike a forward pass that is recomputed
 };
 
 /// What a rank does for one microbatch in one part of the model.

@@ -23,7 +23,8 @@ Seconds StagePricing::compute_time(const Block& block) const {
   const double speed = layout_.spec.product_speed();
   const Flops work = block.products * ((1 + costs_.half_rate_width / block.width) / speed) +
                      block.attention * (costs_.attention_slowdown / std::min(1.0, speed));
-  return (work / (device_.compute_rate * costs_.efficiency) + block.measured) * slowness_;
+  const double of_pass = block.is_backward ? 1.5 * (1 - costs_.forward_share) : 3 * costs_.forward_share;
+  return (work * of_pass / (device_.compute_rate * costs_.efficiency) + block.measured) * slowness_;
 }
 
 PricedPart StagePricing::of(Part part, bool is_backward, const StagePlan& plan) const {
@@ -42,8 +43,9 @@ PricedPart StagePricing::of(Part part, bool is_backward, const StagePlan& plan) 
     last.beside = times_.calls[*block.call].time * std::max(0.0, 1 - exposure);
   }
   for (const PricedBlock& block : priced.blocks) {
-    const double slowdown = costs_.overlap_slowdown;
-    const Seconds computing = std::min(block.compute * slowdown, block.compute + block.beside * (1 - 1 / slowdown));
+    const double speed = 1 - costs_.overlap_loss;
+    const Seconds computing = block.compute < block.beside * speed ? block.compute / speed
+                                                                   : block.compute + block.beside * costs_.overlap_loss;
     priced.alone.compute += computing;
     if (block.call)
       priced.alone.exposed[calls_[*block.call].kind] += block.exposed + std::max(Seconds(), block.beside - computing);
@@ -54,10 +56,6 @@ PricedPart StagePricing::of(Part part, bool is_backward, const StagePlan& plan) 
     priced.floor = costs_.layer_floor * (is_backward && spec.full_recomputation ? 1 : 0.5);
   priced.alone.compute += std::max(Seconds(), priced.floor - priced.alone.total());
   return priced;
-}
-
-Seconds StagePricing::of(CallId call) const {
-  return times_.calls[call].time * (calls_[call].kind == Parallelism::data ? costs_.data_slowdown : 1);
 }
 
 // Adam reads and writes about 30 bytes for each parameter, as a copy of half that does.

@@ -28,8 +28,6 @@ class StagePricing {
                const CallTimes& times);
 
   PricedPart of(Part part, bool is_backward, const StagePlan& plan) const;
-  /// Of a call that is no block's.
-  Seconds of(CallId call) const;
   Seconds update() const;
 
  private:

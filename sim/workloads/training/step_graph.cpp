@@ -1,18 +1,23 @@
 #include "workloads/training/step_graph.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "engine/engine.hpp"
+#include "platform/software.hpp"
 
 namespace collsim::training {
 namespace {
 
+// Adds the task of a call that is no block's.
+using CallAdder = std::function<TaskId(CallId)>;
+
 // The sends between the chunks of a pipeline. Each is made when the first of its two stages asks for it.
 class Sends {
  public:
-  Sends(const ParallelLayout& layout, const std::vector<StagePlan>& plans, const CallTimes& times, StepGraph& graph)
-      : layout_(layout), plans_(plans), times_(times), graph_(graph) {}
+  Sends(const ParallelLayout& layout, const std::vector<StagePlan>& plans, const CallAdder& add_call)
+      : layout_(layout), plans_(plans), add_call_(add_call) {}
 
   TaskId after(int stage, const Pass& pass) { return from(piece_of(stage, pass), pass); }
   TaskId before(int stage, const Pass& pass) { return from(piece_of(stage, pass) + (pass.is_backward ? 1 : -1), pass); }
@@ -27,15 +32,12 @@ class Sends {
     TaskId& task = tasks_[(lower * layout_.microbatches + pass.microbatch) * 2 + (pass.is_backward ? 1 : 0)];
     if (task != no_task) return task;
     const StagePlan& plan = plans_[piece % stages_];
-    const CallId call = (pass.is_backward ? plan.send_backward : plan.send_forward).value();
-    ++graph_.call_counts[call];
-    return task = graph_.add({Task::Kind::call, piece % stages_, times_.calls[call].time, call});
+    return task = add_call_((pass.is_backward ? plan.send_backward : plan.send_forward).value());
   }
 
   const ParallelLayout& layout_;
   const std::vector<StagePlan>& plans_;
-  const CallTimes& times_;
-  StepGraph& graph_;
+  const CallAdder& add_call_;
   int stages_ = layout_.spec.pipeline;
   int pieces_ = stages_ * layout_.spec.virtual_stages;
   std::vector<TaskId> tasks_ = std::vector(size_t{2} * pieces_ * layout_.microbatches, no_task);
@@ -45,8 +47,14 @@ class Sends {
 class StageWriter {
  public:
   StageWriter(int stage, const ParallelLayout& layout, const StagePlan& plan, const std::vector<StageCall>& calls,
-              const StagePricing& pricing, StepGraph& graph)
-      : stage_(stage), layout_(layout), plan_(plan), calls_(calls), pricing_(pricing), graph_(graph) {
+              const StagePricing& pricing, const CallAdder& add_call, StepGraph& graph)
+      : stage_(stage),
+        layout_(layout),
+        plan_(plan),
+        calls_(calls),
+        pricing_(pricing),
+        add_call_(add_call),
+        graph_(graph) {
     streams_.fill(no_task);
     for (const Part part : all_values<Part>())
       for (const bool is_backward : {false, true}) {
@@ -182,10 +190,7 @@ class StageWriter {
     return task;
   }
 
-  TaskId issue(CallId call) {
-    ++graph_.call_counts[call];
-    return enqueue(graph_.add({Task::Kind::call, stage_, pricing_.of(call), call}));
-  }
+  TaskId issue(CallId call) { return enqueue(add_call_(call)); }
 
   // They share a stream, so the last ends last.
   TaskId issue_all(const std::vector<CallId>& calls) {
@@ -199,6 +204,7 @@ class StageWriter {
   const StagePlan& plan_;
   const std::vector<StageCall>& calls_;
   const StagePricing& pricing_;
+  const CallAdder& add_call_;
   StepGraph& graph_;
   StepGraph::Stage& own_ = graph_.stages[stage_];
   const std::vector<Pass> passes_ = layout_.passes_of(stage_);
@@ -216,15 +222,17 @@ class StageWriter {
 StepGraph step_graph(const ParallelLayout& layout, const std::vector<StagePlan>& plans,
                      const std::vector<StageCall>& calls, const CallTimes& times, const Platform& platform) {
   StepGraph graph{{}, std::vector<StepGraph::Stage>(plans.size()), std::vector<int64_t>(calls.size())};
-  Sends sends(layout, plans, times, graph);
-  TaskId tied = no_task;
-  if (const std::optional<CallId> call = plans[0].tied_gradients) {
-    ++graph.call_counts[*call];
-    tied = graph.add({Task::Kind::call, 0, times.calls[*call].time, *call});
-  }
+  const double slowdown = platform.spec().software->training.call_slowdown;
+  const CallAdder add_call = [&](CallId call) {
+    ++graph.call_counts[call];
+    return graph.add({Task::Kind::call, calls[call].stage, times.calls[call].time * slowdown, call});
+  };
+  Sends sends(layout, plans, add_call);
+  const std::optional<CallId> tied_call = plans[0].tied_gradients;
+  const TaskId tied = tied_call ? add_call(*tied_call) : no_task;
   for (int stage = 0; stage < std::ssize(plans); ++stage) {
     const StagePricing pricing(stage, layout, platform, calls, times);
-    StageWriter writer(stage, layout, plans[stage], calls, pricing, graph);
+    StageWriter writer(stage, layout, plans[stage], calls, pricing, add_call, graph);
     writer.add_passes(sends);
     writer.add_update(stage == 0 || stage == layout.last_stage() ? tied : no_task);
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "core/child.hpp"
 #include "engine/fast/fast_engine.hpp"
@@ -13,14 +14,11 @@ namespace collsim::training {
 namespace {
 
 constexpr size_t max_tasks = 10'000'000;
-// So that computing gets only what the calls leave of a processor.
-constexpr double call_weight = 1000;
 
-// The stages' processors are the engine's first resources, and the classes of links follow.
 class TaskRunner : Engine::Listener {
  public:
-  TaskRunner(const TaskGraph& graph, int stages, const CallTimes& calls, double overlap_slowdown, Engine& engine)
-      : graph_(graph), stages_(stages), calls_(calls), processor_share_(1 - 1 / overlap_slowdown), engine_(engine) {
+  TaskRunner(const TaskGraph& graph, int stages, const CallTimes& calls, double overlap_loss, Engine& engine)
+      : graph_(graph), calls_(calls), overlap_loss_(overlap_loss), engine_(engine), processors_(stages) {
     for (const auto& edge : graph.edges) ++missing_[edge.second];
   }
 
@@ -34,11 +32,42 @@ class TaskRunner : Engine::Listener {
   }
 
  private:
+  // A stage's computing, whose pace changes whenever the first call starts beside it or the last one ends.
+  struct Processor {
+    TaskId task = no_task;
+    Seconds left;  ///< at full speed, and at the moment `since`
+    Seconds since;
+    double speed = 1;
+    int calls = 0;
+    uint32_t timer = 0;  ///< the number of the one that still holds; they cannot be taken back
+  };
+
   void ended(Engine::Token token) override {
-    const auto task = static_cast<TaskId>(token);
-    if (--missing_[task] > 0) return;
-    finish(task);
+    const auto id = static_cast<TaskId>(token >> 32);
+    const Task& task = graph_.tasks[id];
+    Processor& processor = processors_[task.stage];
+    if (task.kind == Task::Kind::compute ? static_cast<uint32_t>(token) != processor.timer : --missing_[id] > 0) return;
+    if (task.kind == Task::Kind::compute) processor.task = no_task;
+    if (task.kind == Task::Kind::call) count_calls(processor, -1);
+    finish(id);
     start_ready();
+  }
+
+  static Engine::Token token_of(TaskId task, uint32_t timer = 0) { return static_cast<uint64_t>(task) << 32 | timer; }
+
+  void count_calls(Processor& processor, int more) {
+    processor.calls += more;
+    const double speed = processor.calls > 0 ? 1 - overlap_loss_ : 1;
+    const double before = std::exchange(processor.speed, speed);
+    if (processor.task != no_task && speed != before)
+      set_timer(processor, std::max(Seconds(), processor.left - (engine_.now() - processor.since) * before));
+  }
+
+  void set_timer(Processor& processor, Seconds left) {
+    processor.left = left;
+    processor.since = engine_.now();
+    ++processor.timer;
+    if (processor.speed > 0) engine_.after(left / processor.speed, token_of(processor.task, processor.timer));
   }
 
   void finish(TaskId task) {
@@ -62,30 +91,36 @@ class TaskRunner : Engine::Listener {
     const Task& task = graph_.tasks[id];
     times_[id].begin = engine_.now();
     if (task.time == Seconds()) return finish(id);
-    if (task.kind == Task::Kind::compute && processor_share_ > 0) occupy(id, task.stage, 1, 1);
+    Processor& processor = processors_[task.stage];
+    if (task.kind == Task::Kind::compute) {
+      processor.task = id;
+      return set_timer(processor, task.time);
+    }
     if (task.kind == Task::Kind::call) {
-      const CallTimes::Entry& call = calls_.calls[task.call];
-      // A call that is made to take longer moves no more bytes.
-      for (const CallTimes::Load& load : call.loads)
-        occupy(id, stages_ + load.link_class, load.utilisation * std::min(1.0, call.time / task.time), 1);
-      if (processor_share_ > 0) occupy(id, task.stage, processor_share_, call_weight);
+      count_calls(processor, 1);
+      start_flows(id, calls_.calls[task.call]);
     }
     if (missing_[id] > 0) return;
     missing_[id] = 1;
-    engine_.after(task.time, id);
+    engine_.after(task.time, token_of(id));
   }
 
-  void occupy(TaskId id, ResourceId resource, double share, double weight) {
-    const Rate rate = Platform::full_speed * share;
-    ++missing_[id];
-    engine_.start({{&resource, 1}, rate.value() * graph_.tasks[id].time.value(), rate, weight}, id);
+  // A call that is made to take longer moves no more bytes.
+  void start_flows(TaskId id, const CallTimes::Entry& call) {
+    const Seconds time = graph_.tasks[id].time;
+    for (const CallTimes::Load& load : call.loads) {
+      const auto links = static_cast<ResourceId>(load.link_class);
+      const Rate rate = Platform::full_speed * load.utilisation * std::min(1.0, call.time / time);
+      ++missing_[id];
+      engine_.start({{&links, 1}, rate.value() * time.value(), rate}, token_of(id));
+    }
   }
 
   const TaskGraph& graph_;
-  int stages_;
   const CallTimes& calls_;
-  double processor_share_;
+  double overlap_loss_;
   Engine& engine_;
+  std::vector<Processor> processors_;  ///< by stage
   const Successors successors_{graph_};
   std::vector<int> missing_ = std::vector<int>(graph_.tasks.size());
   std::vector<TaskTimes> times_ = std::vector<TaskTimes>(graph_.tasks.size());
@@ -111,10 +146,10 @@ Successors::Successors(const TaskGraph& graph) : starts_(graph.tasks.size() + 2)
   for (const auto& [first, second] : graph.edges) all_[starts_[first + 1]++] = second;
 }
 
-std::vector<TaskTimes> replay_tasks(const TaskGraph& graph, int stages, const CallTimes& calls, double overlap_slowdown,
+std::vector<TaskTimes> replay_tasks(const TaskGraph& graph, int stages, const CallTimes& calls, double overlap_loss,
                                     EngineKind engine) {
-  const std::vector capacities(stages + calls.link_classes, Platform::full_speed);
-  const auto run_on = [&](Engine& made) { return TaskRunner(graph, stages, calls, overlap_slowdown, made).run(); };
+  const std::vector capacities(calls.link_classes, Platform::full_speed);
+  const auto run_on = [&](Engine& made) { return TaskRunner(graph, stages, calls, overlap_loss, made).run(); };
   if (engine != EngineKind::simgrid) return run_on(*make_fast_engine(capacities));
   // Both ends of the pipe are this program, so memory can cross it as it is.
   Child child([&] {

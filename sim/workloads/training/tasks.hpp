@@ -55,9 +55,9 @@ struct TaskTimes {
   int32_t place = 0;       ///< in the order of ending
 };
 
-/// Runs the graph on an engine. A call is a flow through each class of links that it loads, and one through its stage's
-/// processor, of which it takes as much as slows computing by `overlap_slowdown`. Throws CheckError on a deadlock.
-std::vector<TaskTimes> replay_tasks(const TaskGraph& graph, int stages, const CallTimes& calls, double overlap_slowdown,
+/// Runs the graph on an engine. A call is a flow through each class of links that it loads, and meanwhile its stage's
+/// computing loses that share of its speed. Throws CheckError on a deadlock.
+std::vector<TaskTimes> replay_tasks(const TaskGraph& graph, int stages, const CallTimes& calls, double overlap_loss,
                                     EngineKind engine);
 
 }  // namespace collsim::training

@@ -58,8 +58,8 @@ class TrainingStep : public CompositeWork {
     if (network_label(platform, result.engine) != timed_on_) anew = time_calls(calls_, platform, result.engine);
     const CallTimes& times = anew ? *anew : times_;
     const StepGraph graph = step_graph(layout_, plans_, calls_, times, platform);
-    const double slowdown = platform.spec().software->training.overlap_slowdown;
-    const ReplayedStep step{calls_, times, graph, replay_tasks(graph, spec_.pipeline, times, slowdown, result.engine)};
+    const double loss = platform.spec().software->training.overlap_loss;
+    const ReplayedStep step{calls_, times, graph, replay_tasks(graph, spec_.pipeline, times, loss, result.engine)};
     result.time = result.delivery = step.end();
     if (wanted == Figures::time) return;
     result.training = figures_of(step, platform.spec().device, wanted);
