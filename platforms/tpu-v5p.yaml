@@ -11,6 +11,7 @@ copy_rate: 1380GB/s         # Google Cloud: 2,765 GB/s, here for a read and a wr
 reduce_rate: 920GB/s        # the same, for two reads and a write
 compute_rate: 459TFLOP/s    # Google Cloud: the BF16 peak
 device_memory: 95GiB
+software.training: {call_slowdown: 1, layer_floor: 0s}  # a guess: a step is compiled as a whole
 node:
   devices: 4
   wiring: fabric

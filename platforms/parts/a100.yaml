@@ -7,6 +7,7 @@ reduce_rate: 567GB/s        # the same: 1,700 GB/s for two reads and a write
 compute_rate: 271TFLOP/s    # the best BF16 product in Stas Bekman's ml-engineering
 peak_compute_rate: 312TFLOP/s
 device_memory: 80GiB        # the larger of its two models
+software.training.efficiency: 0.9  # rounded from a fit to FSDP's steps
 node:
   gpu: ampere
   tier: nvlink

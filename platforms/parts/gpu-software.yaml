@@ -21,12 +21,12 @@ software:
     proxy_latency: 3us
   training:
     # Round figures that lie among the fits to published steps of FSDP, nanotron and Megatron on A100 and H100.
-    efficiency: 0.7
+    efficiency: 0.75
     half_rate_width: 600
     attention_slowdown: 2.5
     forward_share: 0.28
     overlap_loss: 0.3
     tensor_exposure: 0.6
-    call_slowdown: 1.5
+    call_slowdown: 1.75
     layer_floor: 3ms
     step_overhead: 5ms

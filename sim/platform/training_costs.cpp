@@ -6,7 +6,7 @@ void TrainingCosts::declare(Keys& keys) {
   using enum Effect;
   const std::string section = "software.training.";
   keys.add(section + "efficiency", efficiency, as::fraction(), "The share of compute_rate that wide products reach",
-           Prior{share, "0.1", "1", "0.7"});
+           Prior{share, "0.1", "1", "0.75"});
   keys.add(section + "half_rate_width", half_rate_width, as::number(0, 1e5),
            "The hidden size at which products run at half of that", Prior{factor, "100", "7000", "600"});
   keys.add(section + "attention_slowdown", attention_slowdown, as::number(0.1, 100),
@@ -21,7 +21,7 @@ void TrainingCosts::declare(Keys& keys) {
            Prior{factor, "0.05", "4", "0.6"});
   keys.add(section + "call_slowdown", call_slowdown, as::number(1, 100),
            "How many times longer a data-parallel collective or a pipeline's send takes in a step than alone",
-           Prior{factor, "1", "30", "1.5"});
+           Prior{factor, "1", "30", "1.75"});
   keys.add(section + "layer_floor", layer_floor, as::time(),
            "The least time in which the host launches a layer's forward and backward pass",
            Prior{delay, "0.1ms", "50ms", "3ms"});

@@ -35,7 +35,7 @@ void require_model_divides(const Spec& spec) {
   if (spec.expert == 1) return;
   if (model.experts == 0) throw NotApplicable("expert_parallel needs a model with experts");
   require_multiple(model.experts, "the experts", spec.expert, "expert_parallel");
-  if (spec.tensor > 1 && !spec.sequence_parallel)
+  if (spec.tensor > 1 && !spec.splits_sequence())
     throw NotApplicable("expert_parallel with tensor_parallel needs sequence_parallel");
 }
 

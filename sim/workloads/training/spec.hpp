@@ -30,7 +30,7 @@ struct Spec {
   int expert = 1;
   int virtual_stages = 1;
   std::vector<int> layers_per_stage;
-  bool sequence_parallel = true;
+  std::optional<bool> sequence_parallel;
   ContextMethod context_method = ContextMethod::ring;
   double routing_skew = 0;
   int zero_stage = 0;
@@ -51,8 +51,9 @@ struct Spec {
   /// The rate of products, over that in 16 bits.
   double product_speed() const { return precision == Precision::fp8 ? 2 : precision == Precision::fp32 ? 0.5 : 1; }
   bool overlaps_data() const { return overlap_data.value_or(zero_stage != 1); }
-  /// Whether tensor-parallel ranks share out the tokens between the blocks of a layer.
-  bool splits_sequence() const { return sequence_parallel && tensor > 1; }
+  /// Whether tensor-parallel ranks share out the tokens between the blocks of a layer. A measured layer is taken
+  /// to end in an allreduce.
+  bool splits_sequence() const { return sequence_parallel.value_or(!layer_times) && tensor > 1; }
   /// Of a microbatch, on one rank.
   double tokens() const { return 1.0 * micro_batch * sequence_length / context; }
   /// The elements of a layer's input that one rank holds.
