@@ -188,8 +188,10 @@ class Table {
 }  // namespace
 
 std::string results_table(const std::vector<Result>& results) {
-  if (are_training_steps(results)) return Table(ranked(results)).text();
-  return results.empty() ? "" : Table(results).text();
+  if (!are_training_steps(results)) return results.empty() ? "" : Table(results).text();
+  std::vector<Result> layouts = ranked(results);
+  const std::string note = take_skipped(layouts);
+  return Table(layouts).text() + note;
 }
 
 }  // namespace collsim

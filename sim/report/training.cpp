@@ -40,6 +40,8 @@ std::vector<Column> split_columns(const Rows& rows, SplitOf split_of) {
                             [&](const auto& row) { return split_of(row) && split_of(row)->exposed[kind] > Seconds(); }))
       columns.push_back(
           shares(name_of(kind), "% exposed", [kind](const TimeSplit& split) { return split.exposed[kind]; }));
+  // A caption over one column must not be wider than that.
+  if (columns.size() == 2) columns[1].title = fmt::format("{:>{}}", columns[1].title, columns[1].caption.size());
   return columns;
 }
 
@@ -97,6 +99,23 @@ bool are_training_steps(const std::vector<Result>& results) {
 std::vector<Result> ranked(std::vector<Result> results) {
   std::ranges::stable_sort(results, is_faster);
   return results;
+}
+
+std::string take_skipped(std::vector<Result>& results) {
+  constexpr int most_listed = 12;
+  const auto skipped = std::ranges::count(results, Status::skipped, &Result::status);
+  if (skipped <= most_listed) return "";
+  std::map<std::string, std::vector<std::string>> by_wording;
+  for (const Result& result : results) {
+    std::string wording = result.cause;
+    std::erase_if(wording, [](char c) { return c >= '0' && c <= '9'; });
+    if (result.status == Status::skipped) by_wording[wording].push_back(result.cause);
+  }
+  std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });
+  std::string note = fmt::format("\n{} layouts are skipped; --format csv gives the reason for each.\n", skipped);
+  for (const auto& [wording, causes] : by_wording)
+    note += wrapped(fmt::format("{:>6} like: {}", causes.size(), causes[0]), 13);
+  return note;
 }
 
 std::string training_title(const std::string& key) {

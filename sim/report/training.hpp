@@ -13,6 +13,9 @@ bool are_training_steps(const std::vector<Result>& results);
 /// The fastest first, and last those without a time.
 std::vector<Result> ranked(std::vector<Result> results);
 
+/// Removes the skipped ones if they are so many that they would bury the others, and returns a note that sums them up.
+std::string take_skipped(std::vector<Result>& results);
+
 /// For a column of a swept key: TP for training.tensor_parallel.
 std::string training_title(const std::string& key);
 

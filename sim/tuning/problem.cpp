@@ -50,6 +50,7 @@ void add_defaults(Value& keys, Bytes size, const RuleFormat* format) {
   keys.erase("size");
   set("size", std::to_string(size.value()));
   if (keys.find("steps")) keys.find("steps")->fail("only a collective that has a size can be tuned");
+  if (const Value* step = keys.find("training")) step->fail("to find the best layout, give `collsim run` a sweep");
   if (!names_candidate) set("algorithm.name", "all");
   if (!keys.find("library") && (format || !names_candidate))
     set("library", name_of(format ? format->library() : default_library));

@@ -49,7 +49,8 @@ std::vector<Case> all_cases() {
        120, 2_GiB},
       {"training 512, 720 layouts",
        "training-layouts -j 1 training.tensor_parallel=[1,2,4,8,16] training.pipeline_parallel=[1,2,4,8,16,32] "
-       "training.context_parallel=[1,2] training.zero_stage=[0,1,2,3] training.micro_batch_sequences=[1,2,4]"},
+       "training.context_parallel=[1,2] training.zero_stage=[0,1,2,3] training.micro_batch_sequences=[1,2,4]",
+       2200},
 
       {"ring 256", ring + fast + "ranks=256 size=256KiB"},
       {"ring 256, SimGrid", ring + "--no-check engine=simgrid ranks=256 size=256KiB", 0, {}, "ring 256"},

@@ -52,7 +52,7 @@ std::string messages_in(const std::string& output) {
   nlohmann::json document;
   std::istringstream(output) >> document;  // warnings may follow it
   double messages = 0;
-  for (const auto& result : document.at("results")) messages += result.at("messages").get<double>();
+  for (const auto& result : document.at("results")) messages += result.value("messages", 0.0);
   if (messages >= 1e9) return fmt::format("{:.1f} G", messages / 1e9);
   return messages < 1e6 ? fmt::format("{:.0f} k", messages / 1e3) : fmt::format("{:.1f} M", messages / 1e6);
 }

@@ -36,6 +36,7 @@ void furnish(const Folder& folder) {
                "allreduce,ring,4,4,16,9,openmpi\nallreduce,recursive-doubling,4,4,16,3,openmpi\n"
                "allreduce,ring,4,4,65536,20,openmpi\nallreduce,recursive-doubling,4,4,65536,30,openmpi\n");
   folder.write("my.yaml", "{collective: allreduce, algorithm: ring, ranks: [2, 3], size: 1KiB}");
+  folder.write("steps.csv", read_file(source_path("tests/fuzz/samples/table/steps.csv")));
   folder.write("topo.xml", read_file(source_path("tests/fuzz/samples/topology/node.xml")));
   folder.write("topology.conf", read_file(source_path("tests/fuzz/samples/slurm-conf/tree.conf")));
   folder.write("fabric.txt", read_file(source_path("tests/fuzz/samples/ibnetdiscover/rails.txt")));

@@ -232,3 +232,11 @@ TEST_CASE("a report replaces neither an input nor another output, and takes fail
   CHECK(status(page + " root=[0,9]") == 3);
   CHECK(read_file(page).find("no rank 9") != std::string::npos);
 }
+
+TEST_CASE("a training step's page draws every pass of its pipeline") {
+  if (!program_available("chromium")) return;
+  const Json labels = drawn(report_of("training-pipeline training.virtual_stages=1"))["microbatches"];
+  // Each of 8 microbatches goes through 4 stages, and back.
+  CHECK(labels.size() == 64);
+  CHECK(std::count(labels.begin(), labels.end(), "7") == 8);
+}

@@ -30,6 +30,8 @@
     seen.slow = all('#slow tr').slice(1).map(row => [...row.cells].map(cell => cell.textContent));
   }
 
+  seen.microbatches = all('#pipeline text[fill="#fff"]').map(text => text.textContent);
+
   if (element('buttons').offsetParent) {
     for (let more = true; more; press('ArrowRight')) {
       seen.steps.push({messages: numbers('message'), blocks: numbers('block'), tiles: numbers('tiles').flat()});

@@ -81,7 +81,8 @@ TEST_CASE("the slowest stage sets the pace, and one microbatch waits for every s
   CHECK(time_of(toy(uneven + "8", free_network) + "ranks=2") == close_to((1 + 8 * 3) * 3 * toy_forward, 1e-6));
   const Json result = result_of(toy(uneven + "1") + "ranks=2");
   CHECK(result["time_s"] == close_to(4 * 3 * toy_forward + 2 * toy_activation_bytes / ideal_rate));
-  CHECK(exposed(result, "pipeline") == close_to(2 * toy_activation_bytes / ideal_rate));
+  // The first stage is idle anyway while its own send is under way.
+  CHECK(exposed(result, "pipeline") == close_to((1 + 2) / 2.0 * toy_activation_bytes / ideal_rate));
 }
 
 TEST_CASE("stages are balanced with the output, which Llama 3 405B leaves out of its first and last") {
@@ -120,8 +121,8 @@ TEST_CASE("each stage of ZeRO moves and keeps what its paper says") {
   CHECK(with(2)["training"]["memory_bytes"] == (2 + 14 / 4.0) * parameters + activations);
   CHECK(with(3)["training"]["memory_bytes"] == 16 / 4 * parameters + 2 * 2 * toy_layer_parameters + activations);
   CHECK(exposed(with(1), "data") == close_to(2 * ring_time(2 * parameters, 4)));
-  // Of FSDP, only the first layer's gather and its scatter are left, with the embedding's three calls.
-  CHECK(exposed(with(3), "data") == close_to(2 * ring_time(2 * toy_layer_parameters, 4), 1e-3));
+  // Of FSDP, each pass waits for its first gather, and the update for the last scatter.
+  CHECK(exposed(with(3), "data") == close_to(3 * ring_time(2 * toy_layer_parameters, 4), 1e-3));
 }
 
 TEST_CASE("DDP's buckets never split a matrix, and hide behind the backward pass") {
@@ -298,6 +299,10 @@ TEST_CASE("a sweep's table is ranked, and the report and the trace have every pa
   const std::string table = render(results, Format::table);
   CHECK(table.find(to_string(Seconds(4.5 * 6 * toy_forward))) < table.find(to_string(Seconds(5 * 6 * toy_forward))));
   CHECK_CONTAINS(run_report(points, results), R"("pipeline":{"stages":2)");
+
+  results.resize(20, {.status = Status::skipped, .cause = "it needs 90 GiB"});
+  results.back().cause = "it needs 120 GiB";
+  CHECK_CONTAINS(render(results, Format::table), "18 like: it needs 90 GiB");
 
   std::string order;
   const Json trace = Json::parse(chrome_trace(traced_training(points[0])));

@@ -11,6 +11,7 @@ namespace collsim::training {
 namespace {
 
 constexpr double max_passes = 1e6;
+constexpr double max_layer_visits = 1e7;
 
 // The reason is the same for all layouts of a sweep that fail alike.
 void require_multiple(int64_t whole, const char* whole_name, int64_t part, const char* part_name) {
@@ -77,6 +78,9 @@ ParallelLayout::ParallelLayout(const Spec& given, int ranks) : spec(given) {
     throw NotApplicable("virtual_stages needs microbatches to be a multiple of pipeline_parallel");
   if (2.0 * microbatches * spec.pipeline * spec.virtual_stages > max_passes)
     throw TooLarge(fmt::format("a step may have at most {:.0f} forward and backward passes", max_passes), false);
+  if (1.0 * microbatches * spec.model.layers * spec.context > max_layer_visits)
+    throw TooLarge(fmt::format("microbatches x layers x context_parallel may be at most {:.0f}", max_layer_visits),
+                   false);
 
   const double output = spec.model.output_flops() / spec.model.layer_flops(spec.sequence_length);
   const std::vector<int> by_stage =
