@@ -274,6 +274,11 @@ TEST_CASE("built-in models have their published numbers of parameters, and so ha
                                                                      {"qwen3-30b-a3b", 30.5}})
     CHECK_MESSAGE(parameters(model) == close_to(billions * 1e9, 0.002), model);
   CHECK(parameters(source_path("tests/fuzz/samples/config/config.json")) == parameters("mixtral-8x7b"));
+  const Folder folder;
+  folder.write("config.json", R"({"n_embd": 768, "n_layer": 12, "n_head": 12, "vocab_size": 50257})");
+  const Json unsure = result_of("ranks=1 training={sequence_length: 8, microbatches: 1, model: " + folder.path() + "}");
+  CHECK(unsure["training"]["parameters"] == close_to(124e6, 0.01));  // GPT-2
+  CHECK_CONTAINS(unsure["warning"], "check training.gated_mlp");
 }
 
 TEST_CASE("a layout that does not divide or fit is skipped, and bad keys are errors") {

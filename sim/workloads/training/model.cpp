@@ -47,11 +47,18 @@ Model read_config(const std::string& path, const Location& named_at) {
   const auto take = [&](const std::string& key, std::initializer_list<const char*> names) {
     if (const Value* value = first_of(config, names)) keys.find("training." + key)->read(*value);
   };
-  const Value* activation = first_of(config, {"hidden_act", "hidden_activation"});
-  const Value* family = first_of(config, {"model_type"});
-  model.gated_mlp = (activation && (activation->text == "silu" || activation->text.ends_with("glu"))) ||
-                    (family && family->text.starts_with("gemma"));
-  model.tied_embeddings = !model.gated_mlp || (family && family->text.starts_with("gemma"));
+  const auto word = [&](std::initializer_list<const char*> names) {
+    const Value* value = first_of(config, names);
+    return value ? lower_case(value->text) : "";
+  };
+  // No key says whether the MLP is gated, or by default whether embeddings are tied; the model's class does.
+  const std::string activation = word({"hidden_act", "hidden_activation", "activation_function"});
+  const bool is_gemma = word({"model_type"}).starts_with("gemma");
+  model.gated_mlp = is_gemma || activation == "silu" || activation.ends_with("glu");
+  model.tied_embeddings = is_gemma || !model.gated_mlp;
+  if (!model.gated_mlp && !activation.starts_with("gelu") && !activation.starts_with("relu"))
+    model.warnings.push_back(path +
+                             ": its hidden_act does not tell whether the MLP is gated; check training.gated_mlp");
   take("layers", {"num_hidden_layers", "n_layer", "n_layers", "num_layers"});
   take("hidden", {"hidden_size", "n_embd", "d_model"});
   take("ffn_hidden", {"moe_intermediate_size", "intermediate_size", "ffn_dim", "ffn_hidden_size", "n_inner"});
