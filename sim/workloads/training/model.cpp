@@ -84,7 +84,7 @@ Model named_model(const Value& name, bool has_shape) {
   if (std::error_code error; std::filesystem::is_regular_file(path / "config.json", error)) path /= "config.json";
   if (has_extension(path, ".json")) return read_config(path, name.where);
   if (!has_shape)
-    name.fail(fmt::format("unknown model '{}'; {}. Or name a config.json, or give layers, hidden, heads and vocab",
+    name.fail(fmt::format("the model '{}' is no config.json, has no 'layers' and 'hidden', and is not built in; {}",
                           text, suggestion(text, builtin_models())));
   return {.name = text};
 }
