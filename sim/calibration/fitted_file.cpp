@@ -82,7 +82,8 @@ std::string fitted_file(const Fit& fit, const std::string& path) {
     for (const Value& choice : fit.choices.items) emit_value(out, choice);
     out << YAML::EndSeq;
   }
-  emit_record(out, fit.record);
+  // Training steps say nothing new of single calls, so the record of the base stands.
+  if (!fit.record.libraries.empty()) emit_record(out, fit.record);
   out << YAML::EndMap;
   return std::string(out.c_str()) + "\n";
 }

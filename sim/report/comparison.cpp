@@ -44,6 +44,10 @@ Json compared_json(const ComparedRow& row) {
     if (result.contains(field)) point[field] = result[field];
   point["forced"] = to_json(measured.point.settings);
   point["variant"] = row.variant.empty() ? Json() : Json(row.variant);
+  if (measured.is_training_step())
+    point["step"] = result.contains("training")
+                        ? fmt::format("{}: {}", row.predicted.training->model, row.predicted.training->layout)
+                        : "failed";
   return point;
 }
 
@@ -54,6 +58,7 @@ std::string error_text(const Json& share, bool with_sign = false) {
 
 std::string what_ran(const Json& point) {
   if (point.contains("error")) return "failed";
+  if (point.contains("step")) return point["step"];
   const std::string protocol = point["settings"].value("protocol", "auto");
   return readable("", point["selected"]) + (protocol == "auto" ? "" : " " + protocol);
 }
@@ -63,7 +68,8 @@ std::string series_tables(const Comparison& compared, const Json& points) {
   for (size_t row = 0; row < points.size(); ++row) series[series_of(points[row])].push_back(row);
   std::string text;
   for (const auto& one : series.items()) {
-    std::vector<Column> columns{{"size", {}, true},
+    const bool has_steps = points[one.value()[0].get<size_t>()].contains("step");
+    std::vector<Column> columns{{has_steps ? "line" : "size", {}, true},
                                 {"measured", {}, true},
                                 {"predicted", {}, true},
                                 {"range", {}, true},
@@ -73,7 +79,7 @@ std::string series_tables(const Comparison& compared, const Json& points) {
     for (const size_t row : one.value()) {
       const Json& point = points[row];
       const Result& predicted = compared.rows[row].predicted;
-      add_row(columns, {readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
+      add_row(columns, {has_steps ? point["line"].dump() : readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
                         time_cell(predicted).text, range_cell(predicted).text, error_text(point["deviation"], true),
                         what_ran(point), point["slow"] ? "slow" : ""});
     }
@@ -119,9 +125,10 @@ std::string slow_rows(const Json& points) {
   std::vector<Column> columns{{"times", {}, true}, {"size", {}, true}, {"collective"}, {"nodes", {}, true}, {"row"}};
   for (size_t i = 0; i < std::min(slow.size(), most_slow_rows_shown); ++i) {
     const Json& point = *slow[i];
-    add_row(columns, {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
-                      readable("bytes", point["size_bytes"]), readable("", point["collective"]), point["nodes"].dump(),
-                      readable("", point["file"]) + ":" + point["line"].dump()});
+    add_row(columns,
+            {fmt::format("{:.1f}", 1 / (1 + point["deviation"].get<double>())),
+             point.contains("step") ? "" : readable("bytes", point["size_bytes"]), readable("", point["collective"]),
+             point["nodes"].dump(), readable("", point["file"]) + ":" + point["line"].dump()});
   }
   return "\n" +
          wrapped(fmt::format("{} {} more than {} times as long as the model: the cluster may be sick, or the platform "
@@ -147,6 +154,7 @@ Json to_json(const Comparison& comparison) {
 }
 
 std::string series_of(const Json& point) {
+  if (point.contains("step")) return readable("", point["file"]) + ": training steps";
   std::string text = fmt::format("{}: {} by {}", readable("", point["file"]), readable("", point["collective"]),
                                  readable("", point["algorithm"]));
   for (const auto& setting : point["forced"].items())

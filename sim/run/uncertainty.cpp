@@ -1,5 +1,6 @@
 #include "run/uncertainty.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "platform/calibration_record.hpp"
@@ -54,8 +55,11 @@ void apply_calibration(Result& result, const PlatformSpec& spec) {
   scale_times(result, result.residual);
   if (record.scope == CalibrationScope::textbook) return;
   const Margins margins = error_sources(spec, result).margins();
-  result.time_low = result.time.value() / margins.below;
-  result.time_high = result.time.value() * margins.above;
+  // The rest of a trace's time is recorded, not predicted.
+  const Seconds time = result.time.value();
+  const Seconds predicted = result.workload ? std::min(time, result.workload->simulated_transfer) : time;
+  result.time_low = time - predicted * (1 - 1 / margins.below);
+  result.time_high = time + predicted * (margins.above - 1);
   for (const std::string& warning : warnings_of_unmeasured(spec, result)) result.warn(warning);
 }
 

@@ -10,6 +10,7 @@
 #include "figures.hpp"
 #include "plot.hpp"
 #include "ranges.hpp"
+#include "steps.hpp"
 
 namespace collsim::validation {
 namespace {
@@ -37,7 +38,8 @@ std::string section_of(const Site& site, const Outcome& outcome) {
 
 std::vector<Case> read_cases(const std::vector<std::string>& names) {
   std::set<fs::path> paths;
-  for (const std::string& name : names) paths.insert(source / "validation" / (name + ".yaml"));
+  for (const std::string& name : names)
+    if (!name.starts_with("steps")) paths.insert(source / "validation" / (name + ".yaml"));
   for (const fs::directory_entry& file : fs::directory_iterator(source / "validation"))
     if (names.empty() && file.path().extension() == ".yaml") paths.insert(file.path());
   std::vector<Case> cases;
@@ -47,8 +49,7 @@ std::vector<Case> read_cases(const std::vector<std::string>& names) {
 }
 
 // A check leaves out the bases' predictions, which the ranges are learnt from. So it tests the ranges as they ship.
-int check(const std::vector<Site>& sites, std::vector<Figure> figures) {
-  std::ranges::copy(site_figures(sites), std::back_inserter(figures));
+int check(const std::vector<Site>& sites, const std::vector<Figure>& figures) {
   std::vector<std::string> complaints = regressions(read_file(source / "docs/validation.md"), figures);
   Coverage coverage;
   for (const Site& site : sites) coverage.add(site.samples, learnt_errors());
@@ -89,9 +90,13 @@ int validate(const std::vector<std::string>& names, bool checks, int jobs) {
     sections += section_of(site, outcome);
     write_file(plots / (which.name + ".svg"), plot(outcome.held_out));
   }
+  const std::vector<Figure> steps = step_figures(source, names, setting.workshop, jobs);
+  if (publishes) {
+    replace_part("docs/validation.md", "steps", markdown_table(steps));
+    return publish(sites, figures, sections);
+  }
+  for (const std::vector<Figure>& more : {steps, site_figures(sites)}) std::ranges::copy(more, std::back_inserter(figures));
   if (checks) return check(sites, figures);
-  if (publishes) return publish(sites, figures, sections);
-  std::ranges::copy(site_figures(sites), std::back_inserter(figures));
   fmt::print("{}", markdown_table(figures));
   return 0;
 }
