@@ -74,7 +74,8 @@ bool is_result_field(const std::string& title) {
       "recv_buffer_bytes", "verified",   "time_low_s", "time_high_s", "residual",      "delivery_s",
       "algbw_gbps",        "busbw_gbps", "messages",   "bytes_sent",  "bytes_by_tier", "imbalance",
       "busiest_links",     "warning",    "skipped",    "error",       "error_kind",    "phases",
-      "per_rank",          "traffic",    "summa",      "steps",       "dcn_stall_s", "training", "workload"};
+      "per_rank",          "traffic",    "summa",      "steps",       "dcn_stall_s",   "training",
+      "workload"};
   return std::ranges::count(fields, title.substr(0, title.find('.'))) > 0;
 }
 

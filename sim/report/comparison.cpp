@@ -79,9 +79,9 @@ std::string series_tables(const Comparison& compared, const Json& points) {
     for (const size_t row : one.value()) {
       const Json& point = points[row];
       const Result& predicted = compared.rows[row].predicted;
-      add_row(columns, {has_steps ? point["line"].dump() : readable("bytes", point["size_bytes"]), readable("time_s", point["measured_s"]),
-                        time_cell(predicted).text, range_cell(predicted).text, error_text(point["deviation"], true),
-                        what_ran(point), point["slow"] ? "slow" : ""});
+      add_row(columns, {has_steps ? point["line"].dump() : readable("bytes", point["size_bytes"]),
+                        readable("time_s", point["measured_s"]), time_cell(predicted).text, range_cell(predicted).text,
+                        error_text(point["deviation"], true), what_ran(point), point["slow"] ? "slow" : ""});
     }
     std::erase_if(columns,
                   [](const Column& column) { return column.title == "range" && join(column.cells, "").empty(); });

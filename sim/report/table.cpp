@@ -10,8 +10,8 @@
 #include "report/cases.hpp"
 #include "report/fields.hpp"
 #include "report/result_columns.hpp"
-#include "report/trace_summary.hpp"
 #include "report/step_tables.hpp"
+#include "report/trace_summary.hpp"
 #include "report/training.hpp"
 
 namespace collsim {

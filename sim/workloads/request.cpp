@@ -160,7 +160,8 @@ const Algorithm* Request::named_algorithm() const {
 void Request::validate() const {
   if (!collective && !workload)
     written.fail(
-        "say what to run, with 'collective', 'schedule', 'steps', 'training' or 'workload'; `collsim list` shows the collectives");
+        "say what to run, with 'collective', 'schedule', 'steps', 'training' or 'workload'; `collsim list` shows the "
+        "collectives");
   if (!job.nodes && !job.ranks) written.fail("say how large the job is, with 'nodes' or 'ranks'");
   require_one_size();
   if (arrival.late_rank.has_value() != arrival.by.has_value())

@@ -9,7 +9,8 @@ namespace {
 
 // The first that a request asks for is its own.
 std::array<std::unique_ptr<Workload>, 5> new_workloads() {
-  return {new_program_workload(), new_trace_workload(), new_file_workload(), new_summa_workload(), new_training_workload()};
+  return {new_program_workload(), new_trace_workload(), new_file_workload(), new_summa_workload(),
+          new_training_workload()};
 }
 
 void refuse_keys_of(Workload& other, const Request& request) {

@@ -95,7 +95,8 @@ int validate(const std::vector<std::string>& names, bool checks, int jobs) {
     replace_part("docs/validation.md", "steps", markdown_table(steps));
     return publish(sites, figures, sections);
   }
-  for (const std::vector<Figure>& more : {steps, site_figures(sites)}) std::ranges::copy(more, std::back_inserter(figures));
+  for (const std::vector<Figure>& more : {steps, site_figures(sites)})
+    std::ranges::copy(more, std::back_inserter(figures));
   if (checks) return check(sites, figures);
   fmt::print("{}", markdown_table(figures));
   return 0;
