@@ -26,7 +26,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 include(cmake/unity.cmake)
 include(cmake/embed.cmake)
-embed_files(${PROJECT_BINARY_DIR}/builtin_files.cpp platforms/*.yaml scenarios/*.yaml sim/report/page/*)
+embed_files(${PROJECT_BINARY_DIR}/builtin_files.cpp platforms/*.yaml scenarios/*.yaml sim/report/page/* sim/*.sh sim/*.c)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS sim/*.cpp)
 add_library(collsim ${library_sources} ${PROJECT_BINARY_DIR}/builtin_files.cpp)

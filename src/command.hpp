@@ -7,7 +7,7 @@
 
 namespace collsim::cli {
 
-enum class Exit { done = 0, wrong = 1, unusable = 2, some_failed = 3 };
+enum class Exit { done = 0, wrong = 1, unusable = 2, some_failed = 3, unhealthy = 4 };
 
 /// A flag, an option, or without a leading dash a positional argument, and the variable that receives it.
 /// A number must be above 0.
@@ -33,6 +33,8 @@ Command explain_command();
 Command tune_command();
 Command compare_command();
 Command calibrate_command();
+Command measure_command();
+Command diagnose_command();
 Command schedule_command();
 Command platform_command();
 Command merge_command();

@@ -4,6 +4,7 @@
 #include "progress.hpp"
 #include "report/comparison.hpp"
 #include "report/page.hpp"
+#include "report/rule_check.hpp"
 #include "results.hpp"
 
 namespace collsim::cli {
@@ -25,11 +26,19 @@ Exit compare_logs(const CompareArguments& arguments) {
   const Measurements measurements = read_measurements(arguments.logs);
   const std::string& path = arguments.destination.path;
   vet_with_report({path}, arguments.report);
-  arguments.destination.vet_format();
+  const Format format = arguments.destination.chosen_format();
 
+  const std::vector<CheckedRange> rules = check_rules(measurements);
+  if (!rules.empty() && !measurements.names_platform && arguments.report.empty()) {
+    emit(render_rule_check(rules, std::nullopt, format), path);
+    for (const std::string& warning : measurements.all_warnings()) warn(warning);
+    return Exit::done;
+  }
   const Comparison comparison = compare_with_progress(measurements, arguments.jobs);
-  emit(render_comparison(comparison, arguments.destination.chosen_format()), path);
-  if (!arguments.report.empty()) emit(comparison_report(to_json(comparison), comparison.warnings), arguments.report);
+  emit(rules.empty() ? render_comparison(comparison, format) : render_rule_check(rules, comparison, format), path);
+  std::vector<std::string> remarks = sentences_of(rules);
+  remarks.insert(remarks.end(), comparison.warnings.begin(), comparison.warnings.end());
+  if (!arguments.report.empty()) emit(comparison_report(to_json(comparison), remarks), arguments.report);
   for (const std::string& warning : comparison.warnings) warn(warning);
   size_t failed = 0;
   for (const ComparedRow& row : comparison.rows)

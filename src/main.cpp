@@ -24,8 +24,9 @@ void add_argument(CLI::App& app, const Argument& argument) {
 Exit dispatch(int argc, char** argv) {
   using namespace collsim::cli;
   const std::vector<Command> commands{
-      run_command(),      check_command(),    explain_command(), tune_command(), compare_command(), calibrate_command(),
-      schedule_command(), platform_command(), merge_command(),   list_command(), schema_command(),
+      run_command(),       check_command(),   explain_command(),  tune_command(),     compare_command(),
+      calibrate_command(), measure_command(), diagnose_command(), schedule_command(), platform_command(),
+      merge_command(),     list_command(),    schema_command(),
   };
   CLI::App app("Predicts the time and the imbalance of collective communication.", "collsim");
   app.set_version_flag("--version", "collsim " COLLSIM_VERSION);

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/files.hpp"
+#include "libraries/logs/lines.hpp"
+#include "library_options.hpp"
 #include "progress.hpp"
 #include "report/page.hpp"
 #include "report/tuning.hpp"
@@ -25,6 +27,8 @@ struct TuneArguments {
   std::string mpich_defaults;
   bool commutative = false;
   bool same_counts = false;
+  bool bold = false;
+  std::string across;
   std::string report;
   int jobs = available_cores();
 };
@@ -38,15 +42,6 @@ double share_in(const std::string& text, const std::string& option) {
   return share;
 }
 
-// Beside the program in a build folder, and among the libraries once installed.
-std::string nccl_plugin_path() {
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& place : {folder, folder / COLLSIM_LIBDIR_FROM_BINDIR})
-    if (const fs::path plugin = place / "libnccl-tuner-collsim.so"; fs::exists(plugin))
-      return plugin.lexically_normal();
-  return "";
-}
-
 // With the arguments that shape the rules, and no others.
 std::string command_of(const TuneArguments& arguments) {
   std::string command = "collsim tune";
@@ -58,7 +53,8 @@ std::string command_of(const TuneArguments& arguments) {
   add("--release", arguments.release, "");
   add("--mpich-defaults", arguments.mpich_defaults, "");
   add("--tolerance", arguments.tolerance, TuneArguments().tolerance);
-  return command + (arguments.commutative ? " --assume-commutative" : "") +
+  add("--across", arguments.across, "");
+  return command + (arguments.bold ? " --bold" : "") + (arguments.commutative ? " --assume-commutative" : "") +
          (arguments.same_counts ? " --assume-same-counts" : "");
 }
 
@@ -72,20 +68,18 @@ TuneOptions options_of(const TuneArguments& arguments) {
   require(!arguments.release.empty(), "--release", {"mpich", "openmpi"});
   require(arguments.commutative, "--assume-commutative", {"openmpi"});
   require(arguments.same_counts, "--assume-same-counts", {"openmpi"});
+  options.bold = arguments.bold;
+  for (const std::string_view key : logs::parts_between(arguments.across, ','))
+    options.across.emplace_back(logs::trimmed(key));
   if (arguments.library.empty()) return options;
-  const std::optional<Release> release = release_in(arguments.release);
-  if (!arguments.release.empty() && !release) throw InputError("--release needs a number, such as 4.1 or 5.0.7");
   const std::string& path = arguments.destination.path;
   options.export_to = as::choice<Library>("library").parse(Value::scalar(arguments.library));
-  options.export_options = {
-      .path = path.empty() || is_special_file(path)
-                  ? ""
-                  : fs::weakly_canonical(fs::absolute(path).parent_path()) / fs::path(path).filename(),
-      .release = release,
-      .mpich_defaults = arguments.mpich_defaults,
-      .nccl_plugin = nccl_plugin_path(),
-      .commutative = arguments.commutative,
-      .same_counts = arguments.same_counts};
+  ExportOptions& library = options.export_options = library_options(arguments.release);
+  if (!path.empty() && !is_special_file(path))
+    library.path = fs::weakly_canonical(fs::absolute(path).parent_path()) / fs::path(path).filename();
+  library.mpich_defaults = arguments.mpich_defaults;
+  library.commutative = arguments.commutative;
+  library.same_counts = arguments.same_counts;
   options.command = command_of(arguments);
   return options;
 }
@@ -138,6 +132,7 @@ Command tune_command() {
           "Find the sizes at which the best algorithm changes",
           "  collsim tune nvshmem-tuning\n"
           "  collsim tune platform=cpu-infiniband nodes=32 library=openmpi collective=allreduce\n"
+          "  collsim tune nvshmem-tuning timing=max --across nodes\n"
           "  collsim tune by_algorithm.csv platform=cpu-infiniband\n"
           "  collsim tune platform=dgx-h100 'nodes=[2, 4]' collective=allreduce --export nccl -o nccl_tuner.conf",
           {{"scenario", &arguments->scenario, "A scenario, or logs and tables of measurements, and any KEY=VALUE"},
@@ -146,6 +141,8 @@ Command tune_command() {
            {"--report", &arguments->report, "Also write charts to this HTML file"},
            {"--tolerance", &arguments->tolerance, "A smaller gain is not worth a threshold; 2% by default"},
            {"--uncertainty", &arguments->uncertainty, "How far latency and bandwidth may each be off; 10% by default"},
+           {"--across", &arguments->across, "One table for all values of these swept keys, as in nodes,platform"},
+           {"--bold", &arguments->bold, "Write rules also for gains that are within the uncertainty"},
            {"--export", &arguments->library, "Write this library's rule file as the output", all_names<Library>()},
            {"--release", &arguments->release, "Of the MPI library, such as 5.0.7; by default that of the one on PATH"},
            {"--mpich-defaults", &arguments->mpich_defaults, "MPICH's library or selection JSON, if it is not on PATH"},

@@ -6,6 +6,7 @@
 
 #include "calibration/log_file.hpp"
 #include "libraries/nccl/logs/settings.hpp"
+#include "platform/hostlist.hpp"
 #include "workloads/workload.hpp"
 
 namespace collsim::logs {
@@ -115,7 +116,7 @@ void find_keys(Header& header, const Location& where, Log& log) {
     const std::string& title = header.titles[column];
     if (title.empty()) continue;
     if (header.find(title) != column) throw InputError(where, fmt::format("the column '{}' is repeated", title));
-    if (column == header.size || column == header.time) continue;
+    if (column == header.size || column == header.time || title == "hosts") continue;
     if (const std::string key = key_of(title, keys, header.is_results); !key.empty())
       header.keys[column] = key;
     else if (!header.is_results || !is_result_field(title))
@@ -235,6 +236,8 @@ Row csv_row(const Record& record, const Header& header, bool decimal_commas, con
   size.key = header.titles[header.size];
   if (!size.text.empty() || !(header.is_results || same_name(cell_under("collective", record, header), "barrier")))
     row.size = parse_size(size);
+  if (const std::string hosts = cell_under("hosts", record, header); !hosts.empty())
+    row.hosts = expand_hostlist(Value::scalar(hosts, where));
   if (header.is_results) read_result(record, header, row);
   if (header.is_aiconfigurator) {
     row.facts["library"] = "nccl";

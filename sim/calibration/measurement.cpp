@@ -13,6 +13,7 @@
 #include "calibration/sources.hpp"
 #include "core/files.hpp"
 #include "libraries/library.hpp"
+#include "libraries/logs/suite.hpp"
 #include "platform/platform.hpp"
 #include "sweep/requests.hpp"
 #include "sweep/unmatched_names.hpp"
@@ -66,6 +67,8 @@ class MeasurementReader {
   void add(const LogSource& source) {
     const logs::Log log = logs::read_log(read_file(source.path, source.named_at), source.path);
     for (const std::string& warning : log.warnings) warn(source.path + ": " + warning);
+    if (std::ranges::count(log.warnings, logs::wrong_results) > 0) measurements_.wrong_results.insert(source.path);
+    std::ranges::copy(source.expected_hosts, std::back_inserter(measurements_.expected_hosts));
     for (const logs::Row& row : log.rows)
       if (const std::string reason = row.left_out.empty() ? add(row, source) : row.left_out; !reason.empty())
         ++measurements_.left_out[reason];
@@ -76,7 +79,6 @@ class MeasurementReader {
 
   Measurements finish() {
     unmatched_.throw_if_unmatched();
-    if (measurements_.rows.empty()) throw InputError("no row can be used: " + join(measurements_.all_warnings(), "; "));
     return std::move(measurements_);
   }
 
@@ -92,6 +94,7 @@ class MeasurementReader {
     if (!std::ranges::all_of(source.filters, [&](const Value& only) { return measurement.matches(only); }))
       return "not picked by 'only'";
     if (!unknown.empty()) return unknown;
+    if (point.job.ranks == 1) measurements_.single_rank.insert(source.path);
     if (point.job.ranks == 1) return "the run had a single rank, and so no communication";
     if (row.needs_one_pair && point.job.ranks > 2) return "several pairs ran at once, which is not modelled";
     if (row.size <= Bytes() && point.size.has_value() != point.count.has_value()) return "the size is 0";
@@ -106,12 +109,14 @@ class MeasurementReader {
     for (const std::string& gpu : row.gpus)
       if (!measurements_.names_platform && measurements_.suggested_platform.empty())
         measurements_.suggested_platform = platform_with_gpu(gpu);
-    warn_of_unused(row, source, point);
+    if (source.rules.empty()) warn_of_unused(row, source, point);
     adopt_reported_choice(row, measurement);
     if (row.is_simulated()) measurements_.simulated.insert(source.path);
     measurement.run = row.run;
     measurement.conditions = conditions_of(row);
-    measurements_.rows.push_back(std::move(measurement));
+    measurement.hosts = source.hosts.empty() ? row.hosts : source.hosts;
+    (source.rules.empty() ? measurements_.rows : measurements_.under_rules[source.rules])
+        .push_back(std::move(measurement));
     return "";
   }
 
@@ -235,6 +240,14 @@ std::vector<std::string> with_left_out(std::vector<std::string> warnings, const 
 }
 
 Measurements read_measurements(const std::vector<std::string>& arguments) {
+  Measurements measurements = read_measurements_or_none(arguments);
+  if (measurements.rows.empty() && !measurements.under_rules.empty())
+    throw InputError("every row ran under rules; add those of the same job without them");
+  if (measurements.rows.empty()) throw InputError("no row can be used: " + join(measurements.all_warnings(), "; "));
+  return measurements;
+}
+
+Measurements read_measurements_or_none(const std::vector<std::string>& arguments) {
   MeasurementReader reader;
   for (const LogSource& source : read_sources(arguments)) reader.add(source);
   return reader.finish();

@@ -19,6 +19,7 @@ struct Measurement {
   /// What the log says that the library went on to choose, if anything. `point` has only what was asked for.
   const Algorithm* selected = nullptr;
   Settings settings;
+  std::vector<std::string> hosts;  ///< in the order of their ranks; empty if they are not known
 
   /// The point, with those choices in place of the model's.
   Request as_run() const;
@@ -37,6 +38,11 @@ struct Measurements {
   std::string suggested_platform;       ///< a built-in one with the GPU that the logs name; empty if none is known
   bool names_platform = true;           ///< or else some points run on the default one
   std::set<std::string> simulated;      ///< the files that hold collsim's own results
+  /// The rows that ran under a rule file, by its path. They are not among `rows`, since the model knows no rules.
+  std::map<std::string, std::vector<Measurement>> under_rules;
+  std::set<std::string> single_rank;        ///< the files with a run on one rank
+  std::set<std::string> wrong_results;      ///< those in which the benchmark found any
+  std::vector<std::string> expected_hosts;  ///< as the manifests list them
 
   std::vector<std::string> all_warnings() const { return with_left_out(warnings, left_out); }
 };
@@ -44,5 +50,7 @@ struct Measurements {
 /// Reads the arguments of `compare` and `calibrate`: logs, manifests and KEY=VALUE. Throws InputError, also if no row
 /// is left.
 Measurements read_measurements(const std::vector<std::string>& arguments);
+/// The same, but it may give no row.
+Measurements read_measurements_or_none(const std::vector<std::string>& arguments);
 
 }  // namespace collsim

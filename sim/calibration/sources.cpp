@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "libraries/logs/suite.hpp"
+#include "platform/hostlist.hpp"
 #include "sweep/document.hpp"
 
 namespace collsim {
@@ -19,12 +21,17 @@ void take_keys(Value keys, Value LogSource::*layer, LogSource& source) {
       value->fail("'" + value->key + "' does not go with logs, whose rows say what ran; to pick rows, use 'only', " +
                   "as in only.size.from=16KiB");
   if (const Value* only = keys.find("only")) source.filters.push_back(*only);
-  for (const char* key : {"only", "logs", "file"}) keys.erase(key);
+  if (const Value* hosts = keys.find("hosts")) source.hosts = expand_hostlist(*hosts);
+  if (const Value* rules = keys.find("rules")) source.rules = path_named_by(*rules);
+  for (const char* key : {"only", "logs", "file", "hosts", "rules"}) keys.erase(key);
   (source.*layer).merge(keys);
 }
 
 void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
-  const Value written = read_yaml(path);
+  Value written = read_yaml(path);
+  std::vector<std::string> expected;
+  if (const Value* hosts = written.find("expected_hosts")) expected = expand_hostlist(*hosts);
+  written.erase("expected_hosts");
   const Value* logs = written.find("logs");
   if (!logs) throw InputError({path}, "a manifest needs 'logs', a list of files; a platform is given as platform=FILE");
   if (!logs->is_list() || logs->items.empty()) logs->fail_expecting("a list such as [a.log, {file: b.log, nodes: 2}]");
@@ -37,6 +44,7 @@ void read_manifest(const std::string& path, std::vector<LogSource>& sources) {
       LogSource& source = sources.emplace_back(common);
       source.path = path_named_by(name);
       source.named_at = name.where;
+      source.expected_hosts = std::exchange(expected, {});
       if (entry.is_map()) take_keys(in_long_form(entry), &LogSource::overrides, source);
     }
   }

@@ -11,6 +11,10 @@ struct LogSource {
   Value fallbacks = Value::map();  ///< scenario keys for what the log does not say
   Value overrides = Value::map();  ///< and those that beat it
   std::vector<Value> filters;      ///< each `only` that applies
+  std::vector<std::string> hosts;  ///< on which it ran, if the user says
+  std::vector<std::string>
+      expected_hosts;  ///< on which its manifest's job was to run; only a manifest's first log has them
+  std::string rules;   ///< the rule file that it ran under, if any
 };
 
 /// The logs among the arguments and in their manifests, in order. Throws InputError.

@@ -15,6 +15,7 @@ enum class Library : int { mpich, openmpi, nccl, nvshmem, intelmpi, cray_mpich }
 /// For a call that names neither a library nor one of a library's own algorithms.
 constexpr Library default_library = Library::mpich;
 
+class BenchmarkSetup;
 class CostModel;
 class Platform;
 class RuleFormat;
@@ -33,6 +34,13 @@ struct TuningHints {
   std::vector<std::string> caller_parameters;     ///< the calling program fixes them, so they are nothing to tune
   std::vector<std::string> automatic_parameters;  ///< unless they are given, the library sets them by the size
   int count_multiple = 1;                         ///< some of its algorithms take only such counts
+};
+
+/// A mistake in a library's settings that slows it, for `diagnose` to try.
+struct SoftwareFault {
+  std::string name;
+  std::string advice;                   ///< what to check
+  void (*apply)(SoftwareStack& stack);  ///< replaces a section, which other stacks share
 };
 
 /// All that the rest of collsim knows of a library. Each has a folder here that implements it.
@@ -78,6 +86,12 @@ class LibraryModule {
   virtual std::string known_bug(const Candidate& /*candidate*/) const { return ""; }
   /// Throws InputError if its release cannot be found or written for, or, as by default, if it takes no rules.
   virtual std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const;
+  /// If a protocol is why the first choice wins only the smaller sizes, a clause that says so.
+  virtual std::string why_it_gives_way(const Choice& /*below*/, const Choice& /*above*/) const { return ""; }
+
+  /// How `measure` runs it. Throws InputError, as by default, if it has no benchmark.
+  virtual std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& options) const;
+  virtual std::vector<SoftwareFault> usual_faults() const { return {}; }
 };
 
 std::span<const LibraryModule* const> modules();

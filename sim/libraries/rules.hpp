@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <map>
 
 #include "engine/options.hpp"
 #include "libraries/library.hpp"
@@ -70,6 +71,13 @@ struct RuleSet {
   std::vector<Candidate> asked;  ///< the candidates before the format had its say; none for measured ones
   /// Simulates the selector with these settings in place of its own.
   std::function<Seconds(const Settings& settings, Bytes size)> selector_time;
+  /// The least ratio of its times with those two settings at which a gain is sure.
+  std::function<double(const Settings& one, const Settings& other, Bytes size)> sure_ratio;
+  /// The next larger job with the same rules, if they also cover the jobs between the two.
+  std::optional<JobShape> next_job;
+
+  /// The most ranks that it covers.
+  int last_ranks() const { return next_job ? next_job->ranks - 1 : ranks; }
 
   /// Whether any rule departs from the library's own choice; with `algorithm`, whether one does so for that.
   bool overrides(const std::string& algorithm = "") const;
@@ -107,6 +115,8 @@ struct RuleText {
   std::string load_line;
   std::string rules;
   bool has_settings = false;  ///< beside its rules, so that it is worth loading even if none departs from the default
+  /// If the rules need a rebuilt program: what the load line gains without that, over all sizes.
+  std::map<JobShape, double> gains_of_load_line;
 };
 
 /// How one release of one library takes rules.

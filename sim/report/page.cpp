@@ -8,6 +8,7 @@
 #include "core/builtin.hpp"
 #include "report/cases.hpp"
 #include "report/comparison.hpp"
+#include "report/diagnosis.hpp"
 #include "report/explanation.hpp"
 #include "report/pictures.hpp"
 #include "report/player.hpp"
@@ -258,11 +259,27 @@ std::string comparison_report(const Json& comparison, const std::vector<std::str
   return page({{"notes", notes}, {"jobs", Json::array()}, {"tables", Json::array()}, {"comparison", data}});
 }
 
+std::string diagnosis_report(const Diagnosis& diagnosis) {
+  Json notes = Json::array();
+  for (const Json& warning : thinned(diagnosis.warnings, row_budget / 8, "warnings", notes)) notes.push_back(warning);
+  return page({{"notes", notes},
+               {"jobs", Json::array()},
+               {"tables", Json::array()},
+               {"diagnosis", diagnosis_page_data(diagnosis)}});
+}
+
 std::string tuning_report(const Json& tables) {
   Json jobs = Json::array();
   Json summaries = Json::array();
   for (Json table : tables) {
     table["swept"]["tuned for"] = table["library"];
+    // The curves of a table for many jobs are those of the first.
+    const Json across = table.value("across", Json::object());
+    for (const auto& item : across.items()) {
+      const bool is_count = item.key() == "nodes" || item.key() == "ranks";
+      (table.contains(item.key()) ? table : table["swept"])[item.key()] =
+          is_count ? json_in(item.value()[0].get<std::string>()) : item.value()[0];
+    }
     add_jobs(table, jobs);
     Json& ranges = summaries.emplace_back(tuning_place(table))["ranges"] = Json::array();
     for (const Json& range : table["ranges"]) ranges.emplace_back(range)["name"] = winner_in_table(range, table);

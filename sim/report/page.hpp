@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
+#include "diagnosis/diagnosis.hpp"
 #include "sweep/requests.hpp"
 #include "workloads/result.hpp"
 
@@ -15,5 +16,8 @@ std::string tuning_report(const Json& tables);
 
 /// The same about what compare() gives, with its warnings.
 std::string comparison_report(const Json& comparison, const std::vector<std::string>& remarks);
+
+/// The same about what diagnose() gives.
+std::string diagnosis_report(const Diagnosis& diagnosis);
 
 }  // namespace collsim

@@ -175,6 +175,15 @@ class Table {
       if (const std::optional<Seconds>& time = results_[row].time) times[jobs_[row]].push_back(*time);
     has_winners_ = std::ranges::any_of(times, [](const auto& entry) { return entry.second.size() > 1; });
 
+    if (has_winners_) {
+      Column relative{"vs best", std::vector<std::string>(results_.size()), true};
+      for (size_t row = 0; row < results_.size(); ++row)
+        if (const std::optional<Seconds>& time = results_[row].time;
+            time && std::ranges::min(times[jobs_[row]]) > Seconds())
+          relative.cells[row] = cell_of(*time / std::ranges::min(times[jobs_[row]])).text;
+      columns_.measures.insert(columns_.measures.begin() + 1, relative);
+    }
+
     std::vector<std::string> reasons;
     for (size_t row = 0; row < results_.size(); ++row) {
       const Result& result = results_[row];

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -11,19 +12,27 @@
 namespace collsim {
 namespace {
 
-Json range_json(const TunedRange& range) {
+constexpr const char* librarys_choice = "(the library's choice)";
+
+Json range_json(const TunedRange& range, bool is_across) {
   const std::optional<Gain>& gain = range.gain;
   const std::optional<SizeRange>& band = range.band;
-  return {{"from_bytes", range.from.value()},
-          {"to_bytes", range.to.value()},
-          {"algorithm", range.winner ? Json(range.algorithm) : Json()},
-          {"settings", to_json(range.settings)},
-          {"mean_gain", gain ? Json(gain->mean) : Json()},
-          {"max_gain", gain ? Json(gain->max) : Json()},
-          {"max_gain_size_bytes", gain ? Json(gain->max_size.value()) : Json()},
-          {"keeps_default", range.keeps_default},
-          {"confirmed", range.confirmed ? Json(*range.confirmed) : Json()},
-          {"band", band ? Json{{"from_bytes", band->from.value()}, {"to_bytes", band->to.value()}} : Json()}};
+  Json json{{"from_bytes", range.from.value()},
+            {"to_bytes", range.to.value()},
+            {"algorithm", range.winner ? Json(range.algorithm) : Json()},
+            {"settings", to_json(range.settings)},
+            {"mean_gain", gain ? Json(gain->mean) : Json()},
+            {"max_gain", gain ? Json(gain->max) : Json()},
+            {"max_gain_size_bytes", gain ? Json(gain->max_size.value()) : Json()},
+            {"keeps_default", range.keeps_default},
+            {"confirmed", range.confirmed ? Json(*range.confirmed) : Json()},
+            {"band", band ? Json{{"from_bytes", band->from.value()}, {"to_bytes", band->to.value()}} : Json()},
+            {"holds", range.holds ? Json(name_of(*range.holds)) : Json()},
+            {"reason", range.reason.empty() ? Json() : Json(range.reason)}};
+  if (is_across)
+    json.update({{"worst_loss", range.worst_loss ? Json(*range.worst_loss) : Json()},
+                 {"default_worst_loss", range.loss_by_default ? Json(*range.loss_by_default) : Json()}});
+  return json;
 }
 
 Json curve_json(const TimeCurve& curve, const TuningTable& table) {
@@ -60,7 +69,12 @@ Json table_json(const TuningTable& table) {
             {"swept", Json::object()},
             {"ranges", Json::array()}};
   for (const auto& [key, value] : table.swept) json["swept"][key] = value;
-  for (const TunedRange& range : table.ranges) json["ranges"].push_back(range_json(range));
+  for (const TunedRange& range : table.ranges)
+    json["ranges"].push_back(range_json(range, table.worst_loss.has_value()));
+  json["settled_by"] = table.settled_by;
+  if (table.worst_loss) json.update({{"across", table.across}, {"worst_loss", *table.worst_loss}});
+  for (const char* label : {"platform", "nodes", "ranks"})
+    if (table.across.contains(label)) json[label] = nullptr;
   if (table.is_measured) json["measured"] = true;
   for (const TimeCurve& curve : table.curves) json["curves"].push_back(curve_json(curve, table));
   json["default"] = curve_json(table.default_curve, table);
@@ -77,42 +91,81 @@ Json labels_of(const Json& table) {
   return labels;
 }
 
-std::string percent(const Json& share) {
-  return share.is_null() ? "" : fmt::format("{:.0f} %", std::round(100 * share.get<double>()) + 0.0);
-}
+std::string percent(const Json& share) { return share.is_null() ? "" : gain_text(share.get<double>()); }
 
 std::string heading_of(const Json& table) {
-  std::string text = fmt::format(
-      "{} {} {}, ranks {}, nodes {}", table["library"].get<std::string>(), table["collective"].get<std::string>(),
-      table.contains("measured") ? "as measured" : "on " + table["platform"].get<std::string>(), table["ranks"].dump(),
-      table["nodes"].dump());
-  for (const auto& item : table["swept"].items())
-    if (!table.contains(item.key())) text += fmt::format(", {} {}", item.key(), item.value().get<std::string>());
+  const Json across = table.value("across", Json::object());
+  const auto label = [&](const std::string& key, const Json& value) {
+    return across.contains(key) ? "[" + join(across[key].get<std::vector<std::string>>(), ", ") + "]"
+                                : readable("", value);
+  };
+  std::string text =
+      fmt::format("{} {} {}, ranks {}, nodes {}", readable("", table["library"]), readable("", table["collective"]),
+                  table.contains("measured") ? "as measured" : "on " + label("platform", table["platform"]),
+                  label("ranks", table["ranks"]), label("nodes", table["nodes"]));
+  for (const Json* labels : {&table["swept"], &across})
+    for (const auto& item : labels->items())
+      if (!table.contains(item.key())) text += fmt::format(", {} {}", item.key(), label(item.key(), item.value()));
   return wrapped(fmt::format("{}, up to {}", text, readable("bytes", table["ranges"].back()["to_bytes"])), 2);
 }
 
+// Ranges in a row that go to the library are one row, and a column without a value is left out.
 std::string ranges_text(const Json& table) {
-  std::vector<Column> columns{{"from", {}, true},
-                              {"band"},
-                              {"winner"},
-                              {"mean", {}, true, "gain over default"},
-                              {"max", {}, true, "gain over default"},
-                              {"at size", {}, true, "gain over default"},
-                              {"confirmed", {}, false, "on SimGrid"}};
+  std::vector<Column> columns{
+      {"from", {}, true},    {"band"},  {"winner"},    {"gain", {}, true},       {"at most", {}, true},
+      {"at size", {}, true}, {"holds"}, {"confirmed"}, {"worst loss", {}, true}, {"library's", {}, true}};
+  std::string notes;
   for (const Json& range : table["ranges"]) {
+    const std::string winner = winner_in_table(range, table);
+    const bool loses = winner == librarys_choice;
+    if (loses && !columns[2].cells.empty() && columns[2].cells.back() == winner) continue;
     const Json& band = range["band"];
-    const bool gains = !range["keeps_default"];
+    const std::string from = threshold_text(Bytes(range["from_bytes"].get<int64_t>()));
+    const bool gains = !range["holds"].is_null() && !loses;
+    const bool shows_gain = range["mean_gain"] > -0.005;
     add_row(columns,
-            {readable("bytes", range["from_bytes"]),
+            {from,
              band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
-             winner_in_table(range, table), percent(range["mean_gain"]), gains ? percent(range["max_gain"]) : "",
-             gains ? readable("bytes", range["max_gain_size_bytes"]) : "",
-             range["confirmed"].is_null() ? ""
-             : range["confirmed"]         ? "yes"
-                                          : "no"});
+             winner, shows_gain ? percent(range["mean_gain"]) : "", gains ? percent(range["max_gain"]) : "",
+             gains ? readable("bytes", range["max_gain_size_bytes"]) : "", gains ? readable("", range["holds"]) : "",
+             readable("", range["confirmed"]), percent(range.value("worst_loss", Json())),
+             percent(range.value("default_worst_loss", Json()))});
+    if (!range["reason"].is_null())
+      notes += wrapped(fmt::format("{} {}: {}.", from.starts_with('>') ? "Above" : "From",
+                                   from.substr(from.starts_with('>') ? 2 : 0), readable("", range["reason"])),
+                       2);
   }
-  if (table.contains("measured")) columns.pop_back();
-  return heading_of(table) + text_table(columns);
+  std::erase_if(columns,
+                [](const Column& column) { return std::ranges::count(column.cells, "") == std::ssize(column.cells); });
+  if (table_width(columns) > page_width)
+    std::erase_if(columns, [](const Column& column) { return column.title == "at size"; });
+  if (table.contains("worst_loss"))
+    notes += fmt::format("Its worst loss against each job's best algorithm is {}.\n", percent(table["worst_loss"]));
+  return heading_of(table) + text_table(columns) + notes;
+}
+
+std::string legend_of(const Json& tables, const Json& rows) {
+  const bool is_measured = tables[0].contains("measured");
+  const auto has = [&](const char* field) {
+    return std::ranges::any_of(rows, [&](const Json& range) { return !range.value(field, Json()).is_null(); });
+  };
+  std::string text;
+  if (has("mean_gain")) text += "A gain is over the library's own choice, as a mean over the range. ";
+  if (has("holds"))
+    text += fmt::format("It holds where it is larger than {}. ",
+                        is_measured ? "the spread of the repeats" : "the prediction's error");
+  if (has("band"))
+    text += is_measured ? "A band spans the measured sizes on either side of a threshold. "
+                        : "A band is where the threshold may lie if latency and bandwidth are off by the uncertainty. ";
+  if (has("confirmed")) text += "A threshold is confirmed if SimGrid agrees on both sides. ";
+  if (has("worst_loss"))
+    text += "A worst loss is the most by which the choice, or the library's, is slower than a job's best algorithm. ";
+  text = text.empty() ? "" : wrapped(text.substr(0, text.size() - 1), 0);
+  std::string commands;
+  for (const Json& table : tables)
+    for (const Json& command : table["settled_by"]) commands += "  " + readable("", command) + "\n";
+  return commands.empty() ? text
+                          : text + "\nTo settle the gains that do not hold, time them on the machine:\n" + commands;
 }
 
 std::string score_text(const Json& table) {
@@ -163,6 +216,10 @@ std::string curve_name(const Json& curve, const Json& table) {
 // A range has all the settings of its winner, and the winner's curve only those that were given.
 std::string winner_in_table(const Json& range, const Json& table) {
   if (range["algorithm"].is_null()) return "(none applies)";
+  // One table for many jobs is to replace the library's choice, and so names its winners even where they lose.
+  if (range["keeps_default"] && !table.contains("across") && !range["mean_gain"].is_null() &&
+      range["mean_gain"] <= -0.005)
+    return librarys_choice;
   const Json* closest = nullptr;
   for (const Json& curve : table["curves"]) {
     Json merged = range["settings"];
@@ -172,6 +229,13 @@ std::string winner_in_table(const Json& range, const Json& table) {
   }
   return curve_name(closest ? *closest : range, table);
 }
+
+std::string threshold_text(Bytes from) {
+  const bool follows_round_size = from > 8_B && from.value() % 2 == 1;
+  return follows_round_size ? "> " + to_string(from - 1_B) : to_string(from);
+}
+
+std::string gain_text(double gain) { return fmt::format("{:.0f} %", std::round(100 * gain) + 0.0); }
 
 std::string render_tuning(const std::vector<TuningTable>& tuned, Format format) {
   Json tables = to_json(tuned);
@@ -187,10 +251,7 @@ std::string render_tuning(const std::vector<TuningTable>& tuned, Format format) 
     for (const Json& range : table["ranges"]) rows.emplace_back(labels_of(table)).update(range);
   }
   if (format == Format::csv) return render(rows, format);
-  if (std::ranges::any_of(rows, [](const Json& range) { return range["keeps_default"] == true; }))
-    text += "Where no maximum is shown, the library's own choice is as good, and is kept.\n";
-  if (tables[0].contains("measured")) return text + "A band spans the measured sizes on either side of a threshold.\n";
-  return text + "A band is where the threshold may lie if latency and bandwidth are off by the uncertainty.\n";
+  return text + legend_of(tables, rows);
 }
 
 }  // namespace collsim

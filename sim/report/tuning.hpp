@@ -13,6 +13,11 @@ std::string curve_name(const Json& curve, const Json& table);
 /// The name of the curve that wins one of a table's ranges.
 std::string winner_in_table(const Json& range, const Json& table);
 
+/// The first size of a range, for people: "> 32 KiB" for the size after a round one.
+std::string threshold_text(Bytes from);
+/// In whole percent.
+std::string gain_text(double gain);
+
 /// As the text of a whole file. A table and CSV have a row for each range.
 std::string render_tuning(const std::vector<TuningTable>& tuned, Format format);
 

@@ -2,23 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "tuning/thresholds.hpp"
+#include "tuning/ranges.hpp"
 
 namespace collsim {
 namespace {
 
 // Healthy repeats differ by a few percent.
 constexpr double widest_spread = 1.5;
-
-bool is_librarys_choice(const Request& point) {
-  return point.named_algorithm()->select && std::ranges::all_of(point.settings, [&](const auto& entry) {
-           return is_caller_parameter(entry.first) ||
-                  entry.second == point.named_algorithm()->parameter(entry.first)->fallback;
-         });
-}
 
 // What the rows of one problem must share.
 Swept conditions_of(const Request& point) {
@@ -37,7 +31,7 @@ Swept conditions_of(const Request& point) {
 }
 
 // How far the repeats of one algorithm at one size lie apart.
-struct RepeatSpread {
+struct Disagreement {
   int repeated = 0;
   int noisy = 0;
   const Measurement* fastest = nullptr;  ///< of the repeats that differ most
@@ -59,19 +53,17 @@ struct RepeatSpread {
   }
 };
 
-MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, RepeatSpread& spread) {
+MeasuredCurve curve_through(const std::vector<const Measurement*>& rows, Disagreement& noise) {
   std::map<Bytes, std::vector<const Measurement*>> by_size;
-  for (const Measurement* row : rows) {
-    const Request& point = row->point;
-    by_size[point.size ? *point.size : point.call(point.job.ranks.value_or(1)).size()].push_back(row);
-  }
+  for (const Measurement* row : rows) by_size[size_of_call(*row)].push_back(row);
   MeasuredCurve curve;
   for (auto& [size, repeats] : by_size) {
     std::ranges::stable_sort(repeats, {}, &Measurement::time);
-    const size_t count = repeats.size();
-    spread.add(*repeats.front(), *repeats.back());
-    curve.emplace(size, *repeats[0]).first->second.time =
-        (repeats[(count - 1) / 2]->time + repeats[count / 2]->time) / 2;
+    noise.add(*repeats.front(), *repeats.back());
+    std::vector<Seconds> times(repeats.size());
+    std::ranges::transform(repeats, times.begin(), &Measurement::time);
+    MergedRepeats& merged = curve.emplace(size, MergedRepeats{*repeats[0], spread_of(times)}).first->second;
+    merged.time = merged.spread.median;
   }
   return curve;
 }
@@ -99,13 +91,13 @@ MeasuredProblem problem_of(const std::vector<const Measurement*>& rows) {
   }
   const Request& first = rows[0]->point;
   MeasuredProblem problem{{.selector = selector_for(first), .swept = conditions_of(first), .job = job_shape(first)}};
-  RepeatSpread spread;
-  problem.default_curve = curve_through(default_rows, spread);
+  Disagreement noise;
+  problem.default_curve = curve_through(default_rows, noise);
   for (const auto& [name, own] : by_candidate) {
     problem.candidates.push_back(own[0]->point);
-    problem.curves.push_back(curve_through(own, spread));
+    problem.curves.push_back(curve_through(own, noise));
   }
-  if (spread.noisy > 0) problem.warnings.push_back(spread.warning(problem));
+  if (noise.noisy > 0) problem.warnings.push_back(noise.warning(problem));
   return problem;
 }
 
@@ -119,36 +111,73 @@ void drop_common_labels(std::vector<MeasuredProblem>& all) {
 }
 
 // A straight line on logarithmic axes joins two measurements, and nothing is assumed beyond the ends.
-Seconds interpolated(const MeasuredCurve& curve, Bytes size) {
+Seconds interpolated(const MeasuredCurve& curve, Bytes size, Seconds RepeatSpread::*which = &RepeatSpread::median) {
   const auto above = curve.lower_bound(size);
-  if (above != curve.end() && above->first == size) return above->second.time;
+  if (above != curve.end() && above->first == size) return above->second.spread.*which;
   if (above == curve.end() || above == curve.begin()) return never;
   const auto below = std::prev(above);
   const auto log_ratio = [&](Bytes to) {
     return std::log(static_cast<double>(to.value()) / static_cast<double>(below->first.value()));
   };
-  return below->second.time *
-         std::pow(above->second.time / below->second.time, log_ratio(size) / log_ratio(above->first));
+  const Seconds start = below->second.spread.*which;
+  return start * std::pow(above->second.spread.*which / start, log_ratio(size) / log_ratio(above->first));
 }
 
 void copy_times(const MeasuredCurve& from, TimeCurve& to) {
   for (const auto& [size, row] : from) to.times[size] = row.time;
 }
 
-TunedRange measured_range(const MeasuredProblem& problem, const WinningInterval& interval, Bytes to,
-                          const std::vector<Bytes>& sizes, double tolerance) {
-  std::vector<TimePair> time_pairs;
-  const auto first = std::ranges::lower_bound(sizes, interval.first);
-  if (interval.winner) {
-    std::vector<Bytes> inside(first, std::ranges::upper_bound(sizes, interval.last));
-    if (inside.empty()) inside = {interval.first, interval.last};
-    for (const Bytes size : inside)
-      time_pairs.push_back(
-          {size, interpolated(problem.curves[*interval.winner], size), interpolated(problem.default_curve, size)});
+// Without rows of the library's own choice, that may be any of the other candidates.
+double least_measured_speedup(const MeasuredProblem& problem, size_t candidate, Bytes size) {
+  Seconds rival = interpolated(problem.default_curve, size, &RepeatSpread::low);
+  for (size_t other = 0; other < problem.curves.size() && problem.default_curve.empty(); ++other)
+    if (other != candidate) rival = std::min(rival, interpolated(problem.curves[other], size, &RepeatSpread::low));
+  if (rival == never) return problem.default_curve.empty() ? 1 : 0;
+  return rival / interpolated(problem.curves[candidate], size, &RepeatSpread::high);
+}
+
+JobTimes measured_times(const MeasuredProblem& problem, const std::vector<size_t>& shared) {
+  std::set<Bytes> sizes;
+  for (const MeasuredCurve& curve : problem.curves)
+    for (const auto& [size, row] : curve) sizes.insert(size);
+  const MeasuredCurve& defaults = problem.default_curve;
+  for (const auto& [size, row] : defaults) sizes.insert(size);
+  // Beyond the sizes at which the library's own choice was measured, nothing is known to beat it.
+  SizeRange overridable{Bytes(), problem.largest_rule.value_or(*sizes.rbegin())};
+  if (!defaults.empty()) overridable = {defaults.begin()->first, std::min(overridable.to, defaults.rbegin()->first)};
+  return {{problem.curves.size(), 1_B,
+           [&](size_t candidate, Bytes size) { return interpolated(problem.curves[candidate], size); }},
+          [&](Bytes size) { return interpolated(defaults, size); },
+          [&](size_t candidate, Bytes size) { return least_measured_speedup(problem, candidate, size); },
+          [sizes](Bytes first, Bytes last) {
+            std::vector<Bytes> inside(sizes.lower_bound(first), sizes.upper_bound(last));
+            return inside.empty() ? std::vector{first, last} : inside;
+          },
+          overridable,
+          shared};
+}
+
+// `sizes` are those at which a candidate was measured.
+TuningTable measured_table(const MeasuredProblem& problem, const std::vector<RangeFigures>& ranges,
+                           const std::vector<Bytes>& sizes) {
+  TuningTable table = problem.empty_table();
+  table.is_measured = true;
+  if (!problem.selector.written.find("platform")) table.platform.reset();
+  for (const RangeFigures& figures : ranges) {
+    TunedRange range = problem.with_winner(figures);
+    const Bytes start = figures.crossing ? figures.crossing->to : figures.from;
+    if (const auto first = std::ranges::lower_bound(sizes, start);
+        !table.ranges.empty() && first != sizes.begin() && first != sizes.end()) {
+      range.band = {std::min(range.from, *(first - 1)), std::max(range.from, *first)};
+      const TunedRange& below = table.ranges.back();
+      range.reason = module_of(table.library)
+                         .why_it_gives_way({below.algorithm, below.settings}, {range.algorithm, range.settings});
+    }
+    table.ranges.push_back(std::move(range));
   }
-  RangeFigures range = figures_of(interval, {interval.first, to}, time_pairs, tolerance);
-  if (first != sizes.begin()) range.band = {*(first - 1), *first};
-  return problem.with_winner(range);
+  for (size_t i = 0; i < problem.curves.size(); ++i) copy_times(problem.curves[i], table.curves[i]);
+  copy_times(problem.default_curve, table.default_curve);
+  return table;
 }
 
 }  // namespace
@@ -180,34 +209,26 @@ std::vector<MeasuredProblem> measured_problems(const std::vector<Measurement>& r
   return all;
 }
 
-TuningTable tune_measured(const MeasuredProblem& problem, double tolerance) {
-  std::set<Bytes> distinct;
-  for (const MeasuredCurve& curve : problem.curves)
-    for (const auto& [size, row] : curve) distinct.insert(size);
-  const std::vector<Bytes> sizes(distinct.begin(), distinct.end());
-  const Curves curves{problem.curves.size(), 1_B,
-                      [&](size_t candidate, Bytes size) { return interpolated(problem.curves[candidate], size); }};
-  std::vector<WinningInterval> intervals = find_intervals(curves, sizes, tolerance);
-  if (problem.largest_rule) {
-    // Beyond the sizes at which the library's own choice was measured, nothing is known to beat it.
-    const auto default_time = [&](Bytes size) {
-      const Seconds time = interpolated(problem.default_curve, size);
-      return size > *problem.largest_rule || (time == never && !problem.default_curve.empty()) ? unbeatable : time;
-    };
-    for (const auto& [size, row] : problem.default_curve) distinct.insert(size);
-    intervals = split_by_default(intervals, curves, default_time, {distinct.begin(), distinct.end()}, tolerance);
+std::vector<TuningTable> tune_measured(const std::vector<MeasuredProblem>& problems,
+                                       const std::vector<ProblemGroup>& groups, const TuneOptions& options) {
+  std::vector<TuningTable> tables(problems.size());
+  for (const ProblemGroup& group : groups) {
+    std::set<Bytes> distinct;
+    std::vector<JobTimes> jobs;
+    for (size_t i = 0; i < group.members.size(); ++i) {
+      const MeasuredProblem& problem = problems[group.members[i]];
+      jobs.push_back(measured_times(problem, group.shared[i]));
+      for (const MeasuredCurve& curve : problem.curves)
+        for (const auto& [size, row] : curve) distinct.insert(size);
+    }
+    const std::vector<Bytes> sizes(distinct.begin(), distinct.end());
+    const CommonTimes times(std::move(jobs));
+    const std::vector<std::vector<RangeFigures>> ranges = ranges_from(
+        find_intervals(times.costs(), sizes, options.tolerance), times, {sizes.front(), sizes.back()}, options);
+    for (size_t i = 0; i < ranges.size(); ++i)
+      tables[group.members[i]] = measured_table(problems[group.members[i]], ranges[i], sizes);
   }
-
-  TuningTable table = problem.empty_table();
-  table.is_measured = true;
-  if (!problem.selector.written.find("platform")) table.platform.reset();
-  for (size_t i = 0; i < intervals.size(); ++i) {
-    const Bytes to = i + 1 < intervals.size() ? intervals[i + 1].first - 1_B : sizes.back();
-    table.ranges.push_back(measured_range(problem, intervals[i], to, sizes, tolerance));
-  }
-  for (size_t i = 0; i < problem.curves.size(); ++i) copy_times(problem.curves[i], table.curves[i]);
-  copy_times(problem.default_curve, table.default_curve);
-  return table;
+  return tables;
 }
 
 }  // namespace collsim

@@ -1,12 +1,19 @@
 #pragma once
 
 #include "calibration/measurement.hpp"
-#include "tuning/problem.hpp"
+#include "tuning/across.hpp"
+#include "tuning/repeats.hpp"
+#include "tuning/tune.hpp"
 
 namespace collsim {
 
-/// One algorithm's rows by the size of the call. Repeats of a size are merged into their median.
-using MeasuredCurve = std::map<Bytes, Measurement>;
+/// The repeats of one algorithm at one size, as one row with their median time.
+struct MergedRepeats : Measurement {
+  RepeatSpread spread;
+};
+
+/// One algorithm's rows by the size of the call.
+using MeasuredCurve = std::map<Bytes, MergedRepeats>;
 
 /// The rows of one collective on one job.
 struct MeasuredProblem : TuningProblem {
@@ -19,7 +26,8 @@ struct MeasuredProblem : TuningProblem {
 std::vector<MeasuredProblem> measured_problems(const std::vector<Measurement>& rows,
                                                std::map<std::string, int>& left_out, const RuleFormat* format);
 
-/// A table from the measurements alone.
-TuningTable tune_measured(const MeasuredProblem& problem, double tolerance);
+/// A table for each problem, from the measurements alone.
+std::vector<TuningTable> tune_measured(const std::vector<MeasuredProblem>& problems,
+                                       const std::vector<ProblemGroup>& groups, const TuneOptions& options);
 
 }  // namespace collsim

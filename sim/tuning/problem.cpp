@@ -14,35 +14,6 @@
 namespace collsim {
 namespace {
 
-// Every case must agree, since the candidates are read with the size taken out.
-std::pair<Bytes, Bytes> size_range(const std::vector<SweepCase>& cases) {
-  const Value* size = cases[0].keys.find("size");
-  for (const SweepCase& sweep_case : cases) {
-    if (const Value* count = sweep_case.keys.find("count"))
-      count->fail("tuning needs a range of 'size', not a 'count'");
-    if (const Value* counts = sweep_case.keys.find("counts"))
-      counts->fail("tuning varies the size, which 'counts' would fix; give a 'skew' instead");
-    if (const Value* own = sweep_case.keys.find("size"); (own ? to_string(*own) : "") != (size ? to_string(*size) : ""))
-      sweep_case.keys.fail("all cases must be tuned over one range of 'size'");
-  }
-  if (!size) return {8_B, 1_GiB};
-  std::vector<Bytes> ends;
-  if (size->is_list()) ends = as::list_of(as::size()).parse(*size);
-  if (size->is_map()) {
-    std::optional<Bytes> from;
-    std::optional<Bytes> to;
-    Keys keys;
-    keys.add("from", from, as::size(), "The smallest size");
-    keys.add("to", to, as::size(), "The largest size");
-    for (const char* unused : {"factor", "step"})
-      keys.add(unused, std::ignore, as::unread(), "Tuning has its own grid");
-    keys.read(*size);
-    if (from && to && *from <= *to) ends = {*from, *to};
-  }
-  if (ends.empty()) size->fail_expecting("a range to tune over, such as {from: 8B, to: 1GiB}");
-  return {std::ranges::min(ends), std::ranges::max(ends)};
-}
-
 // Each case gets its own defaults, since one may name a schedule and the next an algorithm.
 void add_defaults(Value& keys, Bytes size, const RuleFormat* format) {
   const auto set = [&](const char* key, const std::string& text) { keys.set(key, Value::scalar(text, keys.where)); };
@@ -57,20 +28,6 @@ void add_defaults(Value& keys, Bytes size, const RuleFormat* format) {
   const std::string swept_key = "algorithm." + sweep.substr(0, sweep.find('='));
   if (!sweep.empty() && !keys.find("schedule") && !keys.find(swept_key) && keys.find("algorithm.name")->is_scalar())
     keys.set(swept_key, parse_assignment(sweep));
-}
-
-// With each combination of the trial values of the parameters that the scenario leaves open.
-std::vector<Request> variants_of(const Request& point, JobShape job, bool tries_all) {
-  std::vector<Request> variants{point};
-  if (!point.named_algorithm() || point.named_algorithm()->select) return variants;
-  for (const Parameter& parameter : point.named_algorithm()->parameters) {
-    if (point.settings.contains(parameter.name)) continue;
-    const std::vector<Setting> values = owner_of(point).trial_values(candidate_of(point, job), parameter, tries_all);
-    if (values.empty()) continue;
-    for (const Request& plain : std::exchange(variants, {}))
-      for (const Setting& value : values) variants.emplace_back(plain).settings[parameter.name] = value;
-  }
-  return variants;
 }
 
 void add_candidates(TuningProblem& problem, const Request& point) {
@@ -138,6 +95,7 @@ void amend_candidates(TuningProblem& problem, const RuleFormat& format) {
   const Amendment amendment = format.amend(candidate_of(problem.selector, problem.job),
                                            candidates_of(problem.asked, problem.job), problem.tries_all);
   for (const auto& [name, value] : amendment.selector_settings) problem.selector.settings[name] = value;
+  problem.has_fixed_roles = amendment.replaces;
   if (amendment.replaces) problem.candidates.clear();
   for (const Choice& choice : amendment.added) {
     Request& point = problem.candidates.emplace_back(problem.selector);
@@ -234,6 +192,65 @@ bool is_caller_parameter(const std::string& parameter) {
     for (const std::string& name : library->tuning_hints().caller_parameters)
       if (same_name(parameter, name)) return true;
   return false;
+}
+
+Settings tuned_settings(const Request& point) {
+  Settings settings = point.settings;
+  std::erase_if(settings, [](const auto& setting) { return is_caller_parameter(setting.first); });
+  return settings;
+}
+
+std::string algorithm_as_yaml(const std::string& name, const Settings& settings) {
+  std::string parameters;
+  for (const auto& [parameter, value] : settings) parameters += ", " + parameter + ": " + to_string(value);
+  return parameters.empty() ? name : "{name: " + name + parameters + "}";
+}
+
+Bytes grain_of(const Request& point, int ranks) {
+  return point.element() * blocks_in_size(*point.collective, ranks) *
+         module_of(point.effective_library()).tuning_hints().count_multiple;
+}
+
+std::vector<Request> variants_of(const Request& point, JobShape job, bool tries_all) {
+  std::vector<Request> variants{point};
+  if (!point.named_algorithm() || point.named_algorithm()->select) return variants;
+  for (const Parameter& parameter : point.named_algorithm()->parameters) {
+    if (point.settings.contains(parameter.name)) continue;
+    const std::vector<Setting> values = owner_of(point).trial_values(candidate_of(point, job), parameter, tries_all);
+    if (values.empty()) continue;
+    for (const Request& plain : std::exchange(variants, {}))
+      for (const Setting& value : values) variants.emplace_back(plain).settings[parameter.name] = value;
+  }
+  return variants;
+}
+
+// Every case must agree, since the candidates are read with the size taken out.
+std::pair<Bytes, Bytes> size_range(const std::vector<SweepCase>& cases) {
+  const Value* size = cases[0].keys.find("size");
+  for (const SweepCase& sweep_case : cases) {
+    if (const Value* count = sweep_case.keys.find("count"))
+      count->fail("tuning needs a range of 'size', not a 'count'");
+    if (const Value* counts = sweep_case.keys.find("counts"))
+      counts->fail("tuning varies the size, which 'counts' would fix; give a 'skew' instead");
+    if (const Value* own = sweep_case.keys.find("size"); (own ? to_string(*own) : "") != (size ? to_string(*size) : ""))
+      sweep_case.keys.fail("all cases must be tuned over one range of 'size'");
+  }
+  if (!size) return {8_B, 1_GiB};
+  std::vector<Bytes> ends;
+  if (size->is_list()) ends = as::list_of(as::size()).parse(*size);
+  if (size->is_map()) {
+    std::optional<Bytes> from;
+    std::optional<Bytes> to;
+    Keys keys;
+    keys.add("from", from, as::size(), "The smallest size");
+    keys.add("to", to, as::size(), "The largest size");
+    for (const char* unused : {"factor", "step"})
+      keys.add(unused, std::ignore, as::unread(), "Tuning has its own grid");
+    keys.read(*size);
+    if (from && to && *from <= *to) ends = {*from, *to};
+  }
+  if (ends.empty()) size->fail_expecting("a range to tune over, such as {from: 8B, to: 1GiB}");
+  return {std::ranges::min(ends), std::ranges::max(ends)};
 }
 
 Request selector_for(Request point) {

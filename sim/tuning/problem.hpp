@@ -22,6 +22,7 @@ struct TuningProblem {
   std::optional<Bytes> largest_rule;
   std::vector<Request> asked;  ///< the candidates before a rule format changed them
   std::vector<std::string> warnings;
+  bool has_fixed_roles = false;  ///< the format chose the candidates, and each stands for its like on other jobs
 
   /// With its labels and its curves' names, but no ranges or times.
   TuningTable empty_table() const;
@@ -38,6 +39,21 @@ const LibraryModule& owner_of(const Request& point);
 
 /// Whether that parameter of an algorithm is fixed by the caller, and so is nothing to tune.
 bool is_caller_parameter(const std::string& parameter);
+
+/// The point's settings, without those.
+Settings tuned_settings(const Request& point);
+
+/// As a scenario's `algorithm`.
+std::string algorithm_as_yaml(const std::string& name, const Settings& settings);
+
+/// The sizes of the point's calls are the multiples of this.
+Bytes grain_of(const Request& point, int ranks);
+
+/// The point with each combination of the trial values of the parameters that it leaves open.
+std::vector<Request> variants_of(const Request& point, JobShape job, bool tries_all);
+
+/// The least and the most `size` of a scenario, on which its cases must agree. Throws InputError.
+std::pair<Bytes, Bytes> size_range(const std::vector<SweepCase>& cases);
 
 /// The same call, left to the library.
 Request selector_for(Request point);

@@ -1,10 +1,15 @@
 #include "tuning/simulated.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numeric>
 #include <set>
 
+#include "run/uncertainty.hpp"
 #include "sweep/workers.hpp"
+#include "tuning/ranges.hpp"
+#include "tuning/reasons.hpp"
 #include "tuning/time_cache.hpp"
 
 namespace collsim {
@@ -14,16 +19,15 @@ namespace {
 constexpr double engine_noise = 0.035;
 
 // Every candidate takes the multiples of this.
-Bytes grain_of(const TuningProblem& problem) {
-  int multiple = 1;
+Bytes common_grain(const TuningProblem& problem) {
+  int64_t multiple = 1;
   for (const Request& candidate : problem.candidates)
-    multiple = std::lcm(multiple, module_of(candidate.effective_library()).tuning_hints().count_multiple);
-  const Call call = problem.selector.call(problem.job.ranks);
-  return call.element * blocks_in_size(call.collective, call.ranks) * multiple;
+    multiple = std::lcm(multiple, grain_of(candidate, problem.job.ranks).value());
+  return Bytes(multiple);
 }
 
 std::vector<Bytes> curve_sizes(const TuningProblem& problem) {
-  return size_grid(grain_of(problem), problem.smallest, problem.largest);
+  return size_grid(common_grain(problem), problem.smallest, problem.largest);
 }
 
 std::vector<Request> with_selector(const TuningProblem& problem) {
@@ -32,9 +36,35 @@ std::vector<Request> with_selector(const TuningProblem& problem) {
   return points;
 }
 
-class ThresholdSearch {
+// Both ends of a worker's pipe are this program, so plain memory can cross it as it is.
+template <class T>
+void pack(const T& item, std::string& bytes) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  bytes.append(reinterpret_cast<const char*>(&item), sizeof(T));
+}
+
+void pack_text(const std::string& text, std::string& bytes) {
+  pack(text.size(), bytes);
+  bytes += text;
+}
+
+template <class T>
+T unpack_next(std::string_view& bytes) {
+  T item{};
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&item), sizeof(T)));
+  return item;
+}
+
+std::string unpack_text(std::string_view& bytes) {
+  const auto length = unpack_next<size_t>(bytes);
+  std::string text(bytes.substr(0, length));
+  bytes.remove_prefix(length);
+  return text;
+}
+
+class SimulatedJob {
  public:
-  ThresholdSearch(const TuningProblem& problem, const TuneOptions& options)
+  SimulatedJob(const TuningProblem& problem, const TuneOptions& options)
       : problem_(problem),
         options_(options),
         times_(with_selector(problem)),
@@ -42,38 +72,47 @@ class ThresholdSearch {
         shorter_delays_(problem.candidates, std::pow(1 - options.uncertainty, 2)),
         longer_delays_(problem.candidates, std::pow(1 + options.uncertainty, 2)) {}
 
-  std::vector<RangeFigures> ranges() {
-    const Curves curves = curves_of(times_);
-    std::vector<WinningInterval> intervals =
-        find_intervals(curves, problem_.smallest, problem_.largest, options_.tolerance);
-    const auto default_time = [this](Bytes size) {
-      return size > problem_.largest_rule ? unbeatable : times_.time(selector_, size);
-    };
-    if (problem_.largest_rule)
-      intervals = split_by_default(intervals, curves, default_time, grid(problem_.smallest, problem_.largest),
-                                   options_.tolerance);
-    std::vector<RangeFigures> all;
-    for (size_t i = 0; i < intervals.size(); ++i) {
-      const SizeRange sizes{i == 0 ? problem_.smallest : intervals[i].first,
-                            i + 1 == intervals.size() ? problem_.largest : intervals[i + 1].first - 1_B};
-      all.push_back(figures_of(intervals[i], sizes, time_pairs_in(intervals[i]), options_.tolerance));
-      if (i > 0 && intervals[i - 1].winner && intervals[i].winner && intervals[i - 1].winner != intervals[i].winner)
-        add_threshold(all.back(), intervals[i - 1], intervals[i]);
-    }
-    return all;
+  JobTimes times(const std::vector<size_t>& shared) {
+    return {curves_of(times_),
+            [this](Bytes size) { return times_.time(selector_, whole(size)); },
+            [this](size_t candidate, Bytes size) { return least_speedup(candidate, whole(size)); },
+            [this](Bytes first, Bytes last) { return grid(first, last); },
+            {Bytes(), problem_.largest_rule.value_or(Bytes(std::numeric_limits<int64_t>::max()))},
+            shared};
   }
 
-  // Each candidate's and then the selector's, at each of curve_sizes().
-  std::vector<Seconds> curve_times() {
-    std::vector<Seconds> all;
+  // Its curves, the ranges with their reasons, and the winners' warnings.
+  void pack_table(std::vector<RangeFigures> ranges, std::string& bytes) {
     for (size_t point = 0; point <= selector_; ++point)
-      for (const Bytes size : curve_sizes(problem_)) all.push_back(times_.time(point, size));
-    return all;
+      for (const Bytes size : curve_sizes(problem_)) pack(times_.time(point, size), bytes);
+    pack(ranges.size(), bytes);
+    for (size_t i = 0; i < ranges.size(); ++i) {
+      const std::string reason = i > 0 && options_.across.empty() ? examine_threshold(ranges[i - 1], ranges[i]) : "";
+      pack(ranges[i], bytes);
+      pack_text(reason, bytes);
+    }
+    const std::vector<std::string> warnings = warnings_of(ranges);
+    pack(warnings.size(), bytes);
+    for (const std::string& warning : warnings) pack_text(warning, bytes);
   }
 
  private:
+  // Another job of its table may have a finer grain.
+  Bytes whole(Bytes size) const { return grain_ * std::max<int64_t>(1, size / grain_); }
+
   Curves curves_of(TimeCache& times) const {
-    return {selector_, grain_, [&times](size_t candidate, Bytes size) { return times.time(candidate, size); }};
+    return {selector_, grain_,
+            [this, &times](size_t candidate, Bytes size) { return times.time(candidate, whole(size)); }};
+  }
+
+  std::optional<double> least_speedup(size_t candidate, Bytes size) {
+    const Result* own = times_.result(candidate, size);
+    const Result* by_default = times_.result(selector_, size);
+    if (!own || !by_default) return own ? 1 : 0;
+    const double speedup = by_default->time == own->time ? 1 : *by_default->time / times_.time(candidate, size);
+    const double needed = least_sure_ratio(*problem_.selector.platform, *own, *by_default);
+    if (needed > 1 && own->selected == by_default->selected && std::abs(speedup - 1) < 1e-9) return std::nullopt;
+    return speedup / needed;
   }
 
   // The sizes at which a winner meets the library's own choice. That changes at or just after a power of two, or
@@ -83,33 +122,33 @@ class ThresholdSearch {
     for (const Bytes size : size_grid(grain_, first, last)) {
       sizes.insert(size);
       for (const Bytes near : {size - grain_, size + grain_, grain_ * (size * 3 / 2 / grain_)})
-        if (problem_.largest_rule && near > first && near < last) sizes.insert(near);
+        if ((problem_.largest_rule || !options_.across.empty()) && near > std::max(first, Bytes()) && near < last)
+          sizes.insert(near);
     }
     return {sizes.begin(), sizes.end()};
   }
 
-  std::vector<TimePair> time_pairs_in(const WinningInterval& interval) {
-    std::vector<TimePair> time_pairs;
-    if (interval.winner)
-      for (const Bytes size : grid(interval.first, interval.last))
-        time_pairs.push_back({size, times_.time(*interval.winner, size), times_.time(selector_, size)});
-    return time_pairs;
-  }
-
-  void add_threshold(RangeFigures& range, const WinningInterval& below, const WinningInterval& above) {
-    std::vector<Bytes> moved{above.first};
+  // Gives `above` its band and its confirmation, and returns why it starts where it does.
+  std::string examine_threshold(const RangeFigures& below, RangeFigures& above) {
+    if (!below.winner || !above.winner) return "";
+    if (below.winner == above.winner)
+      return above.crossing ? reason_for_threshold(times_, *below.winner, selector_, *above.crossing) : "";
+    const Bytes near = above.crossing ? above.crossing->to : whole(above.from);
+    std::vector<Bytes> moved{above.from};
     for (TimeCache* times : {&shorter_delays_, &longer_delays_})
-      moved.push_back(
-          crossover_near(curves_of(*times), *below.winner, *above.winner, above.first, below.first, above.last));
-    range.band = {std::ranges::min(moved), std::ranges::max(moved)};
+      moved.push_back(crossover_near(curves_of(*times), *below.winner, *above.winner, near,
+                                     std::min(near, whole(below.from)), std::max(near, whole(above.to))));
+    above.band = {std::ranges::min(moved), std::ranges::max(moved)};
 
     // At the threshold itself the two are equal, so each side is tried a quarter away from it.
-    const Bytes lower = std::max(below.first, grain_ * (below.last * 4 / 5 / grain_));
-    const Bytes upper = std::min(above.last, grain_ * (above.first * 5 / 4 / grain_));
-    const std::optional<bool> holds_below = holds_on_simgrid(*below.winner, *above.winner, lower);
+    const std::optional<bool> holds_below =
+        holds_on_simgrid(*below.winner, *above.winner, whole(std::max(below.from, above.from * 4 / 5)));
     const std::optional<bool> holds_above =
-        holds_below ? holds_on_simgrid(*above.winner, *below.winner, upper) : std::nullopt;
-    if (holds_above) range.confirmed = *holds_below && *holds_above;
+        holds_below ? holds_on_simgrid(*above.winner, *below.winner,
+                                       std::max(near, whole(std::min(above.to, above.from * 5 / 4))))
+                    : std::nullopt;
+    if (holds_above) above.confirmed = *holds_below && *holds_above;
+    return above.crossing ? reason_for_threshold(times_, *below.winner, *above.winner, *above.crossing) : "";
   }
 
   std::optional<bool> holds_on_simgrid(size_t winner, size_t loser, Bytes size) const {
@@ -119,36 +158,42 @@ class ThresholdSearch {
     return *won <= *lost * (1 + std::max(engine_noise, options_.tolerance));
   }
 
+  // At both ends of each range, unless the library's own choice beats its winner.
+  std::vector<std::string> warnings_of(const std::vector<RangeFigures>& ranges) {
+    std::vector<std::string> warnings;
+    for (const RangeFigures& range : ranges)
+      for (const Bytes end : {range.from + grain_ - 1_B, range.to})
+        if (const Result* result = range.winner && !range.loses() ? times_.result(*range.winner, whole(end)) : nullptr)
+          warnings.insert(warnings.end(), result->warnings.begin(), result->warnings.end());
+    return warnings;
+  }
+
   const TuningProblem& problem_;
   const TuneOptions& options_;
   const size_t selector_ = problem_.candidates.size();  ///< its place in `times_`
-  const Bytes grain_ = grain_of(problem_);
+  const Bytes grain_ = common_grain(problem_);
   TimeCache times_;
   TimeCache shorter_delays_;
   TimeCache longer_delays_;
 };
 
-// Both ends of a worker's pipe are this program, so plain memory can cross it as it is.
-template <class T>
-std::string packed(const std::vector<T>& items) {
-  static_assert(std::is_trivially_copyable_v<T>);
-  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+std::string search_packed(const std::vector<TuningProblem>& problems, const ProblemGroup& group,
+                          const TuneOptions& options) {
+  std::deque<SimulatedJob> jobs;
+  std::vector<JobTimes> own;
+  for (size_t i = 0; i < group.members.size(); ++i)
+    own.push_back(jobs.emplace_back(problems[group.members[i]], options).times(group.shared[i]));
+  const CommonTimes times(std::move(own));
+  const TuningProblem& first = problems[group.members[0]];
+  const std::vector<std::vector<RangeFigures>> ranges =
+      ranges_from(find_intervals(times.costs(), first.smallest, first.largest, options.tolerance), times,
+                  {first.smallest, first.largest}, options);
+  std::string bytes;
+  for (size_t i = 0; i < jobs.size(); ++i) jobs[i].pack_table(ranges[i], bytes);
+  return bytes;
 }
 
-template <class T>
-T unpack_next(std::string_view& bytes) {
-  T item;
-  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&item), sizeof(T)));
-  return item;
-}
-
-std::string search_packed(const TuningProblem& problem, const TuneOptions& options) {
-  ThresholdSearch search(problem, options);
-  const std::string ranges = packed(search.ranges());
-  return packed(search.curve_times()) + ranges;
-}
-
-TuningTable unpack_table(const TuningProblem& problem, std::string_view bytes) {
+TuningTable unpack_table(const TuningProblem& problem, std::string_view& bytes, std::vector<std::string>& warnings) {
   TuningTable table = problem.empty_table();
   const auto fill = [&, sizes = curve_sizes(problem)](TimeCurve& curve) {
     for (const Bytes size : sizes)
@@ -156,20 +201,26 @@ TuningTable unpack_table(const TuningProblem& problem, std::string_view bytes) {
   };
   std::ranges::for_each(table.curves, fill);
   fill(table.default_curve);
-  while (!bytes.empty()) table.ranges.push_back(problem.with_winner(unpack_next<RangeFigures>(bytes)));
+  table.ranges.resize(unpack_next<size_t>(bytes));
+  for (TunedRange& range : table.ranges) {
+    range = problem.with_winner(unpack_next<RangeFigures>(bytes));
+    range.reason = unpack_text(bytes);
+  }
+  warnings.resize(unpack_next<size_t>(bytes));
+  for (std::string& warning : warnings) warning = unpack_text(bytes);
   return table;
 }
 
-// The search is unchecked, so each winner is proved where its range starts. That also gives all its settings.
+// The search is unchecked, so each winner is proved where it was first found to win. That also gives all its settings.
 void prove_winners(const std::vector<TuningProblem>& problems, std::vector<TuningTable>& tables, int jobs) {
   std::vector<Request> winners;
   std::vector<TunedRange*> ranges;
   for (size_t i = 0; i < problems.size(); ++i)
     for (TunedRange& range : tables[i].ranges) {
       if (!range.winner) continue;
-      const bool is_first = &range == tables[i].ranges.data();
+      const Bytes grain = common_grain(problems[i]);
       winners.emplace_back(problems[i].candidates[*range.winner]).size =
-          is_first ? curve_sizes(problems[i])[0] : range.from;
+          grain * std::max<int64_t>(1, range.first_found / grain);
       ranges.push_back(&range);
     }
   const std::vector<Result> proofs = simulate_all(winners, {.replay = false}, {.jobs = jobs});
@@ -187,19 +238,26 @@ void prove_winners(const std::vector<TuningProblem>& problems, std::vector<Tunin
 
 }  // namespace
 
-std::vector<TuningTable> tune_simulated(const std::vector<TuningProblem>& problems, const TuneOptions& options) {
-  std::vector<TuningTable> tables(problems.size());
-  Tasks tasks{std::vector<size_t>(problems.size())};
+Tuning tune_simulated(const std::vector<TuningProblem>& problems, const std::vector<ProblemGroup>& groups,
+                      const TuneOptions& options) {
+  Tuning tuning{std::vector<TuningTable>(problems.size())};
+  std::vector<std::vector<std::string>> warnings(problems.size());
+  Tasks tasks{std::vector<size_t>(groups.size())};
   std::iota(tasks.numbers.rbegin(), tasks.numbers.rend(), 0);  // the largest jobs usually stand last
-  tasks.work = [&](size_t i) { return search_packed(problems[i], options); };
-  tasks.finished = [&](size_t i, const std::string& bytes) { tables[i] = unpack_table(problems[i], bytes); };
-  tasks.failed = [](size_t /*problem*/, const std::string& /*cause*/) { throw; };
-  if (problems.size() > 1 && options.jobs > 1)
+  tasks.work = [&](size_t i) { return search_packed(problems, groups[i], options); };
+  tasks.finished = [&](size_t i, std::string_view bytes) {
+    for (const size_t member : groups[i].members)
+      tuning.tables[member] = unpack_table(problems[member], bytes, warnings[member]);
+  };
+  tasks.failed = [](size_t /*group*/, const std::string& /*cause*/) { throw; };
+  if (groups.size() > 1 && options.jobs > 1)
     run_in_workers(tasks, options.jobs);
   else
-    for (size_t i = 0; i < problems.size(); ++i) tasks.finished(i, tasks.work(i));
-  prove_winners(problems, tables, options.jobs);
-  return tables;
+    for (size_t i = 0; i < groups.size(); ++i) tasks.finished(i, tasks.work(i));
+  prove_winners(problems, tuning.tables, options.jobs);
+  for (const std::vector<std::string>& own : warnings)
+    tuning.warnings.insert(tuning.warnings.end(), own.begin(), own.end());
+  return tuning;
 }
 
 }  // namespace collsim

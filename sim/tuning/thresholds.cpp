@@ -195,12 +195,12 @@ std::vector<WinningInterval> find_intervals(const Curves& curves, const std::vec
   return finder.intervals();
 }
 
-std::vector<WinningInterval> split_by_default(const std::vector<WinningInterval>& intervals, const Curves& curves,
-                                              const std::function<Seconds(Bytes)>& default_time,
-                                              const std::vector<Bytes>& sizes, double tolerance) {
+std::vector<WinningInterval> cut_out(const std::vector<WinningInterval>& intervals, WinnerUse use,
+                                     const Speedup& speedup, Bytes grain, const std::vector<Bytes>& sizes,
+                                     double tolerance) {
   std::vector<WinningInterval> parts;
   for (const WinningInterval& interval : intervals) {
-    if (!interval.winner) {
+    if (!interval.winner || interval.use != WinnerUse::rule) {
       parts.push_back(interval);
       continue;
     }
@@ -208,11 +208,12 @@ std::vector<WinningInterval> split_by_default(const std::vector<WinningInterval>
     std::ranges::copy_if(sizes, std::back_inserter(inside),
                          [&](Bytes size) { return interval.first < size && size < interval.last; });
     if (interval.last > interval.first) inside.push_back(interval.last);
-    const Curves pair{2, curves.grain, [&](size_t which, Bytes size) {
-                        return which == 0 ? curves.time(*interval.winner, size) : default_time(size);
+    const Curves pair{2, grain, [&](size_t which, Bytes size) {
+                        constexpr double least = std::numeric_limits<double>::min();
+                        return Seconds(which == 0 ? 1 : std::max(least, speedup(*interval.winner, size)));
                       }};
     for (const WinningInterval& part : find_intervals(pair, inside, tolerance))
-      parts.push_back({part.first, part.last, interval.winner, part.winner != 0});
+      parts.push_back({part.first, part.last, interval.winner, part.winner == 0 ? WinnerUse::rule : use});
   }
   return parts;
 }
@@ -228,26 +229,6 @@ Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes nea
     if (has_crossed(to) != downward) return bisect(curves, below, above, std::min(from, to), std::max(from, to)).second;
     from = to;
   }
-}
-
-RangeFigures figures_of(const WinningInterval& interval, SizeRange sizes, const std::vector<TimePair>& time_pairs,
-                        double tolerance) {
-  Gain gain{.max = -never.value()};
-  double log_sum = 0;
-  int count = 0;
-  for (const auto& [size, winner, by_default] : time_pairs) {
-    if (winner == never || by_default == never || winner == Seconds() || by_default == Seconds()) continue;
-    log_sum += std::log(by_default / winner);
-    ++count;
-    if (by_default / winner - 1 > gain.max) gain = {.max = by_default / winner - 1, .max_size = size};
-  }
-  RangeFigures range{sizes, interval.winner};
-  range.keeps_default = !interval.winner || interval.default_is_faster;
-  if (count == 0) return range;
-  gain.mean = std::expm1(log_sum / count);
-  range.gain = gain;
-  range.keeps_default |= gain.max < tolerance || gain.mean < 0;
-  return range;
 }
 
 }  // namespace collsim

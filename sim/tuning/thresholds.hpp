@@ -12,9 +12,6 @@ namespace collsim {
 /// The time of a candidate that does not apply at a size.
 constexpr Seconds never{std::numeric_limits<double>::infinity()};
 
-/// A time that no candidate beats.
-constexpr Seconds unbeatable{std::numeric_limits<double>::min()};
-
 /// Curves of time against size, which may have steps and may cross more than once.
 struct Curves {
   size_t count = 0;
@@ -22,12 +19,16 @@ struct Curves {
   std::function<Seconds(size_t candidate, Bytes size)> time;  ///< asked again for the same size, so it should remember
 };
 
+/// What a rule file does with a winner: it names it, or leaves the choice to the library because the gain is not sure,
+/// or because there is none.
+enum class WinnerUse { rule, unsure, by_default };
+
 /// The sizes from `first` to `last`, and who wins them.
 struct WinningInterval {
   Bytes first;
   Bytes last;
   std::optional<size_t> winner;  ///< none where no candidate applies
-  bool default_is_faster = false;
+  WinnerUse use = WinnerUse::rule;
 };
 
 /// Ascending, with each crossover found to half a percent. An interval is merged into its neighbours if their winners
@@ -36,24 +37,16 @@ std::vector<WinningInterval> find_intervals(const Curves& curves, Bytes smallest
 /// The same for curves that are known only at these ascending sizes: only a winner at one of them gets an interval.
 std::vector<WinningInterval> find_intervals(const Curves& curves, const std::vector<Bytes>& sizes, double tolerance);
 
-/// Cuts out of each interval the parts in which the default is faster than its winner, judging by these ascending
-/// sizes.
-std::vector<WinningInterval> split_by_default(const std::vector<WinningInterval>& intervals, const Curves& curves,
-                                              const std::function<Seconds(Bytes)>& default_time,
-                                              const std::vector<Bytes>& sizes, double tolerance);
+/// The default's time over a candidate's.
+using Speedup = std::function<double(size_t candidate, Bytes size)>;
+
+/// Cuts out of each rule's interval the parts in which its winner's speed-up is below 1, judging by these ascending
+/// sizes, and gives them that `use`.
+std::vector<WinningInterval> cut_out(const std::vector<WinningInterval>& intervals, WinnerUse use,
+                                     const Speedup& speedup, Bytes grain, const std::vector<Bytes>& sizes,
+                                     double tolerance);
 
 /// The first size at which `above` is faster than `below`, sought outward from `near`; or the end of the range.
 Bytes crossover_near(const Curves& curves, size_t below, size_t above, Bytes near, Bytes smallest, Bytes largest);
-
-/// The winner's time and the default's, at one size.
-struct TimePair {
-  Bytes size;
-  Seconds winner;
-  Seconds by_default;
-};
-
-/// The interval as a range of a table: its gain over those sizes, and whether that is worth a rule.
-RangeFigures figures_of(const WinningInterval& interval, SizeRange sizes, const std::vector<TimePair>& time_pairs,
-                        double tolerance);
 
 }  // namespace collsim

@@ -38,12 +38,17 @@ Seconds TimeCache::time(size_t point, Bytes size) {
   if (result.status == Status::skipped) return never;
   const Seconds below = *result.require_done().time;
   const Schedule& schedule = result.run->work->schedule;
+  (results_[entry->first] = result).run.reset();
   const Bytes rest = size - schedule.call.size();
   if (points_[point].takes_algorithm() || rest == Bytes()) return entry->second = below;
   // A file runs only at some sizes, and must not win by moving less data than the other candidates.
   const Bytes step = size_step(schedule);
   const double share = static_cast<double>(rest.value()) / static_cast<double>(step.value());
   return entry->second = below + (time(point, size - rest + step) - below) * share;
+}
+
+const Result* TimeCache::result(size_t point, Bytes size) {
+  return time(point, size) == never ? nullptr : &results_.at({point, size});
 }
 
 std::optional<Seconds> TimeCache::time_on_simgrid(size_t point, Bytes size) const {

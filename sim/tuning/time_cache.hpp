@@ -20,7 +20,11 @@ class TimeCache {
   /// `never` where the point does not apply.
   Seconds time(size_t point, Bytes size);
 
-  /// The same on SimGrid; nothing if SimGrid would be slow.
+  /// The run behind that time, without its figures; null where the point does not apply.
+  const Result* result(size_t point, Bytes size);
+  const Request& point(size_t place) const { return points_[place]; }
+
+  /// The time on SimGrid; nothing if SimGrid would be slow.
   std::optional<Seconds> time_on_simgrid(size_t point, Bytes size) const;
 
  private:
@@ -28,6 +32,7 @@ class TimeCache {
 
   std::vector<Request> points_;
   std::map<std::pair<size_t, Bytes>, Seconds> times_;
+  std::map<std::pair<size_t, Bytes>, Result> results_;
 };
 
 }  // namespace collsim

@@ -19,6 +19,9 @@ struct TuneOptions {
   std::function<void(const std::vector<std::string>& warnings)> on_start;
   /// As in SweepOptions, while the choices among measured algorithms are simulated.
   std::function<void(size_t done, size_t total)> progress;
+
+  bool bold = false;                ///< writes rules also for gains that are within the uncertainty
+  std::vector<std::string> across;  ///< swept keys, all of whose values get one table
 };
 
 /// A file for a library, and what its user must be told.

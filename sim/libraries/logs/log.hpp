@@ -24,14 +24,15 @@ struct Row {
   std::string ambiguity;  ///< why the collective is not among the facts
   std::string left_out;   ///< why the row cannot be simulated, if so
 
-  std::set<std::string> ignored;  ///< settings that may have changed the time, and that no key can express
-  std::set<std::string> gpus;     ///< as the log names them
-  std::string operation;          ///< of a reduction, unless it is the sum
-  std::string selected;           ///< the algorithm that the library reported having run, if it did
-  Facts settings;                 ///< and the parameters that it reported
-  int run = 0;                    ///< the same for the rows of one table, and different within a log
-  int active_ranks = 0;           ///< if only so many of the job's first ranks took part
-  bool is_cyclic = false;         ///< consecutive ranks were on different nodes
+  std::set<std::string> ignored;   ///< settings that may have changed the time, and that no key can express
+  std::set<std::string> gpus;      ///< as the log names them
+  std::vector<std::string> hosts;  ///< in the order of their ranks, if the log lists them all
+  std::string operation;           ///< of a reduction, unless it is the sum
+  std::string selected;            ///< the algorithm that the library reported having run, if it did
+  Facts settings;                  ///< and the parameters that it reported
+  int run = 0;                     ///< the same for the rows of one table, and different within a log
+  int active_ranks = 0;            ///< if only so many of the job's first ranks took part
+  bool is_cyclic = false;          ///< consecutive ranks were on different nodes
 
   bool is_simulated() const { return !selected.empty(); }
   /// Written by the user, and not by a benchmark.

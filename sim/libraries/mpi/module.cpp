@@ -1,5 +1,6 @@
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
+#include "libraries/mpi/benchmark.hpp"
 #include "libraries/mpi/costs.hpp"
 #include "libraries/mpi/logs/settings.hpp"
 #include "libraries/mpi/rules.hpp"
@@ -35,6 +36,9 @@ class MpichModule : public MpiModule {
     return {};
   }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override { return mpich_format(options); }
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& options) const override {
+    return mpich_benchmark(options);
+  }
 };
 
 class OpenMpiModule : public MpiModule {
@@ -44,6 +48,9 @@ class OpenMpiModule : public MpiModule {
   std::shared_ptr<Software> new_software() const override { return nullptr; }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override {
     return openmpi_format(options);
+  }
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& /*options*/) const override {
+    return openmpi_benchmark();
   }
 };
 
@@ -58,6 +65,9 @@ class VendorMpichModule : public MpiModule {
   std::vector<Setting> trial_values(const Candidate& candidate, const Parameter& parameter,
                                     bool tries_all) const override {
     return mpich_module().trial_values(candidate, parameter, tries_all);
+  }
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& /*options*/) const override {
+    return vendor_mpi_benchmark();
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "libraries/mpi/names.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace collsim::mpi {
 
@@ -123,6 +124,18 @@ std::optional<size_t> place_in_rules(const NameTable& table, Collective collecti
   for (size_t place = 0; place < aliases.size(); ++place)
     if (algorithm == aliases[place].ours && aliases[place].is_for(Use::rules)) return place;
   return std::nullopt;
+}
+
+// 4.1 knows the pipeline's name, but crashes in it.
+Release first_mpich_with(Collective collective, const std::string& algorithm) {
+  if (algorithm == "pipeline") return {4, 2};
+  return collective == Collective::allreduce && algorithm == "ring" ? Release{4, 1} : Release{4, 0};
+}
+
+bool mpich_has_on(int ranks, Collective collective, const std::string& algorithm) {
+  const bool doubles =
+      algorithm == "scatter-doubling" || (collective == Collective::allgather && algorithm == "recursive-doubling");
+  return !doubles || std::has_single_bit(static_cast<unsigned>(ranks));
 }
 
 }  // namespace collsim::mpi

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "libraries/release.hpp"
 #include "schedule/collective.hpp"
 
 // What the MPI libraries call their algorithms, for reading their variables in logs and for writing their rules.
@@ -36,5 +37,9 @@ const NameTable& openmpi_names();
 
 /// The algorithm's place among its collective's, if a rule can name it.
 std::optional<size_t> place_in_rules(const NameTable& table, Collective collective, const std::string& algorithm);
+
+/// For an algorithm that MPICH's rules can name: the first release that runs it, and whether it does on so many ranks.
+Release first_mpich_with(Collective collective, const std::string& algorithm);
+bool mpich_has_on(int ranks, Collective collective, const std::string& algorithm);
 
 }  // namespace collsim::mpi

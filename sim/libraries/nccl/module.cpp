@@ -1,5 +1,6 @@
 #include "libraries/library.hpp"
 #include "libraries/nccl/algorithms.hpp"
+#include "libraries/nccl/benchmark.hpp"
 #include "libraries/nccl/caveat.hpp"
 #include "libraries/nccl/costs.hpp"
 #include "libraries/nccl/implementation.hpp"
@@ -9,6 +10,15 @@
 
 namespace collsim {
 namespace {
+
+void turn_nvls_off(SoftwareStack& stack) {
+  for (std::shared_ptr<Software>& section : stack.sections)
+    if (const auto* shared = dynamic_cast<const NcclSoftware*>(section.get())) {
+      const auto own = std::make_shared<NcclSoftware>(*shared);
+      own->setup.nvls = false;
+      section = own;
+    }
+}
 
 class NcclModule : public LibraryModule {
  public:
@@ -38,6 +48,23 @@ class NcclModule : public LibraryModule {
                                         : LibraryModule::trial_values(candidate, parameter, tries_all);
   }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override { return nccl_format(options); }
+  std::string why_it_gives_way(const Choice& below, const Choice& above) const override {
+    const auto runs = [](const Choice& choice, const char* protocol) {
+      return choice.settings.contains("protocol") && choice.settings.word("protocol") == protocol;
+    };
+    if (runs(below, "ll") && (runs(above, "ll128") || runs(above, "simple")))
+      return "the protocol LL has the least latency, but half of its bytes are flags";
+    if (runs(below, "ll128") && runs(above, "simple"))
+      return "the protocol LL128 has less latency than Simple, but less bandwidth, since it sends flags with the data";
+    return "";
+  }
+
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& options) const override {
+    return nccl_benchmark(options);
+  }
+  std::vector<SoftwareFault> usual_faults() const override {
+    return {{"NVLS off", "check NCCL_NVLS_ENABLE, and that the fabric manager runs", turn_nvls_off}};
+  }
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "algorithms/plan.hpp"
@@ -117,15 +118,31 @@ bool is_offered(const Candidate& candidate, const std::string& protocol) {
   return nccl_offers(largest_problem(candidate), candidate.algorithm, protocol);
 }
 
+// A row matches one shape, so a range of jobs takes rows for each: every count of equally filled nodes, or of ranks on
+// the same nodes.
+std::vector<JobSize> jobs_covered(const RuleSet& set) {
+  std::vector<JobSize> jobs{set.selector.job};
+  if (!set.next_job) return jobs;
+  const auto [nodes, ranks] = *set.next_job;
+  if (nodes == set.nodes)
+    for (int more = set.ranks + nodes; more < ranks; more += nodes) jobs.push_back({nodes, more});
+  else if (const int each = ranks / nodes; each * set.nodes == set.ranks)
+    for (int more = set.nodes + 1; more < nodes; ++more) jobs.push_back({more, more * each, each});
+  return jobs;
+}
+
 std::string tuned_rows(const std::vector<RuleSet>& sets) {
   std::string text;
-  for (const RuleSet& set : sets) {
-    const Platform platform = set.selector.grow_platform();
-    for (const Rule& rule : set.rules)
-      if (!rule.keeps_default)
-        for (const Rule& part : with_protocols(rule, set.collective, platform))
-          text += row(set.collective, part, shape_of(platform));
-  }
+  std::set<std::pair<Collective, JobShape>> written;
+  for (const RuleSet& set : sets)
+    for (const JobSize& job : set.overrides() ? jobs_covered(set) : std::vector<JobSize>()) {
+      const Platform platform(*set.selector.platform, job, set.selector.seed);
+      if (!written.emplace(set.collective, shape_of(platform)).second) continue;
+      for (const Rule& rule : set.rules)
+        if (!rule.keeps_default)
+          for (const Rule& part : with_protocols(rule, set.collective, platform))
+            text += row(set.collective, part, shape_of(platform));
+    }
   return text;
 }
 

@@ -1,5 +1,6 @@
 #include "libraries/library.hpp"
 #include "libraries/nvshmem/algorithms.hpp"
+#include "libraries/nvshmem/benchmark.hpp"
 #include "libraries/nvshmem/costs.hpp"
 #include "libraries/nvshmem/perftest.hpp"
 #include "libraries/nvshmem/rules.hpp"
@@ -28,6 +29,18 @@ class NvshmemModule : public LibraryModule {
   std::string known_bug(const Candidate& candidate) const override { return nvshmem_barrier_bug(candidate); }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override {
     return nvshmem_format(options);
+  }
+  std::string why_it_gives_way(const Choice& below, const Choice& above) const override {
+    const auto uses_ll = [](const std::string& name) {
+      return name == "nvshmem-tree" || name == "nvshmem-hierarchical" || name.ends_with("-ll");
+    };
+    return uses_ll(below.algorithm) && !uses_ll(above.algorithm)
+               ? "the protocol LL needs no fence, but half of its bytes are flags"
+               : "";
+  }
+
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& /*options*/) const override {
+    return nvshmem_benchmark();
   }
 };
 

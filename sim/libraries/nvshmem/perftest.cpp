@@ -20,7 +20,7 @@ struct PerftestTable {
   bool may_multicast = false;
 };
 
-const PerftestTable* perftest_table(std::string_view name) {
+const std::map<std::string_view, PerftestTable>& perftest_tables() {
   static const std::map<std::string_view, PerftestTable> tables{
       {"bcast_device", {"broadcast", {{"BCAST_ALGO", "force"}, {"BCAST_TREE_KVAL", "radix"}}}},
       {"fcollect_device",
@@ -39,8 +39,12 @@ const PerftestTable* perftest_table(std::string_view name) {
       {"barrier_device", {"barrier"}},
       {"sync_device", {"barrier", {}, "nvshmem-sync"}},
       {"shmem_put_latency", {"sendrecv", {}, "nvshmem-put"}}};
-  const auto found = tables.find(name);
-  return found == tables.end() ? nullptr : &found->second;
+  return tables;
+}
+
+const PerftestTable* perftest_table(std::string_view name) {
+  const auto found = perftest_tables().find(name);
+  return found == perftest_tables().end() ? nullptr : &found->second;
 }
 
 bool is_barrier_row(const Row& row) {
@@ -48,9 +52,7 @@ bool is_barrier_row(const Row& row) {
 }
 
 void take_parameters(Facts& variables, const PerftestTable& table, bool is_put, Row& row) {
-  Facts parameters = table.parameters;
-  if (!is_put) parameters["BARRIER_TG_DISSEM_KVAL"] = "barrier_radix";
-  for (const auto& [name, parameter] : parameters)
+  for (const auto& [name, parameter] : is_put ? Facts() : nvshmem_parameters(table.collective))
     if (const std::string value = take(variables, "NVSHMEM_" + name); integer_in(value))
       row.facts["algorithm." + parameter] = value;
     else if (!value.empty())
@@ -202,6 +204,13 @@ void read_nvshmem_perftest(const std::vector<Line>& lines, Log& log) {
 }
 
 }  // namespace
+
+Facts nvshmem_parameters(const std::string& collective) {
+  Facts parameters{{"BARRIER_TG_DISSEM_KVAL", "barrier_radix"}};
+  for (const auto& [name, table] : perftest_tables())
+    if (table.collective == collective) parameters.insert(table.parameters.begin(), table.parameters.end());
+  return parameters;
+}
 
 const Suite perftest_suite{"NVSHMEM perftest", is_perftest_program, read_nvshmem_perftest};
 

@@ -63,6 +63,7 @@ Bytes threshold_of(const RuleSet& set) {
 // Times with some settings over those without, at each size tried.
 struct Slowdowns {
   std::vector<double> ratios;
+  double sure_gain = 0;  ///< the sum of the logarithms of the least speed-ups, over the sizes that change
 
   double worst() const { return ratios.empty() ? 1 : std::ranges::max(ratios); }
   double mean() const {
@@ -87,7 +88,8 @@ Slowdowns slowdowns_by(const Settings& change, const RuleSet& set, Bytes thresho
   Slowdowns slowdowns;
   for (const Bytes size : sizes)
     if (const Seconds time = set.selector_time(before, size); time > Seconds())
-      slowdowns.ratios.push_back(set.selector_time(after, size) / time);
+      if (const double ratio = slowdowns.ratios.emplace_back(set.selector_time(after, size) / time); ratio != 1)
+        slowdowns.sure_gain -= std::log(ratio * set.sure_ratio(before, after, size));
   return slowdowns;
 }
 
@@ -107,8 +109,8 @@ struct Environment {
   double gain = 0;
 };
 
-// The best that slows no scope at any size, with the library's constant or with ours. Logs cannot tell, so from them
-// it is the default.
+// The best whose gain is sure and that slows no scope at any size, with the library's constant or with ours. Logs
+// cannot tell, so from them it is the default.
 Environment environment_for(const std::vector<RuleSet>& scopes, double tolerance) {
   const std::vector<Candidate>& asked = scopes[0].asked;
   const Settings& fixed = scopes[0].selector.settings;
@@ -125,12 +127,15 @@ Environment environment_for(const std::vector<RuleSet>& scopes, double tolerance
       trial["radix"] = radix;
       double worst = 1;
       double gain = 1;
+      double sure_gain = 0;
       for (const RuleSet& set : scopes) {
         const Slowdowns alone = slowdowns_by(trial, set, built_in_threshold);
         worst = std::max({worst, alone.worst(), slowdowns_by(trial, set, threshold_of(set)).worst()});
+        sure_gain += alone.sure_gain;
         gain /= std::pow(alone.mean(), 1.0 / static_cast<double>(scopes.size()));
       }
-      if (worst <= 1 + tolerance && gain - 1 > std::max(tolerance, best.gain)) best = {trial, gain - 1};
+      if (worst <= 1 + tolerance && sure_gain > 0 && gain - 1 > std::max(tolerance, best.gain))
+        best = {trial, gain - 1};
     }
   return best;
 }
@@ -216,10 +221,10 @@ class NvshmemFormat : public RuleFormat {
     for (const auto& [job, scopes] : jobs) {
       const Environment environment = environment_for(scopes, options_.tolerance);
       const std::string line = line_for(environment.settings);
-      text.rules +=
-          fmt::format("\n# {} PEs on {} node{}\n{}# Expected gain from the environment: {:.0f} % on average\n{}{}\n",
-                      job.ranks, job.nodes, job.nodes == 1 ? "" : "s", constants_for(scopes), 100 * environment.gain,
-                      jobs.size() > 1 ? "#   " : "", line);
+      text.rules += fmt::format("\n{}\n{}# Expected gain from the environment: {:.0f} % on average\n{}{}\n",
+                                nvshmem_job_heading(job), constants_for(scopes), 100 * environment.gain,
+                                jobs.size() > 1 ? "#   " : "", line);
+      text.gains_of_load_line[job] = environment.gain;
       text.load_line =
           jobs.size() > 1 ? "paste the environment line of your job's size from " + options_.path_for_shell() : line;
       if (environment.settings.number("force") > 0)
@@ -252,6 +257,10 @@ std::string nvshmem_barrier_bug(const Candidate& candidate) {
       "with radix {}, NVSHMEM lets a PE leave the barrier early in a team of {} PEs, and in many larger ones; use 2, "
       "or a radix that is no power of two",
       team->first, team->second);
+}
+
+std::string nvshmem_job_heading(JobShape job) {
+  return fmt::format("# {} PEs on {} node{}", job.ranks, job.nodes, job.nodes == 1 ? "" : "s");
 }
 
 std::unique_ptr<RuleFormat> nvshmem_format(const ExportOptions& options) {

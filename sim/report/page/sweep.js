@@ -135,5 +135,5 @@ function drawWinners(tables, names) {
 function listRanges(ranges) {
   tabulate('ranges', ['From', 'To', 'Algorithm', 'Gain over the default'], ranges.map(range => [
     sizeText(range.from_bytes), sizeText(range.to_bytes), range.name,
-    range.mean_gain === null ? '' : `${(range.mean_gain * 100).toFixed(1)} %`]));
+    range.mean_gain === null || range.mean_gain < 0 ? '' : `${(range.mean_gain * 100).toFixed(1)} %`]));
 }

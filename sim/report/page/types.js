@@ -7,6 +7,14 @@
  * @property {Job[]} jobs
  * @property {Table[]} tables  Those of a tuning.
  * @property {Comparison} [comparison]
+ * @property {Diagnosis} [diagnosis]
+ *
+ * @typedef {Object} Diagnosis  As in docs/diagnose.md.
+ * @property {boolean} healthy
+ * @property {string} verdict
+ * @property {string[]} findings
+ * @property {{title: string, columns: string[], rows: string[][]}[]} tables
+ * @property {{name: string, points: {size: number, bus_bytes: number, measured: number, expected: ?number}[]}[]} runs
  *
  * @typedef {Object} Comparison  As in docs/measurements.md.
  * @property {string} platform

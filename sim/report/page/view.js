@@ -58,6 +58,14 @@ function showComparison(comparison) {
   listErrors(comparison);
 }
 
+/** @type {(diagnosis: Diagnosis) => void} */
+function showDiagnosis(diagnosis) {
+  byId('diagnosis').hidden = false;
+  list('health-findings', diagnosis.findings);
+  offer('choose-run', diagnosis.runs.map(run => run.name), view.series, series => change({series}));
+  drawDiagnosis(diagnosis, view.series);
+}
+
 function showSweep() {
   byId('sweep').hidden = charts.length === 0;
   if (charts.length === 0) return;
@@ -141,6 +149,7 @@ function change(changes) {
   play(false);
   showSweep();
   if (report.comparison) showComparison(report.comparison);
+  if (report.diagnosis) showDiagnosis(report.diagnosis);
   for (const id of ['why', 'point', 'steps']) byId(id).hidden = detailed.length === 0;
   if (detailed.length === 0) return;
   showPoint();
@@ -171,6 +180,7 @@ function start() {
   const titles = report.jobs.map(job =>
     report.jobs.length === 1 && job.question || `${job.chart}, ${scaleOf(job)}`);
   if (report.comparison) titles.push(`Measurements against ${report.comparison.platform}`);
+  if (report.diagnosis) titles.push(report.diagnosis.healthy ? 'Healthy' : 'Not healthy');
   document.title = byId('title').textContent = (titles.length > 0 && commonParts(titles).join(', ')) || 'Results';
   list('notes', report.notes);
   const problems = distinct(report.jobs.flatMap(job => job.rows.filter(row => row.problem))

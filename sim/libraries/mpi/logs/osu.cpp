@@ -52,6 +52,8 @@ Row osu_test_of(const Line& title, const Invocation& invocation) {
 
 void read_osu_remark(const Line& line, Row& test) {
   name_mpi_type(test, line.after("Datatype:"));
+  if (const std::string host(line.after("# Host: ")); !host.empty() && std::ranges::count(test.hosts, host) == 0)
+    test.hosts.push_back(host);
   if (line.has("Send Buffer on ")) {
     const std::string_view from = line.after("Send Buffer on "), to = line.after("Receive Buffer on ");
     if (from == "HOST" && to == "HOST")

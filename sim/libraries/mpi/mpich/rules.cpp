@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "libraries/mpi/mpich/default_tree.hpp"
@@ -15,12 +14,6 @@ using mpi::mpich_names;
 
 // The conditions hold 32-bit numbers.
 constexpr Bytes largest_bound = 2_GiB - 1_B;
-
-// 4.1 knows the pipeline's name, but crashes in it.
-Release first_release_with(Collective collective, const std::string& algorithm) {
-  if (algorithm == "pipeline") return {4, 2};
-  return collective == allreduce && algorithm == "ring" ? mpich_4_1 : Release{4, 0};
-}
 
 std::string who_may_load(Release release, const std::vector<RuleSet>& sets) {
   if (release >= Release{5, 1}) return "That is newer than 5.0, the last release tested; load it with no other.";
@@ -104,11 +97,10 @@ class MpichFormat : public RuleFormat {
     if (!mpi::place_in_rules(mpich_names(), collective, algorithm)) return Rejection();
     for (const auto& [name, value] : candidate.settings)
       if (algorithm != "pipeline" || Bytes(std::get<int64_t>(value)) > largest_bound) return Rejection();
-    if (const Release first = first_release_with(collective, algorithm); defaults_.release < first)
+    if (const Release first = mpi::first_mpich_with(collective, algorithm); defaults_.release < first)
       return Rejection{.reason = fmt::format("MPICH has it from {} on, and these rules are for {}; see --release",
                                              to_string(first), to_string(defaults_.release))};
-    if ((algorithm == "scatter-doubling" || (collective == allgather && algorithm == "recursive-doubling")) &&
-        !std::has_single_bit(static_cast<unsigned>(candidate.shape.ranks)))
+    if (!mpi::mpich_has_on(candidate.shape.ranks, collective, algorithm))
       return Rejection{Rejection::Kind::unavailable, "MPICH has it only for a power of two of ranks"};
     return std::nullopt;
   }
@@ -167,7 +159,7 @@ class MpichFormat : public RuleFormat {
       for (const RuleSet& set : sets) {
         if (set.collective != collective || !set.overrides()) continue;
         by_ranks.emplace(fmt::format("comm_size<={}", set.ranks - 1), Json(own));
-        by_ranks[fmt::format("comm_size<={}", set.ranks)] = by_size(set, own);
+        by_ranks[fmt::format("comm_size<={}", set.last_ranks())] = by_size(set, own);
       }
       if (by_ranks.empty()) continue;
       by_ranks["comm_size=any"] = own;

@@ -172,7 +172,8 @@ class OpenMpiFormat : public RuleFormat {
     for (const RuleSet& set : sets) {
       if (!openmpi_names().contains(set.collective)) continue;
       auto& by_ranks = entries[set.collective];
-      for (const int untuned : {1, set.ranks + 1}) by_ranks.try_emplace(untuned, std::vector{own_choice(Bytes())});
+      for (const int untuned : {1, set.last_ranks() + 1})
+        by_ranks.try_emplace(untuned, std::vector{own_choice(Bytes())});
       if (set.overrides()) by_ranks[set.ranks] = lines_of(set);
     }
     std::string text =

@@ -101,6 +101,9 @@ void count_nodes(const NcclRun& run, int64_t ranks, Row& common, Log& log) {
   if (std::ssize(run.hosts) == ranks && !loads.contains("")) {
     if (run.hosts_are_alike) return;
     common.facts["nodes"] = std::to_string(loads.size());
+    std::set<std::string> listed;
+    for (const auto& [rank, host] : run.hosts)
+      if (listed.insert(host).second) common.hosts.push_back(host);
     const auto changes = std::ranges::count_if(
         run.hosts, [&](const auto& slot) { return slot.first > 0 && slot.second != run.hosts.at(slot.first - 1); });
     common.is_cyclic = changes >= std::ssize(loads);
