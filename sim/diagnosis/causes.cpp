@@ -1,18 +1,20 @@
 #include "diagnosis/causes.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
 #include "platform/platform.hpp"
-#include "platform/software.hpp"
 #include "run/simulate.hpp"
+#include "workloads/file_cache.hpp"
 
 namespace collsim {
 namespace {
 
 // How far a cause's slowdown may be from the measured one. Small sizes are the less certain.
-constexpr double large_sizes_within = 1.2;
+constexpr double large_sizes_within = 1.25;
 constexpr double small_sizes_within = 2;
 
 struct RateRange {
@@ -56,6 +58,12 @@ void add_network_causes(const Request& point, std::vector<Cause>& causes) {
   if (nics.size() > 1) add("all of a host's NICs at half rate", check_ports, nics.size(), 1, 0.5);
   if (nics.size() > 3) add("half of the NICs unused", check_use, nics.size() / 2, 2, 0);
   if (nics.size() > 2) add("only one NIC in use", check_use, nics.size() - 1, 1, 0);
+  if (point.platform->node.gpu != Gpu::none)
+    causes.push_back({"GPUDirect RDMA off", "check that the library's log shows it on every connection",
+                      [](PlatformSpec& spec, Rate of_nic) {
+                        spec.network.efficiency *= std::min(1.0, of_nic / spec.network.usable());
+                      },
+                      RateRange{gigabytes_per_second(3), gigabytes_per_second(16)}});
   // The kernel's stack adds about this to a message, and a node gets through it what a few cores can copy.
   causes.push_back({"TCP in place of RDMA", "check that the library finds its network plugin and the RDMA devices",
                     [](PlatformSpec& spec, Rate of_node) {
@@ -77,12 +85,27 @@ std::vector<Cause> usual_causes(const Request& point) {
                       },
                       RateRange{gigabytes_per_second(2), gigabytes_per_second(25)}});
   for (const SoftwareFault& fault : module_of(point.effective_library()).usual_faults())
-    causes.push_back({fault.name, fault.advice, [apply = fault.apply](PlatformSpec& spec, Rate /*rate*/) {
-                        const auto software = std::make_shared<SoftwareStack>(*spec.software);
-                        apply(*software);
-                        spec.software = software;
-                      }});
+    causes.push_back(
+        {fault.name, fault.advice, [fault, keys = point.given("platform")](PlatformSpec& spec, Rate /*rate*/) {
+           Value faulty = keys;
+           faulty.set(fault.key, Value::scalar(fault.value, keys.where));
+           spec = load_platform_spec(faulty);
+         }});
   return causes;
+}
+
+// Over the model's times for the run as it is.
+std::optional<double> slowdown_on(const PlatformSpec& spec, const TimedRun& run, const std::vector<Bytes>& sizes) {
+  const auto platform = std::make_shared<PlatformSpec>(spec);
+  TimeBySize times;
+  for (const Bytes size : sizes) {
+    Request point = run.rows.at(size)->as_run();
+    point.platform = platform;
+    if (point.engine == EngineKind::automatic) point.engine = EngineKind::fast;
+    if (const Result result = simulate(point, {.check = false, .time_only = true}); result.time)
+      times[size] = *result.time;
+  }
+  return slowdown_at(sizes, times, run.by_model);
 }
 
 class CauseTrial {
@@ -100,8 +123,9 @@ class CauseTrial {
     TriedCause tried{run_.last().where.file, cause.name, cause.advice, measured_, *large, measured_small_};
     if (measured_small_) tried.small_slowdown = slowdown(cause, rate, small_sizes(run_.by_model));
     const double miss = std::abs(std::log(*large / measured_));
-    tried.fits = miss <= std::min(std::log(large_sizes_within), std::log(measured_) / 2) &&
-                 small_miss(tried) <= std::log(small_sizes_within);
+    tried.fits_large_sizes = miss <= std::min(std::log(large_sizes_within), std::log(measured_) / 2);
+    tried.fits = tried.fits_large_sizes && small_miss(tried) <= std::log(small_sizes_within);
+    tried.has_free_rate = cause.rates.has_value();
     return tried;
   }
 
@@ -111,17 +135,9 @@ class CauseTrial {
 
  private:
   std::optional<double> slowdown(const Cause& cause, Rate rate, const std::vector<Bytes>& sizes) const {
-    TimeBySize times;
-    for (const Bytes size : sizes) {
-      Request point = run_.rows.at(size)->as_run();
-      const auto faulty = std::make_shared<PlatformSpec>(*point.platform);
-      cause.apply(*faulty, rate);
-      point.platform = faulty;
-      if (point.engine == EngineKind::automatic) point.engine = EngineKind::fast;
-      if (const Result result = simulate(point, {.check = false, .time_only = true}); result.time)
-        times[size] = *result.time;
-    }
-    return slowdown_at(sizes, times, run_.by_model);
+    PlatformSpec faulty = *run_.last().point.platform;
+    cause.apply(faulty, rate);
+    return slowdown_on(faulty, run_, sizes);
   }
 
   // Once a link binds, the time goes with the inverse of its rate, so one trial at the least rate tells.
@@ -143,12 +159,33 @@ std::vector<TriedCause> try_causes(const TimedRun& run, const TimeBySize& refere
   std::vector<TriedCause> tried;
   for (const Cause& cause : usual_causes(run.last().point))
     if (const std::optional<TriedCause> one = trial.of(cause)) tried.push_back(*one);
-  // Misses within the noise tie, and leave the likelier cause first.
+  // Misses within the noise tie, and leave the likelier cause first. A free rate always fits, and so starts behind.
   std::ranges::stable_sort(tried, {}, [](const TriedCause& one) {
-    const double miss = std::abs(std::log(one.slowdown / one.measured_slowdown)) + CauseTrial::small_miss(one) / 4;
+    const double miss = std::abs(std::log(one.slowdown / one.measured_slowdown)) + (one.has_free_rate ? 0.1 : 0) +
+                        CauseTrial::small_miss(one) / 4;
     return std::pair(!one.fits, std::floor(miss / 0.05));
   });
   return tried;
+}
+
+std::vector<std::string> admitted_faults(const TimedRun& run) {
+  const Measurement& row = run.last();
+  std::vector<std::string> sentences;
+  for (const SoftwareFault& fault : module_of(row.point.effective_library()).usual_faults()) {
+    // Another operation than the sum may rule a feature out by itself.
+    if (run.by_model.empty() || !row.conditions.contains(fault.key + " " + fault.value) ||
+        std::ranges::any_of(row.conditions, [](const std::string& one) { return one.starts_with("operation "); }))
+      continue;
+    Value keys = row.point.given("platform");
+    const size_t dot = fault.key.rfind('.');
+    keys.find(fault.key.substr(0, dot))->erase(fault.key.substr(dot + 1));
+    if (const double speedup = 1 / slowdown_on(load_platform_spec(keys), run, large_sizes(run.by_model)).value_or(1);
+        speedup > 1.1)
+      sentences.push_back(fmt::format(
+          "{} says that it ran with {}, which makes its {} take {:.2f} times as long. If that is not meant, {}.",
+          row.where.file, fault.name, run.title(), speedup, fault.advice));
+  }
+  return sentences;
 }
 
 }  // namespace collsim

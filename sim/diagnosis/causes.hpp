@@ -9,4 +9,7 @@ namespace collsim {
 /// that was measured over `reference`. The closest is first. The run needs its `by_model`.
 std::vector<TriedCause> try_causes(const TimedRun& run, const TimeBySize& reference);
 
+/// For each fault of the library that the run's log admits to, a sentence on what it costs, unless that is little.
+std::vector<std::string> admitted_faults(const TimedRun& run);
+
 }  // namespace collsim

@@ -15,10 +15,13 @@
 namespace collsim {
 namespace {
 
-// From this size on, the links set the time, and the model knows it to within the second figure on any machine.
+// From this size on, the links set the time. Healthy machines lie within the narrower limit of the model, and the wider
+// leaves room for a platform that describes one less well.
 constexpr Bytes bound_by_links = 16_MiB;
-constexpr double widest_limit_there = 1.5;
-constexpr double narrowest_limit = 1.2;
+constexpr double narrowest_limit = 1.25;
+constexpr double widest_limit = 1.5;
+// Between the two, a run is slow if a fault explains it this closely.
+constexpr double close_fit = 1.07;
 // Smaller calls depend on software that the model may not know.
 constexpr double narrowest_limit_of_small = 3;
 // Each takes some dozens of simulations.
@@ -50,6 +53,10 @@ class Diagnoser {
  public:
   explicit Diagnoser(const Measurements& logs) : logs_(logs), runs_(timed_runs(logs.rows)), states_(runs_.size()) {
     diagnosis_.warnings = logs.all_warnings();
+    // Those concern the model, which needs a platform.
+    if (!logs.names_platform)
+      std::erase_if(diagnosis_.warnings,
+                    [](const std::string& one) { return one.find("the model does not follow") != one.npos; });
   }
 
   Diagnosis diagnose(const SweepOptions& options) {
@@ -61,6 +68,7 @@ class Diagnoser {
     report_lone_runs(peers.unexplained);
     compare_with_model();
     diagnosis_.healthy = diagnosis_.findings.empty();
+    report_admitted_faults();
     list_runs();
     give_verdict();
     return std::move(diagnosis_);
@@ -81,7 +89,7 @@ class Diagnoser {
         if (has_failed(result)) throw InputError(result.cause);
         if (!result.time) continue;
         runs_[run].by_model[size] = *result.time;
-        states_[run].highest[size] = result.time_high.value_or(*result.time * widest_limit_there);
+        states_[run].highest[size] = result.time_high.value_or(*result.time * widest_limit);
       }
   }
 
@@ -153,13 +161,20 @@ class Diagnoser {
     return worst;
   }
 
-  // What the run's log shows of its settings, and no healthy peer's does.
+  // A sentence on the settings that the run's log shows and no healthy peer's does, or the other way round.
   std::string unusual_settings(size_t slow) const {
-    std::set<std::string> own = runs_[slow].last().conditions;
-    for (size_t run = 0; run < runs_.size(); ++run)
-      if (!states_[run].is_slow_among_peers && runs_[run].by_peers == runs_[slow].by_peers)
-        for (const std::string& condition : runs_[run].last().conditions) own.erase(condition);
-    return join({own.begin(), own.end()}, ", ");
+    const std::set<std::string>& own = runs_[slow].last().conditions;
+    std::vector<std::string> only_own(own.begin(), own.end());
+    std::optional<std::vector<std::string>> only_theirs;
+    for (size_t run = 0; run < runs_.size(); ++run) {
+      if (states_[run].is_slow_among_peers || runs_[run].by_peers != runs_[slow].by_peers) continue;
+      const std::set<std::string>& theirs = runs_[run].last().conditions;
+      if (!only_theirs) only_theirs.emplace(theirs.begin(), theirs.end());
+      std::erase_if(only_own, [&](const std::string& one) { return theirs.contains(one); });
+      std::erase_if(*only_theirs, [&](const std::string& one) { return own.contains(one) || !theirs.contains(one); });
+    }
+    if (!only_own.empty()) return "Only its log shows: " + join(only_own, ", ") + ".";
+    return only_theirs && !only_theirs->empty() ? "Only their logs show: " + join(*only_theirs, ", ") + "." : "";
   }
 
   void report_lone_runs(const std::vector<size_t>& slow) {
@@ -170,7 +185,7 @@ class Diagnoser {
       find(fmt::format(
           "In {}, {} takes {:.2f} times as long as in the healthy runs. {}", run.last().where.file, run.title(),
           slowdown_of(run, run.by_peers),
-          !settings.empty() ? "Unlike them, it ran with " + settings + "."
+          !settings.empty() ? settings
           : run.last().hosts.empty()
               ? "Its log names no hosts; a manifest can, with `hosts`."
               : "No host is slow in all of its runs, so look at the job's settings, and at what else ran."));
@@ -181,25 +196,50 @@ class Diagnoser {
   // Beyond it, a slowdown over those sizes is more than the model's own error.
   double limit_for(size_t run, const std::vector<Bytes>& sizes) const {
     const double range = *slowdown_at(sizes, states_[run].highest, runs_[run].by_model);
-    return std::ranges::max(sizes) >= bound_by_links ? std::clamp(range, narrowest_limit, widest_limit_there)
+    return std::ranges::max(sizes) >= bound_by_links ? std::clamp(range, narrowest_limit, widest_limit)
                                                      : std::max(range, narrowest_limit_of_small);
+  }
+
+  // Those that are only a little slower than the model count if a fault explains the worst of their test closely.
+  std::vector<size_t> closely_explained(const std::vector<size_t>& doubtful) {
+    std::vector<size_t> explained;
+    for (const size_t number : worst_of_tests(doubtful, &TimedRun::by_model)) {
+      const TimedRun& run = runs_[number];
+      const auto is_close = [](const TriedCause& cause) {
+        return cause.fits && !cause.has_free_rate &&
+               std::abs(std::log(cause.slowdown / cause.measured_slowdown)) <= std::log(close_fit);
+      };
+      if (std::ranges::any_of(try_causes(run, run.by_model), is_close))
+        explained.push_back(number);
+      else
+        diagnosis_.warnings.push_back(
+            fmt::format("in {}, {} takes {:.2f} times as long as predicted, which may be the model's error",
+                        run.last().where.file, run.title(), slowdown_of(run, run.by_model)));
+    }
+    return explained;
   }
 
   void compare_with_model() {
     std::vector<size_t> slow;
+    std::vector<size_t> doubtful;
     std::optional<size_t> slow_when_small;
     std::optional<size_t> too_fast;
     for (size_t number = 0; number < runs_.size(); ++number) {
       const TimedRun& run = runs_[number];
       if (run.by_model.empty() || states_[number].is_slow_among_peers) continue;
+      const double slowdown = slowdown_of(run, run.by_model);
       const double limit = limit_for(number, large_sizes(run.by_model));
       const std::vector<Bytes> small = small_sizes(run.by_model);
-      if (slowdown_of(run, run.by_model) > limit)
+      if (slowdown > limit)
         slow.push_back(number);
       else if (!small.empty() && slowdown_at(small, run.times, run.by_model) > limit_for(number, small))
         states_[slow_when_small.emplace(number)].is_slow_for_model = true;
-      if (slowdown_of(run, run.by_model) < 1 / std::max(limit, widest_limit_there)) too_fast = number;
+      else if (slowdown > narrowest_limit && limit <= widest_limit)
+        doubtful.push_back(number);
+      if (slowdown < 1 / std::max(limit, widest_limit)) too_fast = number;
     }
+    std::ranges::copy(closely_explained(doubtful), std::back_inserter(slow));
+    std::ranges::sort(slow);
     for (const size_t run : slow) states_[run].is_slow_for_model = true;
     for (const size_t number : worst_of_tests(slow, &TimedRun::by_model)) {
       const TimedRun& run = runs_[number];
@@ -231,13 +271,28 @@ class Diagnoser {
     }
     const std::vector<TriedCause> tried = try_causes(run, reference);
     diagnosis_.causes.insert(diagnosis_.causes.end(), tried.begin(), tried.end());
-    std::vector<std::string> fitting;
-    for (const TriedCause& cause : tried)
-      if (cause.fits) fitting.push_back(cause.name);
-    if (fitting.empty())
-      find("None of the usual causes fits that curve by itself.");
+    const auto names_that = [&](bool TriedCause::*fit) {
+      std::vector<std::string> names;
+      for (const TriedCause& cause : tried)
+        if (cause.*fit) names.push_back(cause.name);
+      return join(names, ", or ");
+    };
+    if (const std::string names = names_that(&TriedCause::fits); !names.empty())
+      find(fmt::format("That curve fits {}. First {}.", names, tried[0].advice));
+    else if (const std::string partly = names_that(&TriedCause::fits_large_sizes); !partly.empty())
+      find("Its bandwidth fits " + partly + ", but its smallest calls do not, so that is not all.");
     else
-      find(fmt::format("That curve fits {}. First {}.", join(fitting, ", or "), tried[0].advice));
+      find("None of the usual causes fits that curve by itself.");
+  }
+
+  // A setting may be meant, so these leave the verdict as it is.
+  void report_admitted_faults() {
+    for (const std::vector<size_t>& test : runs_by_test(runs_))
+      for (const size_t run : test) {
+        const std::vector<std::string> sentences = admitted_faults(runs_[run]);
+        for (const std::string& sentence : sentences) find(sentence);
+        if (!sentences.empty()) break;
+      }
   }
 
   void list_runs() {

@@ -26,7 +26,9 @@ struct TriedCause {
   double slowdown = 1;
   std::optional<double> measured_small_slowdown;
   std::optional<double> small_slowdown;
+  bool fits_large_sizes = false;
   bool fits = false;
+  bool has_free_rate = false;  ///< which was chosen to fit, so that a close fit says little
 };
 
 /// One run of a benchmark, beside what was expected of it.

@@ -23,6 +23,11 @@ struct HealthyLevel {
   bool holds(double level) const { return std::abs(level - centre) <= 3 * noise; }
 };
 
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
 // Takes the runs near `start` for healthy, and estimates again from those, until it settles.
 HealthyLevel healthy_level(const std::vector<double>& levels, double start) {
   HealthyLevel healthy{start};

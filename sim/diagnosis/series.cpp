@@ -78,12 +78,8 @@ std::optional<double> slowdown_at(const std::vector<Bytes>& sizes, const TimeByS
   std::vector<double> logs;
   for (const Bytes size : sizes)
     if (times.contains(size) && reference.contains(size)) logs.push_back(std::log(times.at(size) / reference.at(size)));
-  return logs.empty() ? std::nullopt : std::optional(std::exp(median_of(logs)));
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  std::ranges::sort(logs);
+  return logs.empty() ? std::nullopt : std::optional(std::exp(logs[(logs.size() - 1) / 2]));
 }
 
 }  // namespace collsim

@@ -32,10 +32,8 @@ std::vector<Bytes> large_sizes(const TimeBySize& times);
 /// The few smallest, which show the latency; none if they are not far below the largest.
 std::vector<Bytes> small_sizes(const TimeBySize& times);
 
-/// The median of `times` over `reference` at those of the sizes that both have, so that one spike does not count.
+/// The lower median of `times` over `reference`, at those of the sizes that both have, so that spikes do not count.
 std::optional<double> slowdown_at(const std::vector<Bytes>& sizes, const TimeBySize& times,
                                   const TimeBySize& reference);
-
-double median_of(std::vector<double> values);
 
 }  // namespace collsim

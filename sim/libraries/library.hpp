@@ -39,8 +39,9 @@ struct TuningHints {
 /// A mistake in a library's settings that slows it, for `diagnose` to try.
 struct SoftwareFault {
   std::string name;
-  std::string advice;                   ///< what to check
-  void (*apply)(SoftwareStack& stack);  ///< replaces a section, which other stacks share
+  std::string advice;  ///< what to check
+  std::string key;     ///< of a platform
+  std::string value;
 };
 
 /// All that the rest of collsim knows of a library. Each has a folder here that implements it.

@@ -152,7 +152,7 @@ std::string legend_of(const Json& tables, const Json& rows) {
   std::string text;
   if (has("mean_gain")) text += "A gain is over the library's own choice, as a mean over the range. ";
   if (has("holds"))
-    text += fmt::format("It holds where it is larger than {}. ",
+    text += fmt::format("It holds, and is worth a rule, where it exceeds {}. ",
                         is_measured ? "the spread of the repeats" : "the prediction's error");
   if (has("band"))
     text += is_measured ? "A band spans the measured sizes on either side of a threshold. "

@@ -42,9 +42,9 @@ class RangeMaker {
     std::vector<Stretch> stretches{{sizes.from, intervals[0]}};
     for (size_t i = 1; i < intervals.size(); ++i)
       stretches.push_back({intervals[i].first, intervals[i], SizeRange{intervals[i - 1].last, intervals[i].first}});
-    tidy(stretches, sizes.to,
-         {times_.grain(), [this](const Stretch& one, Bytes size) { return cost(one.found, size); }}, options_.tolerance,
-         for_rules_);
+    const StretchCosts costs{times_.grain(), [this](const Stretch& one, Bytes size) { return cost(one.found, size); },
+                             [this](const Stretch& one, Bytes size) { return cost_of_winner(one.found, size); }};
+    tidy(stretches, sizes.to, costs, options_.tolerance, for_rules_);
 
     std::vector<std::vector<RangeFigures>> by_job(times_.jobs().size());
     for (size_t i = 0; i < stretches.size(); ++i) {
@@ -77,10 +77,13 @@ class RangeMaker {
     return !gain || (gain->max >= options_.tolerance && gain->mean >= 0);
   }
 
+  Seconds cost_of_winner(const WinningInterval& interval, Bytes size) const {
+    return interval.winner ? times_.costs().time(*interval.winner, size) : never;
+  }
+
   Seconds cost(const WinningInterval& interval, Bytes size) const {
-    if (!interval.winner) return never;
-    const Seconds own = times_.costs().time(*interval.winner, size);
-    if (!for_rules_) return own;
+    const Seconds own = cost_of_winner(interval, size);
+    if (!for_rules_ || !interval.winner) return own;
     if (interval.use != WinnerUse::rule) {
       // Where the default's time is unknown, to leave it a size counts as no loss.
       const Seconds by_default = times_.cost_by_default(size);

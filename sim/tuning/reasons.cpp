@@ -55,8 +55,8 @@ std::string step_of(TimeCache& times, size_t point, SizeRange crossing) {
   const double growth = *after->time / *before->time;
   const double more_data = static_cast<double>(crossing.to.value()) / static_cast<double>(crossing.from.value());
   if (!(growth < 1 / least_step || growth > more_data * least_step)) return "";
-  const std::string effect =
-      fmt::format("and its time {} by {:.0f} %", growth > 1 ? "rises" : "falls", 100 * std::abs(growth - 1));
+  const std::string change = fmt::format("{} by {:.0f} %", growth > 1 ? "rises" : "falls", 100 * std::abs(growth - 1));
+  const std::string effect = "and its time " + change;
   for (const auto& [name, value] : after->settings)
     if (before->settings.contains(name) && before->settings.at(name) != value)
       return fmt::format("{} changes its {} from {} to {}, {}", subject_of(request, *after), name,
@@ -64,7 +64,7 @@ std::string step_of(TimeCache& times, size_t point, SizeRange crossing) {
   if (const std::optional<Bytes> limit = eager_limit_passed(request, crossing, *after->time))
     return fmt::format("the messages of {} pass the eager limit of {}, {}", subject_of(request, *after),
                        to_string(*limit), effect);
-  return "";
+  return fmt::format("the time of {} {} in one step", subject_of(request, *after), change);
 }
 
 }  // namespace

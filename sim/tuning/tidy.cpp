@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <set>
+#include <tuple>
 
 namespace collsim {
 namespace {
@@ -63,11 +65,14 @@ class Tidier {
     const Bytes first = grain * std::max<int64_t>(1, (from + grain - 1_B) / grain);
     const Bytes last = grain * ((end - 1_B) / grain);
     if (first > last) return 0;
+    // Between two that are left to the library, only the winner that the table shows is at stake.
+    const bool is_label = owner.found.use != WinnerUse::rule && taker.found.use != WinnerUse::rule;
+    const auto& cost_under = is_label ? costs_.cost_of_winner : costs_.cost;
     double worst = 0;
     for (const Bytes size : {first, grain * ((first + last) / 2 / grain), last}) {
-      const Seconds cost = costs_.cost(taker, size);
-      if (cost == never && taker.found.winner) return never.value();
-      if (const Seconds before = costs_.cost(owner, size); cost > before) worst = std::max(worst, cost / before - 1);
+      const Seconds cost = cost_under(taker, size);
+      if (cost == never && taker.found.winner) return is_label ? std::numeric_limits<double>::max() : never.value();
+      if (const Seconds before = cost_under(owner, size); cost > before) worst = std::max(worst, cost / before - 1);
     }
     return worst;
   }
@@ -80,7 +85,8 @@ class Tidier {
     const double below = i > 0 ? loss_under(i - 1) : never.value();
     const double above = loss_under(i + 1);
     if (std::min(below, above) == never.value()) return false;
-    if (above < below) std::tie(all_[i + 1].from, all_[i + 1].crossing) = std::tie(all_[i].from, all_[i].crossing);
+    const bool goes_up = above == below ? all_[i + 1].found.winner == all_[i].found.winner : above < below;
+    if (goes_up) std::tie(all_[i + 1].from, all_[i + 1].crossing) = std::tie(all_[i].from, all_[i].crossing);
     erase(i);
     return true;
   }

@@ -14,7 +14,8 @@ struct Stretch {
 /// What it would mean to serve a size as some stretch does.
 struct StretchCosts {
   Bytes grain;
-  std::function<Seconds(const Stretch&, Bytes)> cost;  ///< `never` if that must not be done
+  std::function<Seconds(const Stretch&, Bytes)> cost;            ///< `never` if that must not be done
+  std::function<Seconds(const Stretch&, Bytes)> cost_of_winner;  ///< whether or not a rule names it
 };
 
 /// A range spans at least this factor.

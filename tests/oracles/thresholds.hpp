@@ -10,15 +10,16 @@ namespace collsim::test {
 inline std::vector<Plan> plans_beside_thresholds(Library library, const std::string& scenario,
                                                  const std::string& path) {
   const Output tuned =
-      run_cli(fmt::format("tune {} --format json --export {} -o '{}'", scenario, name_of(library), path));
+      run_cli(fmt::format("tune {} --format json --bold --export {} -o '{}'", scenario, name_of(library), path));
   REQUIRE_MESSAGE(tuned.status == 0, tuned.err);
   const Json output = Json::parse(tuned.out);
   std::vector<Plan> plans;
   int overridden = 0;
   for (const Json& table : output["tables"]) {
     Call call{as::collective().parse(Value::scalar(table["collective"])), table["ranks"]};
-    const auto add = [&](const Json& range, const char* end) {
-      call.count = range[end].get<Count>() / 4 / blocks_in_size(call.collective, call.ranks);
+    const auto add = [&](const Json& range, const std::string& end) {
+      const Count grain = 4 * blocks_in_size(call.collective, call.ranks);
+      call.count = (range[end].get<Count>() + (end == "from_bytes" ? grain - 1 : 0)) / grain;
       Settings settings;
       for (const auto& item : range["settings"].items())
         if (item.value().is_number()) settings[item.key()] = item.value().get<int64_t>();

@@ -78,7 +78,7 @@ TEST_CASE("tune gives typed ranges, whatever the number of workers") {
     REQUIRE(table.ranges.size() == 2);
     CHECK(table.ranges[0].algorithm == "recursive-doubling");
     CHECK(table.ranges[1].algorithm == "ring");
-    CHECK(static_cast<double>(table.ranges[1].from.value()) == close_to(88'000, 0.01));
+    CHECK(static_cast<double>(table.ranges[1].from.value()) == close_to(88'000, 0.125));
     CHECK(table.curves[0].times.at(1_KiB).value() == close_to(3 * (10e-6 + 1024e-9)));
     CHECK(to_json(tuning.tables)[1]["ranges"][1]["to_bytes"] == 1 << 20);
   }

@@ -22,7 +22,7 @@ struct Exported {
 
 Exported exported(const std::string& arguments) {
   const Folder folder;
-  const Output output = run_cli(fmt::format("tune {} --format json -o {}", arguments, folder.path("rules")));
+  const Output output = run_cli(fmt::format("tune {} --bold --format json -o {}", arguments, folder.path("rules")));
   REQUIRE_MESSAGE(output.status == 0, output.err);
   return {Json::parse(output.out)["tables"], read_file(folder.path("rules")), output.err};
 }
@@ -173,7 +173,7 @@ TEST_CASE(
     "for NCCL's example plugin the file covers every call, tuned or not, and never holds one to a single channel") {
   const std::string scenario =
       "platform=dgx-a100 nodes=4 collective=allreduce library=nccl 'size={from: 1KiB, to: 64MiB}' ";
-  const std::string file = run_cli("tune " + scenario + "--export nccl").out;
+  const std::string file = run_cli("tune " + scenario + "--export nccl --bold").out;
   for (const char* collective : {"allreduce", "allgather", "reducescatter", "broadcast", "reduce"})
     for (const auto& shape : {std::pair(4, 32), std::pair(1, 3), std::pair(7, 21), std::pair(3000, 24000)})
       for (const int64_t bytes : {0L, 1000L, 1L << 20, 1L << 33, 1L << 50}) {

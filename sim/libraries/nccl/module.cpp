@@ -11,15 +11,6 @@
 namespace collsim {
 namespace {
 
-void turn_nvls_off(SoftwareStack& stack) {
-  for (std::shared_ptr<Software>& section : stack.sections)
-    if (const auto* shared = dynamic_cast<const NcclSoftware*>(section.get())) {
-      const auto own = std::make_shared<NcclSoftware>(*shared);
-      own->setup.nvls = false;
-      section = own;
-    }
-}
-
 class NcclModule : public LibraryModule {
  public:
   const char* name() const override { return "nccl"; }
@@ -63,7 +54,8 @@ class NcclModule : public LibraryModule {
     return nccl_benchmark(options);
   }
   std::vector<SoftwareFault> usual_faults() const override {
-    return {{"NVLS off", "check NCCL_NVLS_ENABLE, and that the fabric manager runs", turn_nvls_off}};
+    return {{"NVLS off", "check NCCL_NVLS_ENABLE, and that the fabric manager runs", "software.nccl.nvls.enabled",
+             "false"}};
   }
 };
 
