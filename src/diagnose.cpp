@@ -15,15 +15,17 @@ struct DiagnoseArguments {
   int jobs = available_cores();
 };
 
-Diagnosis diagnose_with_progress(const DiagnoseArguments& arguments) {
+Diagnosis diagnose_with_progress(const Measurements& logs, int jobs) {
   ProgressBar bar;
-  return diagnose(arguments.logs, {.jobs = arguments.jobs, .progress = bar.listener()});
+  return diagnose(logs, {.jobs = jobs, .progress = bar.listener()});
 }
 
 Exit diagnose_logs(const DiagnoseArguments& arguments) {
-  const Format format = arguments.destination.chosen_format();
-  const Diagnosis diagnosis = diagnose_with_progress(arguments);
+  const Measurements logs = read_measurements_or_none(arguments.logs);
   vet_with_report({arguments.destination.path}, arguments.report);
+  const Format format = arguments.destination.chosen_format();
+
+  const Diagnosis diagnosis = diagnose_with_progress(logs, arguments.jobs);
   emit(render_diagnosis(diagnosis, format), arguments.destination.path);
   if (!arguments.report.empty()) emit(diagnosis_report(diagnosis), arguments.report);
   for (const std::string& warning : diagnosis.warnings) warn(warning);

@@ -364,9 +364,6 @@ class Diagnoser {
 
 }  // namespace
 
-Diagnosis diagnose(const std::vector<std::string>& arguments, const SweepOptions& options) {
-  const Measurements logs = read_measurements_or_none(arguments);
-  return Diagnoser(logs).diagnose(options);
-}
+Diagnosis diagnose(const Measurements& logs, const SweepOptions& options) { return Diagnoser(logs).diagnose(options); }
 
 }  // namespace collsim

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "calibration/measurement.hpp"
 #include "sweep/runner.hpp"
 
 // What `diagnose` finds; docs/diagnose.md defines the fields.
@@ -65,8 +64,8 @@ struct Diagnosis {
   std::vector<std::string> warnings;
 };
 
-/// Takes the arguments of `collsim diagnose`: logs, manifests and KEY=VALUE. Throws InputError, also if there is
-/// neither a platform nor a peer to hold any run against. Of the options, only `jobs` and `progress` count.
-Diagnosis diagnose(const std::vector<std::string>& arguments, const SweepOptions& options = {});
+/// Throws InputError if there is neither a platform nor a peer to hold any run against. Of the options, only `jobs` and
+/// `progress` count.
+Diagnosis diagnose(const Measurements& logs, const SweepOptions& options = {});
 
 }  // namespace collsim

@@ -14,6 +14,7 @@ struct JobTimes {
   std::function<std::vector<Bytes>(Bytes first, Bytes last)> sizes_within;
   SizeRange overridable;       ///< where a rule may take the choice from the library
   std::vector<size_t> shared;  ///< the places of the candidates that all jobs of the table have, in one order
+  bool is_measured = false;    ///< its times are then known at `sizes_within`, and interpolated elsewhere
 
   /// Of all its candidates, shared or not.
   Seconds best(Bytes size) const;

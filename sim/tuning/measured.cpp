@@ -154,7 +154,8 @@ JobTimes measured_times(const MeasuredProblem& problem, const std::vector<size_t
             return inside.empty() ? std::vector{first, last} : inside;
           },
           overridable,
-          shared};
+          shared,
+          true};
 }
 
 // `sizes` are those at which a candidate was measured.

@@ -42,8 +42,9 @@ class RangeMaker {
     std::vector<Stretch> stretches{{sizes.from, intervals[0]}};
     for (size_t i = 1; i < intervals.size(); ++i)
       stretches.push_back({intervals[i].first, intervals[i], SizeRange{intervals[i - 1].last, intervals[i].first}});
-    const StretchCosts costs{times_.grain(), [this](const Stretch& one, Bytes size) { return cost(one.found, size); },
-                             [this](const Stretch& one, Bytes size) { return cost_of_winner(one.found, size); }};
+    StretchCosts costs{times_.grain(), [this](const Stretch& one, Bytes size) { return cost(one.found, size); },
+                       [this](const Stretch& one, Bytes size) { return cost_of_winner(one.found, size); }};
+    if (times_.jobs()[0].is_measured) costs.measured = times_.sizes_within(sizes.from, sizes.to);
     tidy(stretches, sizes.to, costs, options_.tolerance, for_rules_);
 
     std::vector<std::vector<RangeFigures>> by_job(times_.jobs().size());

@@ -106,7 +106,12 @@ class Tidier {
   double loss_of_move(size_t i, Bytes to) const {
     const Bytes from = all_[i].from;
     if (to <= all_[i - 1].from || to >= end_of(i)) return never.value();
-    return to < from ? loss(all_[i - 1], all_[i], to, from) : loss(all_[i], all_[i - 1], from, to);
+    const Stretch& owner = all_[to < from ? i - 1 : i];
+    const Stretch& taker = all_[to < from ? i : i - 1];
+    const auto [first, end] = std::minmax(from, to);
+    for (const Bytes size : costs_.measured)
+      if (first <= size && size < end && loss(owner, taker, size, size + 1_B) > tolerance_) return never.value();
+    return loss(owner, taker, first, end);
   }
 
   // The two round numbers around the threshold, and the loss at each; the smaller loss first.

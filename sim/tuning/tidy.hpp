@@ -16,6 +16,7 @@ struct StretchCosts {
   Bytes grain;
   std::function<Seconds(const Stretch&, Bytes)> cost;            ///< `never` if that must not be done
   std::function<Seconds(const Stretch&, Bytes)> cost_of_winner;  ///< whether or not a rule names it
+  std::vector<Bytes> measured;  ///< sizes whose times are facts, and which rounding must not give to a slower choice
 };
 
 /// A range spans at least this factor.

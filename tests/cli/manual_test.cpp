@@ -100,8 +100,8 @@ TEST_CASE("the manual's commands work, and its links lead somewhere") {
 }
 
 TEST_CASE("every command's --help has examples that work") {
-  for (const std::string command :
-       {"run", "check", "explain", "tune", "compare", "calibrate", "measure", "diagnose", "schedule", "platform", "list", "schema"}) {
+  for (const std::string command : {"run", "check", "explain", "tune", "compare", "calibrate", "measure", "diagnose",
+                                    "schedule", "platform", "list", "schema"}) {
     const std::string help = run_cli(command + " --help").out;
     CHECK_MESSAGE(run_commands_in(help.substr(help.find("Examples:"))) > 0, command);
   }

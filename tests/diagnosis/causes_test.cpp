@@ -12,7 +12,9 @@ struct Diagnosed {
   int status = 0;
   Json json;
 
-  std::string first_cause() const { return json["causes"].empty() || !json["causes"][0]["fits"] ? "" : json["causes"][0]["cause"]; }
+  std::string first_cause() const {
+    return json["causes"].empty() || !json["causes"][0]["fits"] ? "" : json["causes"][0]["cause"];
+  }
 };
 
 Diagnosed diagnosed(const std::string& arguments) {
@@ -26,11 +28,13 @@ std::string log_on(const std::vector<std::string>& hosts, double large, double s
   std::string log;
   const auto ranks = static_cast<double>(2 * hosts.size());
   for (size_t rank = 0; rank < 2 * hosts.size(); ++rank)
-    log += fmt::format("#  Rank {} Group 0 Pid 1 on {} device {} [0x07] NVIDIA H100\n", rank, hosts[rank / 2], rank % 2);
+    log +=
+        fmt::format("#  Rank {} Group 0 Pid 1 on {} device {} [0x07] NVIDIA H100\n", rank, hosts[rank / 2], rank % 2);
   for (const double share : {0.125, 0.25, 0.5, 1.0}) {
     const double size = share * (1 << 30);
     const double time = share * large * (share == 1 ? spike : 1);
-    const std::string figures = fmt::format("{:.1f} {:.2f} {:.2f} 0", time, size / time / 1e3, size / time / 1e3 * 2 * (ranks - 1) / ranks);
+    const std::string figures =
+        fmt::format("{:.1f} {:.2f} {:.2f} 0", time, size / time / 1e3, size / time / 1e3 * 2 * (ranks - 1) / ranks);
     log += fmt::format("{0:.0f} {1:.0f} float sum -1 {2} {2}\n", size, size / 4, figures);
   }
   return log;
@@ -85,12 +89,14 @@ TEST_CASE("a fault that is put into the simulation is the cause that fits") {
 
 TEST_CASE("published logs get the verdicts of their authors") {
   if (!shared_available()) return;
-  const std::string polaris = "platform=perlmutter platform.node.nics=2 " + shared_path("measurements/polaris-a100/nccl_all_reduce_n2_v2.21_");
+  const std::string polaris =
+      "platform=perlmutter platform.node.nics=2 " + shared_path("measurements/polaris-a100/nccl_all_reduce_n2_v2.21_");
   CHECK(diagnosed(polaris + "ofi.log").status == 0);
   CHECK(diagnosed(polaris + "tcp.log").first_cause() == "TCP in place of RDMA");
   const std::string perlmutter = shared_path("measurements/perlmutter-a100/nccl_all_reduce_");
   CHECK(diagnosed(perlmutter + "n2_v2.22.log platform=perlmutter").status == 0);
-  CHECK_CONTAINS(diagnosed(perlmutter + "n2_v2.23_regression.log platform=perlmutter").json["findings"][1], "GPUDirect RDMA off");
+  CHECK_CONTAINS(diagnosed(perlmutter + "n2_v2.23_regression.log platform=perlmutter").json["findings"][1],
+                 "GPUDirect RDMA off");
   // Its hosts are those of a healthy run.
   const Diagnosed versions = diagnosed(perlmutter + "n2_*.log");
   CHECK(versions.json["suspects"].empty());
@@ -101,5 +107,6 @@ TEST_CASE("published logs get the verdicts of their authors") {
   const std::string mit = "platform=dgx-b200 " + shared_path("sites/mit-b200/nccl_all_reduce_");
   CHECK(diagnosed(mit + "n1.log").status == 0);
   CHECK(diagnosed(mit + "n2.log").status == 4);
-  CHECK_CONTAINS(diagnosed("platform=dgx-h100 " + shared_path("faults/nvls-off.log")).json["findings"][0], "with NVLS off");
+  CHECK_CONTAINS(diagnosed("platform=dgx-h100 " + shared_path("faults/nvls-off.log")).json["findings"][0],
+                 "with NVLS off");
 }

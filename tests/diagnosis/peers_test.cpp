@@ -19,28 +19,39 @@ namespace {
 using Slowdown = std::function<double(int one, int other)>;
 
 double normal_deviate(uint64_t seed, uint64_t index) {
-  return std::sqrt(-2 * std::log(1 - uniform(seed, 2 * index))) * std::cos(2 * std::numbers::pi * uniform(seed, 2 * index + 1));
+  return std::sqrt(-2 * std::log(1 - uniform(seed, 2 * index))) *
+         std::cos(2 * std::numbers::pi * uniform(seed, 2 * index + 1));
 }
 
-// The noise is drawn once for each run, so that more sizes would not average it away. Without rounds, each host is
-// timed alone.
-Diagnosis diagnosis_of(int hosts, int rounds, const Slowdown& slowdown, uint64_t seed, double noise = 0.03,
-                       const std::string& platform = "") {
-  std::string table = "hosts,size,time_us\n";
-  uint64_t run = 0;
-  const auto add = [&](int one, int other) {
-    table += fmt::format("{},64MiB,{}\n", one == other ? fmt::format("n{}", one) : fmt::format("n{} n{}", one, other),
-                         4000 * slowdown(one, other) * std::exp(noise * normal_deviate(seed, run++)));
-  };
-  for (int host = 0; host < hosts && rounds == 0; ++host) add(host, host);
-  for (const std::vector<HostPair>& round : rounds_of_pairs(hosts, rounds))
-    for (const auto& [one, other] : round) add(one, other);
-  static const Folder folder;
-  std::vector<std::string> arguments{folder.write("t.csv", table), "collective=allreduce", "library=mpich", "ranks=2",
-                                     rounds == 0 ? "nodes=1" : "nodes=2"};
-  if (!platform.empty()) arguments.push_back("platform=" + folder.write("site.yaml", platform));
-  return diagnose(arguments, {.jobs = 1});
-}
+// The logs of hosts n0, n1 and so on. Without rounds, each host is timed alone.
+class SyntheticCluster {
+ public:
+  SyntheticCluster(int hosts, int rounds, const std::string& platform = "") {
+    for (int host = 0; host < hosts && rounds == 0; ++host) runs_.emplace_back(host, host);
+    for (const std::vector<HostPair>& round : rounds_of_pairs(hosts, rounds))
+      runs_.insert(runs_.end(), round.begin(), round.end());
+    std::string table = "hosts,size,time_us\n";
+    for (const auto& [one, other] : runs_)
+      table += fmt::format("n{}{},64MiB,1\n", one, one == other ? "" : fmt::format(" n{}", other));
+    const Folder folder;
+    std::vector<std::string> arguments{folder.write("t.csv", table), "collective=allreduce", "library=mpich", "ranks=2",
+                                       rounds == 0 ? "nodes=1" : "nodes=2"};
+    if (!platform.empty()) arguments.push_back("platform=" + folder.write("site.yaml", platform));
+    logs_ = read_measurements(arguments);
+  }
+
+  // The noise is drawn once for each run, so that more sizes would not average it away.
+  Diagnosis diagnosis(const Slowdown& slowdown, uint64_t seed = 1, double noise = 0.03) {
+    for (size_t run = 0; run < runs_.size(); ++run)
+      logs_.rows[run].time = microseconds(4000) * slowdown(runs_[run].first, runs_[run].second) *
+                             std::exp(noise * normal_deviate(seed, run));
+    return diagnose(logs_, {.jobs = 1});
+  }
+
+ private:
+  std::vector<HostPair> runs_;
+  Measurements logs_;
+};
 
 Slowdown slow_host(int host, double factor) {
   return [=](int one, int other) { return one == host || other == host ? factor : 1; };
@@ -55,7 +66,9 @@ std::string names_in(const Diagnosis& diagnosis) {
 std::string four_leaves() {
   std::string text = "base: cpu-infiniband\nfabric.topology: listed\nfabric.cables:\n";
   for (int leaf = 0; leaf < 4; ++leaf)
-    text += fmt::format("  - {{switch: leaf{0}, hosts: \"n[{1}-{2}]\"}}\n  - {{switch: leaf{0}, peers: spine, count: 4}}\n", leaf, 16 * leaf, 16 * leaf + 15);
+    text +=
+        fmt::format("  - {{switch: leaf{0}, hosts: \"n[{1}-{2}]\"}}\n  - {{switch: leaf{0}, peers: spine, count: 4}}\n",
+                    leaf, 16 * leaf, 16 * leaf + 15);
   return text;
 }
 
@@ -65,12 +78,13 @@ std::string four_leaves() {
 TEST_CASE("among 64 hosts, one that is 20 % slow is found, and nobody is accused in a healthy cluster") {
   const int clusters = is_sanitized ? 3 : 300;
   for (const int rounds : {4, 0}) {
+    SyntheticCluster cluster(64, rounds);
     int found = 0;
     int accused = 0;
     for (int seed = 0; seed < clusters; ++seed) {
       const int host = static_cast<int>(mix(seed, 999) % 64);
-      found += names_in(diagnosis_of(64, rounds, slow_host(host, 1.2), seed)) == fmt::format("host n{}", host) ? 1 : 0;
-      accused += diagnosis_of(64, rounds, slow_host(-1, 1), clusters + seed).healthy ? 0 : 1;
+      found += names_in(cluster.diagnosis(slow_host(host, 1.2), seed)) == fmt::format("host n{}", host) ? 1 : 0;
+      accused += cluster.diagnosis(slow_host(-1, 1), clusters + seed).healthy ? 0 : 1;
     }
     MESSAGE(rounds, " rounds: found in ", found, " and accused in ", accused, " of ", clusters);
     CHECK(found >= (rounds > 0 ? 0.99 : 0.9) * clusters);
@@ -79,32 +93,37 @@ TEST_CASE("among 64 hosts, one that is 20 % slow is found, and nobody is accused
 }
 
 TEST_CASE("more noise makes it more careful") {
+  SyntheticCluster cluster(64, 4);
   for (uint64_t seed = 0; seed < (is_sanitized ? 2 : 40); ++seed)
-    CHECK(names_in(diagnosis_of(64, 4, slow_host(-1, 1), seed, 0.08)).empty());
+    CHECK(names_in(cluster.diagnosis(slow_host(-1, 1), seed, 0.08)).empty());
 }
 
 TEST_CASE("several slow hosts are named, the slowest first, even if they met") {
-  const Diagnosis diagnosis = diagnosis_of(
-      16, 4, [](int one, int other) { return std::max(slow_host(4, 1.3)(one, other), slow_host(5, 1.7)(one, other)); }, 1, 0.01);
+  const Diagnosis diagnosis = SyntheticCluster(16, 4).diagnosis(
+      [](int one, int other) { return std::max(slow_host(4, 1.3)(one, other), slow_host(5, 1.7)(one, other)); }, 1,
+      0.01);
   CHECK(names_in(diagnosis) == "host n5, host n4");
   CHECK(*diagnosis.suspects[0].slowdown == close_to(1.7, 0.02));
   CHECK(*diagnosis.suspects[1].slowdown == close_to(1.3, 0.02));
 }
 
 TEST_CASE("a host is found although most runs have it, and one round cannot tell it from its partner") {
-  for (const int hosts : {3, 4}) CHECK(names_in(diagnosis_of(hosts, 4, slow_host(1, 1.7), 1)) == "host n1");
-  const Diagnosis once = diagnosis_of(8, 1, slow_host(3, 1.7), 1);
+  for (const int hosts : {3, 4}) CHECK(names_in(SyntheticCluster(hosts, 4).diagnosis(slow_host(1, 1.7))) == "host n1");
+  const Diagnosis once = SyntheticCluster(8, 1).diagnosis(slow_host(3, 1.7));
   CHECK(names_in(once) == "host n2, host n3");
   CHECK_CONTAINS(once.findings[0], "one of the hosts n[2-3]");
 }
 
 TEST_CASE("on a listed fabric, a leaf, its uplinks, one of those and a host are told apart") {
-  const auto suspects = [](const Slowdown& slowdown) { return names_in(diagnosis_of(64, 4, slowdown, 1, 0.03, four_leaves())); };
+  SyntheticCluster cluster(64, 4, four_leaves());
+  const auto suspects = [&](const Slowdown& slowdown) { return names_in(cluster.diagnosis(slowdown)); };
   const auto ends_on_leaf = [](int one, int other) { return (one / 16 == 2 ? 1 : 0) + (other / 16 == 2 ? 1 : 0); };
   CHECK(suspects([&](int one, int other) { return ends_on_leaf(one, other) > 0 ? 1.3 : 1; }) == "switch leaf2");
   CHECK(suspects([&](int one, int other) { return ends_on_leaf(one, other) == 1 ? 1.3 : 1; }) == "link leaf2 > spine");
-  CHECK(suspects([&](int one, int other) { return ends_on_leaf(one, other) == 1 && mix(one, other) % 3 == 0 ? 2 : 1; }) == "link leaf2 > spine");
-  const Diagnosis host = diagnosis_of(64, 4, slow_host(37, 1.3), 1, 0.03, four_leaves());
+  CHECK(suspects([&](int one, int other) {
+          return ends_on_leaf(one, other) == 1 && mix(one, other) % 3 == 0 ? 2 : 1;
+        }) == "link leaf2 > spine");
+  const Diagnosis host = cluster.diagnosis(slow_host(37, 1.3));
   CHECK(names_in(host) == "host n37");
   CHECK_CONTAINS(host.findings[0], "It is cabled to leaf2.");
 }

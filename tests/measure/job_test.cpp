@@ -17,17 +17,17 @@ using namespace collsim::test;
 namespace {
 
 // It starts one copy of the program, which is the first word that is a path.
-const std::string stand_in_launcher = R"(#!/bin/bash
+const std::string stand_in_launcher = R"sh(#!/bin/bash
 [[ $1 == --version ]] && exec echo "${VERSION:-HYDRA}"
 echo "${0##*/} $* |" $(env | grep -E '^(NCCL|NVSHMEM|OMPI_MCA_coll|MPIR)_' | sort) >>calls
 export LAUNCHED="$*"
 while [[ $1 != /* ]]; do shift; done
 exec "$@"
-)";
+)sh";
 
 // The ring takes twice as long as the tree, and so does the library's choice, unless a tuner is loaded. A run on the
 // host `slow` takes twice as long again.
-const std::string stand_in_nccl_tests = R"(#!/bin/bash
+const std::string stand_in_nccl_tests = R"sh(#!/bin/bash
 [[ ${FAIL:-} && "${NCCL_ALGO:-} $LAUNCHED" == *$FAIL* ]] && { echo "unhandled system error"; exit 1; }
 [[ ${HANG:-} && ${NCCL_ALGO:-} == "$HANG" ]] && exec sleep 60
 [[ ${ALONE:-} ]] && echo "#  Rank  0 Group  0 Pid 1 on a device  0 [0x07] NVIDIA A100"
@@ -39,22 +39,22 @@ for ((size = $2; size <= $4; size *= $6)); do
   figures=$(awk "BEGIN { printf \"%.2f %.2f %.2f 0\", $time, $size / $time / 1e3, 1.875 * $size / $time / 1e3 }")
   echo "$size $((size / 4)) float sum -1 $figures $figures"
 done
-)";
+)sh";
 
-const std::string stand_in_perftest = R"(#!/bin/bash
+const std::string stand_in_perftest = R"sh(#!/bin/bash
 for type in 32-bit 64-bit; do
   echo "#bcast_device"
   echo "size(B) count type scope latency(us) algbw(GB/s) busbw(GB/s)"
   for ((size = $2; size <= $4; size *= $6)); do echo "$size $((size / 4)) $type block 1${NVSHMEM_BCAST_ALGO:-9}.0 1.0 1.0"; done
 done
-)";
+)sh";
 
-const std::string stand_in_osu = R"(#!/bin/bash
+const std::string stand_in_osu = R"sh(#!/bin/bash
 echo "# OSU MPI Allgather Latency Test v7.0"
 echo "# Size Avg Latency(us)"
 echo "${2%:*} 1.50"
 echo "${2#*:} 2.50"
-)";
+)sh";
 
 class StandInCluster {
  public:
@@ -65,18 +65,23 @@ class StandInCluster {
                                      {"all_reduce_perf", stand_in_nccl_tests},
                                      {"bcast_latency", stand_in_perftest},
                                      {"osu_allgather", stand_in_osu}})
-      permissions(std::filesystem::path(folder_.write(std::string("bin/") + name, text)), std::filesystem::perms::owner_all);
+      permissions(std::filesystem::path(folder_.write(std::string("bin/") + name, text)),
+                  std::filesystem::perms::owner_all);
   }
 
   Output shell(const std::string& command) const {
-    return run_shell(fmt::format("cd '{}'; unset SLURM_JOB_ID LD_LIBRARY_PATH; PATH=$PWD/bin:$PATH; collsim() {{ '{}' \"$@\"; }}\n{}", folder_.path(), binary(), command));
+    return run_shell(fmt::format(
+        "cd '{}'; unset SLURM_JOB_ID LD_LIBRARY_PATH; PATH=$PWD/bin:$PATH; collsim() {{ '{}' \"$@\"; }}\n{}",
+        folder_.path(), binary(), command));
   }
   std::string must(const std::string& command) const {
     const Output output = shell(command);
     REQUIRE_MESSAGE(output.status == 0, command, "\n", output.err);
     return output.out;
   }
-  Json json(const std::string& arguments) const { return Json::parse(shell("collsim " + arguments + " --format json").out); }
+  Json json(const std::string& arguments) const {
+    return Json::parse(shell("collsim " + arguments + " --format json").out);
+  }
   /// The launchers' lines since it was last asked.
   std::string calls() const { return shell("sed \"s|$PWD/||g\" calls; rm -f calls").out; }
   const Folder& folder() const { return folder_; }
@@ -130,7 +135,8 @@ TEST_CASE("the loop closes: the manifest is tuned, and compare finds the gain th
 TEST_CASE("a run that fails or hangs loses no other, and a second start makes only that one") {
   const StandInCluster cluster;
   for (const std::string fault : {"FAIL=Ring", "HANG=Ring TIME_LIMIT=2"}) {
-    const Output first = cluster.shell("rm -rf logs; " + ring_and_tree + "sed -i s/^repeats=2/repeats=1/ job.sh && " + fault + " bash job.sh logs");
+    const Output first = cluster.shell("rm -rf logs; " + ring_and_tree + "sed -i s/^repeats=2/repeats=1/ job.sh && " +
+                                       fault + " bash job.sh logs");
     CHECK(first.status == 3);
     CHECK_CONTAINS(first.err, "nccl-ring-simple.1.failed has its output: NCCL_ALGO=Ring");
     CHECK(cluster.json("compare logs/logs.yaml")["points"].size() == 4);
@@ -139,7 +145,8 @@ TEST_CASE("a run that fails or hangs loses no other, and a second start makes on
     CHECK(std::ranges::count(cluster.calls(), '\n') == 1);
     CHECK(cluster.json("compare logs/logs.yaml")["points"].size() == 6);
   }
-  CHECK_CONTAINS(cluster.shell("collsim measure library=nccl collective=allreduce ranks=2 | bash /dev/stdin logs").err, "the logs of another job");
+  CHECK_CONTAINS(cluster.shell("collsim measure library=nccl collective=allreduce ranks=2 | bash /dev/stdin logs").err,
+                 "the logs of another job");
   CHECK(cluster.shell("ALONE=1 bash job.sh alone").status == 3);
   CHECK_CONTAINS(cluster.shell("rm bin/all_reduce_perf; bash job.sh none").err, "all_reduce_perf is not on PATH");
 }
@@ -148,7 +155,8 @@ TEST_CASE("a check of pairs leads to the slow host, and to one on which nothing 
   const StandInCluster cluster;
   cluster.must("collsim measure library=nccl ranks_per_node=8 size=64MiB --pairs 'gpu[1-7],slow,dead' -o check.sh");
   CHECK(cluster.shell("FAIL=dead SLURM_JOB_ID=7 bash check.sh logs").status == 3);
-  CHECK_CONTAINS(cluster.calls(), "srun --nodes=2 --ntasks=16 --ntasks-per-node=8 --nodelist=gpu1,gpu2 bin/all_reduce_perf");
+  CHECK_CONTAINS(cluster.calls(),
+                 "srun --nodes=2 --ntasks=16 --ntasks-per-node=8 --nodelist=gpu1,gpu2 bin/all_reduce_perf");
   const Json suspects = cluster.json("diagnose logs/logs.yaml")["suspects"];
   REQUIRE(suspects.size() == 2);
   CHECK(suspects[0]["host"] == "dead");
@@ -181,25 +189,31 @@ TEST_CASE("in the rounds of pairs, each host has one partner at a time, and neve
 TEST_CASE("NVSHMEM's algorithms are forced by number, and only at the sizes where they do not fall back") {
   const StandInCluster cluster;
   cluster.must(
-      "collsim measure platform=perlmutter nodes=1 collective=broadcast 'algorithm=[{name: nvshmem-tree, radix: 4}, nvshmem-flat]' "
+      "collsim measure platform=perlmutter nodes=1 collective=broadcast 'algorithm=[{name: nvshmem-tree, radix: 4}, "
+      "nvshmem-flat]' "
       "'size=[512KiB,4MiB]' --repeats 1 -o job.sh && bash job.sh logs");
-  CHECK_CONTAINS(cluster.calls(), "bcast_latency -b 524288 -e 1048576 -f 2 | NVSHMEM_BCAST_ALGO=3 NVSHMEM_BCAST_TREE_KVAL=4\n");
+  CHECK_CONTAINS(cluster.calls(),
+                 "bcast_latency -b 524288 -e 1048576 -f 2 | NVSHMEM_BCAST_ALGO=3 NVSHMEM_BCAST_TREE_KVAL=4\n");
   const Json tables = cluster.json("tune logs/logs.yaml")["tables"];
   REQUIRE(tables.size() == 1);
   CHECK(tables[0]["ranges"][0]["algorithm"] == "nvshmem-tree");
   cluster.must(
-      "collsim tune platform=perlmutter nodes=2 collective=broadcast 'size=[1KiB,2KiB]' --export nvshmem -o rules.sh && "
-      "collsim measure library=nvshmem collective=broadcast nodes=2 ranks=8 size=1KiB --rules rules.sh --repeats 1 | bash /dev/stdin ruled");
+      "collsim tune platform=perlmutter nodes=2 collective=broadcast 'size=[1KiB,2KiB]' --export nvshmem -o rules.sh "
+      "&& "
+      "collsim measure library=nvshmem collective=broadcast nodes=2 ranks=8 size=1KiB --rules rules.sh --repeats 1 | "
+      "bash /dev/stdin ruled");
   CHECK_CONTAINS(cluster.calls(), cluster.must("sed -n 's/^export //p' rules.sh"));
 }
 
 TEST_CASE("OSU's benchmark is used where it is on PATH, with the size of one block") {
   const StandInCluster cluster;
-  const std::string job = "collsim measure collective=allgather nodes=2 ranks=4 algorithm=bruck 'size=[1KiB,4KiB]' --repeats 1 -o job.sh ";
+  const std::string job =
+      "collsim measure collective=allgather nodes=2 ranks=4 algorithm=bruck 'size=[1KiB,4KiB]' --repeats 1 -o job.sh ";
   cluster.must(job + "library=openmpi && bash job.sh a");
-  CHECK_CONTAINS(cluster.calls(),
-                 "mpirun -n 4 --map-by ppr:2:node bin/osu_allgather -m 256:1024 | OMPI_MCA_coll_tuned_allgather_algorithm=2 "
-                 "OMPI_MCA_coll_tuned_use_dynamic_rules=1\n");
+  CHECK_CONTAINS(
+      cluster.calls(),
+      "mpirun -n 4 --map-by ppr:2:node bin/osu_allgather -m 256:1024 | OMPI_MCA_coll_tuned_allgather_algorithm=2 "
+      "OMPI_MCA_coll_tuned_use_dynamic_rules=1\n");
   cluster.must(job + "library=mpich --release 4.2 && bash job.sh b");
   CHECK_CONTAINS(cluster.calls(),
                  "mpirun -n 4 -ppn 2 bin/osu_allgather -m 256:1024 | MPIR_CVAR_ALLGATHER_INTRA_ALGORITHM=brucks "
@@ -216,7 +230,8 @@ TEST_CASE("the names of files and folders stay text") {
   cluster.folder().write("name", name);
   cluster.folder().write("quoted", Json(name + ".yaml").dump());
   cluster.must(
-      "name=$(cat name); collsim measure \"platform=$(cat quoted)\" library=nccl nodes=2 collective=allreduce size=1MiB "
+      "name=$(cat name); collsim measure \"platform=$(cat quoted)\" library=nccl nodes=2 collective=allreduce "
+      "size=1MiB "
       "--rules \"$name.conf\" --repeats 1 -o job.sh && bash job.sh \"$name\" && mv \"$name\" logs");
   CHECK_FALSE(std::filesystem::exists(cluster.folder().path("ran")));
   const Json compared = cluster.json("compare logs/logs.yaml");
@@ -226,20 +241,20 @@ TEST_CASE("the names of files and folders stay text") {
 
 TEST_CASE("what no benchmark can do is refused, and what the library cannot be made to run is left out") {
   const std::string call = "collective=allreduce ranks=4 ";
-  for (const auto& [arguments, message] : std::map<std::string, std::string>{
-           {call + "'library=[mpich, openmpi]'", "one library"},
-           {call + "buffers=in-place", "does not go with a benchmark"},
-           {call + "dtype=float16", "times float32"},
-           {call + "--rounds 2", "only with --pairs"},
-           {call + "size=2B", "at any of these sizes"},
-           {"collective=scan ranks=4", "does not time scan"},
-           {"collective=barrier ranks=4", "has a size"},
-           {"collective=allreduce ranks=1", "two or more"},
-           {"--pairs 'a,b;c'", "is no host name"},
-           {"--pairs a,b,a", "listed twice"},
-           {"--pairs a", "two hosts or more"},
-           {"--pairs a,b nodes=4", "a pair is two nodes"},
-           {"--rules /dev/null", "lists no tuned range"}}) {
+  for (const auto& [arguments, message] :
+       std::map<std::string, std::string>{{call + "'library=[mpich, openmpi]'", "one library"},
+                                          {call + "buffers=in-place", "does not go with a benchmark"},
+                                          {call + "dtype=float16", "times float32"},
+                                          {call + "--rounds 2", "only with --pairs"},
+                                          {call + "size=2B", "at any of these sizes"},
+                                          {"collective=scan ranks=4", "does not time scan"},
+                                          {"collective=barrier ranks=4", "has a size"},
+                                          {"collective=allreduce ranks=1", "two or more"},
+                                          {"--pairs 'a,b;c'", "is no host name"},
+                                          {"--pairs a,b,a", "listed twice"},
+                                          {"--pairs a", "two hosts or more"},
+                                          {"--pairs a,b nodes=4", "a pair is two nodes"},
+                                          {"--rules /dev/null", "lists no tuned range"}}) {
     const Output output = run_cli("measure " + arguments);
     CHECK(output.status == 2);
     CHECK_CONTAINS(output.err, message);

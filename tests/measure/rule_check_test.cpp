@@ -18,7 +18,8 @@ Output checked(const std::vector<std::vector<int>>& times_under_rules, const std
     const int size = 64 << i;
     if (i + 1 < times_under_rules.size())
       heading += fmt::format(
-          "# Rule: {{library: mpich, collective: allreduce, nodes: 2, ranks: 2, from: {}, to: {}, algorithm: ring, gain: 0.5}}\r\n",
+          "# Rule: {{library: mpich, collective: allreduce, nodes: 2, ranks: 2, from: {}, to: {}, algorithm: ring, "
+          "gain: 0.5}}\r\n",
           size, 2 * size - 1);
     for (const int time : times_under_rules[i]) {
       without += fmt::format("{},100\n", size);
@@ -28,18 +29,21 @@ Output checked(const std::vector<std::vector<int>>& times_under_rules, const std
   folder.write("r.conf", heading + more_heading);
   folder.write("without.csv", without);
   folder.write("with.csv", with);
-  return run_cli("compare --format json " +
-                 folder.write("logs.yaml",
-                              "{library: mpich, collective: allreduce, nodes: 2, ranks: 2, logs: [without.csv, {file: with.csv, rules: r.conf}]}"));
+  return run_cli("compare --format json " + folder.write("logs.yaml",
+                                                         "{library: mpich, collective: allreduce, nodes: 2, ranks: 2, "
+                                                         "logs: [without.csv, {file: with.csv, rules: r.conf}]}"));
 }
 
 }  // namespace
 
 TEST_CASE("compare says of each range whether the promised gain came, and what happened outside the rules") {
-  const Json rules = Json::parse(checked({{64, 66, 70}, {90, 91, 92}, {99, 100, 101}, {60, 70, 110}, {120, 125, 130}, {}, {200, 200, 200}}).out)["rules"];
+  const Json rules = Json::parse(
+      checked({{64, 66, 70}, {90, 91, 92}, {99, 100, 101}, {60, 70, 110}, {120, 125, 130}, {}, {200, 200, 200}})
+          .out)["rules"];
   std::vector<std::string> outcomes;
   for (const Json& range : rules) outcomes.push_back(range["outcome"]);
-  CHECK(outcomes == std::vector<std::string>{"came", "smaller", "no gain", "unclear", "slower", "not measured", "slower"});
+  CHECK(outcomes ==
+        std::vector<std::string>{"came", "smaller", "no gain", "unclear", "slower", "not measured", "slower"});
   CHECK(rules[0]["measured_gain"] == close_to(100.0 / 66 - 1));
   CHECK(rules[0]["measured_gain_low"] == close_to(100.0 / 70 - 1));
   CHECK(rules[0]["measured_gain_high"] == close_to(100.0 / 64 - 1));

@@ -18,8 +18,9 @@ Output on_this_machine(const Folder& folder, const std::string& library, const s
       library == "mpich" ? "UCX_TLS=self,sm LAUNCH_FLAGS='-launcher fork -hosts 127.0.0.1 -iface lo'"
                          : "OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1 "
                            "LAUNCH_FLAGS='--allow-run-as-root --oversubscribe --bind-to none'";
-  return run_shell(fmt::format("cd '{}'; set -e; unset SLURM_JOB_ID; export PATH=/usr/bin:$PATH {}\ncollsim() {{ '{}' \"$@\"; }}\n{}",
-                               folder.path(), setup, binary(), commands));
+  return run_shell(fmt::format(
+      "cd '{}'; set -e; unset SLURM_JOB_ID; export PATH=/usr/bin:$PATH {}\ncollsim() {{ '{}' \"$@\"; }}\n{}",
+      folder.path(), setup, binary(), commands));
 }
 
 }  // namespace
@@ -35,14 +36,16 @@ TEST_CASE("the whole loop runs: measure, calibrate, diagnose, tune, measure unde
       return output.out;
     };
     const std::string job = "collsim measure library=" + library +
-                            " platform=cpu-infiniband collective=allreduce nodes=1 ranks=2 'size={from: 1KiB, to: 64KiB, factor: 8}' --repeats 1 -o job.sh ";
+                            " platform=cpu-infiniband collective=allreduce nodes=1 ranks=2 'size={from: 1KiB, to: "
+                            "64KiB, factor: 8}' --repeats 1 -o job.sh ";
     output_of(job + "'algorithm=[recursive-doubling, rabenseifner]'; bash job.sh logs");
     CHECK(Json::parse(output_of("collsim compare logs/logs.yaml --format json"))["points"].size() == 9);
     CHECK_CONTAINS(output_of("collsim calibrate logs/logs.yaml -j 1 -o here.yaml >&2; cat here.yaml"), "calibration:");
     const Json runs = Json::parse(output_of("collsim diagnose logs/logs.yaml --format json || [ $? = 4 ]"))["runs"];
     REQUIRE(runs.size() == 3);
     CHECK(runs[0]["hosts"].is_string());
-    output_of("collsim tune logs/logs.yaml --bold -o rules --export " + library + "\n" + job + "--rules rules; bash job.sh ruled");
+    output_of("collsim tune logs/logs.yaml --bold -o rules --export " + library + "\n" + job +
+              "--rules rules; bash job.sh ruled");
     const Json rules = Json::parse(output_of("collsim compare ruled/logs.yaml --format json"))["rules"];
     REQUIRE_FALSE(rules.empty());
     CHECK(rules[0]["measured_gain"].is_number());
@@ -78,9 +81,10 @@ TEST_CASE("the benchmark passes each collective of a sound library, and catches 
   const std::string measure = "collsim measure ranks=3 size=48B --repeats 1 -o job.sh ";
   const Output sound = on_this_machine(
       folder, "openmpi",
-      measure + "library=openmpi algorithm=default 'cases=[{collective: [allreduce, reduce, reduce-scatter, broadcast]}, "
-                "{collective: [allgather, gather, scatter, alltoall], dtype: int64}]'; bash job.sh sound\n"
-                "collsim compare sound/logs.yaml platform=cpu-infiniband --format json");
+      measure +
+          "library=openmpi algorithm=default 'cases=[{collective: [allreduce, reduce, reduce-scatter, broadcast]}, "
+          "{collective: [allgather, gather, scatter, alltoall], dtype: int64}]'; bash job.sh sound\n"
+          "collsim compare sound/logs.yaml platform=cpu-infiniband --format json");
   REQUIRE_MESSAGE(sound.status == 0, sound.err);
   const Json points = Json::parse(sound.out)["points"];
   CHECK(points.size() == 8);
@@ -91,8 +95,13 @@ TEST_CASE("the benchmark passes each collective of a sound library, and catches 
                "  return PMPI_Bcast(data, count - 1, type, root, all);\n}\n");
   folder.write("cc", "#!/bin/sh\nexec mpicc.openmpi \"$@\" lazy.c\n");
   const std::string broadcast = measure + "collective=broadcast algorithm=default ";
-  CHECK_CONTAINS(on_this_machine(folder, "openmpi", broadcast + "library=openmpi; chmod +x cc; MPICC=./cc bash job.sh lazy || cat lazy/*.failed").out,
-                 "the call gave wrong results");
-  CHECK_CONTAINS(on_this_machine(folder, "openmpi", "OMPI_MCA_ess_singleton_isolated=1 sound/benchmark mpich 1 reduce int32 4 4 2").err,
-                 "this mpicc is not MPICH's");
+  CHECK_CONTAINS(
+      on_this_machine(folder, "openmpi",
+                      broadcast + "library=openmpi; chmod +x cc; MPICC=./cc bash job.sh lazy || cat lazy/*.failed")
+          .out,
+      "the call gave wrong results");
+  CHECK_CONTAINS(
+      on_this_machine(folder, "openmpi", "OMPI_MCA_ess_singleton_isolated=1 sound/benchmark mpich 1 reduce int32 4 4 2")
+          .err,
+      "this mpicc is not MPICH's");
 }

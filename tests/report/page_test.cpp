@@ -165,11 +165,15 @@ TEST_CASE("a tuning's report shows the thresholds of its table") {
 TEST_CASE("a diagnosis' report begins with its verdict, and a log's name stays text") {
   if (!program_available("chromium")) return;
   const Folder folder;
-  const std::string log = folder.write("<b>.csv", "hosts,size,time_us\na,1MiB,10\na,2MiB,20\nb,1MiB,10\nb,2MiB,20\nc,1MiB,20\nc,2MiB,40\n");
-  CHECK(run_cli("diagnose '" + log + "' collective=allreduce nodes=1 ranks=2 --report " + folder.path("d.html")).status == 4);
+  const std::string log =
+      folder.write("<b>.csv", "hosts,size,time_us\na,1MiB,10\na,2MiB,20\nb,1MiB,10\nb,2MiB,20\nc,1MiB,20\nc,2MiB,40\n");
+  CHECK(
+      run_cli("diagnose '" + log + "' collective=allreduce nodes=1 ranks=2 --report " + folder.path("d.html")).status ==
+      4);
   const Json seen = drawn(read_file(folder.path("d.html")));
   CHECK(seen["title"] == "Not healthy");
-  for (const char* part : {"The suspect is host c", "<b>.csv", "Bus bandwidth against size"}) CHECK_CONTAINS(seen["text"], part);
+  for (const char* part : {"The suspect is host c", "<b>.csv", "Bus bandwidth against size"})
+    CHECK_CONTAINS(seen["text"], part);
 }
 
 TEST_CASE("a comparison's report plots each series, and lists the slow rows") {

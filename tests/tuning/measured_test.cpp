@@ -45,17 +45,21 @@ TEST_CASE("a measured table gives thresholds without a platform") {
   const Json table = measured_tables(rivals + defaults, job)[0];
   CHECK(table["platform"].is_null());
   CHECK(!table.contains("score"));
-  REQUIRE(winners_in(table) == std::vector<std::string>{"recursive-doubling", "ring", "recursive-doubling", "ring"});
+  // Doubling wins again from 2.95 to 4 MB, which is too narrow for a range.
+  REQUIRE(winners_in(table) == std::vector<std::string>{"recursive-doubling", "ring"});
   const Json& ranges = table["ranges"];
   CHECK(ranges[0]["from_bytes"] == 1024);
-  CHECK(ranges[1]["from_bytes"] == close_to(200'000, 0.006));
+  CHECK(ranges[1]["from_bytes"] == 192 << 10);
   CHECK(ranges[1]["band"] == Json{{"from_bytes", 100'000}, {"to_bytes", 400'000}});
-  CHECK(ranges[3]["to_bytes"] == 8'000'000);
+  CHECK(ranges[1]["to_bytes"] == 8'000'000);
   for (size_t i = 1; i < ranges.size(); ++i) CHECK(ranges[i]["from_bytes"] == ranges[i - 1]["to_bytes"].get<int>() + 1);
   CHECK(ranges[0]["mean_gain"] == close_to(std::sqrt(0.9 * 2) - 1));
   CHECK(ranges[1]["keeps_default"] == true);
-  CHECK(winners_in(measured_tables(rivals, job + "--tolerance 15%")[0]) ==
-        std::vector<std::string>{"recursive-doubling", "ring"});
+  const std::string close =
+      "algorithm,size,time_us\nlinear,64,10\nlinear,4096,110\nring,64,90\nring,4096,100\nring,8192,200\nlinear,8192,"
+      "220\n";
+  CHECK(winners_in(measured_tables(close, job)[0]) == std::vector<std::string>{"linear", "ring"});
+  CHECK(winners_in(measured_tables(close, job + "--tolerance 15%")[0]) == std::vector<std::string>{"linear"});
 }
 
 TEST_CASE("an algorithm that wins at no measured size gets no range, though interpolation would give it one") {
@@ -64,6 +68,15 @@ TEST_CASE("an algorithm that wins at no measured size gets no range, though inte
       "rabenseifner,64,11\nrabenseifner,4096,110\n",
       job)[0];
   CHECK(winners_in(table) == std::vector<std::string>{"linear", "ring"});
+}
+
+TEST_CASE("rounding leaves a measured size to its winner") {
+  // They cross at 1.06 KiB, so 1 KiB is the nearest round size.
+  const Json ranges = measured_tables(
+      "algorithm,size,time_us\nlinear,64,1\nlinear,1KiB,10\nlinear,2KiB,40\nring,64,9\nring,1KiB,11.2\nring,2KiB,11."
+      "2\n",
+      job)[0]["ranges"];
+  CHECK(ranges.at(1)["from_bytes"] == 1280);
 }
 
 TEST_CASE("repeats that disagree draw a warning that says where they are") {
@@ -83,7 +96,8 @@ TEST_CASE("a rule gives way where the library's own choice was measured to be fa
       job + "--export openmpi -o " + folder.path("rules"))[0]["ranges"];
   REQUIRE(ranges.size() == 3);
   for (size_t i = 0; i < 3; ++i) CHECK(ranges[i]["keeps_default"] == (i != 1));
-  CHECK(ranges[1]["from_bytes"] == close_to(200, 0.01));
+  // They cross at 200 B, and at 206 B if each is 2 % off.
+  CHECK(ranges[1]["from_bytes"] == 224);
   CHECK(ranges[1]["to_bytes"] == close_to(1600, 0.01));
 }
 
@@ -120,7 +134,7 @@ TEST_CASE("simulated choices are scored by their measured times") {
 TEST_CASE("measured thresholds are exported") {
   const Folder folder;
   const Output rules = run_cli("tune " + folder.write("t.csv", rivals) + job +
-                               "--tolerance 15% --export openmpi --release 4.1 --assume-commutative");
+                               "--tolerance 15% --bold --export openmpi --release 4.1 --assume-commutative");
   CHECK_CONTAINS(rules.out, "1024 3 0 0  # recursive-doubling");
   CHECK_CONTAINS(rules.out, " 4 0 0  # ring");
 

@@ -93,7 +93,8 @@ TEST_CASE("the plugin applies the ranges that tune prints, and leaves every othe
   const Folder folder;
   const std::string path = folder.path("rules");
   const Output tuned = run_cli(
-      "tune platform=dgx-a100 nodes=2 collective=allreduce 'size={from: 64KiB, to: 16MiB}' --export nccl --bold --format json "
+      "tune platform=dgx-a100 nodes=2 collective=allreduce 'size={from: 64KiB, to: 16MiB}' --export nccl --bold "
+      "--format json "
       "-o " +
       path);
   REQUIRE_MESSAGE(tuned.status == 0, tuned.err);

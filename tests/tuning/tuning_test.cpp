@@ -25,6 +25,8 @@ double start_of(const WinningInterval& interval) { return static_cast<double>(in
 
 // On 16 ranks, 4 (alpha + n beta) meets 8 alpha + 2 (15/16) n beta here.
 constexpr double doubling_meets_halving = 4 * 2e-6 * 25e9 / (4 - 1.875);
+// Half the way from one round size to the next.
+constexpr double round_step = 0.125;
 const std::string two_allreduces = "ranks=16 collective=allreduce 'algorithm=[recursive-doubling, rabenseifner]' ";
 
 }  // namespace
@@ -64,7 +66,7 @@ TEST_CASE("on the ideal machine a threshold, its band and its gain are the close
   CHECK(ranges[0]["to_bytes"] == ranges[1]["from_bytes"].get<int>() - 1);
   CHECK(ranges[1]["to_bytes"] == 1 << 30);
   CHECK(ranges[1]["algorithm"] == "rabenseifner");
-  CHECK(ranges[1]["from_bytes"] == close_to(doubling_meets_halving, 0.01));
+  CHECK(ranges[1]["from_bytes"] == 96 << 10);  // the roundest size near 91.9 KiB
   CHECK(ranges[1]["band"]["from_bytes"] == close_to(doubling_meets_halving * 0.9 * 0.9, 0.01));
   CHECK(ranges[1]["band"]["to_bytes"] == close_to(doubling_meets_halving * 1.1 * 1.1, 0.01));
   CHECK(ranges[1]["confirmed"] == true);
@@ -76,15 +78,15 @@ TEST_CASE("on the ideal machine a threshold, its band and its gain are the close
 
 TEST_CASE("a binomial broadcast meets scatter and ring where their formulas do") {
   const Json ranges = tables_of("ranks=8 collective=broadcast 'algorithm=[binomial, scatter-ring]'")[0]["ranges"];
-  CHECK(ranges.back()["from_bytes"] == close_to(7 * 2e-6 * 25e9 / (3 - 1.75), 0.01));
+  CHECK(ranges.back()["from_bytes"] == close_to(7 * 2e-6 * 25e9 / (3 - 1.75), round_step));
 }
 
 TEST_CASE("swept over a platform's parameter, the threshold follows it, whatever the number of jobs") {
   const std::string swept = two_allreduces + "platform=ideal 'platform.latency=[1us, 4us]' ";
   const Json tables = tables_of(swept + "-j 2");
   CHECK(tables[1]["swept"] == Json{{"platform.latency", "4us"}});
-  CHECK(tables[0]["ranges"][1]["from_bytes"] == close_to(doubling_meets_halving / 2, 0.01));
-  CHECK(tables[1]["ranges"][1]["from_bytes"] == close_to(doubling_meets_halving * 2, 0.01));
+  CHECK(tables[0]["ranges"][1]["from_bytes"] == close_to(doubling_meets_halving / 2, round_step));
+  CHECK(tables[1]["ranges"][1]["from_bytes"] == close_to(doubling_meets_halving * 2, round_step));
   CHECK(tables == tables_of(swept + "-j 1"));
 }
 
@@ -121,7 +123,7 @@ TEST_CASE("a schedule's file is a candidate like the algorithm that wrote it, on
     CHECK(ranges[0]["algorithm"] == "recursive-doubling");
     CHECK(ranges[1]["algorithm"] == "4.yaml");
     // 2 (alpha + n beta) meets 6 alpha + 1.5 n beta.
-    CHECK(ranges[1]["from_bytes"] == close_to(4 * 2e-6 * 25e9 / 0.5, 0.01));
+    CHECK(ranges[1]["from_bytes"] == close_to(4 * 2e-6 * 25e9 / 0.5, 2 * round_step));
   }
   CHECK_CONTAINS(run_cli("tune schedule=" + folder.path("4.yaml")).err, "4.yaml runs only at multiples of 16 B");
   CHECK(tables_of(fmt::format("'schedule=[{0}3.yaml, {0}4.yaml]'", folder.path())).size() == 2);
