@@ -59,7 +59,7 @@ void add_network_causes(const Request& point, std::vector<Cause>& causes) {
   if (nics.size() > 3) add("half of the NICs unused", check_use, nics.size() / 2, 2, 0);
   if (nics.size() > 2) add("only one NIC in use", check_use, nics.size() - 1, 1, 0);
   if (point.platform->node.gpu != Gpu::none)
-    causes.push_back({"GPUDirect RDMA off", "check that the library's log shows it on every connection",
+    causes.push_back({"GPUDirect RDMA off", "check in the library's log that every connection uses GPUDirect RDMA",
                       [](PlatformSpec& spec, Rate of_nic) {
                         spec.network.efficiency *= std::min(1.0, of_nic / spec.network.usable());
                       },
@@ -78,7 +78,7 @@ std::vector<Cause> usual_causes(const Request& point) {
   if (point.job.nodes > 1) add_network_causes(point, causes);
   if (point.platform->node.gpu != Gpu::none && point.job.ranks > point.job.nodes)
     causes.push_back({"PCIe in place of the links between the GPUs",
-                      "check that those links are up, and that the GPUs may reach each other directly",
+                      "check that the links between the GPUs are up, and that peer access is allowed",
                       [](PlatformSpec& spec, Rate rate) {
                         spec.node.link.efficiency *= std::min(1.0, rate / spec.node.link.usable());
                         spec.node.multicast = false;

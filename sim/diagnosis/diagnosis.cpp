@@ -312,7 +312,7 @@ class Diagnoser {
       std::vector<Bytes> sizes = large_sizes(reference);
       std::erase_if(sizes, [&](Bytes size) { return !run.times.contains(size); });
       const auto miss = [&](Bytes size) {
-        return std::floor(std::abs(run.times.at(size) / reference.at(size) / slowdown_of(run, reference) - 1) / 0.05);
+        return std::floor(std::abs(run.times.at(size) / reference.at(size) / slowdown_of(run, reference) - 1) / 0.02);
       };
       health.size = sizes.empty() ? run.times.rbegin()->first : std::ranges::min(sizes, {}, miss);
       const double factor = bus_factor(health.collective, health.ranks);

@@ -12,8 +12,6 @@
 namespace collsim {
 namespace {
 
-constexpr const char* librarys_choice = "(the library's choice)";
-
 Json range_json(const TunedRange& range, bool is_across) {
   const std::optional<Gain>& gain = range.gain;
   const std::optional<SizeRange>& band = range.band;
@@ -109,24 +107,26 @@ std::string heading_of(const Json& table) {
   return wrapped(fmt::format("{}, up to {}", text, readable("bytes", table["ranges"].back()["to_bytes"])), 2);
 }
 
-// Ranges in a row that go to the library are one row, and a column without a value is left out.
+// A column without a value is left out.
 std::string ranges_text(const Json& table) {
   std::vector<Column> columns{
       {"from", {}, true},    {"band"},  {"winner"},    {"gain", {}, true},       {"at most", {}, true},
       {"at size", {}, true}, {"holds"}, {"confirmed"}, {"worst loss", {}, true}, {"library's", {}, true}};
   std::string notes;
   for (const Json& range : table["ranges"]) {
-    const std::string winner = winner_in_table(range, table);
-    const bool loses = winner == librarys_choice;
+    const bool is_negative = !range["mean_gain"].is_null() && range["mean_gain"] <= -0.005;
+    // One table for many jobs is to replace the library's choice, so its winners stand even where they lose.
+    const bool loses = is_negative && !table.contains("across");
+    const std::string winner =
+        loses ? "(the library beats " + winner_in_table(range, table) + ")" : winner_in_table(range, table);
     if (loses && !columns[2].cells.empty() && columns[2].cells.back() == winner) continue;
     const Json& band = range["band"];
     const std::string from = threshold_text(Bytes(range["from_bytes"].get<int64_t>()));
     const bool gains = !range["holds"].is_null() && !loses;
-    const bool shows_gain = range["mean_gain"] > -0.005;
     add_row(columns,
             {from,
              band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
-             winner, shows_gain ? percent(range["mean_gain"]) : "", gains ? percent(range["max_gain"]) : "",
+             winner, is_negative ? "" : percent(range["mean_gain"]), gains ? percent(range["max_gain"]) : "",
              gains ? readable("bytes", range["max_gain_size_bytes"]) : "", gains ? readable("", range["holds"]) : "",
              readable("", range["confirmed"]), percent(range.value("worst_loss", Json())),
              percent(range.value("default_worst_loss", Json()))});
@@ -216,10 +216,6 @@ std::string curve_name(const Json& curve, const Json& table) {
 // A range has all the settings of its winner, and the winner's curve only those that were given.
 std::string winner_in_table(const Json& range, const Json& table) {
   if (range["algorithm"].is_null()) return "(none applies)";
-  // One table for many jobs is to replace the library's choice, and so names its winners even where they lose.
-  if (range["keeps_default"] && !table.contains("across") && !range["mean_gain"].is_null() &&
-      range["mean_gain"] <= -0.005)
-    return librarys_choice;
   const Json* closest = nullptr;
   for (const Json& curve : table["curves"]) {
     Json merged = range["settings"];

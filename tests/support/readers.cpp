@@ -13,6 +13,7 @@
 #include "run/result_json.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/requests.hpp"
+#include "tuning/promise.hpp"
 
 namespace collsim::test {
 namespace {
@@ -83,6 +84,7 @@ void read_with(const std::string& reader, const std::string& path) {
     return run_first(
         {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
   if (reader == "log" || reader == "table" || reader == "manifest") return read_log(path);
+  if (reader == "rules") return static_cast<void>(promises_in(read_file(path), path));
   if (reader == "journal") return resume_from(path);
   if (reader == "mpich") return merge_rules_into(path);
   if (reader != "shard") throw std::logic_error("there is no reader " + reader);

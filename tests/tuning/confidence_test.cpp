@@ -131,10 +131,10 @@ TEST_CASE("a threshold at a step lies just above the limit, and says which") {
       "LL");
 }
 
-TEST_CASE("the table names no winner that loses to the library") {
+TEST_CASE("the table says where the library beats every candidate, and shows no negative gain") {
   const std::string table = run_cli("tune ranks=16 collective=allreduce algorithm=ring 'size=[64B,1KiB]'").out;
-  CHECK_CONTAINS(table, "64 B  (the library's choice)\n");
-  CHECK(table.find("ring") == std::string::npos);
+  CHECK_CONTAINS(table, "64 B  (the library beats ring)\n");
+  CHECK(table.find(" %") == std::string::npos);
 }
 
 TEST_CASE("one table for several latencies has its threshold, and its worst loss, where the closed forms do") {
