@@ -181,6 +181,7 @@ std::string search_packed(const std::vector<TuningProblem>& problems, const Prob
                           const TuneOptions& options) {
   std::deque<SimulatedJob> jobs;
   std::vector<JobTimes> own;
+  own.reserve(group.members.size());
   for (size_t i = 0; i < group.members.size(); ++i)
     own.push_back(jobs.emplace_back(problems[group.members[i]], options).times(group.shared[i]));
   const CommonTimes times(std::move(own));

@@ -47,7 +47,7 @@ std::string scope_of(const RuleSet& set) {
 }
 
 // The constant moves from where it is only across sizes that were tuned, and at which that gains.
-Bytes threshold_of(const RuleSet& set) {
+Bytes last_size_by_tree(const RuleSet& set) {
   const auto whole_pairs = [](Bytes size) { return 8_B * (size / 8_B); };
   for (const Rule& rule : set.rules) {
     if (rule.keeps_default) continue;
@@ -58,6 +58,20 @@ Bytes threshold_of(const RuleSet& set) {
       return std::min(whole_pairs(rule.to), nvshmem::largest_ll_payload);
   }
   return built_in_threshold;
+}
+
+// A range ends just below a round size, but the constant includes its own. It takes that size too if the simulation
+// finds it no slower than under the library's constant.
+Bytes threshold_of(const RuleSet& set, double tolerance) {
+  const Bytes last = last_size_by_tree(set);
+  const Bytes round = last + 8_B;
+  if (set.asked.empty() || round.value() % 64 != 0) return last;
+  const auto time_under = [&](Bytes threshold) {
+    Settings settings = set.selector.settings;
+    settings["threshold"] = threshold.value();
+    return set.selector_time(settings, round);
+  };
+  return time_under(round) <= time_under(built_in_threshold) * (1 + tolerance) ? round : last;
 }
 
 // Times with some settings over those without, at each size tried.
@@ -130,7 +144,7 @@ Environment environment_for(const std::vector<RuleSet>& scopes, double tolerance
       double sure_gain = 0;
       for (const RuleSet& set : scopes) {
         const Slowdowns alone = slowdowns_by(trial, set, built_in_threshold);
-        worst = std::max({worst, alone.worst(), slowdowns_by(trial, set, threshold_of(set)).worst()});
+        worst = std::max({worst, alone.worst(), slowdowns_by(trial, set, threshold_of(set, tolerance)).worst()});
         sure_gain += alone.sure_gain;
         gain /= std::pow(alone.mean(), 1.0 / static_cast<double>(scopes.size()));
       }
@@ -148,9 +162,9 @@ std::string line_for(const Settings& settings) {
   return line;
 }
 
-std::string constants_for(const std::vector<RuleSet>& scopes) {
+std::string constants_for(const std::vector<RuleSet>& scopes, double tolerance) {
   std::map<std::string, Bytes> constants;
-  for (const RuleSet& set : scopes) constants[scope_of(set)] = threshold_of(set);
+  for (const RuleSet& set : scopes) constants[scope_of(set)] = threshold_of(set, tolerance);
   std::string text;
   for (const auto& [scope, constant] : constants)
     text += fmt::format("# {} scope, threshold: {} bytes\n", scope, constant.value());
@@ -222,8 +236,8 @@ class NvshmemFormat : public RuleFormat {
       const Environment environment = environment_for(scopes, options_.tolerance);
       const std::string line = line_for(environment.settings);
       text.rules += fmt::format("\n{}\n{}# Expected gain from the environment: {:.0f} % on average\n{}{}\n",
-                                nvshmem_job_heading(job), constants_for(scopes), 100 * environment.gain,
-                                jobs.size() > 1 ? "#   " : "", line);
+                                nvshmem_job_heading(job), constants_for(scopes, options_.tolerance),
+                                100 * environment.gain, jobs.size() > 1 ? "#   " : "", line);
       text.gains_of_load_line[job] = environment.gain;
       text.load_line =
           jobs.size() > 1 ? "paste the environment line of your job's size from " + options_.path_for_shell() : line;
