@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "calibration/comparison.hpp"

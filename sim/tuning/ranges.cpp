@@ -120,8 +120,10 @@ class RangeMaker {
     range.crossing = stretch.crossing;
     range.first_found = found.first;
     if (!found.winner) return range;
-    const bool gains = found.use != WinnerUse::by_default && is_worth_a_rule(common_gain(*found.winner, sizes));
+    const std::optional<Gain> gain = common_gain(*found.winner, sizes);
+    const bool gains = found.use != WinnerUse::by_default && is_worth_a_rule(gain);
     if (gains) range.holds = found.use == WinnerUse::unsure ? Holds::no : where_gain_holds(*found.winner, sizes);
+    if (!gain && range.holds == Holds::yes) range.holds.reset();  // an unknown gain cannot be said to hold
     range.keeps_default = !gains || (range.holds == Holds::no && !options_.bold);
     return range;
   }

@@ -72,7 +72,7 @@ TEST_CASE("a fault that is put into the simulation is the cause that fits") {
   const auto with = [&](const std::string& machine, const std::string& fault) {
     const std::string job = machine + " collective=allreduce library=nccl ";
     std::string table = "size,time_s\n";
-    for (const Json& result : results_of(job + "engine=fast size=[8,512MiB,1GiB] " + fault))
+    for (const Json& result : results_of(fmt::format("{}engine=fast size=[8,512MiB,1GiB] {}", job, fault)))
       table += result["size_bytes"].dump() + "," + result["time_s"].dump() + "\n";
     return diagnosed(folder.write("t.csv", table) + " " + job);
   };

@@ -59,6 +59,7 @@ Slowdown slow_host(int host, double factor) {
 
 std::string names_in(const Diagnosis& diagnosis) {
   std::vector<std::string> names;
+  names.reserve(diagnosis.suspects.size());
   for (const Suspect& suspect : diagnosis.suspects) names.push_back(name_of(suspect.kind) + " " + suspect.name);
   return join(names, ", ");
 }

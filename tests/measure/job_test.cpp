@@ -102,8 +102,8 @@ TEST_CASE("each launcher gets the job, the repeats are interleaved, and only a c
   const auto twice = [&](const std::string& launch, bool passes_on) {
     std::string text = launch + test + "\n";
     for (const char* name : {"Ring", "Tree"})
-      text += launch + (passes_on ? fmt::format(" -x NCCL_ALGO={} -x NCCL_PROTO=Simple", name) : "") + test +
-              fmt::format(" NCCL_ALGO={} NCCL_PROTO=Simple\n", name);
+      text += fmt::format("{}{}{} NCCL_ALGO={} NCCL_PROTO=Simple\n", launch,
+                          passes_on ? fmt::format(" -x NCCL_ALGO={} -x NCCL_PROTO=Simple", name) : "", test, name);
     return text + text;
   };
   cluster.must(ring_and_tree + "NCCL_ALGO=PAT SLURM_JOB_ID=7 LAUNCH_FLAGS='--mpi=pmix -l' bash job.sh a");
@@ -135,8 +135,8 @@ TEST_CASE("the loop closes: the manifest is tuned, and compare finds the gain th
 TEST_CASE("a run that fails or hangs loses no other, and a second start makes only that one") {
   const StandInCluster cluster;
   for (const std::string fault : {"FAIL=Ring", "HANG=Ring TIME_LIMIT=2"}) {
-    const Output first = cluster.shell("rm -rf logs; " + ring_and_tree + "sed -i s/^repeats=2/repeats=1/ job.sh && " +
-                                       fault + " bash job.sh logs");
+    const Output first = cluster.shell(fmt::format(
+        "rm -rf logs; {}sed -i s/^repeats=2/repeats=1/ job.sh && {} bash job.sh logs", ring_and_tree, fault));
     CHECK(first.status == 3);
     CHECK_CONTAINS(first.err, "nccl-ring-simple.1.failed has its output: NCCL_ALGO=Ring");
     CHECK(cluster.json("compare logs/logs.yaml")["points"].size() == 4);

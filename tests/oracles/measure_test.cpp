@@ -44,8 +44,8 @@ TEST_CASE("the whole loop runs: measure, calibrate, diagnose, tune, measure unde
     const Json runs = Json::parse(output_of("collsim diagnose logs/logs.yaml --format json || [ $? = 4 ]"))["runs"];
     REQUIRE(runs.size() == 3);
     CHECK(runs[0]["hosts"].is_string());
-    output_of("collsim tune logs/logs.yaml --bold -o rules --export " + library + "\n" + job +
-              "--rules rules; bash job.sh ruled");
+    output_of(fmt::format("collsim tune logs/logs.yaml --bold -o rules --export {}\n{}--rules rules; bash job.sh ruled",
+                          library, job));
     const Json rules = Json::parse(output_of("collsim compare ruled/logs.yaml --format json"))["rules"];
     REQUIRE_FALSE(rules.empty());
     CHECK(rules[0]["measured_gain"].is_number());

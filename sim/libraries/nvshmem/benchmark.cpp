@@ -22,7 +22,8 @@ const PerftestProgram& perftest_program(const Candidate& candidate) {
   static const std::map<Collective, PerftestProgram> programs{
       {broadcast, {"bcast_latency", {nvshmem::broadcasts_by_number.begin(), nvshmem::broadcasts_by_number.end()}}},
       {allgather, {"fcollect_latency", {"nvshmem-ll", "nvshmem-one-shot", "nvshmem-nvls", "nvshmem-nvls-ll"}}},
-      {allreduce, {"reduction_latency", {"", "", "nvshmem-nvls-two-shot", "nvshmem-nvls-one-shot"}}},
+      // It reduces integers, and the two algorithms that a variable can force take only floats.
+      {allreduce, {"reduction_latency"}},
       {reduce_scatter, {"reducescatter_latency", {"", "nvshmem-one-shot", "nvshmem-nvls"}}},
       {alltoall, {"alltoall_latency"}}};
   if (!programs.contains(candidate.collective))
