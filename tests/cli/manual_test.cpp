@@ -38,10 +38,10 @@ void furnish(const Folder& folder) {
   // What the jobs of `measure` would leave.
   for (const char* name : {"logs", "pairs", "ruled"}) std::filesystem::create_directory(folder.path(name));
   const std::string rows = "algorithm,size,time_us\ndefault,1KiB,30\ndefault,4KiB,30\n";
-  folder.write("times.csv", rows + "recursive-doubling,1KiB,10\nrecursive-doubling,4KiB,10\n");
-  const std::string manifest = "{library: openmpi, collective: allreduce, nodes: 4, ranks: 16, logs: [../times.csv";
+  folder.write("by_size.csv", rows + "recursive-doubling,1KiB,10\nrecursive-doubling,4KiB,10\n");
+  const std::string manifest = "{library: openmpi, collective: allreduce, nodes: 4, ranks: 16, logs: [../by_size.csv";
   folder.write("logs/logs.yaml", manifest + "]}");
-  folder.write("ruled/logs.yaml", manifest + ", {file: ../times.csv, rules: ../rules.conf}]}");
+  folder.write("ruled/logs.yaml", manifest + ", {file: ../by_size.csv, rules: ../rules.conf}]}");
   folder.write("pairs/logs.yaml", "{platform: dgx-h100, logs: [../four-nodes.log]}");
   folder.write("my.yaml", "{collective: allreduce, algorithm: ring, ranks: [2, 3], size: 1KiB}");
   folder.write("topo.xml", read_file(source_path("tests/fuzz/samples/topology/node.xml")));
