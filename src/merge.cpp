@@ -14,7 +14,8 @@ Command merge_command() {
           "  collsim merge times.shard-*.json -o times.csv",
           {{"shards", shards.get(), "The output of every shard, in any order"},
            destination->format_argument(),
-           destination->path_argument()},
+           destination->path_argument(),
+           destination->seeds_argument()},
           [shards, destination] {
             destination->vet_format();
             vet_outputs({destination->path});

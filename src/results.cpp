@@ -8,6 +8,7 @@
 #include "core/files.hpp"
 #include "extensions.hpp"
 #include "progress.hpp"
+#include "report/seed_summary.hpp"
 
 namespace collsim::cli {
 
@@ -16,6 +17,10 @@ Argument Destination::format_argument() {
 }
 
 Argument Destination::path_argument() { return {"-o,--output", &path, "Write the results to this file"}; }
+
+Argument Destination::seeds_argument() {
+  return {"--over-seeds", &over_seeds, "Sum up a sweep over `seed` as a mean and a spread"};
+}
 
 Format Destination::chosen_format() const {
   Format chosen = Format::table;
@@ -42,7 +47,8 @@ Exit deliver(const std::vector<Result>& results, const Destination& destination)
     complain(results[0].cause);
     return results[0].status == Status::wrong ? Exit::wrong : Exit::unusable;
   }
-  emit(render(results, destination.chosen_format()), destination.path);
+  const Format format = destination.chosen_format();
+  emit(destination.over_seeds ? render(summarize_seeds(results), format) : render(results, format), destination.path);
   return status_of(results);
 }
 

@@ -11,9 +11,11 @@ namespace collsim::cli {
 struct Destination {
   std::string format;
   std::string path;
+  bool over_seeds = false;
 
   Argument format_argument();
   Argument path_argument();
+  Argument seeds_argument();
   /// Without --format, the file's extension decides. Throws InputError if that promises another format.
   Format chosen_format() const;
   /// Throws that error before the work.

@@ -5,6 +5,7 @@
 #include "extensions.hpp"
 #include "output_lock.hpp"
 #include "report/page.hpp"
+#include "report/seed_summary.hpp"
 #include "report/trace.hpp"
 #include "results.hpp"
 #include "schedule/limits.hpp"
@@ -36,6 +37,8 @@ void validate(const RunArguments& arguments) {
     throw InputError("--shard auto needs -o FILE, after which each shard names its own output");
   if (!arguments.shard.empty() && !(arguments.report + arguments.trace).empty())
     throw InputError("--report and --trace need the whole sweep, and so cannot go with --shard");
+  if (destination.over_seeds && !arguments.shard.empty())
+    throw InputError("--over-seeds needs the whole sweep; give it to `collsim merge`");
 }
 
 // An input that would be lost is the graver mistake, so it is named first.
@@ -75,6 +78,7 @@ Exit run(const RunArguments& arguments) {
   const std::string& named = arguments.destination.path;
   const std::string output = arguments.shard == "auto" ? shard_path(named, shard) : named;
   const std::vector<Request> points = requests_in(ScenarioSource::from_arguments(arguments.scenario));
+  if (arguments.destination.over_seeds) require_swept_seed(points[0].swept);
   check_formats(arguments);
   vet_with_report({output, arguments.trace}, arguments.report);
   protect_other_kinds(arguments.trace, {".json"});
@@ -121,6 +125,7 @@ Command run_command() {
       {scenario_argument(arguments->scenario),
        arguments->destination.format_argument(),
        arguments->destination.path_argument(),
+       arguments->destination.seeds_argument(),
        {"--detail", &arguments->detail, "Add figures by phase, by rank and by pair"},
        {"--report", &arguments->report, "Also write charts and a player to this HTML file"},
        {"--trace", &arguments->trace, "Also write one point's timeline to this JSON file, for Perfetto"},

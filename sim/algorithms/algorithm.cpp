@@ -8,6 +8,9 @@ Problem Problem::among(const std::vector<Rank>& members, const Call& part) const
   Problem problem{part, library, {{}, machine.node, machine.torus, machine.wraps, machine.unlike_nodes}, software};
   problem.machine.fabric_reduces = machine.fabric_reduces;
   for (const Rank member : members) problem.machine.slots.push_back(machine.slots[member]);
+  problem.machine.network = machine.network;
+  if (machine.network)
+    for (const Rank member : members) problem.machine.devices.push_back(machine.devices[member]);
   return problem;
 }
 

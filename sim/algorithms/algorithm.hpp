@@ -73,6 +73,10 @@ struct Algorithm {
   std::function<double(const Plan&)> expected_operations;
   /// Optional: what to change so that they become fewer, to end an error with.
   std::function<std::string(const Plan&)> how_to_shrink;
+  /// Of one that no library has: whether `all` covers it where no library is named.
+  bool is_listed_alone = false;
+  /// Whether it searches for a schedule that suits the machine. Its result then says how many thread blocks that needs.
+  bool searches = false;
 
   const Parameter* parameter(std::string_view parameter_name) const;
   bool belongs_to(Library library) const;

@@ -1,6 +1,8 @@
 #include "algorithms/registry.hpp"
 
 #include "algorithms/hierarchical/hierarchical.hpp"
+#include "algorithms/packed_trees/packed_trees.hpp"
+#include "algorithms/standalone/standalone.hpp"
 #include "algorithms/summa/summa.hpp"
 #include "algorithms/textbook.hpp"
 
@@ -9,7 +11,8 @@ namespace collsim {
 Registry& registry() {
   static Registry algorithms = [] {
     Registry all;
-    for (const auto& family : {textbook::all_algorithms(), hierarchical_algorithms(), summa_algorithms()})
+    for (const auto& family : {textbook::all_algorithms(), hierarchical_algorithms(), standalone::algorithms(),
+                               packed_trees::algorithms(), summa_algorithms()})
       all.insert(all.end(), family.begin(), family.end());
     add_library_algorithms(all);
     std::ranges::stable_sort(all, {}, &Algorithm::collective);

@@ -46,11 +46,13 @@ class Tracker {
   int index(int i, int j, int k) const { return (i * tiles_.n + j) * tiles_.k + k; }
   int64_t place(Tile tile, Rank rank) const { return int64_t{tile} * product_.ranks + rank; }
 
-  Tile read(OpId op, const Span& span) const {
+  // An operation has one length, so a product's is that of its first tile.
+  Tile read(OpId op, const Span& span, bool has_length = true) const {
     const Count elements = product_.tile_elements();
-    if (span.count != elements || span.offset % elements != 0 || span.offset / elements >= product_.tile_count())
-      fail(op, fmt::format("reads {}, which is not a tile", to_string(span)));
     const auto tile = static_cast<Tile>(span.offset / elements);
+    if (span.offset % elements != 0 || span.offset / elements >= product_.tile_count() ||
+        (has_length && span.count != product_.span(tile, span.rank, span.buffer).count))
+      fail(op, fmt::format("reads {}, which is not a tile", to_string(span)));
     const auto arrival = arrivals_.find(place(tile, span.rank));
     const bool is_there = span.buffer == Buffer::input ? span.rank == product_.owner(tile) && !product_.is_zero(tile)
                                                        : span.buffer == Buffer::scratch && arrival != arrivals_.end() &&
@@ -71,7 +73,7 @@ class Tracker {
 
   void multiply(OpId op, const Operation& operation) {
     const Tile left = read(op, operation.source());
-    const Tile right = read(op, operation.addend());
+    const Tile right = read(op, operation.addend(), false);
     const auto refuse = [&](const std::string& cause) {
       fail(op, fmt::format("multiplies {} by {}{}", product_.name(left), product_.name(right), cause));
     };

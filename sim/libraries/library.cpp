@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "algorithms/carrier.hpp"
 #include "engine/cost_model.hpp"
 #include "platform/software.hpp"
 
@@ -26,6 +27,11 @@ std::span<const char* const> names_of(Library /*tag*/) {
 
 void add_library_algorithms(Registry& all) {
   for (const LibraryModule* library : modules()) library->add_algorithms(all);
+}
+
+Carrier carrier_for(const Problem& problem) {
+  return module_of(problem.library)
+      .carrier(problem.software ? *problem.software : SoftwareStack(), problem.call.collective);
 }
 
 std::vector<std::shared_ptr<Software>> software_sections() {

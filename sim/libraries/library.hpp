@@ -19,6 +19,7 @@ class CostModel;
 class Platform;
 class RuleFormat;
 struct Candidate;
+struct Carrier;
 struct Costs;
 struct ExportOptions;
 struct PlatformSpec;
@@ -61,6 +62,8 @@ class LibraryModule {
   virtual bool carries(const Traits& traits) const { return std::ranges::count(transports(), traits.transport) > 0; }
   /// Of its calls, and of what it carries. The schedule and the platform must outlive it.
   virtual std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const = 0;
+  /// How it carries the messages of an algorithm that belongs to no library.
+  virtual Carrier carrier(const SoftwareStack& stack, Collective collective) const = 0;
   /// The most by which its messages' latency can be below their routes'.
   virtual Seconds latency_saved(const PlatformSpec& /*spec*/, Collective /*collective*/) const { return {}; }
 

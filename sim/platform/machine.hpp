@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "schedule/call.hpp"
@@ -47,6 +48,8 @@ struct NodeOutline {
 /// Whether those direct links lead from each device to every other.
 bool joins_all(const std::vector<std::vector<Rate>>& pair_rates);
 
+class Network;
+
 /// All that an algorithm may know of the machine.
 struct Machine {
   std::vector<Slot> slots;  ///< by rank
@@ -55,7 +58,9 @@ struct Machine {
   bool wraps = false;      ///< whether those axes close into rings
   /// By node, those that differ from `node`: some of their links are dead, or a graph lists them otherwise.
   std::map<int, NodeOutline> unlike_nodes;
-  bool fabric_reduces = false;  ///< whether the switches between the nodes of a pod sum and multicast
+  bool fabric_reduces = false;             ///< whether the switches between the nodes of a pod sum and multicast
+  std::shared_ptr<const Network> network;  ///< null unless the machine is a platform's
+  std::vector<int32_t> devices;            ///< by rank, as that network numbers them
 
   const NodeOutline& node_of(Rank rank) const;
   const std::vector<int>& nics_near(Rank rank) const { return node_of(rank).nearest_nics[slots[rank].device]; }

@@ -23,21 +23,19 @@ Platform::Platform(PlatformSpec spec, const JobSize& job, uint64_t seed) : spec_
   if (spec_.foreign.file && !spec_.foreign.machine) spec_.foreign.file->fail("the SimGrid file is not loaded");
   machine_.slots = place_ranks(spec_, job, seed);
   nodes_ = count_nodes(machine_.slots);
-  devices_.reserve(ranks());
-  if (spec_.foreign.file || !spec_.graph.nodes.empty())
-    take_fixed_machine(seed);
-  else
-    build_cluster(seed);
+  machine_.devices.reserve(ranks());
+  std::unique_ptr<Network> sound =
+      spec_.foreign.file || !spec_.graph.nodes.empty() ? take_fixed_machine(seed) : build_cluster(seed);
   machine_.fabric_reduces = spec_.fabric.sharp && !spec_.fabric.is_grid();
-  network_ = with_link_faults(std::move(network_), spec_.faults, devices_, seed);
+  machine_.network = with_link_faults(std::move(sound), spec_.faults, machine_.devices, seed);
 
-  capacities_ = network_->capacities();
+  capacities_ = network().capacities();
   link_count_ = static_cast<ResourceId>(capacities_.size());
   capacities_.insert(capacities_.end(), 2 * ranks(), full_speed);
   slow_devices();
 }
 
-void Platform::build_cluster(uint64_t seed) {
+std::unique_ptr<Network> Platform::build_cluster(uint64_t seed) {
   NodeSpec node = spec_.node;
   // Idle CPU cores carry nothing, so a large job of one rank a node need not pay for their links.
   if (node.default_ranks && node.gpu == Gpu::none && node.wiring == NodeWiring::hub && node.pcie.tree.empty())
@@ -46,39 +44,38 @@ void Platform::build_cluster(uint64_t seed) {
   if (spec_.cabling) spec_.faults = spec_.cabling->faults_of_job(std::move(spec_.faults), nodes);
   auto cluster = std::make_unique<Cluster>(spec_, node, nodes, seed);
   cluster->describe(machine_);
-  for (const Slot& slot : machine_.slots) devices_.push_back(slot.node * node.devices + slot.device);
-  network_ = std::move(cluster);
+  for (const Slot& slot : machine_.slots) machine_.devices.push_back(slot.node * node.devices + slot.device);
+  return cluster;
 }
 
-void Platform::take_fixed_machine(uint64_t seed) {
+std::unique_ptr<Network> Platform::take_fixed_machine(uint64_t seed) {
   if (spec_.foreign.file) {
     ForeignJob job = foreign_job(spec_, machine_.slots);
     machine_ = std::move(job.machine);
-    devices_ = std::move(job.devices);
-    network_ = std::move(job.network);
-    return;
+    machine_.devices = std::move(job.devices);
+    return std::move(job.network);
   }
   std::vector<int> firsts = fixed_node_sizes(spec_);
   std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), 0);
   for (Slot& slot : machine_.slots) {
     slot.domain = slot.node;
-    devices_.push_back(firsts[slot.node] + slot.device);
+    machine_.devices.push_back(firsts[slot.node] + slot.device);
   }
   auto listed = std::make_unique<ListedNetwork>(spec_, seed);
   listed->describe(machine_, spec_);
-  network_ = std::move(listed);
+  return listed;
 }
 
 void Platform::slow_devices() {
   for (Rank rank = 0; spec_.foreign.machine && rank < ranks(); ++rank) {
-    const ForeignMachine::Host& host = spec_.foreign.machine->host_of(devices_[rank]);
+    const ForeignMachine::Host& host = spec_.foreign.machine->host_of(machine_.devices[rank]);
     capacities_[memory(rank)] = full_speed * host.memory_speed;
     capacities_[processor(rank)] = full_speed * host.compute_speed;
   }
   const bool grows = fixed_node_sizes(spec_).empty();
   const auto runs_on = [&](Rank rank, int device) {
     const Slot& slot = machine_.slots[rank];
-    return device == (grows ? int64_t{slot.node} * spec_.node.devices + slot.device : devices_[rank]);
+    return device == (grows ? int64_t{slot.node} * spec_.node.devices + slot.device : machine_.devices[rank]);
   };
   for (const Fault& fault : spec_.faults) {
     if (fault.is_of_links()) continue;

@@ -20,10 +20,10 @@ class Platform {
 
   const PlatformSpec& spec() const { return spec_; }
   const Machine& machine() const { return machine_; }
-  const Network& network() const { return *network_; }
+  const Network& network() const { return *machine_.network; }
   int nodes() const { return nodes_; }
   int ranks() const { return static_cast<int>(machine_.slots.size()); }
-  DeviceId device(Rank rank) const { return devices_[rank]; }
+  DeviceId device(Rank rank) const { return machine_.devices[rank]; }
 
   /// By ResourceId: the links first, then the devices' own resources.
   const std::vector<Rate>& capacities() const { return capacities_; }
@@ -34,19 +34,17 @@ class Platform {
   ResourceId processor(Rank rank) const { return memory(rank) + 1; }
 
   void route(Rank from, Rank to, int rail, Route& route) const {
-    network_->route(devices_[from], devices_[to], rail, route);
+    network().route(device(from), device(to), rail, route);
   }
 
  private:
-  void build_cluster(uint64_t seed);
-  void take_fixed_machine(uint64_t seed);
+  std::unique_ptr<Network> build_cluster(uint64_t seed);
+  std::unique_ptr<Network> take_fixed_machine(uint64_t seed);
   void slow_devices();
 
   PlatformSpec spec_;
   int nodes_ = 0;
   Machine machine_;
-  std::vector<DeviceId> devices_;  ///< by rank
-  std::unique_ptr<Network> network_;
   std::vector<Rate> capacities_;
   ResourceId link_count_ = 0;
 };

@@ -197,6 +197,7 @@ JobExplanation explain(const JobGroup& group, const std::vector<Request>& points
     else
       job.left_out.emplace_back(group.names[member], results[point].cause);
   }
+  job.advice = advice_on(group, points, results);
   return job;
 }
 

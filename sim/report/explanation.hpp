@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
+#include "report/advice.hpp"
 #include "report/cases.hpp"
 #include "report/traced_run.hpp"
 #include "run/rate_cap.hpp"
@@ -47,6 +48,7 @@ struct JobExplanation {
   std::string question;
   std::vector<Explanation> explanations;
   std::vector<std::pair<std::string, std::string>> left_out;  ///< an algorithm that gave no time, and why
+  std::optional<Advice> advice;
 };
 
 /// The result must be done.

@@ -101,6 +101,7 @@ std::string explanations_json(const std::vector<JobExplanation>& jobs) {
     cases.push_back({{"question", job.question},
                      {"explanations", explanations},
                      {"left_out", object_of(job.left_out)},
+                     {"advice", job.advice ? to_json(*job.advice) : Json()},
                      {"verdict", verdict ? Json(*verdict) : Json()}});
   }
   return json_file({{"format", 1}, {"cases", cases}});
@@ -118,6 +119,7 @@ std::string explanations_text(const std::vector<JobExplanation>& jobs) {
     for (const auto& [name, cause] : job.left_out) parts.push_back(wrapped(fmt::format("-- {}: {}", name, cause), 3));
     if (const std::optional<std::string> verdict = verdict_on(job.explanations))
       parts.push_back("-- compared\n\n" + split_table("algorithm", paths) + "\n" + wrapped(*verdict, 0));
+    if (job.advice) parts.push_back("-- advice\n\n" + wrapped(job.advice->text, 0));
   }
   return join(parts, "\n");
 }

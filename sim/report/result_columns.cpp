@@ -148,6 +148,7 @@ class ColumnChooser {
     if (!is_swept("iterations") && only_value(iterations) != "1") place(iterations, chosen_.method);
     if (!is_swept("timing") && !times_the_last_rank()) place(replayed("timing", &Result::timing), chosen_.method);
     if (!is_swept("engine")) place(replayed("engine", &Result::engine), chosen_.method);
+    place_key(column("thread blocks", &Result::thread_blocks), chosen_.method);
     place(column("verified", &Result::verified), chosen_.method);
   }
 

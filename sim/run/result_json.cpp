@@ -116,6 +116,7 @@ void list_figures(Fields& fields, Result& result) {
   fields("bytes_by_tier", result.bytes_by_tier);
   fields("imbalance", result.imbalance);
   fields("busiest_links", result.busiest_links);
+  if (fields.has(result.thread_blocks.has_value(), "thread_blocks")) fields("thread_blocks", result.thread_blocks);
   if (fields.has(result.summa.has_value(), "summa")) fields("summa", result.summa);
   if (fields.has(!result.steps.empty(), "steps")) {
     fields("steps", result.steps);

@@ -46,7 +46,7 @@ void Builder::work_on_copy_of_input() {
 
 void Builder::round(std::string_view phase) {
   Traits traits = traits_;
-  traits.phase = schedule_->phase_named(fixed_phase_.empty() ? phase : fixed_phase_);
+  traits.phase = phase_for(phase);
   traits.round = sequencer_->next_round();
   use(traits);
 }
@@ -78,7 +78,14 @@ void Builder::copy(const Span& source, const Span& target, const std::vector<Pie
 void Builder::copy(const Span& source, const Span& target, Packing packing) {
   Operation operation = Operation::copy(source[{0, packing.count}], target[{0, packing.count}]);
   operation.traits = packing.traits;
-  sequencer_->add(operation, true);
+  add_with_traits(operation, true);
+}
+
+void Builder::reduce(const Span& source, const Span& target, Packing packing) {
+  const Range all{0, packing.count};
+  Operation operation = Operation::reduce(source[all], target[all], target[all]);
+  operation.traits = packing.traits;
+  add_with_traits(operation, true);
 }
 
 Packing Builder::pack(const std::vector<Piece>& pieces) {
@@ -101,7 +108,21 @@ void Builder::reduce(const Span& source, const Span& addend, const Span& target)
 
 OpId Builder::add(Operation operation, bool staged) {
   operation.traits = traits_index_;
-  return sequencer_->add(operation, staged);
+  return add_with_traits(operation, staged);
+}
+
+OpId Builder::add_with_traits(const Operation& operation, bool staged) {
+  return amend_ && operation.from != operation.to ? add_amended(operation, staged) : sequencer_->add(operation, staged);
+}
+
+OpId Builder::add_amended(Operation message, bool staged) {
+  Traits traits = schedule_->traits_of(message);
+  amend_(message, traits);
+  if (traits != schedule_->traits.back()) schedule_->add(std::move(traits));
+  message.traits = static_cast<uint32_t>(schedule_->traits.size() - 1);
+  const OpId op = sequencer_->add(message, staged);
+  if (!schedule_->is_two_sided(message)) sequencer_->begin_with_step(message.to, {op, Step::apply});
+  return op;
 }
 
 OpId Builder::add_unawaited(Operation put) {

@@ -74,11 +74,15 @@ class Builder {
   void round(std::string_view phase);
   /// Puts all later rounds, those of subgroups too, into one phase, whatever they call theirs.
   void fix_phase(std::string phase) { fixed_phase_ = std::move(phase); }
+  /// The index of the phase that a round of that name would belong to.
+  int phase_for(std::string_view name) { return schedule_->phase_named(fixed_phase_.empty() ? name : fixed_phase_); }
   /// Reports how the current phase cuts the vector, for `imbalance.block`.
   void cut_into(const Blocks& blocks);
   /// What the next operations share. A change lasts beyond the round.
   const Traits& traits() const { return traits_; }
   void use(const Traits& traits);
+  /// Has `amend` adjust the traits of each later message. One that it makes a put lands only within its target's step.
+  void amend_messages(std::function<void(const Operation&, Traits&)> amend) { amend_ = std::move(amend); }
 
   /// A message, or a local copy if both spans are on one rank; nothing if they are the same memory.
   void copy(const Span& source, const Span& target);
@@ -94,6 +98,7 @@ class Builder {
   /// target += source, once the receiver's sends of this round have left.
   void reduce(const Span& source, const Span& target) { reduce(source, target, target); }
   void reduce(Rank from, Rank to, Range range);
+  void reduce(const Span& source, const Span& target, Packing packing);
   /// target = source + addend.
   void reduce(const Span& source, const Span& addend, const Span& target);
   /// A message without data.
@@ -120,6 +125,8 @@ class Builder {
 
  private:
   Builder(Schedule& schedule, Sequencer& sequencer, Call call);
+  OpId add_with_traits(const Operation& operation, bool staged);
+  [[gnu::noinline]] OpId add_amended(Operation message, bool staged);
 
   Schedule* schedule_;
   Sequencer* sequencer_;
@@ -132,6 +139,7 @@ class Builder {
   Traits traits_;
   uint32_t traits_index_ = 0;
   std::string fixed_phase_;
+  std::function<void(const Operation&, Traits&)> amend_;
 };
 
 Schedule build_schedule(const Call& call, const std::function<void(Builder&)>& algorithm);

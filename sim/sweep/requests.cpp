@@ -44,7 +44,8 @@ class RequestReader {
     const size_t before = points_.size();
     for (const Library library : all_values<Library>())
       for (const Algorithm& algorithm : registry()) {
-        if (algorithm.collective != point.collective || !algorithm.belongs_to(library) ||
+        const bool runs_alone = algorithm.is_listed_alone && !point.library && library == default_library;
+        if (algorithm.collective != point.collective || !(runs_alone || algorithm.belongs_to(library)) ||
             (point.library ? *point.library != library : module_of(library).is_derivative()))
           continue;
         SweepCase labels{.swept = point.swept};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/carrier.hpp"
 #include "check/layout.hpp"
 
 namespace collsim {
@@ -59,6 +60,7 @@ Work work_by_algorithm(const Call& call, const Request& request, const Platform&
   result.set_plan(plan);
   result.warn(warning_about(call, request));
   Work work{plan.schedule(), plan, "", plan.how_to_shrink()};
+  if (plan.algorithm->searches) result.thread_blocks = thread_blocks_of(work.schedule);
   result.warn(module_of(plan.problem.library).caveat(platform));
   return work;
 }

@@ -3,6 +3,7 @@
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "engine/simgrid/xml_platform.hpp"
+#include "workloads/matrix_market.hpp"
 #include "workloads/request.hpp"
 
 namespace collsim {
@@ -41,6 +42,12 @@ std::shared_ptr<const ScheduleFile> FileCache::schedule(const Value& name) {
   auto& file = schedules_[path];
   if (!file) file = std::make_shared<ScheduleFile>(read_schedule_file(path, all_transports(), name.where));
   return file;
+}
+
+std::shared_ptr<const SparseMatrix> FileCache::matrix(const Value& name) {
+  auto& matrix = matrices_[path_named_by(name)];
+  if (!matrix) matrix = std::make_shared<SparseMatrix>(read_sparse_matrix(name));
+  return matrix;
 }
 
 }  // namespace collsim

@@ -8,18 +8,22 @@
 
 namespace collsim {
 
+struct SparseMatrix;
+
 /// The platform that the value of a `platform` key describes. Throws InputError.
 PlatformSpec load_platform_spec(const Value& value);
 
-/// Reads each platform and schedule file once, however many points name it. Throws InputError.
+/// Reads each platform, schedule and matrix file once, however many points name it. Throws InputError.
 class FileCache {
  public:
   std::shared_ptr<const PlatformSpec> platform(const Value& value);
   std::shared_ptr<const ScheduleFile> schedule(const Value& name);
+  std::shared_ptr<const SparseMatrix> matrix(const Value& name);
 
  private:
   std::map<std::string, std::shared_ptr<const PlatformSpec>> platforms_;
   std::map<std::string, std::shared_ptr<const ScheduleFile>> schedules_;
+  std::map<std::string, std::shared_ptr<const SparseMatrix>> matrices_;
 };
 
 }  // namespace collsim

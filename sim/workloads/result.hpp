@@ -136,6 +136,7 @@ struct Result {
   std::vector<std::pair<std::string, Bytes>> bytes_by_tier;
   Imbalance imbalance;
   std::vector<LinkUse> busiest_links;
+  std::optional<int> thread_blocks;  ///< of a schedule that was searched for
   std::optional<SummaFigures> summa;
   std::vector<StepFigures> steps;
   std::optional<Seconds> dcn_stall;

@@ -3,6 +3,7 @@
 #include "algorithms/summa/summa.hpp"
 #include "schedule/product.hpp"
 #include "workloads/collective.hpp"
+#include "workloads/product_files.hpp"
 
 namespace collsim {
 namespace {
@@ -52,13 +53,18 @@ class SummaWorkload : public Workload {
     return request.collective == Collective::summa || Workload::is_asked_for(request);
   }
   bool takes_algorithm() const override { return true; }
-  void declare(Keys& keys) override { product_.declare(keys); }
+  void declare(Keys& keys) override {
+    product_.declare(keys);
+    product_files_.declare(keys);
+  }
 
-  void complete(Request& request, FileCache& /*files*/) override {
+  void complete(Request& request, FileCache& files) override {
     if (request.collective.value_or(Collective::summa) != Collective::summa)
       request.refuse({"summa"}, "another collective");
     request.collective = Collective::summa;
     request.refuse({"size", "count", "buffers", "root"}, "summa, which its tiles describe");
+    product_files_.apply_to(product_, files);
+    product_.settle_shape(request.written);
     if (product_.grid && !request.job.ranks) request.job.ranks = product_.grid->size();
   }
 
@@ -68,7 +74,8 @@ class SummaWorkload : public Workload {
       request.fail("summa.grid", fmt::format("a {} grid needs more than {} ranks", to_string(*product_.grid), ranks));
     Work work = work_by_algorithm(product_.call(ranks, request.element(), request.seed), request, platform, result);
     if (std::ranges::count(work.schedule.operations, Action::compute, &Operation::action) == 0)
-      result.warn("no two tiles that are not zero meet, so nothing is computed; raise summa.density");
+      result.warn(
+          "no two tiles that are not zero meet, so nothing is computed; raise summa.density, or widen the pattern");
     return work;
   }
 
@@ -78,6 +85,7 @@ class SummaWorkload : public Workload {
 
  private:
   ProductSpec product_;
+  ProductFiles product_files_;
 };
 
 }  // namespace

@@ -34,7 +34,7 @@ std::string platform_for(const std::string& name) {
 // On GPU nodes that have what it needs, or on the squarest torus of that many chips.
 Problem problem_of(const Algorithm& algorithm, const Call& call) {
   Problem problem = problem_for(algorithm, call, platform_for(algorithm.name));
-  if (algorithm.name != "torus") return problem;
+  if (algorithm.name != "torus" && algorithm.name != "bucket") return problem;
   int rows = static_cast<int>(std::sqrt(call.ranks));
   while (call.ranks % rows != 0) --rows;
   problem.machine = torus_machine({rows, call.ranks / rows});
@@ -96,7 +96,7 @@ TEST_CASE("every algorithm verifies for 1 to 33 ranks, every root and awkward co
     int verified = 0;
     // These are made of others' parts, or have an operation for each pair of ranks.
     const bool is_sampled = is_sanitized || definition_of(algorithm.collective).takes_counts ||
-                            algorithm.name == "openmpi-han" ||
+                            algorithm.name == "openmpi-han" || algorithm.searches ||
                             (algorithm.belongs_to(Library::nvshmem) && algorithm.collective != Collective::broadcast) ||
                             algorithm.name == "intelmpi" || algorithm.name == "cray-mpich";
     for (int ranks = 1; ranks <= 33; ++ranks)
@@ -126,7 +126,7 @@ TEST_CASE("every textbook cost is the replayed time on the ideal machine") {
              "platform={{base: ideal, latency: 3us, bandwidth: 10GB/s, reduce_rate: 40GB/s}} ranks=[2, 16] dtype={} "
              "size=[8B, 64KiB, 8GiB] collective={} algorithm={} library={}",
              algorithm.belongs_to(Library::nvshmem) ? "int32" : "int8", name_of(algorithm.collective), algorithm.name,
-             name_of(algorithm.libraries.at(0))))) {
+             name_of(libraries_to_try(algorithm).front())))) {
       const CostTerms terms{result["ranks"], result["size_bytes"], 3e-6, 1 / 10e9, 1 / 40e9};
       if (result.contains("skipped") || (terms.n < terms.p && algorithm.collective != Collective::barrier)) continue;
       INFO(terms.p, " ranks, ", terms.n, " bytes");

@@ -49,6 +49,7 @@ TEST_CASE("transfers and extra hops are those that enumerating TiledArray's rule
     INFO(std::string(row.summa));
     CHECK(transfers(schedule_of(row.summa, "pull")) == row.pull);
     CHECK(transfers(schedule_of(row.summa, "join")) == row.least);
+    CHECK(transfers(schedule_of(row.summa, "rotated-join")) == row.least);
     CHECK(transfers(schedule_of(row.summa, "push")) == row.least);
     const Json result = result_of(fmt::format("summa={} summa.tile_size=1 engine=fast", row.summa));
     const int pulled = row.pull.first + row.pull.second;
@@ -67,6 +68,21 @@ TEST_CASE("joining takes no extra hop, and pushing takes it only from outside th
     CHECK(result["summa"]["surplus_transfers"] == 0);
     CHECK(result["summa"]["requests"] == 0);
   }
+}
+
+TEST_CASE("behind a rotated join's root, the ranks take turns to forward") {
+  // Rank 0 owns all of A's one row, and the phase owner of step k is rank k.
+  const auto chains = [](const std::string& routing) {
+    const Schedule schedule =
+        schedule_of("{grid: 1x4, tiles: 1x4x4, a: {owners: cyclic, transposed: true}, b.owners: cyclic}",
+                    "{name: " + routing + ", tree: chain}");
+    std::string text;
+    for (const Operation& op : schedule.operations)
+      if (op.from != op.to) text += op.from == 0 ? fmt::format(" 0{}", op.to) : std::to_string(op.to);
+    return text;
+  };
+  CHECK(chains("join") == " 0123 0123 0123 0123");
+  CHECK(chains("rotated-join") == " 0123 0123 0231 0312");
 }
 
 TEST_CASE("with random owners 1 - 1/P of the tiles take the extra hop, and the seed says which") {

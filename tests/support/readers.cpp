@@ -13,6 +13,7 @@
 #include "run/result_json.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/requests.hpp"
+#include "workloads/matrix_market.hpp"
 
 namespace collsim::test {
 namespace {
@@ -71,6 +72,18 @@ void merge_rules_into(const std::string& path) {
       ->write({{Collective::broadcast, 2, 4, {{8_B, 1_KiB, "binomial"}}}});
 }
 
+// Any file is a pattern, and one of a single row or column may give sizes too.
+void read_matrix_market(const std::string& path) {
+  const SparseMatrix matrix = read_sparse_matrix(Value::scalar(path, {.on_command_line = true}));
+  const int longest = std::max(matrix.rows, matrix.columns);
+  if (longest <= 16) run_first({.assignments = {"ranks=2", "summa.a.file=" + path}});
+  if (longest <= 100'000)
+    run_first({.assignments = {"ranks=2", "summa={entries: elements, b.transposed: true}", "summa.file=" + path,
+                               "summa.tile_size=" + std::to_string(longest / 4 + 1)}});
+  if (longest <= 16 && std::min(matrix.rows, matrix.columns) == 1)
+    run_first({.assignments = {"ranks=2", "summa.tile_sizes.file=" + path}});
+}
+
 void read_with(const std::string& reader, const std::string& path) {
   if (reader == "scenario") return run_first({path});
   if (reader == "platform") return run_on(path);
@@ -83,6 +96,7 @@ void read_with(const std::string& reader, const std::string& path) {
     return run_first(
         {.assignments = {"collective=alltoall", "algorithm=linear", "ranks=3", "alltoall.matrix=" + path}});
   if (reader == "log" || reader == "table" || reader == "manifest") return read_log(path);
+  if (reader == "matrix-market") return read_matrix_market(path);
   if (reader == "journal") return resume_from(path);
   if (reader == "mpich") return merge_rules_into(path);
   if (reader != "shard") throw std::logic_error("there is no reader " + reader);

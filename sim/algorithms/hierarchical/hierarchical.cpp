@@ -90,7 +90,8 @@ std::vector<Algorithm> hierarchical_algorithms() {
       .name = "hierarchical",
       .description = "node, fabric and DCN",
       .parameters = {recipe_parameter("node", "default", "within a node; none leaves that to the fabric level", true),
-                     recipe_parameter("fabric", "default", "between the nodes of a pod")}};
+                     recipe_parameter("fabric", "default", "between the nodes of a pod")},
+      .is_listed_alone = true};
   const Algorithm torus{.name = "torus",
                         .description = "the axes of the torus and then DCN",
                         .parameters = {recipe_parameter("axis", "ring+pipeline", "along each axis")},

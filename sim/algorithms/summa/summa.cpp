@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "algorithms/summa/window.hpp"
@@ -14,7 +15,7 @@ namespace {
 using summa::Window;
 
 /// How a tile gets from its owner into its broadcast.
-enum class Routing { pull, join, push };
+enum class Routing { pull, join, rotated_join, push };
 
 // Whom position v of a broadcast among `size` sends to, in order. Children stand after their parent.
 std::vector<int> children(const std::string& tree, int v, int size) {
@@ -37,6 +38,7 @@ class Summa {
         product_(*schedule.call.product),
         routing_(routing),
         tree_(settings.word("tree")),
+        is_sparse_(std::ranges::min(product_.fill()) < 1),
         last_product_(product_.tiles.m * product_.tiles.n) {
     schedule.scratch_count = schedule.call.count;
     for (Rank rank = 0; rank < product_.ranks; ++rank)
@@ -74,29 +76,36 @@ class Summa {
 
  private:
   void begin_round(int round) {
-    const auto traits = [&](std::string_view phase, Flops flops = {}) {
-      return schedule_.add(Traits{.phase = schedule_.phase_named(phase), .round = round, .flops = flops});
-    };
+    round_ = round;
     requesting_ = traits("request");
     hopping_ = traits(extra_hop_phase);
     broadcasting_ = traits("broadcast");
-    multiplying_ = traits("multiply", Flops(2 * std::pow(product_.tile_size, 3)));
+    schedule_.phase_named("multiply");
+    multiplying_.clear();
+  }
+
+  uint32_t traits(std::string_view phase, Flops flops = {}) {
+    return schedule_.add(Traits{.phase = schedule_.phase_named(phase), .round = round_, .flops = flops});
   }
 
   void distribute(Tile tile, Rank phase_owner, std::set<Rank> group) {
     const Rank owner = product_.owner(tile);
     group.insert(phase_owner);
-    if (routing_ == Routing::join) group.insert(owner);
+    if (routing_ == Routing::join || routing_ == Routing::rotated_join) group.insert(owner);
     const Rank root = routing_ != Routing::pull && group.contains(owner) ? owner : phase_owner;
     if (root != owner) hop(tile, owner, root);
 
     std::vector<Rank> order(group.begin(), group.end());
-    std::rotate(order.begin(), std::ranges::find(order, root), order.end());
+    std::rotate(order.begin(), std::ranges::find(order, routing_ == Routing::rotated_join ? phase_owner : root),
+                order.end());
+    // The phase owner moves on with each step, and with it the ranks that forward behind a root that does not.
+    const auto first = std::ranges::find(order, root);
+    std::rotate(order.begin(), first, first + 1);
     for (int v = 0; v < std::ssize(order); ++v)
       for (const int child : children(tree_, v, static_cast<int>(order.size()))) {
         const OpId op = send(tile, order[v], order[child], broadcasting_);
         // In a sparse product a rank learns a step's group only when it gets there.
-        if (v == 0 || product_.a.density * product_.b.density < 1) windows_[order[v]].hold_until_start(schedule_, op);
+        if (v == 0 || is_sparse_) windows_[order[v]].hold_until_start(schedule_, op);
       }
   }
 
@@ -122,7 +131,9 @@ class Summa {
     Operation operation = Operation::reduce(copy_on(rank, a), copy_on(rank, b), copy_on(rank, a));
     operation.action = Action::compute;
     operation.target_buffer = Buffer::scratch;
-    const OpId op = add(operation, multiplying_);
+    const auto [shared, is_new] = multiplying_.try_emplace(product_.flops(i, j, k));
+    if (is_new) shared->second = traits("multiply", shared->first);
+    const OpId op = add(operation, shared->second);
     await(a, rank, op);
     await(b, rank, op);
     std::optional<OpId>& last = last_product_[i * product_.tiles.n + j];
@@ -149,18 +160,21 @@ class Summa {
   const Product& product_;
   Routing routing_;
   std::string tree_;
+  bool is_sparse_;
   std::vector<Window> windows_;                     ///< by rank
   std::vector<std::optional<OpId>> last_product_;   ///< by tile of C, whose sum grows one product at a time
   std::map<std::pair<Tile, Rank>, OpId> arrivals_;  ///< of this step's tiles
   uint32_t requesting_ = 0;
   uint32_t hopping_ = 0;
   uint32_t broadcasting_ = 0;
-  uint32_t multiplying_ = 0;
+  std::map<Flops, uint32_t> multiplying_;
+  int round_ = 0;
 };
 
 // Sparse steps hold less work each, so TiledArray keeps more of them in flight.
 int64_t tiledarray_depth(const Product& product) {
-  const double filled = std::max(0.1, product.a.density) * std::max(0.1, product.b.density);
+  const auto [in_a, in_b] = product.fill();
+  const double filled = std::max(0.1, in_a) * std::max(0.1, in_b);
   const int dense = std::max(2, std::min(product.grid.rows, product.grid.columns));
   return std::min<int64_t>(product.tiles.k, std::llround(dense * (1 - 1.35638 * std::log2(filled))));
 }
@@ -172,17 +186,19 @@ double expected_operations(const Product& product) {
     return std::max(0.0, used * (1 - std::pow(1 - density, tiles / used)) - 1);
   };
   const auto [m, n, k] = product.tiles;
-  const double of_a = m * product.a.density;
-  const double of_b = n * product.b.density;
-  return k * (4 + of_a * of_b + of_a * receivers(product.grid.columns, n, product.b.density) +
-              of_b * receivers(product.grid.rows, m, product.a.density));
+  const auto [in_a, in_b] = product.fill();
+  const double of_a = m * in_a;
+  const double of_b = n * in_b;
+  return k * (4 + of_a * of_b + of_a * receivers(product.grid.columns, n, in_b) +
+              of_b * receivers(product.grid.rows, m, in_a));
 }
 
 // Arrays that grow by doubling would take up to twice the addresses, which count under `ulimit -v`.
 void complete(Problem& problem) {
   // A call that describes no product gets a small one, so that every entry of the registry takes a plain call.
   if (!problem.call.product)
-    problem.call = ProductSpec{.tiles = {3, 3, 3}, .tile_size = 1}.call(problem.call.ranks, problem.call.element, 0);
+    problem.call =
+        ProductSpec{.tiles = Shape{3, 3, 3}, .tile_size = 1}.call(problem.call.ranks, problem.call.element, 0);
   problem.settings.try_emplace("depth", tiledarray_depth(*problem.call.product));
 }
 
@@ -214,11 +230,14 @@ Algorithm entry(const std::string& name, Routing routing, const std::string& des
 
 std::vector<Algorithm> summa_algorithms() {
   const std::string least = "g-1 transfers a tile in a group of g, and one more if its owner is outside";
-  return {entry("pull", Routing::pull, "The phase owner asks for each tile and broadcasts it, as in TiledArray",
-                "g-1 transfers a tile in a group of g, and one more unless the phase owner has it"),
-          entry("join", Routing::join, "A tile's owner joins its group and is the root", least),
-          entry("push", Routing::push,
-                "An owner in the group is the root; one outside sends to the phase owner unasked", least)};
+  return {
+      entry("pull", Routing::pull, "The phase owner asks for each tile and broadcasts it, as in TiledArray",
+            "g-1 transfers a tile in a group of g, and one more unless the phase owner has it"),
+      entry("join", Routing::join, "A tile's owner joins its group and is the root", least),
+      entry("rotated-join", Routing::rotated_join,
+            "The same, and the others follow it from the phase owner on, so that they take turns to forward", least),
+      entry("push", Routing::push, "An owner in the group is the root; one outside sends to the phase owner unasked",
+            least)};
 }
 
 }  // namespace collsim

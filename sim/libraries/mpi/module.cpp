@@ -1,3 +1,4 @@
+#include "algorithms/carrier.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
 #include "libraries/mpi/costs.hpp"
@@ -13,6 +14,11 @@ class MpiModule : public LibraryModule {
   const Software& software(const SoftwareStack& stack) const override { return stack.get<MpiSoftware>(); }
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<MpiCosts>(schedule, platform);
+  }
+  Carrier carrier(const SoftwareStack& stack, Collective collective) const override {
+    return {[mpi = stack.get<MpiSoftware>().applied_to(collective)](Bytes /*message*/, bool within_domain) {
+      return Lane{.rate = within_domain ? mpi.node_rate : mpi.network_rate};
+    }};
   }
 
   // MPI's own latencies take the place of the hardware's, and may be shorter.

@@ -1,3 +1,4 @@
+#include "algorithms/carrier.hpp"
 #include "libraries/library.hpp"
 #include "libraries/nccl/algorithms.hpp"
 #include "libraries/nccl/caveat.hpp"
@@ -24,6 +25,16 @@ class NcclModule : public LibraryModule {
   std::span<const Transport> transports() const override { return nccl::transports; }
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<NcclCosts>(schedule, platform);
+  }
+  Carrier carrier(const SoftwareStack& stack, Collective /*collective*/) const override {
+    const auto lane = [costs = stack.get<NcclSoftware>()](Bytes message, bool within_domain) {
+      const bool is_short = message <= 64_KiB;
+      const ProtocolCosts& protocol = is_short ? costs.ll : costs.simple;
+      const Rate rate = std::min(protocol.channel_rate, within_domain ? unlimited : protocol.network_rate);
+      return is_short ? Lane{nccl::ll_transport, rate} : Lane{nccl::simple_transport, rate, nccl_block_threads};
+    };
+    const Traits launch{.transport = nccl::simple_transport, .source_lane = 1, .threads = nccl_block_threads};
+    return {.lane = lane, .has_thread_blocks = true, .most_channels = 32, .launch = launch};
   }
 
   const logs::Dialect* log_dialect() const override { return &logs::nccl_dialect; }

@@ -1,7 +1,9 @@
+#include "algorithms/carrier.hpp"
 #include "libraries/library.hpp"
 #include "libraries/nvshmem/algorithms.hpp"
 #include "libraries/nvshmem/costs.hpp"
 #include "libraries/nvshmem/perftest.hpp"
+#include "libraries/nvshmem/puts.hpp"
 #include "libraries/nvshmem/rules.hpp"
 
 namespace collsim {
@@ -19,6 +21,13 @@ class NvshmemModule : public LibraryModule {
   bool carries(const Traits& traits) const override { return is_nvshmems(traits); }
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<NvshmemCosts>(schedule, platform);
+  }
+  Carrier carrier(const SoftwareStack& stack, Collective /*collective*/) const override {
+    constexpr int threads = nvshmem::Puts::collective_block;
+    const auto lane = [rate = stack.get<NvshmemSoftware>().rate_of(threads)](Bytes /*message*/, bool within_domain) {
+      return within_domain ? Lane{Transport::put, rate, threads, 8_B} : Lane{proxy_transport, unlimited, threads, 8_B};
+    };
+    return {.lane = lane, .has_thread_blocks = true};
   }
 
   const logs::Dialect* log_dialect() const override { return &logs::nvshmem_dialect; }

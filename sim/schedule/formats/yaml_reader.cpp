@@ -139,6 +139,7 @@ class DocumentReader {
     if (call.count > max_payload / call.element / blocks_in_size(call.collective, call.ranks))
       written.find("count")->fail("a buffer may hold at most " + to_string(max_payload));
     if (product.grid && product.grid->size() > call.ranks) written.find("ranks")->fail_expecting("the grid's or more");
+    product.settle_shape(written);
     if (in_place) call.layout.mode = Layout::Mode::in_place;
     if (call.collective == Collective::summa) call = product.call(call.ranks, call.element, seed);
 

@@ -89,7 +89,7 @@ void add_mpich_algorithms(Registry& all) {
               {gatherv, {"linear"}},
               {scatterv, {"linear"}},
               {alltoallv, {"scattered", "pairwise-replace"}},
-              {summa, {"pull", "join", "push"}}},
+              {summa, {"pull", "join", "rotated-join", "push"}}},
              {.description = "Chooses as MPICH 4.0's default table does", .select = mpich_choice});
 }
 

@@ -1,0 +1,174 @@
+#include "algorithms/packed_trees/arcs.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "core/random.hpp"
+#include "platform/graph.hpp"
+
+namespace collsim::packed_trees {
+namespace {
+
+class ArcFinder {
+ public:
+  ArcFinder(const Machine& machine, Collective collective) : machine_(machine), collective_(collective) {
+    for (Rank parent = 0; parent < ranks_; ++parent)
+      for (Rank child = 0; child < ranks_; ++child) {
+        if (parent == child) continue;
+        RouteDigest& digest = digests_[parent * ranks_ + child];
+        for (const ResourceId link : links_of(parent, child)) digest = digest + RouteDigest{1, mix(0, link)};
+      }
+  }
+
+  // The arcs that are no two others in a row, grouped by the length of their routes.
+  std::vector<std::vector<TreeArc>> direct_arcs(Rank parent) {
+    std::map<size_t, std::vector<Rank>> by_length;
+    for (Rank child = 0; child < ranks_; ++child)
+      if (child != parent) by_length[digest_of(parent, child).length].push_back(child);
+    std::vector<std::vector<TreeArc>> groups;
+    std::vector<Rank> nearer;
+    for (const auto& [length, children] : by_length) {
+      std::vector<TreeArc> group;
+      for (const Rank child : children) {
+        const auto is_on_the_way = [&](Rank via) {
+          return digest_of(via, child).length > 0 &&
+                 digest_of(parent, via) + digest_of(via, child) == digest_of(parent, child);
+        };
+        if (std::ranges::none_of(nearer, is_on_the_way)) group.push_back({parent, child, links_of(parent, child)});
+      }
+      if (length > 0) std::ranges::transform(group, std::back_inserter(nearer), &TreeArc::child);
+      if (!group.empty()) groups.push_back(std::move(group));
+    }
+    return groups;
+  }
+
+ private:
+  // That of two routes in a row is the sum of theirs.
+  struct RouteDigest {
+    size_t length = 0;
+    uint64_t hash = 0;
+
+    RouteDigest operator+(RouteDigest other) const { return {length + other.length, hash + other.hash}; }
+    bool operator==(const RouteDigest&) const = default;
+  };
+
+  RouteDigest digest_of(Rank parent, Rank child) const { return digests_[parent * ranks_ + child]; }
+
+  const std::vector<ResourceId>& links_of(Rank parent, Rank child) {
+    links_.clear();
+    const auto add = [&](Rank from, Rank to) {
+      machine_.network->route(machine_.devices[from], machine_.devices[to], any_rail, route_);
+      links_.insert(links_.end(), route_.resources.begin(), route_.resources.end());
+    };
+    if (collective_ != Collective::reduce_scatter) add(parent, child);
+    if (collective_ != Collective::allgather) add(child, parent);
+    return links_;
+  }
+
+  const Machine& machine_;
+  const Collective collective_;
+  const int ranks_ = static_cast<int>(machine_.slots.size());
+  std::vector<RouteDigest> digests_ = std::vector<RouteDigest>(static_cast<size_t>(ranks_) * ranks_);
+  Route route_;
+  std::vector<ResourceId> links_;
+};
+
+// Every arc costs thread blocks at both ends, and the more arcs share a link, the longer each slice takes to cross it.
+// So the groups take turns, each keeping its arc over the least used links, until they have `enough` and add no link.
+class ArcThinner {
+ public:
+  ArcThinner(std::vector<std::vector<TreeArc>> groups, size_t links, bool pairs_up)
+      : groups_(std::move(groups)), uses_(links), taken_(groups_.size()), pairs_up_(pairs_up) {}
+
+  const std::vector<TreeArc>& keep(int enough) {
+    for (bool grows = true; grows || turn_ < enough; ++turn_) {
+      grows = false;
+      for (size_t group = 0; group < groups_.size(); ++group) {
+        const bool is_short = taken_[group] <= turn_ && taken_[group] < enough;
+        const auto best = std::ranges::min_element(groups_[group], {}, [&](const TreeArc& arc) { return use_of(arc); });
+        if (best == groups_[group].end() || !(is_short || adds_a_link(*best))) continue;
+        grows = true;
+        take(group, best);
+        if (pairs_up_) take_reverse(kept_.back().parent, kept_.back().child);
+      }
+    }
+    turn_ = 0;
+    return kept_;
+  }
+
+ private:
+  bool adds_a_link(const TreeArc& arc) const {
+    return std::ranges::any_of(arc.links, [&](ResourceId link) { return uses_[link] == 0; });
+  }
+
+  // Ties are drawn by lot, since arcs to the next few ranks alone would make deep trees.
+  std::tuple<bool, int64_t, uint64_t> use_of(const TreeArc& arc) const {
+    int64_t uses = 0;
+    for (const ResourceId link : arc.links) uses += uses_[link];
+    return {!adds_a_link(arc), uses, mix(arc.parent, arc.child)};
+  }
+
+  void take(size_t group, std::vector<TreeArc>::iterator arc) {
+    for (const ResourceId link : arc->links) ++uses_[link];
+    ++taken_[group];
+    kept_.push_back(std::move(*arc));
+    groups_[group].erase(arc);
+  }
+
+  // Data crosses an allreduce's arc both ways, so its reverse needs no further connection.
+  void take_reverse(Rank parent, Rank child) {
+    for (size_t group = 0; group < groups_.size(); ++group) {
+      if (groups_[group].empty() || groups_[group][0].parent != child) continue;
+      const auto reverse = std::ranges::find(groups_[group], parent, &TreeArc::child);
+      if (reverse != groups_[group].end()) return take(group, reverse);
+    }
+  }
+
+  std::vector<std::vector<TreeArc>> groups_;  ///< without those that are kept
+  std::vector<TreeArc> kept_;
+  std::vector<int> uses_;   ///< by link
+  std::vector<int> taken_;  ///< by group
+  int turn_ = 0;
+  bool pairs_up_;
+};
+
+bool joins_all_ranks(const std::vector<TreeArc>& arcs, int ranks) {
+  std::vector<Arc> plain;
+  plain.reserve(arcs.size());
+  for (const TreeArc& arc : arcs) plain.push_back({arc.parent, arc.child});
+  const std::vector<int> parts = components(ranks, plain);
+  return std::ranges::count(parts, parts[0]) == ranks;
+}
+
+}  // namespace
+
+ArcGraph arcs_of(const Machine& machine, Collective collective) {
+  const int ranks = static_cast<int>(machine.slots.size());
+  const std::vector<Rate> capacities = machine.network->capacities();
+  ArcFinder finder(machine, collective);
+  std::vector<std::vector<TreeArc>> groups;
+  for (Rank parent = 0; parent < ranks; ++parent)
+    std::ranges::move(finder.direct_arcs(parent), std::back_inserter(groups));
+
+  ArcThinner thinner(std::move(groups), capacities.size(), collective == Collective::allreduce);
+  ArcGraph graph{.leaving = std::vector<std::vector<int>>(ranks)};
+  for (int enough = KNOB("M", 4); graph.arcs.empty() || !joins_all_ranks(graph.arcs, ranks); enough *= 2)
+    graph.arcs = thinner.keep(enough);
+
+  std::unordered_map<ResourceId, ResourceId> numbers;
+  for (int index = 0; index < std::ssize(graph.arcs); ++index) {
+    graph.leaving[graph.arcs[index].parent].push_back(index);
+    for (ResourceId& link : graph.arcs[index].links) {
+      const auto [entry, is_new] = numbers.try_emplace(link, graph.rates.size());
+      if (is_new) graph.rates.push_back(capacities[link]);
+      link = entry->second;
+    }
+  }
+  return graph;
+}
+
+}  // namespace collsim::packed_trees

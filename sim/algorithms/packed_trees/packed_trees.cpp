@@ -1,0 +1,80 @@
+#include "algorithms/packed_trees/packed_trees.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/packed_trees/lanes.hpp"
+#include "algorithms/patterns.hpp"
+#include "algorithms/plan.hpp"
+
+namespace collsim::packed_trees {
+namespace {
+
+constexpr int most_ranks = 1024;
+
+void search_and_write(Builder& b, const Problem& problem) {
+  if (b.size() == 1 || b.count() == 0) return textbook::copy_own_blocks(b);
+  const Collective collective = b.call().collective;
+  const ArcGraph graph = arcs_of(problem.machine, collective);
+  const TreePacking packing = pack_trees(graph, static_cast<int>(problem.settings.number("trees")));
+  const auto slices = static_cast<int>(problem.settings.number("slices"));
+  if (KNOB("V", 0))
+    std::fprintf(stderr, "pack %.4f ms arcs %zu\n",
+                 std::ranges::max(packing.busy) * b.call().size().value() / packing.trees.size() * 1e3,
+                 graph.arcs.size());
+  write_on_lanes(b, problem, packing, order_transfers(graph, packing, slices, collective));
+}
+
+// If each rank's share of the vector were one slice.
+double transfers_per_slice(const Call& call) {
+  return call.ranks * (call.ranks - 1.0) * (call.collective == Collective::allreduce ? 2 : 1);
+}
+
+// Long slices leave links idle while the pipeline fills and drains, and short ones pay a message's overhead too often.
+// The two balance where a slice grows as the root of the size: 1 MiB of 1 GiB.
+void choose_trees_and_slices(Problem& problem) {
+  const double most_transfers = KNOB("N", 300'000);
+  const int most_trees = KNOB("T", 384);  // more would slow the search, and hardly load the links more evenly
+  const Call& call = problem.call;
+  const auto size = static_cast<double>(call.size().value());
+  const double per_rank = std::min(std::sqrt(size / KNOB("Z", 1024)) / call.ranks,
+                                   most_transfers / std::max(1.0, transfers_per_slice(call)));
+  Setting& trees = problem.settings["trees"];
+  Setting& slices = problem.settings["slices"];
+  if (trees == Setting(0))
+    trees = std::clamp<int64_t>(std::lround(per_rank), 1, std::max(1, most_trees / std::max(8, call.ranks)));
+  if (slices == Setting(0))
+    slices = std::clamp<int64_t>(std::lround(per_rank / static_cast<double>(std::get<int64_t>(trees))), 1, 1024);
+}
+
+double count_transfers(const Plan& plan) {
+  const Settings& settings = plan.problem.settings;
+  return transfers_per_slice(plan.problem.call) *
+         static_cast<double>(settings.number("trees") * settings.number("slices"));
+}
+
+}  // namespace
+
+std::vector<Algorithm> algorithms() {
+  std::vector<Algorithm> all;
+  for (const Collective collective : {Collective::allgather, Collective::reduce_scatter, Collective::allreduce})
+    all.push_back(
+        {.name = "packed-trees",
+         .collective = collective,
+         .description = "Pipelined spanning trees, which a search fits to the machine's links and faults",
+         .parameters = {Parameter::integer("trees", 0, 256, 0, "that start at each rank; 0 chooses by the size"),
+                        Parameter::integer("slices", 0, 1024, 0, "of each tree's share; 0 chooses by the size")},
+         .conditions = {{"at most 1,024 ranks",
+                         [](const Problem& problem) { return problem.call.ranks <= most_ranks; }},
+                        {"a platform's routes", [](const Problem& problem) { return bool(problem.machine.network); }},
+                        even_blocks()},
+         .cost = {"the time of the busiest link, and that of filling the pipeline"},
+         .build = search_and_write,
+         .complete = choose_trees_and_slices,
+         .expected_operations = count_transfers,
+         .how_to_shrink = [](const Plan& /*plan*/) { return "use fewer ranks, trees or slices"; },
+         .searches = true});
+  return all;
+}
+
+}  // namespace collsim::packed_trees
