@@ -77,18 +77,19 @@ std::function<void(Builder&, const Problem&)> carried(std::function<void(Builder
 }
 
 int thread_blocks_of(const Schedule& schedule) {
-  std::map<std::tuple<Rank, Rank, int>, int> channels;  // by sender, receiver and lane
+  std::map<std::tuple<Rank, bool, int>, int> channels;  // by rank, whether it sends, and lane or peer
   schedule.operations.for_each([&](const Operation& op) {
     if (op.from == op.to) return;
     const Traits& traits = schedule.traits_of(op);
-    int& most = channels[{op.from, op.to, traits.source_lane}];
-    most = std::max(most, traits.channels);
+    const bool by_peer = schedule.is_two_sided(op);
+    for (const auto& key : {std::tuple(op.from, true, by_peer ? op.to : traits.source_lane),
+                            std::tuple(op.to, false, by_peer ? op.from : traits.target_lane)}) {
+      int& most = channels[key];
+      most = std::max(most, traits.channels);
+    }
   });
   std::vector<int> blocks(schedule.call.ranks);
-  for (const auto& [connection, count] : channels) {
-    blocks[std::get<0>(connection)] += count;
-    blocks[std::get<1>(connection)] += count;
-  }
+  for (const auto& [key, count] : channels) blocks[std::get<0>(key)] += count;
   return std::ranges::max(blocks);
 }
 

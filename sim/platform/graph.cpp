@@ -42,6 +42,52 @@ Cost cost_of(Rate capacity, Rate slowest, Router::Goal goal) {
   return (goal == Router::Goal::fewest_hops ? hop : 1) + std::llround(scale * (slowest / capacity));
 }
 
+class FlowNetwork {
+ public:
+  FlowNetwork(int vertices, size_t arcs) : colours_(vertices) {
+    ends_.reserve(2 * arcs);
+    pipes_.reserve(2 * arcs);
+  }
+
+  void add(int from, int to, Rate forth, Rate back) {
+    if (from == to) return;
+    for (const Rate capacity : {forth, back}) {
+      pipes_.push_back({.capacity = capacity.value(), .number = static_cast<uint32_t>(ends_.size())});
+      ends_.emplace_back(from, to);
+      std::swap(from, to);
+    }
+  }
+
+  /// Returns the maximum flow. Call it once.
+  Rate fill(int source, int sink) {
+    GraphOf<Pipe> graph =
+        graph_of(static_cast<int>(colours_.size()), std::exchange(ends_, {}), std::exchange(pipes_, {}));
+    std::vector<Edge> numbered(num_edges(graph));
+    for (const Edge& edge : boost::make_iterator_range(edges(graph))) numbered[graph[edge].number] = edge;
+    for (const Edge& edge : numbered) graph[edge].reverse = numbered[graph[edge].number ^ 1];
+    const auto index = get(boost::vertex_index, graph);
+    return Rate(boost::boykov_kolmogorov_max_flow(
+        graph, get(&Pipe::capacity, graph), get(&Pipe::residual, graph), get(&Pipe::reverse, graph),
+        boost::make_iterator_property_map(colours_.begin(), index), index, source, sink));
+  }
+
+  /// Whether more could then flow to it from the source.
+  bool is_reached(int vertex) const { return colours_[vertex] == boost::black_color; }
+
+ private:
+  using Edge = GraphOf<boost::no_property>::edge_descriptor;
+  struct Pipe {
+    double capacity = 0;
+    double residual = 0;
+    uint32_t number = 0;  ///< its reverse has this number, but for the last bit
+    Edge reverse;
+  };
+
+  Ends ends_;
+  std::vector<Pipe> pipes_;
+  std::vector<boost::default_color_type> colours_;
+};
+
 }  // namespace
 
 struct Router::Search {
@@ -117,37 +163,23 @@ std::vector<int> components(int vertices, const std::vector<Arc>& arcs) {
 
 Rate max_flow(int vertices, const std::vector<Arc>& arcs, const std::vector<int>& sources,
               const std::vector<int>& sinks) {
-  using Edge = GraphOf<boost::no_property>::edge_descriptor;
-  struct Pipe {
-    double capacity = 0;
-    double residual = 0;
-    uint32_t number = 0;  ///< its reverse has this number, but for the last bit
-    Edge reverse;
-  };
   // All sources are one vertex, and so are all sinks.
-  std::vector<uint32_t> merged(vertices);
+  std::vector<int> merged(vertices);
   std::iota(merged.begin(), merged.end(), 0);
   for (const int vertex : sources) merged[vertex] = sources[0];
   for (const int vertex : sinks) merged[vertex] = sinks[0];
+  FlowNetwork network(vertices, arcs.size());
+  for (const Arc& arc : arcs) network.add(merged[arc.from], merged[arc.to], arc.capacity, arc.capacity);
+  return network.fill(sources[0], sinks[0]);
+}
 
-  Ends ends;
-  std::vector<Pipe> pipes;
-  ends.reserve(2 * arcs.size());
-  pipes.reserve(2 * arcs.size());
-  for (const Arc& arc : arcs) {
-    if (merged[arc.from] == merged[arc.to]) continue;
-    for (const auto& way : {std::pair(arc.from, arc.to), std::pair(arc.to, arc.from)}) {
-      pipes.push_back({.capacity = arc.capacity.value(), .number = static_cast<uint32_t>(ends.size())});
-      ends.emplace_back(merged[way.first], merged[way.second]);
-    }
-  }
-  GraphOf<Pipe> graph = graph_of(vertices, std::exchange(ends, {}), std::exchange(pipes, {}));
-  std::vector<Edge> numbered(num_edges(graph));
-  for (const Edge& edge : boost::make_iterator_range(edges(graph))) numbered[graph[edge].number] = edge;
-  for (const Edge& edge : numbered) graph[edge].reverse = numbered[graph[edge].number ^ 1];
-  return Rate(boost::boykov_kolmogorov_max_flow(graph, get(&Pipe::capacity, graph), get(&Pipe::residual, graph),
-                                                get(&Pipe::reverse, graph), get(boost::vertex_index, graph), sources[0],
-                                                sinks[0]));
+std::vector<bool> minimum_cut(int vertices, const std::vector<Arc>& arcs, int source, int sink) {
+  FlowNetwork network(vertices, arcs.size());
+  for (const Arc& arc : arcs) network.add(arc.from, arc.to, arc.capacity, Rate());
+  network.fill(source, sink);
+  std::vector<bool> sides(vertices);
+  for (int vertex = 0; vertex < vertices; ++vertex) sides[vertex] = network.is_reached(vertex);
+  return sides;
 }
 
 }  // namespace collsim

@@ -46,4 +46,7 @@ std::vector<int> components(int vertices, const std::vector<Arc>& arcs);
 Rate max_flow(int vertices, const std::vector<Arc>& arcs, const std::vector<int>& sources,
               const std::vector<int>& sinks);
 
+/// By vertex, whether it lies on the source's side of a minimum cut. Here an arc leads one way only.
+std::vector<bool> minimum_cut(int vertices, const std::vector<Arc>& arcs, int source, int sink);
+
 }  // namespace collsim

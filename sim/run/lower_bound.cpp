@@ -6,6 +6,7 @@
 
 #include "libraries/library.hpp"
 #include "platform/software.hpp"
+#include "run/narrowest_cut.hpp"
 
 namespace collsim {
 namespace {
@@ -115,15 +116,16 @@ std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform
   const SoftwareStack& software = *platform.spec().software;
   const Seconds saved = module_of(library).latency_saved(platform.spec(), call.collective);
   std::optional<LowerBound> highest;
-  for (const Level& level : levels) {
-    if (level.groups.size() == 1) continue;
-    for (LowerBound& bound : bounds_at(level, call, platform)) {
-      bound.latency =
-          (std::max(Seconds(), bound.latency - saved) + module_of(library).software(software).call_overhead) *
-          software.delay_scale;
-      if (!highest || bound.time() > highest->time()) highest = bound;
-    }
-  }
+  const auto consider = [&](LowerBound bound, double margin) {
+    bound.latency = (std::max(Seconds(), bound.latency - saved) + module_of(library).software(software).call_overhead) *
+                    software.delay_scale;
+    if (!highest || bound.time() > highest->time() * margin) highest = bound;
+  };
+  for (const Level& level : levels)
+    if (level.groups.size() > 1)
+      for (const LowerBound& bound : bounds_at(level, call, platform)) consider(bound, 1);
+  // Where both find the same border, a level's name says more than a list of links.
+  if (const std::optional<LowerBound> cut = narrowest_cut(call, platform)) consider(*cut, 1 + 1e-6);
   return highest;
 }
 

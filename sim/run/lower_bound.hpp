@@ -18,7 +18,8 @@ struct LowerBound {
   Seconds time() const { return latency + bytes / rate; }
 };
 
-/// The highest such bound over ranks, nodes and pods. None for work that is no collective, or that moves nothing.
+/// The highest such bound over ranks, nodes and pods, and narrowest_cut(). None for work that is no collective, or that
+/// moves nothing.
 std::optional<LowerBound> lower_bound(const Call& call, const Platform& platform, Library library);
 
 }  // namespace collsim

@@ -20,7 +20,7 @@ class ArcFinder {
       for (Rank child = 0; child < ranks_; ++child) {
         if (parent == child) continue;
         RouteDigest& digest = digests_[parent * ranks_ + child];
-        for (const ResourceId link : links_of(parent, child)) digest = digest + RouteDigest{1, mix(0, link)};
+        for (const ResourceId link : arc_between(parent, child).links) digest = digest + RouteDigest{1, mix(0, link)};
       }
   }
 
@@ -38,7 +38,7 @@ class ArcFinder {
           return digest_of(via, child).length > 0 &&
                  digest_of(parent, via) + digest_of(via, child) == digest_of(parent, child);
         };
-        if (std::ranges::none_of(nearer, is_on_the_way)) group.push_back({parent, child, links_of(parent, child)});
+        if (std::ranges::none_of(nearer, is_on_the_way)) group.push_back(arc_between(parent, child));
       }
       if (length > 0) std::ranges::transform(group, std::back_inserter(nearer), &TreeArc::child);
       if (!group.empty()) groups.push_back(std::move(group));
@@ -58,15 +58,16 @@ class ArcFinder {
 
   RouteDigest digest_of(Rank parent, Rank child) const { return digests_[parent * ranks_ + child]; }
 
-  const std::vector<ResourceId>& links_of(Rank parent, Rank child) {
-    links_.clear();
+  TreeArc arc_between(Rank parent, Rank child) {
+    TreeArc arc{parent, child};
     const auto add = [&](Rank from, Rank to) {
       machine_.network->route(machine_.devices[from], machine_.devices[to], any_rail, route_);
-      links_.insert(links_.end(), route_.resources.begin(), route_.resources.end());
+      arc.links.insert(arc.links.end(), route_.resources.begin(), route_.resources.end());
     };
     if (collective_ != Collective::reduce_scatter) add(parent, child);
+    arc.links_down = static_cast<int>(arc.links.size());
     if (collective_ != Collective::allgather) add(child, parent);
-    return links_;
+    return arc;
   }
 
   const Machine& machine_;
@@ -74,7 +75,6 @@ class ArcFinder {
   const int ranks_ = static_cast<int>(machine_.slots.size());
   std::vector<RouteDigest> digests_ = std::vector<RouteDigest>(static_cast<size_t>(ranks_) * ranks_);
   Route route_;
-  std::vector<ResourceId> links_;
 };
 
 // Every arc costs thread blocks at both ends, and the more arcs share a link, the longer each slice takes to cross it.

@@ -12,6 +12,7 @@ struct TreeArc {
   Rank parent = 0;
   Rank child = 0;
   std::vector<ResourceId> links;  ///< of the routes that the data takes; indices into ArcGraph::rates
+  int links_down = 0;  ///< so many of them lead to the child, and the rest back
 };
 
 /// The arcs that trees may use. They lead from every rank to every other.

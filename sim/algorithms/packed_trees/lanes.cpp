@@ -2,88 +2,56 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
+#include <tuple>
+#include <utility>
 
 #include "algorithms/carrier.hpp"
+#include "algorithms/packed_trees/timetable.hpp"
 #include "algorithms/patterns.hpp"
 
 namespace collsim::packed_trees {
 namespace {
 
+// Of a lane's rate. It also spends time between slices, and must catch up after it has waited.
+#define useful_share KNOB("U", 0.55)
+
 class LaneWriter {
  public:
-  LaneWriter(Builder& b, const Problem& problem, const TreePacking& packing, const Timetable& timetable)
-      : b_(b),
-        timetable_(timetable),
-        carrier_(carrier_for(problem)),
-        slices_(static_cast<int>(problem.settings.number("slices"))),
-        trees_per_root_(static_cast<int>(packing.trees.size()) / b.size()),
-        chunks_(split_evenly(b.count(), trees_per_root_ * slices_ * (is_allreduce_ ? b.size() : 1))),
-        holdings_(packing.trees.size() * slices_ * b.size()) {
-    const Bytes slice = b.call().element * chunks_[0].size();
-    // On the busiest link, the time of all slices for each byte of one.
-    const double longest = packing.busy.empty() ? 0 : std::ranges::max(packing.busy) * slices_;
-    for (const Connection& connection : timetable.connections) {
-      const std::vector<Slot>& slots = problem.machine.slots;
-      const Lane lane = carrier_.lane(slice, slots[connection.from].domain == slots[connection.to].domain);
-      lanes_.push_back(lanes_for(connection, lane, slice, Rate(connection.transfers / longest)));
-    }
+  LaneWriter(Builder& b, const Problem& problem, const ArcGraph& graph, const TreePacking& packing)
+      : b_(b), problem_(problem), graph_(hops_of(graph, packing, b.call().collective)) {
+    const auto rate_limit = [&](const Connection& connection) {
+      return lane_for(connection).rate * useful_share * carrier_.channels_for(slice_);
+    };
+    timetable_ = plan_transfers(graph_, graph.rates, {slices_, slice_, rate_limit});
   }
 
   void write() {
-    const OpenRound round(b_, carrier_, most_blocks());
-    if (!sums_) b_.use(traits_for("allgather", round));
-    for (const Rank r : sums_ ? std::vector<Rank>() : b_.ranks()) textbook::send_block(b_, r, r);
+    const OpenRound round(b_, carrier_, carrier_.channels_for(b_.call().size()));
+    if (!sums_) {
+      b_.use(traits_for("allgather", round));
+      for (const Rank r : b_.ranks()) textbook::send_block(b_, r, r);
+    }
     for (const SliceTransfer& transfer : timetable_.transfers) add(transfer, round);
-    for (size_t index = 0; index < lanes_.size(); ++index)
-      for (const LaneState& lane : lanes_[index].lanes) {
-        if (!lane.last) continue;
-        round.end_after(timetable_.connections[index].from, released(*lane.last));
-        round.end_after(timetable_.connections[index].to, delivered(*lane.last));
-      }
+    for (const Rank r : b_.ranks()) {
+      for (const auto& [lane, last] : last_sent_[r]) round.end_after(r, released(*last));
+      for (const auto& [lane, last] : last_received_[r]) round.end_after(r, delivered(*last));
+    }
   }
 
  private:
-  struct LaneState {
-    std::optional<OpId> last;
-    std::optional<OpId> before_last;
-    std::array<std::optional<uint32_t>, 2> traits;  ///< of its copies, and of its sums
-  };
-  struct ConnectionLanes {
-    Lane kind;
-    int channels = 1;
-    std::vector<LaneState> lanes;
-    size_t dealt = 0;
-  };
   // What has happened to one slice on one rank.
   struct Holding {
     std::optional<OpId> written;  ///< if nothing has, the rank has only its own input
     std::optional<OpId> sent_up;
   };
+  using LastByLane = std::map<int, std::optional<OpId>>;
 
-  ConnectionLanes lanes_for(const Connection& connection, const Lane& kind, Bytes slice, Rate needed) const {
-    // A lane also spends time between slices, and must catch up after it has waited for data.
-    const double useful_share = KNOB("U", 0.55);
-    constexpr double most_blocks = 64;
-    const double wanted = kind.rate < unlimited ? std::min(most_blocks, needed / (kind.rate * useful_share)) : 0;
-    const int blocks = std::max(1, static_cast<int>(std::ceil(wanted)));
-    const int in_flight = KNOB("L", 2);
-    const int fewest_lanes =
-        carrier_.has_thread_blocks && kind.rate < unlimited ? std::min(in_flight, blocks) : in_flight;
-    const auto channels =
-        static_cast<int>(std::min<Count>(ceil_div(blocks, fewest_lanes), carrier_.channels_for(slice)));
-    const Count lanes =
-        std::min<Count>(std::max<Count>(fewest_lanes, ceil_div(blocks, channels)), connection.transfers);
-    return {kind, channels, std::vector<LaneState>(lanes)};
+  bool is_within_domain(const Connection& connection) const {
+    return problem_.machine.slots[connection.from].domain == problem_.machine.slots[connection.to].domain;
   }
-
-  int most_blocks() const {
-    std::vector<int> blocks(b_.size());
-    for (size_t index = 0; index < lanes_.size(); ++index)
-      for (const Rank end : {timetable_.connections[index].from, timetable_.connections[index].to})
-        blocks[end] += lanes_[index].channels * static_cast<int>(lanes_[index].lanes.size());
-    return std::ranges::max(blocks);
-  }
+  Lane lane_for(const Connection& connection) const { return carrier_.lane(slice_, is_within_domain(connection)); }
 
   Traits traits_for(std::string_view phase, const OpenRound& round) const {
     Traits traits = b_.traits();
@@ -92,11 +60,30 @@ class LaneWriter {
     return traits;
   }
 
-  Operation operation_for(const SliceTransfer& transfer, const Holding& sender, const Holding& receiver) const {
-    const auto [from, to, count] = timetable_.connections[transfer.connection];
-    const Rank root = transfer.tree % b_.size();
-    const int share = transfer.tree / b_.size() + (is_allreduce_ ? root * trees_per_root_ : 0);
-    const Range chunk = chunks_[share * slices_ + transfer.slice];
+  uint32_t traits_of(SliceTransfer transfer, const OpenRound& round) {
+    const TreeHop& hop = graph_.hops[transfer.hop];
+    const Connection& connection = graph_.connections[hop.connection];
+    const Lane lane = lane_for(connection);
+    const double wanted = std::ceil(timetable_.rates[hop.connection] / (lane.rate * useful_share));
+    const int channels = std::clamp(static_cast<int>(wanted), 1, carrier_.channels_for(slice_));
+    if (!carrier_.has_thread_blocks) transfer.source_lane = transfer.target_lane = 0;
+    const auto [entry, is_new] = traits_.try_emplace(
+        {hop.is_sum, is_within_domain(connection), channels, transfer.source_lane, transfer.target_lane});
+    if (!is_new) return entry->second;
+    Traits traits = traits_for(hop.is_sum ? "reduce-scatter" : "allgather", round);
+    lane.apply_to(traits);
+    traits.channels = channels;
+    traits.source_lane = transfer.source_lane;
+    traits.target_lane = transfer.target_lane;
+    return entry->second = b_.schedule().add(std::move(traits));
+  }
+
+  Operation operation_for(const TreeHop& hop, int slice, const Holding& sender, const Holding& receiver) const {
+    const Rank from = graph_.connections[hop.connection].from;
+    const Rank to = graph_.connections[hop.connection].to;
+    const Rank root = hop.tree % b_.size();
+    const int share = hop.tree / b_.size() + (is_allreduce_ ? root * trees_ : 0);
+    const Range chunk = chunks_[share * slices_ + slice];
     const Range in_vector = is_allreduce_ ? chunk : chunk.shifted(root * b_.count());
     const auto input = [&](Rank r) { return b_.input(r)[sums_ ? in_vector : chunk]; };
     const auto held = [&](Rank r) {
@@ -104,63 +91,61 @@ class LaneWriter {
       return r == root ? b_.output(r)[chunk] : partial_sums_(r)[in_vector];
     };
     const Span source = sender.written ? held(from) : input(from);
-    return transfer.is_sum ? Operation::reduce(source, receiver.written ? held(to) : input(to), held(to))
-                           : Operation::copy(source, held(to));
+    return hop.is_sum ? Operation::reduce(source, receiver.written ? held(to) : input(to), held(to))
+                      : Operation::copy(source, held(to));
   }
 
   void add(const SliceTransfer& transfer, const OpenRound& round) {
-    const Connection& connection = timetable_.connections[transfer.connection];
-    Holding* const of_slice = &holdings_[(static_cast<size_t>(transfer.tree) * slices_ + transfer.slice) * b_.size()];
-    Holding& sender = of_slice[connection.from];
-    Holding& receiver = of_slice[connection.to];
-    Operation operation = operation_for(transfer, sender, receiver);
+    const TreeHop& hop = graph_.hops[transfer.hop];
+    const Connection& connection = graph_.connections[hop.connection];
+    const size_t of_slice = (static_cast<size_t>(hop.tree) * slices_ + transfer.slice) * b_.size();
+    Holding& sender = holdings_[of_slice + connection.from];
+    Holding& receiver = holdings_[of_slice + connection.to];
+    Operation operation = operation_for(hop, transfer.slice, sender, receiver);
     if (operation.count == 0) return;
+    operation.traits = traits_of(transfer, round);
 
-    ConnectionLanes& all = lanes_[transfer.connection];
-    const size_t number = all.dealt++ % all.lanes.size();
-    LaneState& lane = all.lanes[number];
     Schedule& schedule = b_.schedule();
-    std::optional<uint32_t>& shared = lane.traits[transfer.is_sum ? 1 : 0];
-    if (!shared) {
-      Traits traits = traits_for(transfer.is_sum ? "reduce-scatter" : "allgather", round);
-      all.kind.apply_to(traits);
-      traits.channels = all.channels;
-      traits.source_lane = traits.target_lane = carrier_.has_thread_blocks ? static_cast<int>(number) : 0;
-      shared = schedule.add(std::move(traits));
-    }
-    operation.traits = *shared;
-
     const OpId op = schedule.add(operation);
     const Gate send(op, Step::send);
     const Gate apply(op, Step::apply);
-    schedule.require(lane.last ? released(*lane.last) : round.entry(connection.from), send);
-    schedule.require(lane.last ? delivered(*lane.last) : round.entry(connection.to), apply);
-    if (lane.before_last) schedule.require(delivered(*lane.before_last), send);  // a receiver has room for two slices
+    const std::optional<OpId> sent = std::exchange(last_sent_[connection.from][transfer.source_lane], op);
+    const std::optional<OpId> received = std::exchange(last_received_[connection.to][transfer.target_lane], op);
+    schedule.require(sent ? released(*sent) : round.entry(connection.from), send);
+    schedule.require(received ? delivered(*received) : round.entry(connection.to), apply);
+    if (received && KNOB("R", 1)) schedule.require(released(*received), {op, schedule.is_two_sided(operation) ? Step::receive : Step::send});
     if (sender.written) schedule.require(delivered(*sender.written), send);
     if (receiver.sent_up) schedule.require(released(*receiver.sent_up), apply);
-    if (receiver.written && transfer.is_sum) schedule.require(delivered(*receiver.written), apply);
-    lane.before_last = std::exchange(lane.last, op);
+    if (receiver.written && hop.is_sum) schedule.require(delivered(*receiver.written), apply);
     receiver.written = op;
-    if (transfer.is_sum) sender.sent_up = op;
+    if (hop.is_sum) sender.sent_up = op;
   }
 
   Builder& b_;
-  const Timetable& timetable_;
-  const Carrier carrier_;
+  const Problem& problem_;
+  const HopGraph graph_;
+  const Carrier carrier_ = carrier_for(problem_);
   const bool is_allreduce_ = b_.call().collective == Collective::allreduce;
   const bool sums_ = b_.call().definition().sums;
   const Vector partial_sums_ = sums_ && !is_allreduce_ ? b_.scratch(b_.count() * b_.size()) : Vector();
-  const int slices_;
-  const int trees_per_root_;
-  const Blocks chunks_;                 ///< the slices of all trees: of the vector in an allreduce, else of a block
-  std::vector<Holding> holdings_;       ///< by tree, slice and rank
-  std::vector<ConnectionLanes> lanes_;  ///< by connection
+  const int trees_ = static_cast<int>(problem_.settings.number("trees"));
+  const int slices_ = static_cast<int>(problem_.settings.number("slices"));
+  /// The slices of all trees: of the vector in an allreduce, and else of each block.
+  const Blocks chunks_ = split_evenly(b_.count(), trees_ * slices_ * (is_allreduce_ ? b_.size() : 1));
+  const Bytes slice_ = b_.call().element * chunks_[0].size();
+  Timetable timetable_;
+
+  /// By tree, slice and rank.
+  std::vector<Holding> holdings_ = std::vector<Holding>(size_t{1} * b_.size() * trees_ * slices_ * b_.size());
+  std::vector<LastByLane> last_sent_ = std::vector<LastByLane>(b_.size());
+  std::vector<LastByLane> last_received_ = std::vector<LastByLane>(b_.size());
+  std::map<std::tuple<bool, bool, int, int, int>, uint32_t> traits_;
 };
 
 }  // namespace
 
-void write_on_lanes(Builder& b, const Problem& problem, const TreePacking& packing, const Timetable& timetable) {
-  LaneWriter(b, problem, packing, timetable).write();
+void write_on_lanes(Builder& b, const Problem& problem, const ArcGraph& graph, const TreePacking& packing) {
+  LaneWriter(b, problem, graph, packing).write();
 }
 
 }  // namespace collsim::packed_trees

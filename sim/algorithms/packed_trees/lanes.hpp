@@ -1,12 +1,12 @@
 #pragma once
 
 #include "algorithms/algorithm.hpp"
-#include "algorithms/packed_trees/timetable.hpp"
+#include "algorithms/packed_trees/packing.hpp"
 
 namespace collsim::packed_trees {
 
-/// Gives each connection enough of the library's lanes to keep up with the links, and deals its transfers to them.
-/// Every lane follows the timetable's one order, so none can wait for another in a cycle.
-void write_on_lanes(Builder& b, const Problem& problem, const TreePacking& packing, const Timetable& timetable);
+/// Sends the trees' slices on the library's lanes. Every lane follows one timetable, so none can wait for another in a
+/// cycle.
+void write_on_lanes(Builder& b, const Problem& problem, const ArcGraph& graph, const TreePacking& packing);
 
 }  // namespace collsim::packed_trees

@@ -17,12 +17,11 @@ void search_and_write(Builder& b, const Problem& problem) {
   const Collective collective = b.call().collective;
   const ArcGraph graph = arcs_of(problem.machine, collective);
   const TreePacking packing = pack_trees(graph, static_cast<int>(problem.settings.number("trees")));
-  const auto slices = static_cast<int>(problem.settings.number("slices"));
   if (KNOB("V", 0))
     std::fprintf(stderr, "pack %.4f ms arcs %zu\n",
                  std::ranges::max(packing.busy) * b.call().size().value() / packing.trees.size() * 1e3,
                  graph.arcs.size());
-  write_on_lanes(b, problem, packing, order_transfers(graph, packing, slices, collective));
+  write_on_lanes(b, problem, graph, packing);
 }
 
 // If each rank's share of the vector were one slice.

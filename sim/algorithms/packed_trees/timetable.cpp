@@ -1,128 +1,190 @@
 #include "algorithms/packed_trees/timetable.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <cmath>
+#include <deque>
+#include <map>
 #include <queue>
-#include <unordered_map>
+#include <tuple>
 #include <utility>
 
 namespace collsim::packed_trees {
 namespace {
 
-class TransferOrderer {
+// The lanes of each rank at one end of its transfers. Those of a port serve every peer that lies behind it.
+class LanePools {
  public:
-  TransferOrderer(const ArcGraph& graph, const TreePacking& packing, int slices, Collective collective)
-      : graph_(graph), packing_(packing), slices_(slices) {
-    for (int tree = 0; tree < std::ssize(packing.trees); ++tree) add_hops(tree, collective);
-    missing_.reserve(hops_.size() * slices);
-    for (const Hop& hop : hops_) missing_.insert(missing_.end(), slices, hop.feeds);
+  /// For the next connection.
+  void add(Rank rank, ResourceId port) {
+    const auto [entry, is_new] = numbers_.try_emplace({rank, port}, pools_.size());
+    if (is_new) pools_.push_back({rank});
+    pool_of_.push_back(entry->second);
+    if (rank >= std::ssize(lanes_)) lanes_.resize(rank + 1);
+  }
+
+  int take(int connection) {
+    Pool& pool = pools_[pool_of_[connection]];
+    if (pool.free.empty()) return lanes_[pool.rank]++;
+    const int lane = pool.free.front();
+    pool.free.pop_front();
+    return lane;
+  }
+
+  void give_back(int connection, int lane) { pools_[pool_of_[connection]].free.push_back(lane); }
+
+ private:
+  struct Pool {
+    Rank rank = 0;
+    std::deque<int> free;
+  };
+
+  std::map<std::pair<Rank, ResourceId>, size_t> numbers_;
+  std::vector<Pool> pools_;
+  std::vector<size_t> pool_of_;  ///< by connection
+  std::vector<int> lanes_;       ///< by rank, how many it has
+};
+
+class Planner {
+ public:
+  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing)
+      : graph_(graph), slicing_(slicing), senders_(graph.connections.size()) {
+    for (const Rate rate : link_rates) links_.push_back({rate, rate * (1 + 1e-9)});
+    for (const TreeHop& hop : graph.hops) {
+      missing_.insert(missing_.end(), slicing.slices, hop.feeds);
+      for (const ResourceId link : graph.connections[hop.connection].links)
+        links_[link].left += slicing.size * slicing.slices / links_[link].rate;
+    }
+    // A transfer that is quicker pays its overhead more often, and one that is slower holds up those that it feeds.
+    const Seconds balance = microseconds(KNOB("B", 1));
+    Seconds longest = balance;
+    for (const LinkState& link : links_) longest = std::max(longest, link.left);
+    step_ = Seconds(std::sqrt(longest.value() * balance.value()));
+    for (const Connection& connection : graph.connections) {
+      table_.rates.push_back(rate_for(connection));
+      sending_.add(connection.from, connection.links.empty() ? no_link : connection.links.front());
+      receiving_.add(connection.to, connection.links.empty() ? no_link : connection.links.back());
+    }
   }
 
   Timetable run() {
     for (size_t transfer = 0; transfer < missing_.size(); ++transfer)
       if (missing_[transfer] == 0) make_ready(transfer);
-    for (double now = 0;;) {
-      for (const int connection : std::exchange(woken_, {})) start_next(connection, now);
-      if (running_.empty()) return std::move(table_);
-      for (now = running_.top().first; !running_.empty() && running_.top().first == now; running_.pop())
-        finish(running_.top().second);
-    }
+    for (Seconds now; start_what_fits(now), !events_.empty();)
+      for (now = std::get<0>(events_.top()); !events_.empty() && std::get<0>(events_.top()) <= now * (1 + 1e-9);) {
+        const auto [time, place, has_landed] = events_.top();
+        events_.pop();
+        has_landed ? land(table_.transfers[place]) : free_links(table_.transfers[place]);
+      }
+    return std::move(table_);
   }
 
  private:
-  // One direction of one arc of one tree. Transfer number `hop * slices + slice` takes a slice over it.
-  struct Hop {
-    int tree = 0;
-    int connection = 0;
-    bool is_sum = false;
-    int feeds = 0;  ///< the hops that must have brought a slice before this one sends it
-    int ahead = 0;  ///< the most hops that follow it in a row
-    std::vector<int> next;
+  struct LinkState {
+    Rate rate;
+    Rate spare;
+    Seconds left;              ///< for the transfers that have not started
+    std::vector<int> waiting;  ///< connections that it has no room for
   };
-  struct Server {
-    double busy = 0;  ///< for all of its transfers
-    bool is_sending = false;
-    std::priority_queue<std::pair<int, int64_t>> ready;  ///< how urgent, and the negative of its number
+  struct Sender {
+    std::priority_queue<std::pair<int, int64_t>> ready;  ///< the hops ahead, and the negative of the transfer's number
+    bool is_listed = false;                              ///< among the woken, or as waiting for a link
   };
 
-  int add_hop(int tree, const TreeArc& arc, bool is_sum) {
-    const Connection ends{is_sum ? arc.child : arc.parent, is_sum ? arc.parent : arc.child};
-    const auto [entry, is_new] = numbers_.try_emplace(ends.from * graph_.ranks() + ends.to, servers_.size());
-    if (is_new) {
-      table_.connections.push_back(ends);
-      Server& server = servers_.emplace_back();
-      for (const ResourceId link : arc.links) server.busy = std::max(server.busy, packing_.busy[link]);
-    }
-    table_.connections[entry->second].transfers += slices_;
-    hops_.push_back({tree, entry->second, is_sum});
-    return static_cast<int>(hops_.size()) - 1;
-  }
-
-  // Sums go up from the leaves, and then blocks go down, so each hop is added after those that feed it.
-  void add_hops(int tree, Collective collective) {
-    const std::vector<int>& arcs = packing_.trees[tree];
-    const size_t first = hops_.size();
-    std::vector<std::vector<int>> arriving(graph_.ranks());
-    const auto add = [&](const TreeArc& arc, bool is_sum) {
-      const int hop = add_hop(tree, arc, is_sum);
-      for (const int feed : arriving[is_sum ? arc.child : arc.parent]) {
-        hops_[feed].next.push_back(hop);
-        ++hops_[hop].feeds;
-      }
-      if (!is_sum) arriving[arc.child].clear();
-      arriving[is_sum ? arc.parent : arc.child].push_back(hop);
-    };
-    if (collective != Collective::allgather)
-      std::for_each(arcs.rbegin(), arcs.rend(), [&](int arc) { add(graph_.arcs[arc], true); });
-    if (collective != Collective::reduce_scatter)
-      for (const int arc : arcs) add(graph_.arcs[arc], false);
-    for (size_t hop = hops_.size(); hop-- > first;)
-      for (const int next : hops_[hop].next) hops_[hop].ahead = std::max(hops_[hop].ahead, hops_[next].ahead + 1);
+  // A whole number of transfers fills the narrowest link, and each takes about a step.
+  Rate rate_for(const Connection& connection) const {
+    Rate narrowest = unlimited;
+    for (const ResourceId link : connection.links) narrowest = std::min(narrowest, links_[link].rate);
+    if (narrowest == unlimited) return std::min(slicing_.size / step_, slicing_.rate_limit(connection));
+    const double by_step = std::clamp(std::round(step_ / (slicing_.size / narrowest)), KNOB("W", 2), KNOB("WM", 16));
+    return narrowest / std::max(by_step, std::ceil(narrowest / slicing_.rate_limit(connection)));
   }
 
   void make_ready(size_t transfer) {
-    const Hop& hop = hops_[transfer / slices_];
-    const int urgency = hop.ahead - static_cast<int>(KNOB("SL", 1) * (transfer % slices_));
-    servers_[hop.connection].ready.emplace(urgency, -static_cast<int64_t>(transfer));
-    woken_.push_back(hop.connection);
+    const TreeHop& hop = graph_.hops[transfer / slicing_.slices];
+    Sender& sender = senders_[hop.connection];
+    sender.ready.emplace(hop.ahead - static_cast<int>(KNOB("SL", 0) * (transfer % slicing_.slices)), -static_cast<int64_t>(transfer));
+    if (!std::exchange(sender.is_listed, true)) woken_.push_back(hop.connection);
   }
 
-  void start_next(int connection, double now) {
-    Server& server = servers_[connection];
-    if (server.is_sending || server.ready.empty()) return;
-    const auto transfer = static_cast<size_t>(-server.ready.top().second);
-    server.ready.pop();
-    server.is_sending = true;
-    running_.emplace(now + server.busy / table_.connections[connection].transfers, transfer);
-    const Hop& hop = hops_[transfer / slices_];
-    table_.transfers.push_back({hop.tree, static_cast<int>(transfer % slices_), connection, hop.is_sum});
+  // In steps: the work left on its two busiest links, and the way that its next slice still has to go.
+  double urgency_of(int connection) const {
+    Seconds most;
+    Seconds second;
+    for (const ResourceId link : graph_.connections[connection].links) {
+      second = std::max(second, std::min(most, links_[link].left));
+      most = std::max(most, links_[link].left);
+    }
+    if (second == Seconds()) second = most;
+    return (most + second) / step_ + KNOB("H", 1) * senders_[connection].ready.top().first;
   }
 
-  void finish(size_t transfer) {
-    const Hop& hop = hops_[transfer / slices_];
-    servers_[hop.connection].is_sending = false;
-    woken_.push_back(hop.connection);
-    for (const size_t next : hop.next)
-      if (const size_t follower = next * slices_ + transfer % slices_; --missing_[follower] == 0) make_ready(follower);
+  void start_what_fits(Seconds now) {
+    std::priority_queue<std::pair<double, int>> candidates;
+    for (const int connection : std::exchange(woken_, {})) candidates.emplace(urgency_of(connection), connection);
+    while (!candidates.empty()) {
+      const auto [urgency, connection] = candidates.top();
+      candidates.pop();
+      const std::vector<ResourceId>& route = graph_.connections[connection].links;
+      const auto is_full = [&, rate = table_.rates[connection]](ResourceId link) { return links_[link].spare < rate; };
+      if (const auto full = std::ranges::find_if(route, is_full); full != route.end()) {
+        links_[*full].waiting.push_back(connection);
+        continue;
+      }
+      if (urgency_of(connection) >= urgency) start(connection, now);
+      senders_[connection].is_listed = !senders_[connection].ready.empty();
+      if (senders_[connection].is_listed) candidates.emplace(urgency_of(connection), connection);
+    }
   }
 
-  const ArcGraph& graph_;
-  const TreePacking& packing_;
-  const int slices_;
+  void start(int connection, Seconds now) {
+    const int64_t transfer = -senders_[connection].ready.top().second;
+    senders_[connection].ready.pop();
+    const Rate rate = table_.rates[connection];
+    for (const ResourceId link : graph_.connections[connection].links) {
+      links_[link].spare = links_[link].spare - rate;
+      links_[link].left = links_[link].left - slicing_.size / links_[link].rate;
+    }
+    const Seconds end = now + slicing_.size / rate;
+    events_.emplace(end, table_.transfers.size(), false);
+    events_.emplace(end + step_ * KNOB("LAT", 0.5), table_.transfers.size(), true);
+    table_.transfers.push_back({static_cast<int>(transfer / slicing_.slices), static_cast<int>(transfer % slicing_.slices),
+                                sending_.take(connection), receiving_.take(connection)});
+  }
+
+  void free_links(const SliceTransfer& transfer) {
+    const int connection = graph_.hops[transfer.hop].connection;
+    sending_.give_back(connection, transfer.source_lane);
+    receiving_.give_back(connection, transfer.target_lane);
+    for (const ResourceId link : graph_.connections[connection].links) {
+      links_[link].spare += table_.rates[connection];
+      std::ranges::copy(links_[link].waiting, std::back_inserter(woken_));
+      links_[link].waiting.clear();
+    }
+  }
+
+  void land(const SliceTransfer& transfer) {
+    for (const size_t hop : graph_.hops[transfer.hop].fed)
+      if (const size_t next = hop * slicing_.slices + transfer.slice; --missing_[next] == 0) make_ready(next);
+  }
+
+  const HopGraph& graph_;
+  const Slicing& slicing_;
+  Seconds step_;
   Timetable table_;
-  std::vector<Hop> hops_;
-  std::vector<Server> servers_;           ///< by connection
-  std::unordered_map<int, int> numbers_;  ///< of the connections, by their two ranks
-  std::vector<int> missing_;              ///< by transfer, the feeds that have not arrived
-  std::vector<int> woken_;                ///< connections that may have something to start
-  using End = std::pair<double, size_t>;
-  std::priority_queue<End, std::vector<End>, std::greater<>> running_;
+  std::vector<LinkState> links_;
+  std::vector<Sender> senders_;  ///< by connection
+  LanePools sending_;
+  LanePools receiving_;
+  std::vector<int> missing_;  ///< the feeds that have not arrived, by transfer: hop x slices + slice
+  std::vector<int> woken_;    ///< connections that may be able to start one
+  using Moment = std::tuple<Seconds, size_t, bool>;  ///< when, its place in the table, and whether it lands or ends
+  std::priority_queue<Moment, std::vector<Moment>, std::greater<>> events_;
 };
 
 }  // namespace
 
-Timetable order_transfers(const ArcGraph& graph, const TreePacking& packing, int slices, Collective collective) {
-  return TransferOrderer(graph, packing, slices, collective).run();
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing) {
+  return Planner(graph, link_rates, slicing).run();
 }
 
 }  // namespace collsim::packed_trees

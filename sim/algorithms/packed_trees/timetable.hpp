@@ -1,33 +1,34 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "algorithms/packed_trees/packing.hpp"
+#include "algorithms/packed_trees/hops.hpp"
 
 namespace collsim::packed_trees {
 
-/// All that one rank sends to another.
-struct Connection {
-  Rank from = 0;
-  Rank to = 0;
-  int transfers = 0;
-};
-
-/// One slice of a tree's share, crossing one arc.
+/// One slice crossing one hop, from a sending lane of one rank to a receiving lane of the next.
 struct SliceTransfer {
-  int tree = 0;
+  int hop = 0;
   int slice = 0;
-  int connection = 0;
-  bool is_sum = false;  ///< and so on its way to the root
+  int source_lane = 0;  ///< a rank's sending lanes are numbered from 0, and so are its receiving lanes
+  int target_lane = 0;
 };
 
 struct Timetable {
-  std::vector<Connection> connections;
-  /// Each comes after all that bring its slice to its sender.
+  /// As they start, so that each comes after those that feed it, and after those before it on its lanes.
   std::vector<SliceTransfer> transfers;
+  std::vector<Rate> rates;  ///< by connection, what each of its transfers is planned to get
 };
 
-/// The order in which the transfers would start, if each connection took one at a time at its share of the links.
-Timetable order_transfers(const ArcGraph& graph, const TreePacking& packing, int slices, Collective collective);
+struct Slicing {
+  int slices = 1;  ///< of each tree's share
+  Bytes size;      ///< of one
+  /// The most that the library can be counted on to give one transfer.
+  std::function<Rate(const Connection&)> rate_limit;
+};
+
+/// List scheduling: a transfer starts when its slice is there and each link of its route has room for it.
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing);
 
 }  // namespace collsim::packed_trees

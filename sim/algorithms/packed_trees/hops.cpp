@@ -1,0 +1,44 @@
+#include "algorithms/packed_trees/hops.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace collsim::packed_trees {
+
+HopGraph hops_of(const ArcGraph& graph, const TreePacking& packing, Collective collective) {
+  HopGraph all;
+  std::vector<TreeHop>& hops = all.hops;
+  std::unordered_map<int, int> numbers;  // of the connections, by their two ranks
+  const auto connection_for = [&](const TreeArc& arc, bool is_sum) {
+    const auto [from, to] = is_sum ? std::pair(arc.child, arc.parent) : std::pair(arc.parent, arc.child);
+    const auto [entry, is_new] = numbers.try_emplace(from * graph.ranks() + to, all.connections.size());
+    const auto turn = arc.links.begin() + arc.links_down;
+    if (is_new) all.connections.push_back({from, to, {is_sum ? turn : arc.links.begin(), is_sum ? arc.links.end() : turn}});
+    return entry->second;
+  };
+
+  // Sums go up from the leaves, and then blocks go down, so each hop is added after those that feed it.
+  for (int tree = 0; tree < std::ssize(packing.trees); ++tree) {
+    std::vector<std::vector<int>> arriving(graph.ranks());
+    const auto add = [&](int arc, bool is_sum) {
+      const int connection = connection_for(graph.arcs[arc], is_sum);
+      const std::vector<int>& feeds = arriving[all.connections[connection].from];
+      const auto hop = static_cast<int>(hops.size());
+      hops.push_back({tree, connection, is_sum, static_cast<int>(feeds.size())});
+      for (const int feed : feeds) hops[feed].fed.push_back(hop);
+      std::vector<int>& at_target = arriving[all.connections[connection].to];
+      if (!is_sum) at_target.clear();
+      at_target.push_back(hop);
+    };
+    const std::vector<int>& arcs = packing.trees[tree];
+    if (collective != Collective::allgather) std::for_each(arcs.rbegin(), arcs.rend(), [&](int arc) { add(arc, true); });
+    if (collective != Collective::reduce_scatter)
+      for (const int arc : arcs) add(arc, false);
+  }
+  for (size_t hop = hops.size(); hop-- > 0;)
+    for (const int next : hops[hop].fed) hops[hop].ahead = std::max(hops[hop].ahead, hops[next].ahead + 1);
+  return all;
+}
+
+}  // namespace collsim::packed_trees
