@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "algorithms/carrier.hpp"
@@ -24,7 +25,7 @@ class LaneWriter {
     const auto rate_limit = [&](const Connection& connection) {
       return lane_for(connection).rate * useful_share * carrier_.channels_for(slice_);
     };
-    timetable_ = plan_transfers(graph_, graph.rates, {slices_, slice_, rate_limit});
+    timetable_ = plan_transfers(graph_, graph.rates, problem.machine, {slices_, slice_, microseconds(KNOB("B", 2) * (carrier_.has_thread_blocks ? 1 : 2)), rate_limit});
   }
 
   void write() {
@@ -35,8 +36,8 @@ class LaneWriter {
     }
     for (const SliceTransfer& transfer : timetable_.transfers) add(transfer, round);
     for (const Rank r : b_.ranks()) {
-      for (const auto& [lane, last] : last_sent_[r]) round.end_after(r, released(*last));
-      for (const auto& [lane, last] : last_received_[r]) round.end_after(r, delivered(*last));
+      for (const auto& [slot, lane] : sending_.lanes[r]) round.end_after(r, released(*lane.last));
+      for (const auto& [slot, lane] : receiving_.lanes[r]) round.end_after(r, delivered(*lane.last));
     }
   }
 
@@ -46,7 +47,19 @@ class LaneWriter {
     std::optional<OpId> written;  ///< if nothing has, the rank has only its own input
     std::optional<OpId> sent_up;
   };
-  using LastByLane = std::map<int, std::optional<OpId>>;
+  // A rank has a lane for each slot that it uses.
+  struct SlotLane {
+    int number = 0;
+    std::optional<OpId> last;
+  };
+  struct Side {
+    std::vector<std::map<int, SlotLane>> lanes;  ///< by rank and slot
+    std::unordered_map<int, std::optional<OpId>> last;  ///< by slot, of any rank
+
+    SlotLane& lane(Rank rank, int slot) {
+      return lanes[rank].try_emplace(slot, SlotLane{static_cast<int>(lanes[rank].size())}).first->second;
+    }
+  };
 
   bool is_within_domain(const Connection& connection) const {
     return problem_.machine.slots[connection.from].domain == problem_.machine.slots[connection.to].domain;
@@ -60,21 +73,20 @@ class LaneWriter {
     return traits;
   }
 
-  uint32_t traits_of(SliceTransfer transfer, const OpenRound& round) {
-    const TreeHop& hop = graph_.hops[transfer.hop];
+  uint32_t traits_of(const TreeHop& hop, int source_lane, int target_lane, const OpenRound& round) {
     const Connection& connection = graph_.connections[hop.connection];
     const Lane lane = lane_for(connection);
     const double wanted = std::ceil(timetable_.rates[hop.connection] / (lane.rate * useful_share));
     const int channels = std::clamp(static_cast<int>(wanted), 1, carrier_.channels_for(slice_));
-    if (!carrier_.has_thread_blocks) transfer.source_lane = transfer.target_lane = 0;
+    if (!carrier_.has_thread_blocks) source_lane = target_lane = 0;
     const auto [entry, is_new] = traits_.try_emplace(
-        {hop.is_sum, is_within_domain(connection), channels, transfer.source_lane, transfer.target_lane});
+        {hop.is_sum, is_within_domain(connection), channels, source_lane, target_lane});
     if (!is_new) return entry->second;
     Traits traits = traits_for(hop.is_sum ? "reduce-scatter" : "allgather", round);
     lane.apply_to(traits);
     traits.channels = channels;
-    traits.source_lane = transfer.source_lane;
-    traits.target_lane = transfer.target_lane;
+    traits.source_lane = source_lane;
+    traits.target_lane = target_lane;
     return entry->second = b_.schedule().add(std::move(traits));
   }
 
@@ -103,17 +115,22 @@ class LaneWriter {
     Holding& receiver = holdings_[of_slice + connection.to];
     Operation operation = operation_for(hop, transfer.slice, sender, receiver);
     if (operation.count == 0) return;
-    operation.traits = traits_of(transfer, round);
+    SlotLane& source = sending_.lane(connection.from, transfer.source_slot);
+    SlotLane& target = receiving_.lane(connection.to, transfer.target_slot);
+    operation.traits = traits_of(hop, source.number, target.number, round);
 
     Schedule& schedule = b_.schedule();
     const OpId op = schedule.add(operation);
     const Gate send(op, Step::send);
     const Gate apply(op, Step::apply);
-    const std::optional<OpId> sent = std::exchange(last_sent_[connection.from][transfer.source_lane], op);
-    const std::optional<OpId> received = std::exchange(last_received_[connection.to][transfer.target_lane], op);
-    schedule.require(sent ? released(*sent) : round.entry(connection.from), send);
+    if (!std::exchange(source.last, op)) schedule.require(round.entry(connection.from), send);
+    const std::optional<OpId> received = std::exchange(target.last, op);
     schedule.require(received ? delivered(*received) : round.entry(connection.to), apply);
-    if (received && KNOB("R", 1)) schedule.require(released(*received), {op, schedule.is_two_sided(operation) ? Step::receive : Step::send});
+    const std::optional<OpId> left = std::exchange(sending_.last[transfer.source_slot], op);
+    const std::optional<OpId> arrived = std::exchange(receiving_.last[transfer.target_slot], op);
+    if (left) schedule.require(released(*left), send);
+    if (arrived && arrived != left)
+      schedule.require(released(*arrived), schedule.is_two_sided(operation) ? Gate(op, Step::receive) : send);
     if (sender.written) schedule.require(delivered(*sender.written), send);
     if (receiver.sent_up) schedule.require(released(*receiver.sent_up), apply);
     if (receiver.written && hop.is_sum) schedule.require(delivered(*receiver.written), apply);
@@ -137,8 +154,8 @@ class LaneWriter {
 
   /// By tree, slice and rank.
   std::vector<Holding> holdings_ = std::vector<Holding>(size_t{1} * b_.size() * trees_ * slices_ * b_.size());
-  std::vector<LastByLane> last_sent_ = std::vector<LastByLane>(b_.size());
-  std::vector<LastByLane> last_received_ = std::vector<LastByLane>(b_.size());
+  Side sending_{std::vector<std::map<int, SlotLane>>(b_.size())};
+  Side receiving_ = sending_;
   std::map<std::tuple<bool, bool, int, int, int>, uint32_t> traits_;
 };
 

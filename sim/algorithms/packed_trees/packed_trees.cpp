@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/carrier.hpp"
 #include "algorithms/packed_trees/lanes.hpp"
 #include "algorithms/patterns.hpp"
 #include "algorithms/plan.hpp"
@@ -36,7 +37,7 @@ void choose_trees_and_slices(Problem& problem) {
   const int most_trees = KNOB("T", 384);  // more would slow the search, and hardly load the links more evenly
   const Call& call = problem.call;
   const auto size = static_cast<double>(call.size().value());
-  const double per_rank = std::min(std::sqrt(size / KNOB("Z", 1024)) / call.ranks,
+  const double per_rank = std::min(std::sqrt(size / (KNOB("Z", 4096) * (carrier_for(problem).has_thread_blocks ? 1 : 4))) / call.ranks,
                                    most_transfers / std::max(1.0, transfers_per_slice(call)));
   Setting& trees = problem.settings["trees"];
   Setting& slices = problem.settings["slices"];

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <list>
 #include <map>
 #include <queue>
 #include <tuple>
@@ -11,43 +11,47 @@
 namespace collsim::packed_trees {
 namespace {
 
-// The lanes of each rank at one end of its transfers. Those of a port serve every peer that lies behind it.
-class LanePools {
+// The slots at one end of all connections. A connection's port is its narrowest link that serves no other node at that
+// end, since only the ranks of one node can cheaply take turns.
+class PortSlots {
  public:
-  /// For the next connection.
-  void add(Rank rank, ResourceId port) {
-    const auto [entry, is_new] = numbers_.try_emplace({rank, port}, pools_.size());
-    if (is_new) pools_.push_back({rank});
-    pool_of_.push_back(entry->second);
-    if (rank >= std::ssize(lanes_)) lanes_.resize(rank + 1);
+  PortSlots(const HopGraph& graph, const std::vector<Rate>& rates, const Machine& machine, Rank Connection::*end) {
+    constexpr int several = -1;
+    std::map<ResourceId, int> served;  // the node
+    for (const Connection& connection : graph.connections)
+      for (const ResourceId link : connection.links)
+        if (const int node = machine.slots[connection.*end].node; served.try_emplace(link, node).first->second != node)
+          served[link] = several;
+    for (const Connection& connection : graph.connections) {
+      std::vector<ResourceId> own = connection.links;
+      std::erase_if(own, [&](ResourceId link) { return served[link] == several; });
+      if (end == &Connection::to) std::ranges::reverse(own);
+      const auto rate_of = [&](ResourceId link) { return rates[link]; };
+      ports_.push_back(own.empty() ? rates.size() + connection.*end : std::ranges::min(own, {}, rate_of));
+    }
+    free_.resize(rates.size() + machine.slots.size());
   }
 
   int take(int connection) {
-    Pool& pool = pools_[pool_of_[connection]];
-    if (pool.free.empty()) return lanes_[pool.rank]++;
-    const int lane = pool.free.front();
-    pool.free.pop_front();
-    return lane;
+    std::list<int>& free = free_[ports_[connection]];
+    if (free.empty()) return slots_++;
+    const int slot = free.front();
+    free.pop_front();
+    return slot;
   }
 
-  void give_back(int connection, int lane) { pools_[pool_of_[connection]].free.push_back(lane); }
+  void give_back(int connection, int slot) { free_[ports_[connection]].push_back(slot); }
 
  private:
-  struct Pool {
-    Rank rank = 0;
-    std::deque<int> free;
-  };
-
-  std::map<std::pair<Rank, ResourceId>, size_t> numbers_;
-  std::vector<Pool> pools_;
-  std::vector<size_t> pool_of_;  ///< by connection
-  std::vector<int> lanes_;       ///< by rank, how many it has
+  std::vector<size_t> ports_;          ///< by connection: a link, or past the links its rank
+  std::vector<std::list<int>> free_;  ///< by port, the longest free first
+  int slots_ = 0;
 };
 
 class Planner {
  public:
-  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing)
-      : graph_(graph), slicing_(slicing), senders_(graph.connections.size()) {
+  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing)
+      : graph_(graph), slicing_(slicing), senders_(graph.connections.size()), sending_(graph, link_rates, machine, &Connection::from), receiving_(graph, link_rates, machine, &Connection::to) {
     for (const Rate rate : link_rates) links_.push_back({rate, rate * (1 + 1e-9)});
     for (const TreeHop& hop : graph.hops) {
       missing_.insert(missing_.end(), slicing.slices, hop.feeds);
@@ -55,26 +59,23 @@ class Planner {
         links_[link].left += slicing.size * slicing.slices / links_[link].rate;
     }
     // A transfer that is quicker pays its overhead more often, and one that is slower holds up those that it feeds.
-    const Seconds balance = microseconds(KNOB("B", 1));
-    Seconds longest = balance;
+    Seconds longest = slicing.overhead;
     for (const LinkState& link : links_) longest = std::max(longest, link.left);
-    step_ = Seconds(std::sqrt(longest.value() * balance.value()));
-    for (const Connection& connection : graph.connections) {
-      table_.rates.push_back(rate_for(connection));
-      sending_.add(connection.from, connection.links.empty() ? no_link : connection.links.front());
-      receiving_.add(connection.to, connection.links.empty() ? no_link : connection.links.back());
-    }
+    step_ = Seconds(std::sqrt(longest.value() * slicing.overhead.value()));
+    for (const Connection& connection : graph.connections) table_.rates.push_back(rate_for(connection));
   }
 
   Timetable run() {
     for (size_t transfer = 0; transfer < missing_.size(); ++transfer)
       if (missing_[transfer] == 0) make_ready(transfer);
-    for (Seconds now; start_what_fits(now), !events_.empty();)
+    Seconds now;
+    for (; start_what_fits(now), !events_.empty();)
       for (now = std::get<0>(events_.top()); !events_.empty() && std::get<0>(events_.top()) <= now * (1 + 1e-9);) {
         const auto [time, place, has_landed] = events_.top();
         events_.pop();
         has_landed ? land(table_.transfers[place]) : free_links(table_.transfers[place]);
       }
+    if (KNOB("V", 0)) std::fprintf(stderr, "plan %.4f\n", now.value() * 1e3);
     return std::move(table_);
   }
 
@@ -153,8 +154,8 @@ class Planner {
 
   void free_links(const SliceTransfer& transfer) {
     const int connection = graph_.hops[transfer.hop].connection;
-    sending_.give_back(connection, transfer.source_lane);
-    receiving_.give_back(connection, transfer.target_lane);
+    sending_.give_back(connection, transfer.source_slot);
+    receiving_.give_back(connection, transfer.target_slot);
     for (const ResourceId link : graph_.connections[connection].links) {
       links_[link].spare += table_.rates[connection];
       std::ranges::copy(links_[link].waiting, std::back_inserter(woken_));
@@ -173,8 +174,8 @@ class Planner {
   Timetable table_;
   std::vector<LinkState> links_;
   std::vector<Sender> senders_;  ///< by connection
-  LanePools sending_;
-  LanePools receiving_;
+  PortSlots sending_;
+  PortSlots receiving_;
   std::vector<int> missing_;  ///< the feeds that have not arrived, by transfer: hop x slices + slice
   std::vector<int> woken_;    ///< connections that may be able to start one
   using Moment = std::tuple<Seconds, size_t, bool>;  ///< when, its place in the table, and whether it lands or ends
@@ -183,8 +184,8 @@ class Planner {
 
 }  // namespace
 
-Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing) {
-  return Planner(graph, link_rates, slicing).run();
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing) {
+  return Planner(graph, link_rates, machine, slicing).run();
 }
 
 }  // namespace collsim::packed_trees

@@ -7,16 +7,17 @@
 
 namespace collsim::packed_trees {
 
-/// One slice crossing one hop, from a sending lane of one rank to a receiving lane of the next.
+/// One slice crossing one hop. It takes a slot of the port by which it leaves, and one of that by which it arrives. A
+/// slot holds one transfer at a time.
 struct SliceTransfer {
   int hop = 0;
   int slice = 0;
-  int source_lane = 0;  ///< a rank's sending lanes are numbered from 0, and so are its receiving lanes
-  int target_lane = 0;
+  int source_slot = 0;  ///< numbered over the whole machine
+  int target_slot = 0;
 };
 
 struct Timetable {
-  /// As they start, so that each comes after those that feed it, and after those before it on its lanes.
+  /// As they start, so that each comes after those that feed it, and after those before it in its slots.
   std::vector<SliceTransfer> transfers;
   std::vector<Rate> rates;  ///< by connection, what each of its transfers is planned to get
 };
@@ -24,11 +25,12 @@ struct Timetable {
 struct Slicing {
   int slices = 1;  ///< of each tree's share
   Bytes size;      ///< of one
+  Seconds overhead;  ///< roughly, of one transfer
   /// The most that the library can be counted on to give one transfer.
   std::function<Rate(const Connection&)> rate_limit;
 };
 
 /// List scheduling: a transfer starts when its slice is there and each link of its route has room for it.
-Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing);
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing);
 
 }  // namespace collsim::packed_trees

@@ -78,7 +78,7 @@ void bine_reduce(Builder& b) {
 
 void bine_butterfly(Builder& b, const Problem& problem) {
   const Torus ring = Torus::ring(b.size());
-  run_colours(b, problem, {Partners(ring).halving()});
+  run_colours(b, problem, {Partners(ring).halving()}, Rounds::shared);
 }
 
 }  // namespace

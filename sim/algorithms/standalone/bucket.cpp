@@ -43,7 +43,7 @@ void bucket(Builder& b, const Problem& problem) {
   const Torus torus = *Torus::of(problem.machine);
   std::vector<Colour> colours;
   for (Torus::Course& course : torus.courses()) colours.push_back(bucket_colour(torus, std::move(course)));
-  run_colours(b, problem, colours);
+  run_colours(b, problem, colours, Rounds::own);
 }
 
 double bucket_operations(const Plan& plan) {

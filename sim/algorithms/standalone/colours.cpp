@@ -9,81 +9,104 @@
 namespace collsim::standalone {
 namespace {
 
-// At first a rank's own data is in `own`, and afterwards in the work vector.
-void sum_colour(Builder& b, const Colour& colour, const Blocks& blocks, const Vector& own) {
-  for (int step = 0; step < colour.steps; ++step) {
-    b.round("reduce-scatter");
-    b.cut_into(blocks);
-    for (const Rank r : b.ranks()) {
-      const auto [to, first, end] = colour.message(step, r);
-      const Range run = blocks.run(first, end);
-      b.reduce((step == 0 ? own(r) : b.work(r))[run], (step < colour.first_steps ? own(to) : b.work(to))[run],
-               b.work(to)[run]);
+// Colours that have as many steps each, and share their rounds.
+class ColourWriter {
+ public:
+  explicit ColourWriter(Builder& b) : b_(b) {}
+
+  // In an allreduce no rank owns a block, so they can stay where they are. Otherwise they are reordered into scratch.
+  void add(const Colour& colour, Range range) {
+    const Count length = range.size() * (is_allreduce_ ? 1 : b_.size());
+    const Vector in_output = [this, range](Rank r) { return b_.output(r)[range]; };
+    parts_.push_back({colour, range, split_evenly(length, b_.size()), is_allreduce_ ? in_output : b_.scratch(length)});
+  }
+
+  void write() {
+    if (is_allreduce_) {
+      sum();
+      share();
+    } else if (b_.call().collective == Collective::reduce_scatter) {
+      reorder(false);
+      sum();
+      each_in_round("copy", [&](const Part& part, Rank r) { b_.copy(part.own_block(r), b_.output(r)[part.range]); });
+    } else {
+      each_in_round("copy", [&](const Part& part, Rank r) { b_.copy(b_.input(r)[part.range], part.own_block(r)); });
+      share();
+      reorder(true);
     }
   }
-}
 
-void share_colour(Builder& b, const Colour& colour, const Blocks& blocks) {
-  for (int step = colour.steps - 1; step >= 0; --step) {
-    b.round("allgather");
-    b.cut_into(blocks);
-    for (const Rank r : b.ranks()) {
-      const auto [from, first, end] = colour.message(step, r);
-      b.copy(from, r, blocks.run(first, end));
+ private:
+  struct Part {
+    const Colour& colour;
+    Range range;  ///< of the vector in an allreduce, and else of each block
+    Blocks blocks;
+    Vector work;
+
+    Span own_block(Rank r) const { return work(r)[blocks[colour.position[r]]]; }
+  };
+
+  template <class Write>
+  void each_in_round(std::string_view phase, Write write_one) {
+    b_.round(phase);
+    for (const Part& part : parts_) {
+      b_.cut_into(part.blocks);
+      for (const Rank r : b_.ranks()) write_one(part, r);
     }
   }
-}
 
-// No rank owns a block, so any order of them will do.
-void allreduce_colour(Builder& b, const Colour& colour, Range part) {
-  const Blocks blocks = split_evenly(part.size(), b.size());
-  b.work_in([&b, part](Rank r) { return b.output(r)[part]; });
-  sum_colour(b, colour, blocks, [&](Rank r) { return b.input(r)[part]; });
-  share_colour(b, colour, blocks);
-}
-
-// Moves that part of every block to its position in the work vector, or from there to the output.
-void reorder(Builder& b, const Colour& colour, Range part, bool to_output) {
-  std::vector<Piece> pieces;
-  for (const Rank r : b.ranks()) {
-    pieces.push_back({r * b.count() + part.begin, colour.position[r] * part.size(), part.size()});
-    if (to_output) std::swap(pieces.back().source, pieces.back().target);
+  void sum() {
+    for (int step = 0; step < parts_[0].colour.steps; ++step)
+      each_in_round("reduce-scatter", [&](const Part& part, Rank r) {
+        const auto data_of = [&](Rank rank, bool is_untouched) {
+          return is_allreduce_ && is_untouched ? b_.input(rank)[part.range] : part.work(rank);
+        };
+        const auto [to, first, end] = part.colour.message(step, r);
+        const Range run = part.blocks.run(first, end);
+        b_.reduce(data_of(r, step == 0)[run], data_of(to, step < part.colour.first_steps)[run], part.work(to)[run]);
+      });
   }
-  b.round("reorder");
-  const Packing packing = b.pack(pieces);
-  for (const Rank r : b.ranks())
-    b.copy(to_output ? b.work(r) : b.input(r), to_output ? b.output(r) : b.work(r), packing);
-}
 
-void reduce_scatter_colour(Builder& b, const Colour& colour, Range part) {
-  const Blocks blocks = split_evenly(part.size() * b.size(), b.size());
-  const Vector work = b.scratch(part.size() * b.size());
-  b.work_in(work);
-  reorder(b, colour, part, false);
-  sum_colour(b, colour, blocks, work);
-  b.round("copy");
-  for (const Rank r : b.ranks()) b.copy(work(r)[blocks[colour.position[r]]], b.output(r)[part]);
-}
+  void share() {
+    for (int step = parts_[0].colour.steps - 1; step >= 0; --step)
+      each_in_round("allgather", [&](const Part& part, Rank r) {
+        const auto [from, first, end] = part.colour.message(step, r);
+        const Range run = part.blocks.run(first, end);
+        b_.copy(part.work(from)[run], part.work(r)[run]);
+      });
+  }
 
-void allgather_colour(Builder& b, const Colour& colour, Range part) {
-  const Blocks blocks = split_evenly(part.size() * b.size(), b.size());
-  b.work_in(b.scratch(part.size() * b.size()));
-  b.round("copy");
-  for (const Rank r : b.ranks()) b.copy(b.input(r)[part], b.work(r)[blocks[colour.position[r]]]);
-  share_colour(b, colour, blocks);
-  reorder(b, colour, part, true);
-}
+  // Moves each colour's part of every block to its position, or from there to the output.
+  void reorder(bool to_output) {
+    b_.round("reorder");
+    for (const Part& part : parts_) {
+      std::vector<Piece> pieces;
+      for (const Rank r : b_.ranks()) {
+        pieces.push_back({r * b_.count() + part.range.begin, part.blocks[part.colour.position[r]].begin, part.range.size()});
+        if (to_output) std::swap(pieces.back().source, pieces.back().target);
+      }
+      const Packing packing = b_.pack(pieces);
+      for (const Rank r : b_.ranks())
+        b_.copy(to_output ? part.work(r) : b_.input(r), to_output ? b_.output(r) : part.work(r), packing);
+    }
+  }
+
+  Builder& b_;
+  const bool is_allreduce_ = b_.call().collective == Collective::allreduce;
+  std::vector<Part> parts_;
+};
 
 }  // namespace
 
-void run_colours(Builder& b, const Problem& problem, const std::vector<Colour>& colours) {
+void run_colours(Builder& b, const Problem& problem, const std::vector<Colour>& colours, Rounds rounds) {
   if (b.size() == 1) return textbook::copy_own_blocks(b);
-  const Collective collective = b.call().collective;
-  const auto run = collective == Collective::allreduce   ? allreduce_colour
-                   : collective == Collective::allgather ? allgather_colour
-                                                         : reduce_scatter_colour;
   const Blocks parts = split_evenly(b.count(), static_cast<int>(std::clamp<Count>(b.count(), 1, std::ssize(colours))));
-  carry_side_by_side(b, problem, parts.size(), [&](Builder& own, int part) { run(own, colours[part], parts[part]); });
+  const int groups = rounds == Rounds::shared && !carrier_for(problem).has_thread_blocks ? 1 : parts.size();
+  carry_side_by_side(b, problem, groups, [&](Builder& own, int group) {
+    ColourWriter writer(own);
+    for (int part = group; part < parts.size(); part += groups) writer.add(colours[part], parts[part]);
+    writer.write();
+  });
 }
 
 }  // namespace collsim::standalone

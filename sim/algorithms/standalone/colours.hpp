@@ -22,7 +22,11 @@ struct Colour {
   std::function<Message(int step, Rank from)> message;
 };
 
+/// Colours whose steps differ in length should not wait for each other. Otherwise shared rounds keep them in step, and
+/// so off each other's links, unless each has thread blocks of its own.
+enum class Rounds { own, shared };
+
 /// The problem's reduce-scatter, allgather or allreduce. The colours run at once, each on an equal part of every block.
-void run_colours(Builder& b, const Problem& problem, const std::vector<Colour>& colours);
+void run_colours(Builder& b, const Problem& problem, const std::vector<Colour>& colours, Rounds rounds);
 
 }  // namespace collsim::standalone

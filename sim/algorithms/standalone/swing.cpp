@@ -149,7 +149,7 @@ void swing(Builder& b, const Problem& problem) {
   std::vector<Colour> colours;
   colours.reserve(courses.size());
   for (const Torus::Course& course : courses) colours.push_back(Partners(torus, course).halving());
-  run_colours(b, problem, colours);
+  run_colours(b, problem, colours, Rounds::shared);
 }
 
 // On a ring the messages have p pieces a rank, of which two take as much memory as an operation.
