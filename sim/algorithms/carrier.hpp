@@ -26,8 +26,9 @@ struct Carrier {
   bool has_thread_blocks = false;
   int most_channels = 1;         ///< the lanes that can carry one message side by side
   std::optional<Traits> launch;  ///< of a wait that lasts as long as it takes to start them
+  bool stripes = false;          ///< whether it spreads a message that names no rail over several NICs
 
-  /// How many of those are worth giving to a message.
+  /// How many channels are worth giving to a message.
   int channels_for(Bytes message) const;
 };
 
@@ -57,7 +58,8 @@ void carry_side_by_side(Builder& b, const Problem& problem, int parts, const std
 /// For `build`, from an algorithm of one part.
 std::function<void(Builder&, const Problem&)> carried(std::function<void(Builder&, const Problem&)> algorithm);
 
-/// The most that a rank needs, with one for each channel of each lane, peer and direction.
+/// The most that a rank needs: one for each channel of each lane on which it sends, or receives. Ordinary messages all
+/// have one lane, and count once for each peer instead.
 int thread_blocks_of(const Schedule& schedule);
 
 }  // namespace collsim

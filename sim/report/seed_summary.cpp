@@ -100,6 +100,10 @@ Json summary_json(const SeedSummary& summary) {
   return row;
 }
 
+std::optional<double> figure_of(const std::optional<Spread>& spread, auto field) {
+  return spread ? std::optional<double>((*spread).*field) : std::nullopt;
+}
+
 std::string summary_text(const std::vector<SeedSummary>& unordered) {
   const std::vector<size_t> jobs = job_numbers(samples_of(unordered));
   std::multimap<size_t, const SeedSummary*> by_job;
@@ -119,7 +123,7 @@ std::string summary_text(const std::vector<SeedSummary>& unordered) {
   columns.push_back(column_of(rows, "seeds", &SeedSummary::seeds));
   const auto add_time = [&](const char* title, auto field) {
     const auto seconds = [&](const SeedSummary& row) -> std::optional<Seconds> {
-      const std::optional<double> value = row.time ? std::optional<double>((*row.time).*field) : std::nullopt;
+      const std::optional<double> value = figure_of(row.time, field);
       return value ? std::optional(Seconds(*value)) : std::nullopt;
     };
     columns.push_back(column_of(rows, title, seconds, "time"));
@@ -128,11 +132,16 @@ std::string summary_text(const std::vector<SeedSummary>& unordered) {
   add_time("sd", &Spread::deviation);
   add_time("min", &Spread::least);
   add_time("max", &Spread::most);
+  const auto add_ratio = [&](const char* title, auto field) {
+    Column& ratios = columns.emplace_back(Column{title, {}, true, "over best"});
+    for (const SeedSummary& row : rows) {
+      const std::optional<double> value = figure_of(row.over_best, field);
+      ratios.cells.push_back(value ? fmt::format("{:.3f}", *value) : "");
+    }
+  };
   if (compares) {
-    Column& ratios = columns.emplace_back(Column{"mean and sd", {}, true, "over the best"});
-    for (const SeedSummary& row : rows)
-      ratios.cells.push_back(
-          row.over_best ? fmt::format("{:.3f} {:.3f}", row.over_best->mean, row.over_best->deviation.value_or(0)) : "");
+    add_ratio("mean", &Spread::mean);
+    add_ratio("sd", &Spread::deviation);
   }
   for (const Column& setting : labels.spare_settings)
     if (table_width(columns) > page_width)

@@ -45,7 +45,8 @@ std::string random_graph(uint64_t seed) {
   std::string links;
   for (int from = 0; from < ranks; ++from)
     for (int to = from + 1; to < ranks; ++to)
-      if (const uint64_t draw = mix(seed, 100 * from + to); to == from + 1 || to - from == ranks - 1 || draw % ranks < 2)
+      if (const uint64_t draw = mix(seed, 100 * from + to);
+          to == from + 1 || to - from == ranks - 1 || draw % ranks < 2)
         links += fmt::format("{{between: [n.{}, n.{}], bandwidth: {}GB/s}},", from, to, 10 * (1 + draw / 100 % 5));
   return fmt::format("platform={{base: ideal, graph: {{nodes: [{{name: n, devices: {0}}}], links: [{1}]}}}} ranks={0} ",
                      ranks, links);
@@ -122,17 +123,20 @@ TEST_CASE("it runs in a group of a program, and as a level of a hierarchical alg
 }
 
 TEST_CASE("the search is deterministic, and its settings repeat the run") {
-  const std::string job = "platform=dgx1-v100 ranks=5 library=nccl collective=allreduce size=4MiB algorithm=packed-trees";
+  const std::string job =
+      "platform=dgx1-v100 ranks=5 library=nccl collective=allreduce size=4MiB algorithm=packed-trees";
   const Json settings = result_of(job)["settings"];
   const std::string again = fmt::format("{} algorithm.trees={} algorithm.slices={}", job, settings["trees"].get<int>(),
                                         settings["slices"].get<int>());
-  CHECK(schedule_yaml(prepare(request_of(job)).work->schedule) == schedule_yaml(prepare(request_of(again)).work->schedule));
+  CHECK(schedule_yaml(prepare(request_of(job)).work->schedule) ==
+        schedule_yaml(prepare(request_of(again)).work->schedule));
 }
 
 TEST_CASE("the result counts the thread blocks that keep the links busy") {
   // A block moves 20 GB/s, of which 55 % is counted on, so each direction of the link needs 4.
   const std::string pair =
-      "platform={base: ideal, node: {devices: 2, bandwidth: 40GB/s}, software.nccl.simple.channel_rate: 20GB/s} nodes=1 "
+      "platform={base: ideal, node: {devices: 2, bandwidth: 40GB/s}, software.nccl.simple.channel_rate: 20GB/s} "
+      "nodes=1 "
       "library=nccl collective=allgather size=64MiB algorithm=";
   CHECK(result_of(pair + "packed-trees")["thread_blocks"] == 8);
   CHECK_FALSE(result_of(pair + "nccl").contains("thread_blocks"));

@@ -32,7 +32,8 @@ std::string sums_sent_by_first_rank(const Schedule& schedule) {
   return join(messages, " ");
 }
 
-std::string fault_on(const Machine& machine, const char* name, Call call, Library library, const Settings& settings = {}) {
+std::string fault_on(const Machine& machine, const char* name, Call call, Library library,
+                     const Settings& settings = {}) {
   call.ranks = static_cast<int>(machine.slots.size());
   return error_of([&] {
     const Problem problem{.call = call, .library = library, .machine = machine, .settings = settings};
@@ -106,7 +107,8 @@ TEST_CASE("a Bine tree's edges are short, and a scatter down it has at most two 
   for (const auto [p, total] : {std::pair(8, 9), {16, 23}, {64, 135}, {1024, 3527}}) {
     const Schedule scatter = built(fmt::format("collective=scatter algorithm=bine ranks={} count=1 root=5", p));
     int distances = 0;
-    for (const Operation& op : scatter.operations) distances += std::min(wrap(op.to - op.from, p), wrap(op.from - op.to, p));
+    for (const Operation& op : scatter.operations)
+      distances += std::min(wrap(op.to - op.from, p), wrap(op.from - op.to, p));
     CHECK(distances == total);
     CHECK(std::ranges::all_of(scatter.traits, [](const Traits& traits) { return traits.pieces.size() <= 2; }));
   }
@@ -145,7 +147,8 @@ TEST_CASE("the forms for a torus verify on unequal axes, shuffled ranks, shared 
           CHECK(fault_on(machine, "bucket", call, Library::mpich) == "");
         CHECK(fault_on(torus_machine({8, 1, 2}), "swing", call, Library::mpich, {{"axes", "all"}}) == "");
       }
-  CHECK(fault_on(torus_machine({4, 2}), "swing", {Collective::allreduce, 0, 9}, Library::mpich, {{"vector", "small"}}) == "");
+  CHECK(fault_on(torus_machine({4, 2}), "swing", {Collective::allreduce, 0, 9}, Library::mpich,
+                 {{"vector", "small"}}) == "");
   CHECK_CONTAINS(refusal_of("collective=allreduce algorithm=bucket ranks=4 count=4"), "needs a mesh or a torus");
   CHECK_CONTAINS(refusal_of("platform=tpu-v5p collective=allreduce algorithm=bucket ranks=7 count=4"), "fill a box");
   CHECK_CONTAINS(refusal_of("collective=allreduce algorithm=swing algorithm.axes=all ranks=4 count=4"), "axes: all");
@@ -158,7 +161,8 @@ TEST_CASE("under a library that puts, each is still right, and pays that library
       for (const auto mode : buffer_modes) {
         INFO(algorithm.name, " ", name_of(algorithm.collective), " under ", name_of(library));
         Machine machine = torus_machine({algorithm.name == "bine" ? 4 : 3, algorithm.name == "swing" ? 3 : 2}, 1, 2);
-        CHECK(fault_on(machine, algorithm.name.c_str(), {algorithm.collective, 0, 40'000, 4_B, 1, {mode}}, library) == "");
+        CHECK(fault_on(machine, algorithm.name.c_str(), {algorithm.collective, 0, 40'000, 4_B, 1, {mode}}, library) ==
+              "");
       }
   }
   // Two ranks swap 1 MB, through 32 channels or through one thread block.

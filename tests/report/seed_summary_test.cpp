@@ -38,7 +38,8 @@ TEST_CASE("a summary has each algorithm's mean and spread, and its ratio to the 
 TEST_CASE("--over-seeds sums up any scenario, in each format, and after a merge") {
   // Two ranks that arrive at random: the later one decides, whose mean delay is 2/3 of the jitter.
   const std::string sweep =
-      "collective=barrier ranks=2 platform.latency=0s 'arrival.jitter=[3ms, 6ms]' 'seed={from: 1, to: 200, step: 1}' -j 1";
+      "collective=barrier ranks=2 platform.latency=0s 'arrival.jitter=[3ms, 6ms]' 'seed={from: 1, to: 200, step: 1}' "
+      "-j 1";
   const Output whole = run_cli("run " + sweep + " --over-seeds --format json");
   const Json rows = Json::parse(whole.out)["results"];
   REQUIRE(rows.size() == 2);
@@ -49,7 +50,8 @@ TEST_CASE("--over-seeds sums up any scenario, in each format, and after a merge"
   CHECK_CONTAINS(run_cli("run " + sweep + " --over-seeds").out, "standard deviation");
 
   const Folder folder;
-  for (const int shard : {1, 2}) run_cli(fmt::format("run {} --shard {}/2 -o {}{}.json", sweep, shard, folder.path(), shard));
+  for (const int shard : {1, 2})
+    run_cli(fmt::format("run {} --shard {}/2 -o {}{}.json", sweep, shard, folder.path(), shard));
   CHECK(run_cli(fmt::format("merge {0}1.json {0}2.json --over-seeds --format json", folder.path())).out == whole.out);
 
   const Output unswept = run_cli("run collective=barrier ranks=2 --over-seeds");

@@ -86,8 +86,8 @@ TEST_CASE("a schedule's file holds the pattern and the sizes itself") {
   const std::string job = platform + "summa={grid: 2x2, entries: elements, tile_size: 3, b.pattern: banded, file: " +
                           matrix_file("coordinate pattern symmetric", "8 8 4\n1 1\n5 2\n8 1\n8 8\n") + "}";
   const Folder folder;
-  const Json again =
-      result_of(platform + "schedule=" + folder.write("s.yaml", schedule_yaml(prepare(request_of(job)).work->schedule)));
+  const Json again = result_of(
+      platform + "schedule=" + folder.write("s.yaml", schedule_yaml(prepare(request_of(job)).work->schedule)));
   CHECK(again["verified"] == true);
   CHECK(again["time_s"] == close_to(time_of(job)));
 }
@@ -108,6 +108,7 @@ TEST_CASE("a fault in a Matrix Market file is named with its line") {
            {"coordinate real general", "5000 5000 0\n", "add summa.entries=elements"}})
     CHECK_CONTAINS(refusal_of("ranks=2 summa.file=" + matrix_file(kind, body)), cause);
   const std::string sizes = "ranks=2 summa.tile_sizes.file=";
-  CHECK_CONTAINS(refusal_of(sizes + matrix_file("array real general", "2 1\n4\n2.5\n")), ":4: a tile's size is a whole");
+  CHECK_CONTAINS(refusal_of(sizes + matrix_file("array real general", "2 1\n4\n2.5\n")),
+                 ":4: a tile's size is a whole");
   CHECK_CONTAINS(refusal_of(sizes + matrix_file("array real general", "2 2\n")), "one row or one column");
 }

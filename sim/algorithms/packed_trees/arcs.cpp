@@ -15,7 +15,8 @@ namespace {
 
 class ArcFinder {
  public:
-  ArcFinder(const Machine& machine, Collective collective) : machine_(machine), collective_(collective) {
+  ArcFinder(const Machine& machine, Collective collective, bool names_rails)
+      : machine_(machine), collective_(collective), names_rails_(names_rails) {
     for (Rank parent = 0; parent < ranks_; ++parent)
       for (Rank child = 0; child < ranks_; ++child) {
         if (parent == child) continue;
@@ -61,17 +62,21 @@ class ArcFinder {
   TreeArc arc_between(Rank parent, Rank child) {
     TreeArc arc{parent, child};
     const auto add = [&](Rank from, Rank to) {
-      machine_.network->route(machine_.devices[from], machine_.devices[to], any_rail, route_);
+      const std::vector<int>& nics = names_rails_ ? machine_.nics_near(from) : no_nics_;
+      const int rail = nics.empty() ? any_rail : nics[(from + to) % nics.size()];
+      machine_.network->route(machine_.devices[from], machine_.devices[to], rail, route_);
       arc.links.insert(arc.links.end(), route_.resources.begin(), route_.resources.end());
+      arc.connections.push_back({from, to, rail, route_.latency, route_.resources});
     };
     if (collective_ != Collective::reduce_scatter) add(parent, child);
-    arc.links_down = static_cast<int>(arc.links.size());
     if (collective_ != Collective::allgather) add(child, parent);
     return arc;
   }
 
   const Machine& machine_;
   const Collective collective_;
+  const bool names_rails_;
+  const std::vector<int> no_nics_;
   const int ranks_ = static_cast<int>(machine_.slots.size());
   std::vector<RouteDigest> digests_ = std::vector<RouteDigest>(static_cast<size_t>(ranks_) * ranks_);
   Route route_;
@@ -82,13 +87,16 @@ class ArcFinder {
 class ArcThinner {
  public:
   ArcThinner(std::vector<std::vector<TreeArc>> groups, size_t links, bool pairs_up)
-      : groups_(std::move(groups)), uses_(links), taken_(groups_.size()), pairs_up_(pairs_up) {}
+      : groups_(std::move(groups)), uses_(links), taken_(groups_.size()), pairs_up_(pairs_up) {
+    for (size_t group = 0; group < groups_.size(); ++group) groups_of_[groups_[group][0].parent].push_back(group);
+  }
 
   const std::vector<TreeArc>& keep(int enough) {
-    for (bool grows = true; grows || turn_ < enough; ++turn_) {
+    bool grows = true;
+    for (int turn = 0; grows || turn < enough; ++turn) {
       grows = false;
       for (size_t group = 0; group < groups_.size(); ++group) {
-        const bool is_short = taken_[group] <= turn_ && taken_[group] < enough;
+        const bool is_short = taken_[group] <= turn && taken_[group] < enough;
         const auto best = std::ranges::min_element(groups_[group], {}, [&](const TreeArc& arc) { return use_of(arc); });
         if (best == groups_[group].end() || !(is_short || adds_a_link(*best))) continue;
         grows = true;
@@ -96,7 +104,6 @@ class ArcThinner {
         if (pairs_up_) take_reverse(kept_.back().parent, kept_.back().child);
       }
     }
-    turn_ = 0;
     return kept_;
   }
 
@@ -121,18 +128,17 @@ class ArcThinner {
 
   // Data crosses an allreduce's arc both ways, so its reverse needs no further connection.
   void take_reverse(Rank parent, Rank child) {
-    for (size_t group = 0; group < groups_.size(); ++group) {
-      if (groups_[group].empty() || groups_[group][0].parent != child) continue;
+    for (const size_t group : groups_of_[child]) {
       const auto reverse = std::ranges::find(groups_[group], parent, &TreeArc::child);
       if (reverse != groups_[group].end()) return take(group, reverse);
     }
   }
 
-  std::vector<std::vector<TreeArc>> groups_;  ///< without those that are kept
+  std::vector<std::vector<TreeArc>> groups_;       ///< without those that are kept
+  std::map<Rank, std::vector<size_t>> groups_of_;  ///< by parent
   std::vector<TreeArc> kept_;
   std::vector<int> uses_;   ///< by link
   std::vector<int> taken_;  ///< by group
-  int turn_ = 0;
   bool pairs_up_;
 };
 
@@ -146,27 +152,35 @@ bool joins_all_ranks(const std::vector<TreeArc>& arcs, int ranks) {
 
 }  // namespace
 
-ArcGraph arcs_of(const Machine& machine, Collective collective) {
+ArcGraph arcs_of(const Machine& machine, Collective collective, bool avoids_stripes) {
+  constexpr int arcs_in_a_group = 4;
   const int ranks = static_cast<int>(machine.slots.size());
   const std::vector<Rate> capacities = machine.network->capacities();
-  ArcFinder finder(machine, collective);
+  // With fewer ranks than NICs, stripes reach some that would otherwise be idle.
+  const bool fills_nics = ranks >= std::ssize(machine.groups_by(&Slot::node)) * machine.node.nics;
+  ArcFinder finder(machine, collective, avoids_stripes && fills_nics);
   std::vector<std::vector<TreeArc>> groups;
   for (Rank parent = 0; parent < ranks; ++parent)
     std::ranges::move(finder.direct_arcs(parent), std::back_inserter(groups));
 
   ArcThinner thinner(std::move(groups), capacities.size(), collective == Collective::allreduce);
   ArcGraph graph{.leaving = std::vector<std::vector<int>>(ranks)};
-  for (int enough = KNOB("M", 4); graph.arcs.empty() || !joins_all_ranks(graph.arcs, ranks); enough *= 2)
+  for (int enough = arcs_in_a_group; graph.arcs.empty() || !joins_all_ranks(graph.arcs, ranks); enough *= 2)
     graph.arcs = thinner.keep(enough);
 
   std::unordered_map<ResourceId, ResourceId> numbers;
-  for (int index = 0; index < std::ssize(graph.arcs); ++index) {
-    graph.leaving[graph.arcs[index].parent].push_back(index);
-    for (ResourceId& link : graph.arcs[index].links) {
+  const auto renumber = [&](std::vector<ResourceId>& links) {
+    for (ResourceId& link : links) {
       const auto [entry, is_new] = numbers.try_emplace(link, graph.rates.size());
       if (is_new) graph.rates.push_back(capacities[link]);
       link = entry->second;
     }
+  };
+  for (int index = 0; index < std::ssize(graph.arcs); ++index) {
+    TreeArc& arc = graph.arcs[index];
+    graph.leaving[arc.parent].push_back(index);
+    renumber(arc.links);
+    for (Connection& connection : arc.connections) renumber(connection.links);
   }
   return graph;
 }

@@ -7,12 +7,21 @@
 
 namespace collsim::packed_trees {
 
+/// The way from one rank to another.
+struct Connection {
+  Rank from = 0;
+  Rank to = 0;
+  int rail = any_rail;
+  Seconds latency;
+  std::vector<ResourceId> links;  ///< indices into ArcGraph::rates
+};
+
 /// A way for a tree to go from one rank to the next. Blocks go down it, sums go up it, and in an allreduce both do.
 struct TreeArc {
   Rank parent = 0;
   Rank child = 0;
-  std::vector<ResourceId> links;  ///< of the routes that the data takes; indices into ArcGraph::rates
-  int links_down = 0;  ///< so many of them lead to the child, and the rest back
+  std::vector<ResourceId> links;        ///< of all its connections
+  std::vector<Connection> connections;  ///< that down, that up, or both in this order
 };
 
 /// The arcs that trees may use. They lead from every rank to every other.
@@ -25,13 +34,8 @@ struct ArcGraph {
 };
 
 /// Follows the platform's own routes. It leaves out an arc whose route is that of two others, and where a rank has many
-/// arcs over the same links, as through a switch, it keeps a few.
-ArcGraph arcs_of(const Machine& machine, Collective collective);
+/// arcs over the same links, as through a switch, it keeps a few. `avoids_stripes` is for a library that would spread a
+/// message over several NICs.
+ArcGraph arcs_of(const Machine& machine, Collective collective, bool avoids_stripes = false);
 
 }  // namespace collsim::packed_trees
-#include <cstdlib>
-#define KNOB(name, fallback)                                                               \
-  ([] {                                                                                    \
-    static const double v = std::getenv(name) ? std::atof(std::getenv(name)) : (fallback); \
-    return v;                                                                              \
-  }())

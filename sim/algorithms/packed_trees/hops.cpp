@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <utility>
 
 namespace collsim::packed_trees {
 
@@ -11,10 +10,9 @@ HopGraph hops_of(const ArcGraph& graph, const TreePacking& packing, Collective c
   std::vector<TreeHop>& hops = all.hops;
   std::unordered_map<int, int> numbers;  // of the connections, by their two ranks
   const auto connection_for = [&](const TreeArc& arc, bool is_sum) {
-    const auto [from, to] = is_sum ? std::pair(arc.child, arc.parent) : std::pair(arc.parent, arc.child);
-    const auto [entry, is_new] = numbers.try_emplace(from * graph.ranks() + to, all.connections.size());
-    const auto turn = arc.links.begin() + arc.links_down;
-    if (is_new) all.connections.push_back({from, to, {is_sum ? turn : arc.links.begin(), is_sum ? arc.links.end() : turn}});
+    const Connection& way = is_sum ? arc.connections.back() : arc.connections.front();
+    const auto [entry, is_new] = numbers.try_emplace(way.from * graph.ranks() + way.to, all.connections.size());
+    if (is_new) all.connections.push_back(way);
     return entry->second;
   };
 
@@ -32,7 +30,8 @@ HopGraph hops_of(const ArcGraph& graph, const TreePacking& packing, Collective c
       at_target.push_back(hop);
     };
     const std::vector<int>& arcs = packing.trees[tree];
-    if (collective != Collective::allgather) std::for_each(arcs.rbegin(), arcs.rend(), [&](int arc) { add(arc, true); });
+    if (collective != Collective::allgather)
+      std::for_each(arcs.rbegin(), arcs.rend(), [&](int arc) { add(arc, true); });
     if (collective != Collective::reduce_scatter)
       for (const int arc : arcs) add(arc, false);
   }

@@ -6,13 +6,6 @@
 
 namespace collsim::packed_trees {
 
-/// The way from one rank to another.
-struct Connection {
-  Rank from = 0;
-  Rank to = 0;
-  std::vector<ResourceId> links;  ///< as in TreeArc
-};
-
 /// One direction of one arc of one tree. Each slice of the tree's share crosses it.
 struct TreeHop {
   int tree = 0;

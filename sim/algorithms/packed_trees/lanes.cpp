@@ -16,7 +16,7 @@ namespace collsim::packed_trees {
 namespace {
 
 // Of a lane's rate. It also spends time between slices, and must catch up after it has waited.
-#define useful_share KNOB("U", 0.55)
+constexpr double useful_share = 0.55;
 
 class LaneWriter {
  public:
@@ -25,7 +25,11 @@ class LaneWriter {
     const auto rate_limit = [&](const Connection& connection) {
       return lane_for(connection).rate * useful_share * carrier_.channels_for(slice_);
     };
-    timetable_ = plan_transfers(graph_, graph.rates, problem.machine, {slices_, slice_, microseconds(KNOB("B", 2) * (carrier_.has_thread_blocks ? 1 : 2)), rate_limit});
+    // A put does not wait for the route's latency, but a handshake crosses it three times.
+    const auto overhead = [&](const Connection& connection) {
+      return microseconds(2) + (carrier_.has_thread_blocks ? Seconds() : 3 * connection.latency);
+    };
+    timetable_ = plan_transfers(graph_, graph.rates, problem.machine, {slices_, slice_, overhead, rate_limit});
   }
 
   void write() {
@@ -53,7 +57,7 @@ class LaneWriter {
     std::optional<OpId> last;
   };
   struct Side {
-    std::vector<std::map<int, SlotLane>> lanes;  ///< by rank and slot
+    std::vector<std::map<int, SlotLane>> lanes;         ///< by rank and slot
     std::unordered_map<int, std::optional<OpId>> last;  ///< by slot, of any rank
 
     SlotLane& lane(Rank rank, int slot) {
@@ -80,10 +84,11 @@ class LaneWriter {
     const int channels = std::clamp(static_cast<int>(wanted), 1, carrier_.channels_for(slice_));
     if (!carrier_.has_thread_blocks) source_lane = target_lane = 0;
     const auto [entry, is_new] = traits_.try_emplace(
-        {hop.is_sum, is_within_domain(connection), channels, source_lane, target_lane});
+        {hop.is_sum, is_within_domain(connection), connection.rail, channels, source_lane, target_lane});
     if (!is_new) return entry->second;
     Traits traits = traits_for(hop.is_sum ? "reduce-scatter" : "allgather", round);
     lane.apply_to(traits);
+    traits.rail = connection.rail;
     traits.channels = channels;
     traits.source_lane = source_lane;
     traits.target_lane = target_lane;
@@ -148,7 +153,7 @@ class LaneWriter {
   const int trees_ = static_cast<int>(problem_.settings.number("trees"));
   const int slices_ = static_cast<int>(problem_.settings.number("slices"));
   /// The slices of all trees: of the vector in an allreduce, and else of each block.
-  const Blocks chunks_ = split_evenly(b_.count(), trees_ * slices_ * (is_allreduce_ ? b_.size() : 1));
+  const Blocks chunks_ = split_evenly(b_.count(), trees_* slices_*(is_allreduce_ ? b_.size() : 1));
   const Bytes slice_ = b_.call().element * chunks_[0].size();
   Timetable timetable_;
 
@@ -156,7 +161,7 @@ class LaneWriter {
   std::vector<Holding> holdings_ = std::vector<Holding>(size_t{1} * b_.size() * trees_ * slices_ * b_.size());
   Side sending_{std::vector<std::map<int, SlotLane>>(b_.size())};
   Side receiving_ = sending_;
-  std::map<std::tuple<bool, bool, int, int, int>, uint32_t> traits_;
+  std::map<std::tuple<bool, bool, int, int, int, int>, uint32_t> traits_;
 };
 
 }  // namespace

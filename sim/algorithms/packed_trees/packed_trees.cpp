@@ -15,13 +15,11 @@ constexpr int most_ranks = 1024;
 
 void search_and_write(Builder& b, const Problem& problem) {
   if (b.size() == 1 || b.count() == 0) return textbook::copy_own_blocks(b);
-  const Collective collective = b.call().collective;
-  const ArcGraph graph = arcs_of(problem.machine, collective);
+  const ArcGraph graph = arcs_of(problem.machine, b.call().collective, carrier_for(problem).stripes);
   const TreePacking packing = pack_trees(graph, static_cast<int>(problem.settings.number("trees")));
-  if (KNOB("V", 0))
-    std::fprintf(stderr, "pack %.4f ms arcs %zu\n",
-                 std::ranges::max(packing.busy) * b.call().size().value() / packing.trees.size() * 1e3,
-                 graph.arcs.size());
+  std::fprintf(stderr, "pack %.4f ms arcs %zu\n",
+               std::ranges::max(packing.busy) * b.call().size().value() / packing.trees.size() * 1e3,
+               graph.arcs.size());
   write_on_lanes(b, problem, graph, packing);
 }
 
@@ -31,14 +29,15 @@ double transfers_per_slice(const Call& call) {
 }
 
 // Long slices leave links idle while the pipeline fills and drains, and short ones pay a message's overhead too often.
-// The two balance where a slice grows as the root of the size: 1 MiB of 1 GiB.
+// The two balance where a slice grows as the root of the size. Of 1 GiB it is 2 MiB, or 4 MiB where one CPU pays all
+// the overheads of a rank.
 void choose_trees_and_slices(Problem& problem) {
-  const double most_transfers = KNOB("N", 300'000);
-  const int most_trees = KNOB("T", 384);  // more would slow the search, and hardly load the links more evenly
+  constexpr double most_transfers = 250'000;
+  constexpr int most_trees = 384;  // more would slow the search, and hardly load the links more evenly
   const Call& call = problem.call;
-  const auto size = static_cast<double>(call.size().value());
-  const double per_rank = std::min(std::sqrt(size / (KNOB("Z", 4096) * (carrier_for(problem).has_thread_blocks ? 1 : 4))) / call.ranks,
-                                   most_transfers / std::max(1.0, transfers_per_slice(call)));
+  const Bytes scale = carrier_for(problem).has_thread_blocks ? 4_KiB : 16_KiB;
+  const double in_all = std::sqrt(static_cast<double>(call.size().value()) / static_cast<double>(scale.value()));
+  const double per_rank = std::min(in_all / call.ranks, most_transfers / std::max(1.0, transfers_per_slice(call)));
   Setting& trees = problem.settings["trees"];
   Setting& slices = problem.settings["slices"];
   if (trees == Setting(0))

@@ -57,9 +57,10 @@ class TreePacker {
 
   void set_prices(int exponent) {
     if (loads_.empty()) return;
+    constexpr double negligible = 1e-4;  // of the busiest link's price
     exponent_ = exponent;
     reference_ = longest_busy();
-    least_price_ = reference_ > 0 ? KNOB("EPS", 1e-4) * exponent / std::ranges::max(loads_) : 1;
+    least_price_ = reference_ > 0 ? negligible * exponent / std::ranges::max(loads_) : 1;
     if (reference_ == 0) reference_ = 1 / std::ranges::max(graph_.rates).value();
     for (ResourceId link = 0; link < loads_.size(); ++link) set_price(link);
   }
@@ -87,7 +88,7 @@ class TreePacker {
 
   // Prim's algorithm. A tree's own arcs raise the prices as it grows, so an offer is priced again before it is taken.
   void grow(Rank root, std::vector<int>& tree) {
-    const double dearer_by_level = KNOB("D", 1.2);
+    constexpr double dearer_by_level = 1.2;
     tree.clear();
     offers_.clear();
     std::ranges::fill(depth_factors_, 0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <list>
 #include <map>
 #include <queue>
@@ -43,7 +44,7 @@ class PortSlots {
   void give_back(int connection, int slot) { free_[ports_[connection]].push_back(slot); }
 
  private:
-  std::vector<size_t> ports_;          ///< by connection: a link, or past the links its rank
+  std::vector<size_t> ports_;         ///< by connection: a link, or past the links its rank
   std::vector<std::list<int>> free_;  ///< by port, the longest free first
   int slots_ = 0;
 };
@@ -51,31 +52,37 @@ class PortSlots {
 class Planner {
  public:
   Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing)
-      : graph_(graph), slicing_(slicing), senders_(graph.connections.size()), sending_(graph, link_rates, machine, &Connection::from), receiving_(graph, link_rates, machine, &Connection::to) {
+      : graph_(graph),
+        slicing_(slicing),
+        senders_(graph.connections.size()),
+        sending_(graph, link_rates, machine, &Connection::from),
+        receiving_(graph, link_rates, machine, &Connection::to) {
     for (const Rate rate : link_rates) links_.push_back({rate, rate * (1 + 1e-9)});
     for (const TreeHop& hop : graph.hops) {
       missing_.insert(missing_.end(), slicing.slices, hop.feeds);
       for (const ResourceId link : graph.connections[hop.connection].links)
         links_[link].left += slicing.size * slicing.slices / links_[link].rate;
     }
-    // A transfer that is quicker pays its overhead more often, and one that is slower holds up those that it feeds.
-    Seconds longest = slicing.overhead;
-    for (const LinkState& link : links_) longest = std::max(longest, link.left);
-    step_ = Seconds(std::sqrt(longest.value() * slicing.overhead.value()));
-    for (const Connection& connection : graph.connections) table_.rates.push_back(rate_for(connection));
+    for (const LinkState& link : links_) longest_ = std::max(longest_, link.left);
+    for (const Connection& connection : graph.connections) {
+      step_ = std::min(step_, step_for(connection));
+      table_.rates.push_back(rate_for(connection));
+    }
   }
 
   Timetable run() {
     for (size_t transfer = 0; transfer < missing_.size(); ++transfer)
       if (missing_[transfer] == 0) make_ready(transfer);
-    Seconds now;
-    for (; start_what_fits(now), !events_.empty();)
-      for (now = std::get<0>(events_.top()); !events_.empty() && std::get<0>(events_.top()) <= now * (1 + 1e-9);) {
+    start_what_fits(Seconds());
+    while (!events_.empty()) {
+      const Seconds now = std::get<0>(events_.top());
+      while (!events_.empty() && std::get<0>(events_.top()) <= now * (1 + 1e-9)) {
         const auto [time, place, has_landed] = events_.top();
         events_.pop();
         has_landed ? land(table_.transfers[place]) : free_links(table_.transfers[place]);
       }
-    if (KNOB("V", 0)) std::fprintf(stderr, "plan %.4f\n", now.value() * 1e3);
+      start_what_fits(now);
+    }
     return std::move(table_);
   }
 
@@ -91,19 +98,26 @@ class Planner {
     bool is_listed = false;                              ///< among the woken, or as waiting for a link
   };
 
-  // A whole number of transfers fills the narrowest link, and each takes about a step.
+  // A quicker transfer would pay its overhead more often, and a slower one would hold up those that it feeds.
+  Seconds step_for(const Connection& connection) const {
+    const Seconds overhead = slicing_.overhead(connection);
+    return Seconds(std::sqrt(std::max(longest_, overhead).value() * overhead.value()));
+  }
+
+  // A whole number of transfers fills the narrowest link, and each takes about a step. With two or more, one can use
+  // the link while another pays its overhead.
   Rate rate_for(const Connection& connection) const {
     Rate narrowest = unlimited;
     for (const ResourceId link : connection.links) narrowest = std::min(narrowest, links_[link].rate);
-    if (narrowest == unlimited) return std::min(slicing_.size / step_, slicing_.rate_limit(connection));
-    const double by_step = std::clamp(std::round(step_ / (slicing_.size / narrowest)), KNOB("W", 2), KNOB("WM", 16));
+    if (narrowest == unlimited) return std::min(slicing_.size / step_for(connection), slicing_.rate_limit(connection));
+    const double by_step = std::clamp(std::round(step_for(connection) / (slicing_.size / narrowest)), 2.0, 16.0);
     return narrowest / std::max(by_step, std::ceil(narrowest / slicing_.rate_limit(connection)));
   }
 
   void make_ready(size_t transfer) {
     const TreeHop& hop = graph_.hops[transfer / slicing_.slices];
     Sender& sender = senders_[hop.connection];
-    sender.ready.emplace(hop.ahead - static_cast<int>(KNOB("SL", 0) * (transfer % slicing_.slices)), -static_cast<int64_t>(transfer));
+    sender.ready.emplace(hop.ahead, -static_cast<int64_t>(transfer));
     if (!std::exchange(sender.is_listed, true)) woken_.push_back(hop.connection);
   }
 
@@ -116,7 +130,7 @@ class Planner {
       most = std::max(most, links_[link].left);
     }
     if (second == Seconds()) second = most;
-    return (most + second) / step_ + KNOB("H", 1) * senders_[connection].ready.top().first;
+    return (most + second) / step_ + senders_[connection].ready.top().first;
   }
 
   void start_what_fits(Seconds now) {
@@ -147,9 +161,11 @@ class Planner {
     }
     const Seconds end = now + slicing_.size / rate;
     events_.emplace(end, table_.transfers.size(), false);
-    events_.emplace(end + step_ * KNOB("LAT", 0.5), table_.transfers.size(), true);
-    table_.transfers.push_back({static_cast<int>(transfer / slicing_.slices), static_cast<int>(transfer % slicing_.slices),
-                                sending_.take(connection), receiving_.take(connection)});
+    // Half a step of slack keeps a slice that is a little late from stalling the next port.
+    events_.emplace(end + step_ / 2, table_.transfers.size(), true);
+    table_.transfers.push_back({static_cast<int>(transfer / slicing_.slices),
+                                static_cast<int>(transfer % slicing_.slices), sending_.take(connection),
+                                receiving_.take(connection)});
   }
 
   void free_links(const SliceTransfer& transfer) {
@@ -170,7 +186,8 @@ class Planner {
 
   const HopGraph& graph_;
   const Slicing& slicing_;
-  Seconds step_;
+  Seconds longest_;                                        ///< that any link is busy
+  Seconds step_{std::numeric_limits<double>::infinity()};  ///< the shortest of any connection
   Timetable table_;
   std::vector<LinkState> links_;
   std::vector<Sender> senders_;  ///< by connection
@@ -184,7 +201,8 @@ class Planner {
 
 }  // namespace
 
-Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing) {
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine,
+                         const Slicing& slicing) {
   return Planner(graph, link_rates, machine, slicing).run();
 }
 

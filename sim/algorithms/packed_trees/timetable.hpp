@@ -25,12 +25,14 @@ struct Timetable {
 struct Slicing {
   int slices = 1;  ///< of each tree's share
   Bytes size;      ///< of one
-  Seconds overhead;  ///< roughly, of one transfer
+  /// Roughly, the time that a transfer holds its slots without moving data.
+  std::function<Seconds(const Connection&)> overhead;
   /// The most that the library can be counted on to give one transfer.
   std::function<Rate(const Connection&)> rate_limit;
 };
 
 /// List scheduling: a transfer starts when its slice is there and each link of its route has room for it.
-Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing);
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine,
+                         const Slicing& slicing);
 
 }  // namespace collsim::packed_trees

@@ -82,7 +82,8 @@ class ColourWriter {
     for (const Part& part : parts_) {
       std::vector<Piece> pieces;
       for (const Rank r : b_.ranks()) {
-        pieces.push_back({r * b_.count() + part.range.begin, part.blocks[part.colour.position[r]].begin, part.range.size()});
+        pieces.push_back(
+            {r * b_.count() + part.range.begin, part.blocks[part.colour.position[r]].begin, part.range.size()});
         if (to_output) std::swap(pieces.back().source, pieces.back().target);
       }
       const Packing packing = b_.pack(pieces);

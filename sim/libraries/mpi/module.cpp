@@ -16,9 +16,11 @@ class MpiModule : public LibraryModule {
     return std::make_unique<MpiCosts>(schedule, platform);
   }
   Carrier carrier(const SoftwareStack& stack, Collective collective) const override {
-    return {[mpi = stack.get<MpiSoftware>().applied_to(collective)](Bytes /*message*/, bool within_domain) {
+    const MpiSoftware mpi = stack.get<MpiSoftware>().applied_to(collective);
+    const auto lane = [mpi](Bytes /*message*/, bool within_domain) {
       return Lane{.rate = within_domain ? mpi.node_rate : mpi.network_rate};
-    }};
+    };
+    return {.lane = lane, .stripes = mpi.rails > 1};
   }
 
   // MPI's own latencies take the place of the hardware's, and may be shorter.
