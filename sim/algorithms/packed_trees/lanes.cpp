@@ -29,7 +29,7 @@ class LaneWriter {
     const auto overhead = [&](const Connection& connection) {
       return microseconds(2) + (carrier_.has_thread_blocks ? Seconds() : 3 * connection.latency);
     };
-    timetable_ = plan_transfers(graph_, graph.rates, problem.machine, {slices_, slice_, overhead, rate_limit});
+    timetable_ = plan_transfers(graph_, graph.rates, {slices_, slice_, overhead, rate_limit});
   }
 
   void write() {
@@ -40,8 +40,8 @@ class LaneWriter {
     }
     for (const SliceTransfer& transfer : timetable_.transfers) add(transfer, round);
     for (const Rank r : b_.ranks()) {
-      for (const auto& [slot, lane] : sending_.lanes[r]) round.end_after(r, released(*lane.last));
-      for (const auto& [slot, lane] : receiving_.lanes[r]) round.end_after(r, delivered(*lane.last));
+      for (const auto& [number, lane] : sending_.lanes[r]) round.end_after(r, released(*lane.last));
+      for (const auto& [number, lane] : receiving_.lanes[r]) round.end_after(r, delivered(*lane.last));
     }
   }
 
@@ -51,17 +51,17 @@ class LaneWriter {
     std::optional<OpId> written;  ///< if nothing has, the rank has only its own input
     std::optional<OpId> sent_up;
   };
-  // A rank has a lane for each slot that it uses.
-  struct SlotLane {
-    int number = 0;
+  struct LaneState {
+    int number = 0;  ///< within its rank
     std::optional<OpId> last;
   };
+  // Of the senders, or of the receivers.
   struct Side {
-    std::vector<std::map<int, SlotLane>> lanes;         ///< by rank and slot
-    std::unordered_map<int, std::optional<OpId>> last;  ///< by slot, of any rank
+    std::vector<std::map<int, LaneState>> lanes;  ///< by rank, and by the timetable's number
+    std::unordered_map<int, std::optional<OpId>> last_in_slot;
 
-    SlotLane& lane(Rank rank, int slot) {
-      return lanes[rank].try_emplace(slot, SlotLane{static_cast<int>(lanes[rank].size())}).first->second;
+    LaneState& lane(Rank rank, int number) {
+      return lanes[rank].try_emplace(number, LaneState{static_cast<int>(lanes[rank].size())}).first->second;
     }
   };
 
@@ -120,22 +120,23 @@ class LaneWriter {
     Holding& receiver = holdings_[of_slice + connection.to];
     Operation operation = operation_for(hop, transfer.slice, sender, receiver);
     if (operation.count == 0) return;
-    SlotLane& source = sending_.lane(connection.from, transfer.source_slot);
-    SlotLane& target = receiving_.lane(connection.to, transfer.target_slot);
+    LaneState& source = sending_.lane(connection.from, transfer.source.lane);
+    LaneState& target = receiving_.lane(connection.to, transfer.target.lane);
     operation.traits = traits_of(hop, source.number, target.number, round);
 
     Schedule& schedule = b_.schedule();
     const OpId op = schedule.add(operation);
     const Gate send(op, Step::send);
     const Gate apply(op, Step::apply);
-    if (!std::exchange(source.last, op)) schedule.require(round.entry(connection.from), send);
+    const Gate accept = schedule.is_two_sided(operation) ? Gate(op, Step::receive) : send;
+    const std::optional<OpId> sent = std::exchange(source.last, op);
     const std::optional<OpId> received = std::exchange(target.last, op);
+    const std::optional<OpId> left = std::exchange(sending_.last_in_slot[transfer.source.slot], op);
+    const std::optional<OpId> arrived = std::exchange(receiving_.last_in_slot[transfer.target.slot], op);
+    schedule.require(sent ? released(*sent) : round.entry(connection.from), send);
     schedule.require(received ? delivered(*received) : round.entry(connection.to), apply);
-    const std::optional<OpId> left = std::exchange(sending_.last[transfer.source_slot], op);
-    const std::optional<OpId> arrived = std::exchange(receiving_.last[transfer.target_slot], op);
-    if (left) schedule.require(released(*left), send);
-    if (arrived && arrived != left)
-      schedule.require(released(*arrived), schedule.is_two_sided(operation) ? Gate(op, Step::receive) : send);
+    if (left && left != sent) schedule.require(released(*left), send);
+    if (arrived && arrived != left) schedule.require(released(*arrived), accept);
     if (sender.written) schedule.require(delivered(*sender.written), send);
     if (receiver.sent_up) schedule.require(released(*receiver.sent_up), apply);
     if (receiver.written && hop.is_sum) schedule.require(delivered(*receiver.written), apply);
@@ -159,7 +160,7 @@ class LaneWriter {
 
   /// By tree, slice and rank.
   std::vector<Holding> holdings_ = std::vector<Holding>(size_t{1} * b_.size() * trees_ * slices_ * b_.size());
-  Side sending_{std::vector<std::map<int, SlotLane>>(b_.size())};
+  Side sending_{std::vector<std::map<int, LaneState>>(b_.size())};
   Side receiving_ = sending_;
   std::map<std::tuple<bool, bool, int, int, int, int>, uint32_t> traits_;
 };

@@ -17,9 +17,6 @@ void search_and_write(Builder& b, const Problem& problem) {
   if (b.size() == 1 || b.count() == 0) return textbook::copy_own_blocks(b);
   const ArcGraph graph = arcs_of(problem.machine, b.call().collective, carrier_for(problem).stripes);
   const TreePacking packing = pack_trees(graph, static_cast<int>(problem.settings.number("trees")));
-  std::fprintf(stderr, "pack %.4f ms arcs %zu\n",
-               std::ranges::max(packing.busy) * b.call().size().value() / packing.trees.size() * 1e3,
-               graph.arcs.size());
   write_on_lanes(b, problem, graph, packing);
 }
 

@@ -12,51 +12,48 @@
 namespace collsim::packed_trees {
 namespace {
 
-// The slots at one end of all connections. A connection's port is its narrowest link that serves no other node at that
-// end, since only the ranks of one node can cheaply take turns.
-class PortSlots {
+// Numbered things, each of one pool, that a transfer takes and gives back. A pool grows when it has none free.
+class Pools {
  public:
-  PortSlots(const HopGraph& graph, const std::vector<Rate>& rates, const Machine& machine, Rank Connection::*end) {
-    constexpr int several = -1;
-    std::map<ResourceId, int> served;  // the node
-    for (const Connection& connection : graph.connections)
-      for (const ResourceId link : connection.links)
-        if (const int node = machine.slots[connection.*end].node; served.try_emplace(link, node).first->second != node)
-          served[link] = several;
-    for (const Connection& connection : graph.connections) {
-      std::vector<ResourceId> own = connection.links;
-      std::erase_if(own, [&](ResourceId link) { return served[link] == several; });
-      if (end == &Connection::to) std::ranges::reverse(own);
-      const auto rate_of = [&](ResourceId link) { return rates[link]; };
-      ports_.push_back(own.empty() ? rates.size() + connection.*end : std::ranges::min(own, {}, rate_of));
-    }
-    free_.resize(rates.size() + machine.slots.size());
-  }
+  /// Names the pool of the next connection.
+  void add(Rank rank, ResourceId link) { free_of_.push_back(&free_[{rank, link}]); }
 
   int take(int connection) {
-    std::list<int>& free = free_[ports_[connection]];
-    if (free.empty()) return slots_++;
-    const int slot = free.front();
+    std::list<int>& free = *free_of_[connection];
+    if (free.empty()) return made_++;
+    const int longest_free = free.front();
     free.pop_front();
-    return slot;
+    return longest_free;
   }
 
-  void give_back(int connection, int slot) { free_[ports_[connection]].push_back(slot); }
+  void give_back(int connection, int number) { free_of_[connection]->push_back(number); }
 
  private:
-  std::vector<size_t> ports_;         ///< by connection: a link, or past the links its rank
-  std::vector<std::list<int>> free_;  ///< by port, the longest free first
-  int slots_ = 0;
+  std::map<std::pair<Rank, ResourceId>, std::list<int>> free_;
+  std::vector<std::list<int>*> free_of_;  ///< by connection
+  int made_ = 0;
+};
+
+// One end of all connections.
+struct EndPools {
+  Pools lanes;
+  Pools slots;
+
+  void add(Rank rank, ResourceId own_link, ResourceId bottleneck) {
+    lanes.add(rank, own_link);
+    slots.add(bottleneck == no_link ? rank : 0, bottleneck);
+  }
+  TransferEnd take(int connection) { return {lanes.take(connection), slots.take(connection)}; }
+  void give_back(int connection, TransferEnd end) {
+    lanes.give_back(connection, end.lane);
+    slots.give_back(connection, end.slot);
+  }
 };
 
 class Planner {
  public:
-  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine, const Slicing& slicing)
-      : graph_(graph),
-        slicing_(slicing),
-        senders_(graph.connections.size()),
-        sending_(graph, link_rates, machine, &Connection::from),
-        receiving_(graph, link_rates, machine, &Connection::to) {
+  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing)
+      : graph_(graph), slicing_(slicing), senders_(graph.connections.size()) {
     for (const Rate rate : link_rates) links_.push_back({rate, rate * (1 + 1e-9)});
     for (const TreeHop& hop : graph.hops) {
       missing_.insert(missing_.end(), slicing.slices, hop.feeds);
@@ -67,6 +64,12 @@ class Planner {
     for (const Connection& connection : graph.connections) {
       step_ = std::min(step_, step_for(connection));
       table_.rates.push_back(rate_for(connection));
+      const std::vector<ResourceId>& route = connection.links;
+      const auto half = (std::ssize(route) + 1) / 2;
+      sending_.add(connection.from, route.empty() ? no_link : route.front(),
+                   bottleneck_of({route.begin(), route.begin() + half}));
+      receiving_.add(connection.to, route.empty() ? no_link : route.back(),
+                     bottleneck_of({route.rbegin(), route.rbegin() + half}));
     }
   }
 
@@ -104,14 +107,24 @@ class Planner {
     return Seconds(std::sqrt(std::max(longest_, overhead).value() * overhead.value()));
   }
 
-  // A whole number of transfers fills the narrowest link, and each takes about a step. With two or more, one can use
-  // the link while another pays its overhead.
+  // The first of the narrowest, among those that are about as busy as any.
+  ResourceId bottleneck_of(std::vector<ResourceId> links) const {
+    if (links.empty()) return no_link;
+    Seconds most;
+    for (const ResourceId link : links) most = std::max(most, links_[link].left);
+    std::erase_if(links, [&](ResourceId link) { return links_[link].left < most * 0.8; });
+    return std::ranges::min(links, {}, [&](ResourceId link) { return links_[link].rate; });
+  }
+
+  // A whole number of transfers fills the bottleneck, and each takes about a step. With two or more, one can use the
+  // link while another pays its overhead.
   Rate rate_for(const Connection& connection) const {
-    Rate narrowest = unlimited;
-    for (const ResourceId link : connection.links) narrowest = std::min(narrowest, links_[link].rate);
-    if (narrowest == unlimited) return std::min(slicing_.size / step_for(connection), slicing_.rate_limit(connection));
-    const double by_step = std::clamp(std::round(step_for(connection) / (slicing_.size / narrowest)), 2.0, 16.0);
-    return narrowest / std::max(by_step, std::ceil(narrowest / slicing_.rate_limit(connection)));
+    Rate limit = slicing_.rate_limit(connection);
+    if (connection.links.empty()) return std::min(limit, slicing_.size / step_for(connection));
+    for (const ResourceId link : connection.links) limit = std::min(limit, links_[link].rate);
+    const Rate whole = links_[bottleneck_of(connection.links)].rate;
+    const double by_step = std::clamp(std::round(step_for(connection) / (slicing_.size / whole)), 2.0, 16.0);
+    return whole / std::max(by_step, std::ceil(whole / limit));
   }
 
   void make_ready(size_t transfer) {
@@ -170,8 +183,8 @@ class Planner {
 
   void free_links(const SliceTransfer& transfer) {
     const int connection = graph_.hops[transfer.hop].connection;
-    sending_.give_back(connection, transfer.source_slot);
-    receiving_.give_back(connection, transfer.target_slot);
+    sending_.give_back(connection, transfer.source);
+    receiving_.give_back(connection, transfer.target);
     for (const ResourceId link : graph_.connections[connection].links) {
       links_[link].spare += table_.rates[connection];
       std::ranges::copy(links_[link].waiting, std::back_inserter(woken_));
@@ -191,8 +204,8 @@ class Planner {
   Timetable table_;
   std::vector<LinkState> links_;
   std::vector<Sender> senders_;  ///< by connection
-  PortSlots sending_;
-  PortSlots receiving_;
+  EndPools sending_;
+  EndPools receiving_;
   std::vector<int> missing_;  ///< the feeds that have not arrived, by transfer: hop x slices + slice
   std::vector<int> woken_;    ///< connections that may be able to start one
   using Moment = std::tuple<Seconds, size_t, bool>;  ///< when, its place in the table, and whether it lands or ends
@@ -201,9 +214,8 @@ class Planner {
 
 }  // namespace
 
-Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine,
-                         const Slicing& slicing) {
-  return Planner(graph, link_rates, machine, slicing).run();
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing) {
+  return Planner(graph, link_rates, slicing).run();
 }
 
 }  // namespace collsim::packed_trees

@@ -7,17 +7,22 @@
 
 namespace collsim::packed_trees {
 
-/// One slice crossing one hop. It takes a slot of the port by which it leaves, and one of that by which it arrives. A
-/// slot holds one transfer at a time.
+/// What a transfer holds at one end, while no other does. Both are numbered over the whole machine.
+struct TransferEnd {
+  int lane = 0;  ///< of its rank; a lane serves every peer behind one of the rank's links
+  int slot = 0;  ///< of the bottleneck in that half of its route, which other ranks may share
+};
+
+/// One slice crossing one hop.
 struct SliceTransfer {
   int hop = 0;
   int slice = 0;
-  int source_slot = 0;  ///< numbered over the whole machine
-  int target_slot = 0;
+  TransferEnd source;
+  TransferEnd target;
 };
 
 struct Timetable {
-  /// As they start, so that each comes after those that feed it, and after those before it in its slots.
+  /// As they start, so that each comes after those that feed it, and after those before it in its lanes and slots.
   std::vector<SliceTransfer> transfers;
   std::vector<Rate> rates;  ///< by connection, what each of its transfers is planned to get
 };
@@ -32,7 +37,6 @@ struct Slicing {
 };
 
 /// List scheduling: a transfer starts when its slice is there and each link of its route has room for it.
-Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Machine& machine,
-                         const Slicing& slicing);
+Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing);
 
 }  // namespace collsim::packed_trees
