@@ -104,7 +104,7 @@ TEST_CASE("a Bine tree's edges are short, and a scatter down it has at most two 
   for (const Operation& op : built("collective=broadcast algorithm=bine ranks=8 count=1").operations)
     if (!op.is_local()) edges += fmt::format("{}>{} ", op.from, op.to);
   CHECK(edges == "0>3 0>7 3>4 0>1 3>2 7>6 4>5 ");
-  for (const auto [p, total] : {std::pair(8, 9), {16, 23}, {64, 135}, {1024, 3527}}) {
+  for (const auto& [p, total] : {std::pair(8, 9), {16, 23}, {64, 135}, {1024, 3527}}) {
     const Schedule scatter = built(fmt::format("collective=scatter algorithm=bine ranks={} count=1 root=5", p));
     int distances = 0;
     for (const Operation& op : scatter.operations)

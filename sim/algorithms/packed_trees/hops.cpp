@@ -4,6 +4,13 @@
 #include <unordered_map>
 
 namespace collsim::packed_trees {
+namespace {
+
+void count_ahead(std::vector<TreeHop>& hops, size_t hop) {
+  for (const int next : hops[hop].fed) hops[hop].ahead = std::max(hops[hop].ahead, hops[next].ahead + 1);
+}
+
+}  // namespace
 
 HopGraph hops_of(const ArcGraph& graph, const TreePacking& packing, Collective collective) {
   HopGraph all;
@@ -35,9 +42,40 @@ HopGraph hops_of(const ArcGraph& graph, const TreePacking& packing, Collective c
     if (collective != Collective::reduce_scatter)
       for (const int arc : arcs) add(arc, false);
   }
-  for (size_t hop = hops.size(); hop-- > 0;)
-    for (const int next : hops[hop].fed) hops[hop].ahead = std::max(hops[hop].ahead, hops[next].ahead + 1);
+  for (size_t hop = hops.size(); hop-- > 0;) count_ahead(hops, hop);
   return all;
+}
+
+HopGraph half_of(const HopGraph& graph, bool sums, std::vector<int>& numbers) {
+  HopGraph half{graph.connections};
+  std::vector<int> places(graph.hops.size());
+  numbers.clear();
+  for (int hop = 0; hop < std::ssize(graph.hops); ++hop) {
+    if (graph.hops[hop].is_sum != sums) continue;
+    places[hop] = static_cast<int>(numbers.size());
+    numbers.push_back(hop);
+    half.hops.push_back({graph.hops[hop].tree, graph.hops[hop].connection, sums});
+  }
+  for (size_t hop = numbers.size(); hop-- > 0;) {
+    for (const int next : graph.hops[numbers[hop]].fed) {
+      if (graph.hops[next].is_sum != sums) continue;
+      half.hops[hop].fed.push_back(places[next]);
+      ++half.hops[places[next]].feeds;
+    }
+    count_ahead(half.hops, hop);
+  }
+  return half;
+}
+
+HopGraph backwards(const HopGraph& graph) {
+  HopGraph reverse{graph.connections};
+  for (const TreeHop& hop : graph.hops)
+    reverse.hops.push_back({hop.tree, hop.connection, hop.is_sum, static_cast<int>(hop.fed.size())});
+  for (size_t hop = 0; hop < graph.hops.size(); ++hop) {
+    count_ahead(reverse.hops, hop);
+    for (const int next : graph.hops[hop].fed) reverse.hops[next].fed.push_back(static_cast<int>(hop));
+  }
+  return reverse;
 }
 
 }  // namespace collsim::packed_trees

@@ -24,4 +24,10 @@ struct HopGraph {
 
 HopGraph hops_of(const ArcGraph& graph, const TreePacking& packing, Collective collective);
 
+/// Of an allreduce: its sums alone, or the rest. `numbers` gets the place that each had.
+HopGraph half_of(const HopGraph& graph, bool sums, std::vector<int>& numbers);
+
+/// The same hops with time running backwards: each waits for those that it fed.
+HopGraph backwards(const HopGraph& graph);
+
 }  // namespace collsim::packed_trees

@@ -20,8 +20,8 @@ constexpr double useful_share = 0.55;
 
 class LaneWriter {
  public:
-  LaneWriter(Builder& b, const Problem& problem, const ArcGraph& graph, const TreePacking& packing)
-      : b_(b), problem_(problem), graph_(hops_of(graph, packing, b.call().collective)) {
+  LaneWriter(Builder& b, const Problem& problem, const ArcGraph& graph, const std::vector<TreePacking>& packings)
+      : b_(b), problem_(problem) {
     const auto rate_limit = [&](const Connection& connection) {
       return lane_for(connection).rate * useful_share * carrier_.channels_for(slice_);
     };
@@ -29,7 +29,13 @@ class LaneWriter {
     const auto overhead = [&](const Connection& connection) {
       return microseconds(2) + (carrier_.has_thread_blocks ? Seconds() : 3 * connection.latency);
     };
-    timetable_ = plan_transfers(graph_, graph.rates, {slices_, slice_, overhead, rate_limit});
+    for (const TreePacking& packing : packings) {
+      HopGraph hops = hops_of(graph, packing, b.call().collective);
+      Timetable timetable = plan_transfers(hops, graph.rates, {slices_, slice_, overhead, rate_limit});
+      if (!graph_.hops.empty() && timetable.length >= timetable_.length) continue;
+      graph_ = std::move(hops);
+      timetable_ = std::move(timetable);
+    }
   }
 
   void write() {
@@ -57,10 +63,10 @@ class LaneWriter {
   };
   // Of the senders, or of the receivers.
   struct Side {
-    std::vector<std::map<int, LaneState>> lanes;  ///< by rank, and by the timetable's number
-    std::unordered_map<int, std::optional<OpId>> last_in_slot;
+    std::vector<std::map<int64_t, LaneState>> lanes;  ///< by rank, and by the timetable's number
+    std::unordered_map<int64_t, std::optional<OpId>> last_in_slot;
 
-    LaneState& lane(Rank rank, int number) {
+    LaneState& lane(Rank rank, int64_t number) {
       return lanes[rank].try_emplace(number, LaneState{static_cast<int>(lanes[rank].size())}).first->second;
     }
   };
@@ -77,10 +83,11 @@ class LaneWriter {
     return traits;
   }
 
-  uint32_t traits_of(const TreeHop& hop, int source_lane, int target_lane, const OpenRound& round) {
+  uint32_t traits_of(const SliceTransfer& transfer, int source_lane, int target_lane, const OpenRound& round) {
+    const TreeHop& hop = graph_.hops[transfer.hop];
     const Connection& connection = graph_.connections[hop.connection];
     const Lane lane = lane_for(connection);
-    const double wanted = std::ceil(timetable_.rates[hop.connection] / (lane.rate * useful_share));
+    const double wanted = std::ceil(transfer.rate / (lane.rate * useful_share));
     const int channels = std::clamp(static_cast<int>(wanted), 1, carrier_.channels_for(slice_));
     if (!carrier_.has_thread_blocks) source_lane = target_lane = 0;
     const auto [entry, is_new] = traits_.try_emplace(
@@ -122,7 +129,7 @@ class LaneWriter {
     if (operation.count == 0) return;
     LaneState& source = sending_.lane(connection.from, transfer.source.lane);
     LaneState& target = receiving_.lane(connection.to, transfer.target.lane);
-    operation.traits = traits_of(hop, source.number, target.number, round);
+    operation.traits = traits_of(transfer, source.number, target.number, round);
 
     Schedule& schedule = b_.schedule();
     const OpId op = schedule.add(operation);
@@ -133,10 +140,12 @@ class LaneWriter {
     const std::optional<OpId> received = std::exchange(target.last, op);
     const std::optional<OpId> left = std::exchange(sending_.last_in_slot[transfer.source.slot], op);
     const std::optional<OpId> arrived = std::exchange(receiving_.last_in_slot[transfer.target.slot], op);
+    // A put that ends with a signal may free its source long before its link.
+    const auto done = lane_for(connection).signal > Bytes() ? delivered : released;
     schedule.require(sent ? released(*sent) : round.entry(connection.from), send);
     schedule.require(received ? delivered(*received) : round.entry(connection.to), apply);
-    if (left && left != sent) schedule.require(released(*left), send);
-    if (arrived && arrived != left) schedule.require(released(*arrived), accept);
+    if (left && (left != sent || done == delivered)) schedule.require(done(*left), send);
+    if (arrived && arrived != left) schedule.require(done(*arrived), accept);
     if (sender.written) schedule.require(delivered(*sender.written), send);
     if (receiver.sent_up) schedule.require(released(*receiver.sent_up), apply);
     if (receiver.written && hop.is_sum) schedule.require(delivered(*receiver.written), apply);
@@ -146,7 +155,6 @@ class LaneWriter {
 
   Builder& b_;
   const Problem& problem_;
-  const HopGraph graph_;
   const Carrier carrier_ = carrier_for(problem_);
   const bool is_allreduce_ = b_.call().collective == Collective::allreduce;
   const bool sums_ = b_.call().definition().sums;
@@ -156,19 +164,21 @@ class LaneWriter {
   /// The slices of all trees: of the vector in an allreduce, and else of each block.
   const Blocks chunks_ = split_evenly(b_.count(), trees_* slices_*(is_allreduce_ ? b_.size() : 1));
   const Bytes slice_ = b_.call().element * chunks_[0].size();
+  HopGraph graph_;
   Timetable timetable_;
 
   /// By tree, slice and rank.
   std::vector<Holding> holdings_ = std::vector<Holding>(size_t{1} * b_.size() * trees_ * slices_ * b_.size());
-  Side sending_{std::vector<std::map<int, LaneState>>(b_.size())};
+  Side sending_{std::vector<std::map<int64_t, LaneState>>(b_.size())};
   Side receiving_ = sending_;
   std::map<std::tuple<bool, bool, int, int, int, int>, uint32_t> traits_;
 };
 
 }  // namespace
 
-void write_on_lanes(Builder& b, const Problem& problem, const ArcGraph& graph, const TreePacking& packing) {
-  LaneWriter(b, problem, graph, packing).write();
+void write_on_lanes(Builder& b, const Problem& problem, const ArcGraph& graph,
+                    const std::vector<TreePacking>& packings) {
+  LaneWriter(b, problem, graph, packings).write();
 }
 
 }  // namespace collsim::packed_trees

@@ -16,8 +16,15 @@ constexpr int most_ranks = 1024;
 void search_and_write(Builder& b, const Problem& problem) {
   if (b.size() == 1 || b.count() == 0) return textbook::copy_own_blocks(b);
   const ArcGraph graph = arcs_of(problem.machine, b.call().collective, carrier_for(problem).stripes);
-  const TreePacking packing = pack_trees(graph, static_cast<int>(problem.settings.number("trees")));
-  write_on_lanes(b, problem, graph, packing);
+  const auto trees = static_cast<int>(problem.settings.number("trees"));
+  std::vector<TreePacking> packings{pack_trees(graph, trees)};
+  if (b.call().collective == Collective::allreduce) {
+    // An allgather's trees may load the links more in all, but they keep them busy while the sums go up too.
+    ArcGraph one_way = graph;
+    for (TreeArc& arc : one_way.arcs) arc.links = arc.connections.front().links;
+    packings.push_back(pack_trees(one_way, trees));
+  }
+  write_on_lanes(b, problem, graph, packings);
 }
 
 // If each rank's share of the vector were one slice.

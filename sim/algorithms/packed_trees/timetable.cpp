@@ -16,22 +16,30 @@ namespace {
 class Pools {
  public:
   /// Names the pool of the next connection.
-  void add(Rank rank, ResourceId link) { free_of_.push_back(&free_[{rank, link}]); }
+  void add(Rank rank, ResourceId link) {
+    constexpr int64_t room = 1 << 24;
+    const Pool fresh{(link == no_link ? -1 - rank : int64_t{link}) * room};
+    pool_of_.push_back(&pools_.try_emplace({rank, link}, fresh).first->second);
+  }
 
-  int take(int connection) {
-    std::list<int>& free = *free_of_[connection];
-    if (free.empty()) return made_++;
-    const int longest_free = free.front();
-    free.pop_front();
+  int64_t take(int connection) {
+    Pool& pool = *pool_of_[connection];
+    if (pool.free.empty()) return pool.next++;
+    const int64_t longest_free = pool.free.front();
+    pool.free.pop_front();
     return longest_free;
   }
 
-  void give_back(int connection, int number) { free_of_[connection]->push_back(number); }
+  void give_back(int connection, int64_t number) { pool_of_[connection]->free.push_back(number); }
 
  private:
-  std::map<std::pair<Rank, ResourceId>, std::list<int>> free_;
-  std::vector<std::list<int>*> free_of_;  ///< by connection
-  int made_ = 0;
+  struct Pool {
+    int64_t next = 0;
+    std::list<int64_t> free;
+  };
+
+  std::map<std::pair<Rank, ResourceId>, Pool> pools_;
+  std::vector<Pool*> pool_of_;  ///< by connection
 };
 
 // One end of all connections.
@@ -52,8 +60,9 @@ struct EndPools {
 
 class Planner {
  public:
-  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing)
-      : graph_(graph), slicing_(slicing), senders_(graph.connections.size()) {
+  // With a `stagger`, the first tree and slice go before the last as if they had that many more hops ahead.
+  Planner(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing, double stagger)
+      : graph_(graph), slicing_(slicing), stagger_(stagger), senders_(graph.connections.size()) {
     for (const Rate rate : link_rates) links_.push_back({rate, rate * (1 + 1e-9)});
     for (const TreeHop& hop : graph.hops) {
       missing_.insert(missing_.end(), slicing.slices, hop.feeds);
@@ -63,7 +72,7 @@ class Planner {
     for (const LinkState& link : links_) longest_ = std::max(longest_, link.left);
     for (const Connection& connection : graph.connections) {
       step_ = std::min(step_, step_for(connection));
-      table_.rates.push_back(rate_for(connection));
+      rates_.push_back(rate_for(connection));
       const std::vector<ResourceId>& route = connection.links;
       const auto half = (std::ssize(route) + 1) / 2;
       sending_.add(connection.from, route.empty() ? no_link : route.front(),
@@ -85,6 +94,7 @@ class Planner {
         has_landed ? land(table_.transfers[place]) : free_links(table_.transfers[place]);
       }
       start_what_fits(now);
+      table_.length = now;
     }
     return std::move(table_);
   }
@@ -97,8 +107,8 @@ class Planner {
     std::vector<int> waiting;  ///< connections that it has no room for
   };
   struct Sender {
-    std::priority_queue<std::pair<int, int64_t>> ready;  ///< the hops ahead, and the negative of the transfer's number
-    bool is_listed = false;                              ///< among the woken, or as waiting for a link
+    std::priority_queue<std::pair<double, int64_t>> ready;  ///< the priority, and the negative of the transfer's number
+    bool is_listed = false;                                 ///< among the woken, or as waiting for a link
   };
 
   // A quicker transfer would pay its overhead more often, and a slower one would hold up those that it feeds.
@@ -130,7 +140,9 @@ class Planner {
   void make_ready(size_t transfer) {
     const TreeHop& hop = graph_.hops[transfer / slicing_.slices];
     Sender& sender = senders_[hop.connection];
-    sender.ready.emplace(hop.ahead, -static_cast<int64_t>(transfer));
+    const double trees = graph_.hops.back().tree + 1;
+    const double place = (static_cast<double>(transfer % slicing_.slices) + hop.tree / trees) / slicing_.slices;
+    sender.ready.emplace(hop.ahead - stagger_ * place, -static_cast<int64_t>(transfer));
     if (!std::exchange(sender.is_listed, true)) woken_.push_back(hop.connection);
   }
 
@@ -153,7 +165,7 @@ class Planner {
       const auto [urgency, connection] = candidates.top();
       candidates.pop();
       const std::vector<ResourceId>& route = graph_.connections[connection].links;
-      const auto is_full = [&, rate = table_.rates[connection]](ResourceId link) { return links_[link].spare < rate; };
+      const auto is_full = [&, rate = rates_[connection]](ResourceId link) { return links_[link].spare < rate; };
       if (const auto full = std::ranges::find_if(route, is_full); full != route.end()) {
         links_[*full].waiting.push_back(connection);
         continue;
@@ -167,7 +179,7 @@ class Planner {
   void start(int connection, Seconds now) {
     const int64_t transfer = -senders_[connection].ready.top().second;
     senders_[connection].ready.pop();
-    const Rate rate = table_.rates[connection];
+    const Rate rate = rates_[connection];
     for (const ResourceId link : graph_.connections[connection].links) {
       links_[link].spare = links_[link].spare - rate;
       links_[link].left = links_[link].left - slicing_.size / links_[link].rate;
@@ -177,7 +189,7 @@ class Planner {
     // Half a step of slack keeps a slice that is a little late from stalling the next port.
     events_.emplace(end + step_ / 2, table_.transfers.size(), true);
     table_.transfers.push_back({static_cast<int>(transfer / slicing_.slices),
-                                static_cast<int>(transfer % slicing_.slices), sending_.take(connection),
+                                static_cast<int>(transfer % slicing_.slices), rate, sending_.take(connection),
                                 receiving_.take(connection)});
   }
 
@@ -186,7 +198,7 @@ class Planner {
     sending_.give_back(connection, transfer.source);
     receiving_.give_back(connection, transfer.target);
     for (const ResourceId link : graph_.connections[connection].links) {
-      links_[link].spare += table_.rates[connection];
+      links_[link].spare += rates_[connection];
       std::ranges::copy(links_[link].waiting, std::back_inserter(woken_));
       links_[link].waiting.clear();
     }
@@ -199,10 +211,12 @@ class Planner {
 
   const HopGraph& graph_;
   const Slicing& slicing_;
+  const double stagger_;
   Seconds longest_;                                        ///< that any link is busy
   Seconds step_{std::numeric_limits<double>::infinity()};  ///< the shortest of any connection
   Timetable table_;
   std::vector<LinkState> links_;
+  std::vector<Rate> rates_;      ///< by connection, of each of its transfers
   std::vector<Sender> senders_;  ///< by connection
   EndPools sending_;
   EndPools receiving_;
@@ -215,7 +229,26 @@ class Planner {
 }  // namespace
 
 Timetable plan_transfers(const HopGraph& graph, const std::vector<Rate>& link_rates, const Slicing& slicing) {
-  return Planner(graph, link_rates, slicing).run();
+  const auto sums = std::ranges::count(graph.hops, true, &TreeHop::is_sum);
+  if (sums == 0) return Planner(graph, link_rates, slicing, 0).run();
+  // Sums alone would keep the links near the roots waiting at first, so they are planned as an allgather and reversed.
+  if (sums == std::ssize(graph.hops)) {
+    Timetable table = Planner(backwards(graph), link_rates, slicing, 0).run();
+    std::ranges::reverse(table.transfers);
+    return table;
+  }
+  // An allreduce may be the two in turn. Or the results of early trees come down while the sums of later ones go up.
+  std::vector<Timetable> tables(1);
+  for (const bool goes_up : {true, false}) {
+    std::vector<int> numbers;
+    const Timetable half = plan_transfers(half_of(graph, goes_up, numbers), link_rates, slicing);
+    for (const SliceTransfer& transfer : half.transfers)
+      tables[0].transfers.emplace_back(transfer).hop = numbers[transfer.hop];
+    tables[0].length += half.length;
+  }
+  const double depth = std::ranges::max(graph.hops, {}, &TreeHop::ahead).ahead;
+  for (const double stagger : {depth, 4 * depth}) tables.push_back(Planner(graph, link_rates, slicing, stagger).run());
+  return std::move(*std::ranges::min_element(tables, {}, &Timetable::length));
 }
 
 }  // namespace collsim::packed_trees

@@ -7,16 +7,17 @@
 
 namespace collsim::packed_trees {
 
-/// What a transfer holds at one end, while no other does. Both are numbered over the whole machine.
+/// What a transfer holds at one end, while no other does. The same number means the same in every timetable.
 struct TransferEnd {
-  int lane = 0;  ///< of its rank; a lane serves every peer behind one of the rank's links
-  int slot = 0;  ///< of the bottleneck in that half of its route, which other ranks may share
+  int64_t lane = 0;  ///< of its rank; a lane serves every peer behind one of the rank's links
+  int64_t slot = 0;  ///< of the bottleneck in that half of its route, which other ranks may share
 };
 
 /// One slice crossing one hop.
 struct SliceTransfer {
   int hop = 0;
   int slice = 0;
+  Rate rate;  ///< that it is planned to get
   TransferEnd source;
   TransferEnd target;
 };
@@ -24,7 +25,7 @@ struct SliceTransfer {
 struct Timetable {
   /// As they start, so that each comes after those that feed it, and after those before it in its lanes and slots.
   std::vector<SliceTransfer> transfers;
-  std::vector<Rate> rates;  ///< by connection, what each of its transfers is planned to get
+  Seconds length;
 };
 
 struct Slicing {
