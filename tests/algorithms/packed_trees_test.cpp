@@ -22,7 +22,7 @@ const std::string uneven_ring =
     "{between: [n.1, n.2]}, {between: [n.2, n.3]}, {between: [n.3, n.0], bandwidth: 10GB/s}]}} ranks=4 ";
 
 Platform platform_of(const std::string& job) {
-  const Request request = request_of(job + " collective=barrier");
+  const Request request = request_of(job + " collective=allgather count=1");
   return {*request.platform, request.job};
 }
 
@@ -99,6 +99,15 @@ TEST_CASE("an allgather of 1 GiB replays within 1.2 times the bound, on healthy 
     CHECK(gap >= 1);
     CHECK(gap <= 1.2);
   }
+}
+
+TEST_CASE("a reduce-scatter comes as near, and on a torus so does an allreduce") {
+  if (is_sanitized) return;
+  const std::string large = " library=nccl algorithm=packed-trees size=1GiB engine=fast collective=";
+  const std::string nodes = "platform=dgx-a100 nodes=2";
+  CHECK(time_of(nodes + large + "reduce-scatter") <= 1.2 * bound_on_links(nodes, Collective::reduce_scatter));
+  const std::string torus = "platform={base: tpu-v5p, fabric.shape: 4x4} nodes=4";
+  CHECK(time_of(torus + large + "allreduce") <= 1.2 * 2 * 15 / 16 * gibibyte / (4 * 90e9));
 }
 
 TEST_CASE("it is proved under every library, with several trees and slices, dead links and uneven nodes") {

@@ -168,7 +168,7 @@ TEST_CASE("under a library that puts, each is still right, and pays that library
   // Two ranks swap 1 MB, through 32 channels or through one thread block.
   const std::string swap =
       "platform={base: ideal, latency: 0s, node: {devices: 2, bandwidth: 1000GB/s}, software: "
-      "{nccl.simple.channel_rate: 1GB/s, nvshmem.block_rate: 2GB/s}} nodes=1 collective=allreduce "
+      "{nccl.simple.channel_rate: 1GB/s, nvshmem: {warp_rate: 2GB/s, block_rate: 2GB/s}}} nodes=1 collective=allreduce "
       "algorithm={name: swing, vector: small} buffers=in-place size=1024kB library=";
   CHECK(time_of(swap + "nccl") == close_to(1024e3 / 32e9));
   CHECK(time_of(swap + "nvshmem") == close_to(1024e3 / 2e9, 1e-4));

@@ -17,6 +17,7 @@ std::vector<Case> all_cases() {
     return Case{"nccl " + collective + " 100,000", nccl + "nodes=12500 size=1GiB collective=" + collective, 60, 1_GiB};
   };
   const std::string fast = "--no-check engine=fast ";
+  const std::string found = "library=nccl collective=allgather algorithm=packed-trees size=1GiB buffers=in-place ";
   return {
       {"ring 1,024", large_ring + even, 2, 64_MiB},
       {"ring 1,024, jitter", large_ring + even + jitter, 4, 64_MiB},
@@ -43,6 +44,11 @@ std::vector<Case> all_cases() {
       {"program 512, 50,000 repeats",
        nccl + "nodes=64 repeat=50000 'steps=[{compute: 1ms}, {collective: allreduce, group: node, size: 16MiB}]'", 120,
        1_GiB},
+
+      {"packed-trees 64, proved", found + "platform=dgx-h100 nodes=8"},
+      {"packed-trees 512, proved", found + "platform=tpu-v5p nodes=128"},
+      {"bucket 512, proved", "platform=tpu-v5p nodes=128 collective=allreduce algorithm=bucket size=1GiB"},
+      {"circulant 50,000, proved", "collective=allreduce algorithm=circulant ranks=50000 size=64MiB"},
 
       {"ring 256", ring + fast + "ranks=256 size=256KiB"},
       {"ring 256, SimGrid", ring + "--no-check engine=simgrid ranks=256 size=256KiB", 0, {}, "ring 256"},

@@ -21,7 +21,9 @@ class ArcFinder {
       for (Rank child = 0; child < ranks_; ++child) {
         if (parent == child) continue;
         RouteDigest& digest = digests_[parent * ranks_ + child];
-        for (const ResourceId link : arc_between(parent, child).links) digest = digest + RouteDigest{1, mix(0, link)};
+        // Of one direction only: half-way round a ring, the way back is not the way there.
+        const TreeArc arc = arc_between(parent, child);
+        for (const ResourceId link : arc.connections.front().links) digest = digest + RouteDigest{1, mix(0, link)};
       }
   }
 
