@@ -37,6 +37,8 @@ void furnish(const Folder& folder) {
                "allreduce,ring,4,4,65536,20,openmpi\nallreduce,recursive-doubling,4,4,65536,30,openmpi\n");
   folder.write("my.yaml", "{collective: allreduce, algorithm: ring, ranks: [2, 3], size: 1KiB}");
   folder.write("topo.xml", read_file(source_path("tests/fuzz/samples/topology/node.xml")));
+  folder.write("pattern.mtx", read_file(source_path("tests/fuzz/samples/matrix-market/arrow.mtx")));
+  folder.write("sizes.mtx", read_file(source_path("tests/fuzz/samples/matrix-market/sizes.mtx")));
   folder.write("topology.conf", read_file(source_path("tests/fuzz/samples/slurm-conf/tree.conf")));
   folder.write("fabric.txt", read_file(source_path("tests/fuzz/samples/ibnetdiscover/rails.txt")));
 }

@@ -152,13 +152,15 @@ void swing(Builder& b, const Problem& problem) {
   run_colours(b, problem, colours, Rounds::shared);
 }
 
-// On a ring the messages have p pieces a rank, of which two take as much memory as an operation.
+// On a ring, the messages of each rank have p pieces in all.
+bool has_few_pieces(const Problem& problem) {
+  return problem.call.ranks <= 4096 || uses_all_axes(problem) || is_small_vector(problem);
+}
+
 double swing_operations(const Plan& plan) {
   const Problem& problem = plan.problem;
-  const double p = problem.call.ranks;
-  if (uses_all_axes(problem))
-    return 2.0 * static_cast<double>(problem.machine.torus.size()) * p * steps_for(problem.call.ranks);
-  return is_small_vector(problem) ? 0 : p * p / 2;
+  if (!uses_all_axes(problem)) return 0;
+  return 2.0 * static_cast<double>(problem.machine.torus.size()) * problem.call.ranks * steps_for(problem.call.ranks);
 }
 
 }  // namespace
@@ -172,13 +174,12 @@ std::vector<Algorithm> swing_algorithms() {
                                         "all, the default where it applies, uses every axis of a torus both ways at "
                                         "once; none takes the ranks for one ring")},
        .conditions = {{"for axes: all, a power of two of ranks that fill a box of one mesh or torus, one at each point",
-                       [](const Problem& problem) { return !uses_all_axes(problem) || suits_all_axes(problem); }}},
+                       [](const Problem& problem) { return !uses_all_axes(problem) || suits_all_axes(problem); }},
+                      {"for a large vector and axes: none, at most 4,096 ranks; bine takes more", has_few_pieces}},
        .build = swing,
        .complete =
            [](Problem& problem) { problem.settings.try_emplace("axes", suits_all_axes(problem) ? "all" : "none"); },
-       .expected_operations = swing_operations,
-       .how_to_shrink =
-           [](const Plan& /*plan*/) { return "use fewer ranks, or bine, whose messages are contiguous"; }});
+       .expected_operations = swing_operations});
   all.back().parameters.push_back(vector_parameter());
   return all;
 }
