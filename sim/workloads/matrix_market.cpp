@@ -64,8 +64,11 @@ class MatrixMarketReader {
 
   // Passes over comments and empty lines.
   bool next_line() {
-    while (lines_.next())
-      if (!lines_.text().empty() && !lines_.text().starts_with('%')) return split_line(), true;
+    while (lines_.next()) {
+      if (lines_.text().empty() || lines_.text().starts_with('%')) continue;
+      split_line();
+      return true;
+    }
     return false;
   }
 

@@ -75,7 +75,8 @@ void apply_matrix(ProductSpec& product, bool is_a, const Value& file, const Spar
 }  // namespace
 
 void ProductFiles::declare(Keys& keys) {
-  const Type<Value> file{"a Matrix Market file", [](const Value& name) { return parse_text(name), name; }};
+  const auto name_of_file = [](const Value& name) { return Value::scalar(parse_text(name), name.where); };
+  const Type<Value> file{"a Matrix Market file", name_of_file};
   keys.add("summa.file", matrix_, file, "Which tiles of A and of B are not zero");
   keys.add("summa.a.file", own_matrices_[0], file, "For this operand alone");
   keys.add("summa.b.file", own_matrices_[1], file, "For this operand alone");

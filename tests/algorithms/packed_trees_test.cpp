@@ -57,6 +57,9 @@ std::string random_graph(uint64_t seed) {
 TEST_CASE("the packing meets the bound where that is known") {
   CHECK(packing_time(uneven_ring, 1) == close_to(0.75 * gibibyte / 30e9));
   CHECK(packing_time("platform=dgx1-v100 nodes=1", 6) == close_to(7.0 / 8 * gibibyte / 120e9));
+  // A link that has all but failed is left alone, and the other three make a line.
+  CHECK(packing_time(uneven_ring + "platform.faults=[{link: [n.3, n.0], speed: 0.000001}]", 2) ==
+        close_to(0.75 * gibibyte / 20e9));
   if (!is_sanitized) CHECK(packing_time("platform=tpu-v5p nodes=16", 2) == close_to(63.0 / 64 * gibibyte / 540e9));
 }
 

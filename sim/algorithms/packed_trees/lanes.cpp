@@ -161,14 +161,15 @@ class LaneWriter {
   const Vector partial_sums_ = sums_ && !is_allreduce_ ? b_.scratch(b_.count() * b_.size()) : Vector();
   const int trees_ = static_cast<int>(problem_.settings.number("trees"));
   const int slices_ = static_cast<int>(problem_.settings.number("slices"));
+  const int slices_per_root_ = trees_ * slices_;
   /// The slices of all trees: of the vector in an allreduce, and else of each block.
-  const Blocks chunks_ = split_evenly(b_.count(), trees_* slices_*(is_allreduce_ ? b_.size() : 1));
+  const Blocks chunks_ = split_evenly(b_.count(), is_allreduce_ ? b_.size() * slices_per_root_ : slices_per_root_);
   const Bytes slice_ = b_.call().element * chunks_[0].size();
   HopGraph graph_;
   Timetable timetable_;
 
   /// By tree, slice and rank.
-  std::vector<Holding> holdings_ = std::vector<Holding>(size_t{1} * b_.size() * trees_ * slices_ * b_.size());
+  std::vector<Holding> holdings_ = std::vector<Holding>(static_cast<size_t>(slices_per_root_) * b_.size() * b_.size());
   Side sending_{std::vector<std::map<int64_t, LaneState>>(b_.size())};
   Side receiving_ = sending_;
   std::map<std::tuple<bool, bool, int, int, int, int>, uint32_t> traits_;

@@ -67,9 +67,10 @@ class TreePacker {
 
   // What one more arc would add to the sum of (busy / reference) ^ exponent over all links.
   void set_price(ResourceId link) {
-    constexpr double prohibitive = 1e4;  // whose 64th power is still finite
-    const auto cost = [&](int load) { return power(std::min(prohibitive, busy(link, load) / reference_), exponent_); };
-    prices_[link] = cost(loads_[link] + 1) - cost(loads_[link]);
+    constexpr double prohibitive = 1e200;  // so that sums of prices stay finite
+    const auto cost = [&](int load) { return power(busy(link, load) / reference_, exponent_); };
+    const double with_one_more = cost(loads_[link] + 1);
+    prices_[link] = with_one_more < prohibitive ? with_one_more - cost(loads_[link]) : prohibitive;
   }
 
   void add_load(int arc, int change) {
