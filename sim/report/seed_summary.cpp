@@ -12,6 +12,7 @@
 #include "report/cases.hpp"
 #include "report/fields.hpp"
 #include "report/result_columns.hpp"
+#include "report/table.hpp"
 #include "run/result_json.hpp"
 
 namespace collsim {
@@ -155,7 +156,7 @@ std::string summary_text(const std::vector<SeedSummary>& unordered) {
   for (const SeedSummary& row : rows)
     if (!row.time && std::ranges::count(causes, row.sample.cause) == 0) causes.push_back(row.sample.cause);
   for (const std::string& cause : causes) notes += "\nNo time: " + cause;
-  return wrapped(join(labels.constants, ", "), 0) + "\n" + text_table(columns, starts_job) + "\n" + wrapped(notes, 0);
+  return heading(labels.constants) + "\n" + text_table(columns, starts_job) + "\n" + wrapped(notes, 0);
 }
 
 }  // namespace

@@ -12,9 +12,7 @@
 #include "report/result_columns.hpp"
 
 namespace collsim {
-namespace {
 
-// Breaks only between the facts.
 std::string heading(const std::vector<std::string>& facts) {
   std::vector<std::string> lines;
   for (const std::string& fact : facts) {
@@ -25,6 +23,8 @@ std::string heading(const std::vector<std::string>& facts) {
   }
   return join(lines, ",\n") + "\n";
 }
+
+namespace {
 
 // A sweep keeps the rows of a job together, unless they are its `cases`.
 std::vector<Result> ordered_by_job(const std::vector<Result>& results, const std::vector<size_t>& jobs) {

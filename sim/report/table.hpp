@@ -8,4 +8,7 @@ namespace collsim {
 /// the detail of those that have any.
 std::string results_table(const std::vector<Result>& results);
 
+/// What all rows of a table share. Lines break only between the facts.
+std::string heading(const std::vector<std::string>& facts);
+
 }  // namespace collsim

@@ -173,9 +173,9 @@ std::vector<Algorithm> swing_algorithms() {
        .parameters = {Parameter::one_of("axes", {"all", "none"}, "none",
                                         "all, the default where it applies, uses every axis of a torus both ways at "
                                         "once; none takes the ranks for one ring")},
-       .conditions = {{"for axes: all, a power of two of ranks that fill a box of one mesh or torus, one at each point",
+       .conditions = {{"a power of two of ranks that fill a box of one mesh or torus, one at each point, for axes: all",
                        [](const Problem& problem) { return !uses_all_axes(problem) || suits_all_axes(problem); }},
-                      {"for a large vector and axes: none, at most 4,096 ranks; bine takes more", has_few_pieces}},
+                      {"at most 4,096 ranks for a large vector with axes: none; bine takes more", has_few_pieces}},
        .build = swing,
        .complete =
            [](Problem& problem) { problem.settings.try_emplace("axes", suits_all_axes(problem) ? "all" : "none"); },

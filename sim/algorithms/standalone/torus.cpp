@@ -60,7 +60,7 @@ std::vector<Torus::Course> Torus::courses() const {
   std::vector<Axis> order = axes_;
   do {
     for (const int direction : {1, -1}) all.push_back({order, direction});
-    if (!order.empty()) std::ranges::rotate(order, order.begin() + 1);
+    if (!order.empty()) std::rotate(order.begin(), order.begin() + 1, order.end());
   } while (all.size() < 2 * axes_.size());
   return all;
 }
