@@ -47,6 +47,8 @@ void furnish(const Folder& folder) {
   std::filesystem::create_directory_symlink(source_path("examples"), folder.path("examples"));
   folder.write("steps.csv", read_file(source_path("tests/fuzz/samples/table/steps.csv")));
   folder.write("topo.xml", read_file(source_path("tests/fuzz/samples/topology/node.xml")));
+  folder.write("pattern.mtx", read_file(source_path("tests/fuzz/samples/matrix-market/arrow.mtx")));
+  folder.write("sizes.mtx", read_file(source_path("tests/fuzz/samples/matrix-market/sizes.mtx")));
   folder.write("topology.conf", read_file(source_path("tests/fuzz/samples/slurm-conf/tree.conf")));
   folder.write("fabric.txt", read_file(source_path("tests/fuzz/samples/ibnetdiscover/rails.txt")));
 }
