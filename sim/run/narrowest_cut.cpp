@@ -33,6 +33,7 @@ class RouteGraph {
     Rate feed;
     for (const auto& entry : links_) feed += 2 * platform_.capacities()[entry.first];
     std::vector<Arc> arcs;
+    arcs.reserve(ranks_ + links_.size() + joints_.size());
     const int source = ranks_ + 2 * static_cast<int>(links_.size());
     for (Rank rank = 0; rank < ranks_; ++rank) arcs.push_back({source, rank});
     for (const auto& [id, link] : links_) arcs.push_back({link.entry, link.entry + 1, id, platform_.capacities()[id]});
