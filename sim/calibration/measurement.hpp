@@ -19,7 +19,7 @@ struct Measurement {
   /// What the log says that the library went on to choose, if anything. `point` has only what was asked for.
   const Algorithm* selected = nullptr;
   Settings settings;
-  std::vector<std::string> hosts;  ///< in the order of their ranks; empty if they are not known
+  std::vector<std::string> hosts;            ///< in the order of their ranks; empty if they are not known
   std::map<std::string, std::string> cells;  ///< of a table of training steps, by their titles
 
   bool is_training_step() const { return !cells.empty(); }

@@ -33,7 +33,7 @@ struct Row {
   int run = 0;                     ///< the same for the rows of one table, and different within a log
   int active_ranks = 0;            ///< if only so many of the job's first ranks took part
   bool is_cyclic = false;          ///< consecutive ranks were on different nodes
-  Facts cells;                    ///< of a table of training steps, by their titles
+  Facts cells;                     ///< of a table of training steps, by their titles
 
   bool is_simulated() const { return !selected.empty(); }
   /// Written by the user, and not by a benchmark.
