@@ -31,9 +31,9 @@ const ErrorTable& learnt_errors() {
   // clang-format off
   static constexpr ErrorTable errors{{
       // direct      indirect      none
-      {{{1.34, 1.43}, {2.23, 2.60}, {1.55, 2.73}}},  // gpu_small
-      {{{1.27, 1.58}, {1.15, 1.19}, {1.14, 1.33}}},  // gpu_large
-      {{{1.36, 2.21}, {2.23, 2.60}, {1.45, 4.78}}},  // cpu
+      {{{1.35, 1.44}, {2.19, 2.83}, {1.56, 2.73}}},  // gpu_small
+      {{{1.15, 1.45}, {1.15, 1.45}, {1.14, 1.33}}},  // gpu_large
+      {{{1.40, 2.40}, {2.19, 2.83}, {1.45, 4.78}}},  // cpu
   }};
   // clang-format on
   return errors;
