@@ -78,6 +78,7 @@ double forecast_operations(const Plan& plan) {
   const double small = per_rank_among(32);
   const double middle = per_rank_among(64);
   const double large = per_rank_among(128);
+  if (128 * large == 32 * small) return 32 * small;  // the other ranks take no part
   // A slight bend comes from the root's own few operations, and must not be scaled up.
   const double bend = (large - 2 * middle + small) / 32;
   const double for_each_rank = bend > 0.1 ? bend : 0;

@@ -180,7 +180,9 @@ class ColumnChooser {
   void choose_measures() {
     chosen_.measures.push_back(column("time", time_cell));
     add_measure(column("range", range_cell));
-    if (is_swept("timing") || !times_the_last_rank()) add_measure(replayed("delivery", &Result::delivery));
+    if (is_swept("timing") || !times_the_last_rank())
+      add_measure(replayed(
+          "delivery", [](const Result& result) { return Seconds(rounded_by_range(result.delivery.value(), result)); }));
     add_measure(bandwidth("algbw", &Result::algbw));
     add_measure(bandwidth("busbw", &Result::busbw));
 

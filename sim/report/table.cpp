@@ -125,6 +125,8 @@ class Table {
     }
     columns_.measures = all_measures;
     while (too_wide() && drop_a_measure()) continue;
+    for (const char* title : {"delivery", "exposed", "vs best", "busbw"})
+      if (too_wide()) std::erase_if(columns_.measures, [&](const Column& column) { return column.title == title; });
     return dropped.empty() ? "" : wrapped("--format json or csv also has the settings " + join(dropped, ", ") + ".", 0);
   }
 

@@ -26,6 +26,12 @@ void scale_times(Result& result, double factor) {
   for (RankFigures& rank : result.per_rank) rank.finish = rank.finish * factor;
 }
 
+// The rest of a trace's time is recorded, and a product's computing follows from a stated rate.
+Seconds communication_in(const Result& result) {
+  if (result.workload) return result.workload->simulated_transfer;
+  return result.summa ? result.summa->exposed_communication : result.time.value();
+}
+
 }  // namespace
 
 std::optional<Uncertainty> uncertainty_of(const PlatformSpec& spec, const Result& result) {
@@ -55,9 +61,8 @@ void apply_calibration(Result& result, const PlatformSpec& spec) {
   scale_times(result, result.residual);
   if (record.scope == CalibrationScope::textbook) return;
   const Margins margins = error_sources(spec, result).margins();
-  // The rest of a trace's time is recorded, not predicted.
   const Seconds time = result.time.value();
-  const Seconds predicted = result.workload ? std::min(time, result.workload->simulated_transfer) : time;
+  const Seconds predicted = std::min(time, communication_in(result));
   result.time_low = time - predicted * (1 - 1 / margins.below);
   result.time_high = time + predicted * (margins.above - 1);
   for (const std::string& warning : warnings_of_unmeasured(spec, result)) result.warn(warning);
