@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(collsim VERSION 1.0.0 DESCRIPTION "A simulator of collective communication" LANGUAGES C CXX)
 
 option(COLLSIM_UNITY_BUILD "Compile a folder at a time: quicker from clean, slower after a small change" ON)
+set(COLLSIM_PYTHON "" CACHE FILEPATH "The interpreter to build the Python package for; none is built without it")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -34,6 +35,9 @@ add_library(collsim ${library_sources} ${PROJECT_BINARY_DIR}/builtin_files.cpp)
 add_library(collsim::collsim ALIAS collsim)
 target_include_directories(collsim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim>)
 target_compile_features(collsim PUBLIC cxx_std_20)
+# The Python module links this same library. Without the option, that would keep GCC from inlining.
+set_target_properties(collsim PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(collsim PRIVATE -fno-semantic-interposition)
 target_link_libraries(collsim
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen> pugixml::pugixml yaml-cpp)
@@ -50,23 +54,32 @@ set_source_files_properties(sim/calibration/inference.cpp PROPERTIES SKIP_UNITY_
 
 add_library(nccl-tuner-collsim MODULE plugin/nccl_tuner.c)
 
+# The program and the Python module share the subcommands.
 file(GLOB command_sources CONFIGURE_DEPENDS src/*.cpp)
-if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
-  list(FILTER command_sources EXCLUDE REGEX "/allocation.cpp$") # ASan has its own operator new
-endif()
-add_executable(collsim-cli ${command_sources})
-set_target_properties(collsim-cli PROPERTIES OUTPUT_NAME collsim)
-target_link_libraries(collsim-cli PRIVATE collsim CLI11::CLI11)
-add_dependencies(collsim-cli nccl-tuner-collsim)
+add_library(collsim-commands OBJECT ${command_sources})
+set_target_properties(collsim-commands PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(collsim-commands INTERFACE src)
+target_link_libraries(collsim-commands PUBLIC collsim PRIVATE CLI11::CLI11)
 file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-target_compile_definitions(collsim-cli PRIVATE
+target_compile_definitions(collsim-commands PRIVATE
   COLLSIM_VERSION="${PROJECT_VERSION}" COLLSIM_LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
 # The work is done in the library, so optimising its callers would only slow the build.
-target_compile_options(collsim-cli PRIVATE -O0)
-unite_folders(collsim-cli)
+target_compile_options(collsim-commands PRIVATE -O0)
+unite_folders(collsim-commands)
+
+add_executable(collsim-cli src/program/main.cpp)
+if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize) # ASan has its own operator new
+  target_sources(collsim-cli PRIVATE src/program/allocation.cpp)
+endif()
+set_target_properties(collsim-cli PROPERTIES OUTPUT_NAME collsim)
+target_link_libraries(collsim-cli PRIVATE collsim-commands)
+add_dependencies(collsim-cli nccl-tuner-collsim)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(COLLSIM_PYTHON)
+  add_subdirectory(python)
 endif()

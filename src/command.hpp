@@ -39,6 +39,9 @@ Command merge_command();
 Command list_command();
 Command schema_command();
 
+/// The whole program. Returns its exit status.
+int run_command_line(int argc, char** argv);
+
 Argument scenario_argument(std::vector<std::string>& scenario);
 /// `what` is done side by side: "Points to run".
 Argument jobs_argument(int& jobs, const std::string& what);

@@ -55,7 +55,7 @@ Exit dispatch(int argc, char** argv) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int collsim::cli::run_command_line(int argc, char** argv) {
   try {
     return static_cast<int>(dispatch(argc, argv));
   } catch (const collsim::CheckError& error) {
