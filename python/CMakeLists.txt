@@ -17,7 +17,7 @@ set_target_properties(collsim-python PROPERTIES
 target_include_directories(collsim-python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 target_link_libraries(collsim-python PRIVATE collsim-commands)
 target_compile_definitions(collsim-python PRIVATE COLLSIM_VERSION="${PROJECT_VERSION}")
-target_compile_options(collsim-python PRIVATE -O0)
+target_compile_options(collsim-python PRIVATE -O1) # an algorithm makes a call for each message
 # The library's functions call each other directly, as in the program, and no other module can take their place.
 target_link_options(collsim-python PRIVATE LINKER:-Bsymbolic-functions)
 unite_folders(collsim-python)

@@ -54,7 +54,7 @@ def algorithm(collective: str, *, name: str | None = None, parameters: Mapping[s
 
         @collsim.algorithm("broadcast", parameters={"pieces": range(1, 65)},
                            conditions={"two ranks or more": lambda problem: problem.size > 1})
-        def pipeline(b, pieces=4): ...
+        def conveyor(b, pieces=4): ...
 
     The function's other arguments are its parameters, which scenarios set and sweep as `algorithm.NAME`. Each needs a
     default: a whole number, a Size, a bool or a word.

@@ -103,7 +103,7 @@ def rounds(schedule: Record, ax: "Axes | None") -> "Figure":
     for index, phase in enumerate(dict.fromkeys(message.phase for _, message in arrows)):
         own = [(number, message) for number, message in arrows if message.phase == phase]
         color = f"C{index % 10}"
-        ax.quiver([number - 0.45 for number, _ in own], [message.src for _, message in own], 0.9,
+        ax.quiver([number - 0.45 for number, _ in own], [message.src for _, message in own], [0.9] * len(own),
                   [message.dst - message.src for _, message in own], angles="xy", scale_units="xy", scale=1,
                   units="dots", width=min(1.0, thickest), headwidth=7, headlength=9, headaxislength=8, color=color,
                   edgecolor=color, linewidth=[thickest * message.bytes / largest / 2 for _, message in own])
@@ -149,9 +149,11 @@ def fit(fitted: Record, ax: "Axes | None") -> "Figure":
 def _new_axes(panels: int = 1) -> list["Axes"]:
     from matplotlib import pyplot
 
+    from ._figure import ShownFigure
+
     columns = 1 if panels == 1 else 2
     lines = math.ceil(panels / columns)
-    figure = pyplot.figure(figsize=(8 * columns, 4.5 * lines), layout="constrained")
+    figure = pyplot.figure(figsize=(8 * columns, 4.5 * lines), layout="constrained", FigureClass=ShownFigure)
     # A notebook shows the value of a cell, and then every open figure again.
     if "inline" in pyplot.get_backend():
         pyplot.close(figure)

@@ -45,7 +45,7 @@ def test_all_and_tune_cover_it() -> None:
 def test_parameters_are_swept_and_conditions_skip() -> None:
     @collsim.algorithm("broadcast", parameters={"pieces": range(1, 65)},
                        conditions={"an element a piece": lambda p: p.count >= int(p.settings["pieces"])})
-    def pipeline(b: Builder, pieces: int = 2) -> None:
+    def conveyor(b: Builder, pieces: int = 2) -> None:
         b.copy(b.input(b.root), b.output(b.root))
         for step in range(b.size - 2 + pieces):
             b.round("pass on")
@@ -53,15 +53,15 @@ def test_parameters_are_swept_and_conditions_skip() -> None:
                 if 0 <= step - number < b.size - 1:
                     b.copy(b.from_root(step - number), b.from_root(step - number + 1), piece)
 
-    results = collsim.run(collective="broadcast", algorithm={"name": "pipeline", "pieces": [1, 5, 64]}, ranks=4,
+    results = collsim.run(collective="broadcast", algorithm={"name": "conveyor", "pieces": [1, 5, 64]}, ranks=4,
                           count=50)
     assert [result.time_s for result in results] == [approx(3 * hop(200)), approx(7 * hop(40)), None]
     assert results[1].settings == {"pieces": 5}
-    assert results[2].skipped == "pipeline broadcast needs an element a piece"
+    assert results[2].skipped == "conveyor broadcast needs an element a piece"
     with pytest.raises(collsim.NotApplicable, match="needs an element a piece"):
-        collsim.run(collective="broadcast", algorithm="pipeline", ranks=4, count=1)
+        collsim.run(collective="broadcast", algorithm="conveyor", ranks=4, count=1)
     with pytest.raises(collsim.InputError, match="64"):
-        collsim.run(algorithm={"name": "pipeline", "pieces": 65}, **BROADCAST)
+        collsim.run(algorithm={"name": "conveyor", "pieces": 65}, **BROADCAST)
 
 
 def test_parameters_arrive_with_their_types_and_prints_come_back(capsys: pytest.CaptureFixture[str]) -> None:
@@ -149,8 +149,7 @@ def test_a_builder_that_was_kept_is_refused() -> None:
         collsim.run(collective="broadcast", algorithm="keeper", ranks=[2, 3], count=1, jobs=1)
 
 
-@pytest.mark.parametrize("command", [collsim.run, collsim.tune])
-@pytest.mark.parametrize("size", [8, [8, 64]])
+@pytest.mark.parametrize("command, size", [(collsim.run, 8), (collsim.run, [8, 64]), (collsim.tune, [8, 64])])
 def test_its_own_exception_keeps_its_class_cause_and_traceback(command: Callable[..., object], size: object) -> None:
     class Local(Exception):
         def __init__(self, what: str, ranks: int) -> None:

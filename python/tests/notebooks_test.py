@@ -41,7 +41,9 @@ def outputs_of(name: str, *more_cells: str) -> list[Any]:
     notebook = nbformat.read(ROOT / "examples" / name, as_version=4)
     nbformat.validate(notebook)
     notebook.cells += [nbformat.v4.new_code_cell(code) for code in more_cells]
-    NotebookClient(notebook, timeout=300, allow_errors=True).execute()
+    client = NotebookClient(notebook, timeout=300, allow_errors=True)
+    client.comm_open_handlers.clear()  # it would act as the widgets' browser, but fails on Debian 12's ipywidgets
+    client.execute()
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
@@ -50,10 +52,12 @@ def of_type(outputs: list[Any], kind: str) -> list[Any]:
 
 
 def test_the_class() -> None:
-    outputs = outputs_of("trade-offs.ipynb", 'race("200us", "0.1GB/s", 17)')
+    outputs = outputs_of("trade-offs.ipynb", "sliders.widget.children[2].value = 17")
     assert [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"] == []
     assert len(of_type(outputs, "application/vnd.jupyter.widget-view+json")) == 1
-    assert len(of_type(outputs, "image/png")) in (6, 7)  # the sliders' first figure may go to their widget
+    figures = of_type(outputs, "image/png")
+    assert len(set(figures)) == len(figures) >= 6
+    assert "image/png" in outputs[-1].data  # the slider has drawn one
     assert "&quot;player&quot;:{" in of_type(outputs, "text/html")[-1]
 
 
