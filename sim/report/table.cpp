@@ -10,14 +10,12 @@
 #include "report/cases.hpp"
 #include "report/fields.hpp"
 #include "report/result_columns.hpp"
-#include "report/trace_summary.hpp"
 #include "report/step_tables.hpp"
+#include "report/trace_summary.hpp"
 #include "report/training.hpp"
 
 namespace collsim {
-namespace {
 
-// Breaks only between the facts.
 std::string heading(const std::vector<std::string>& facts) {
   std::vector<std::string> lines;
   for (const std::string& fact : facts) {
@@ -28,6 +26,8 @@ std::string heading(const std::vector<std::string>& facts) {
   }
   return join(lines, ",\n") + "\n";
 }
+
+namespace {
 
 // A sweep keeps the rows of a job together, unless they are its `cases`.
 std::vector<Result> ordered_by_job(const std::vector<Result>& results, const std::vector<size_t>& jobs) {
@@ -141,6 +141,15 @@ class Table {
     for (size_t row = 0; row < results_.size(); ++row)
       if (const std::optional<Seconds>& time = results_[row].time) times[jobs_[row]].push_back(*time);
     has_winners_ = std::ranges::any_of(times, [](const auto& entry) { return entry.second.size() > 1; });
+
+    if (has_winners_) {
+      Column relative{"vs best", std::vector<std::string>(results_.size()), true};
+      for (size_t row = 0; row < results_.size(); ++row)
+        if (const std::optional<Seconds>& time = results_[row].time;
+            time && std::ranges::min(times[jobs_[row]]) > Seconds())
+          relative.cells[row] = cell_of(*time / std::ranges::min(times[jobs_[row]])).text;
+      columns_.measures.insert(columns_.measures.begin() + 1, relative);
+    }
 
     std::vector<std::string> reasons;
     for (size_t row = 0; row < results_.size(); ++row) {

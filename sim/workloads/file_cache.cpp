@@ -3,6 +3,7 @@
 #include "core/files.hpp"
 #include "core/yaml.hpp"
 #include "engine/simgrid/xml_platform.hpp"
+#include "workloads/matrix_market.hpp"
 #include "workloads/request.hpp"
 #include "workloads/trace/recording.hpp"
 
@@ -48,6 +49,12 @@ std::shared_ptr<const trace::Recording> FileCache::recording(const Value& name, 
   auto& recording = recordings_[{path_named_by(name), ranks}];
   if (!recording) recording = std::make_shared<trace::Recording>(trace::read_recording(name, ranks));
   return recording;
+}
+
+std::shared_ptr<const SparseMatrix> FileCache::matrix(const Value& name) {
+  auto& matrix = matrices_[path_named_by(name)];
+  if (!matrix) matrix = std::make_shared<SparseMatrix>(read_sparse_matrix(name));
+  return matrix;
 }
 
 }  // namespace collsim

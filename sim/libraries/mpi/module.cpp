@@ -1,5 +1,7 @@
+#include "algorithms/carrier.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
+#include "libraries/mpi/benchmark.hpp"
 #include "libraries/mpi/costs.hpp"
 #include "libraries/mpi/logs/settings.hpp"
 #include "libraries/mpi/rules.hpp"
@@ -13,6 +15,13 @@ class MpiModule : public LibraryModule {
   const Software& software(const SoftwareStack& stack) const override { return stack.get<MpiSoftware>(); }
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<MpiCosts>(schedule, platform);
+  }
+  Carrier carrier(const SoftwareStack& stack, Collective collective) const override {
+    const MpiSoftware mpi = stack.get<MpiSoftware>().applied_to(collective);
+    const auto lane = [mpi](Bytes /*message*/, bool within_domain) {
+      return Lane{.rate = within_domain ? mpi.node_rate : mpi.network_rate};
+    };
+    return {.lane = lane, .stripes = mpi.rails > 1};
   }
 
   // MPI's own latencies take the place of the hardware's, and may be shorter.
@@ -35,6 +44,9 @@ class MpichModule : public MpiModule {
     return {};
   }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override { return mpich_format(options); }
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& options) const override {
+    return mpich_benchmark(options);
+  }
 };
 
 class OpenMpiModule : public MpiModule {
@@ -44,6 +56,9 @@ class OpenMpiModule : public MpiModule {
   std::shared_ptr<Software> new_software() const override { return nullptr; }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override {
     return openmpi_format(options);
+  }
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& /*options*/) const override {
+    return openmpi_benchmark();
   }
 };
 
@@ -58,6 +73,9 @@ class VendorMpichModule : public MpiModule {
   std::vector<Setting> trial_values(const Candidate& candidate, const Parameter& parameter,
                                     bool tries_all) const override {
     return mpich_module().trial_values(candidate, parameter, tries_all);
+  }
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& /*options*/) const override {
+    return vendor_mpi_benchmark();
   }
 
  private:

@@ -1,5 +1,7 @@
+#include "algorithms/carrier.hpp"
 #include "libraries/library.hpp"
 #include "libraries/nccl/algorithms.hpp"
+#include "libraries/nccl/benchmark.hpp"
 #include "libraries/nccl/caveat.hpp"
 #include "libraries/nccl/costs.hpp"
 #include "libraries/nccl/implementation.hpp"
@@ -26,6 +28,16 @@ class NcclModule : public LibraryModule {
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<NcclCosts>(schedule, platform);
   }
+  Carrier carrier(const SoftwareStack& stack, Collective /*collective*/) const override {
+    const auto lane = [costs = stack.get<NcclSoftware>()](Bytes message, bool within_domain) {
+      const bool is_short = message <= 64_KiB;
+      const ProtocolCosts& protocol = is_short ? costs.ll : costs.simple;
+      const Rate rate = std::min(protocol.channel_rate, within_domain ? unlimited : protocol.network_rate);
+      return is_short ? Lane{nccl::ll_transport, rate} : Lane{nccl::simple_transport, rate, nccl_block_threads};
+    };
+    const Traits launch{.transport = nccl::simple_transport, .source_lane = 1, .threads = nccl_block_threads};
+    return {.lane = lane, .has_thread_blocks = true, .most_channels = 32, .launch = launch};
+  }
 
   const logs::Dialect* log_dialect() const override { return &logs::nccl_dialect; }
   bool chooses_by_bandwidth() const override { return true; }
@@ -39,6 +51,24 @@ class NcclModule : public LibraryModule {
                                         : LibraryModule::trial_values(candidate, parameter, tries_all);
   }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override { return nccl_format(options); }
+  std::string why_it_gives_way(const Choice& below, const Choice& above) const override {
+    const auto runs = [](const Choice& choice, const char* protocol) {
+      return choice.settings.contains("protocol") && choice.settings.word("protocol") == protocol;
+    };
+    if (runs(below, "ll") && (runs(above, "ll128") || runs(above, "simple")))
+      return "the protocol LL has the least latency, but half of its bytes are flags";
+    if (runs(below, "ll128") && runs(above, "simple"))
+      return "the protocol LL128 has less latency than Simple, but less bandwidth, since it sends flags with the data";
+    return "";
+  }
+
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& options) const override {
+    return nccl_benchmark(options);
+  }
+  std::vector<SoftwareFault> usual_faults() const override {
+    return {{"NVLS off", "check NCCL_NVLS_ENABLE, and that the fabric manager runs", "software.nccl.nvls.enabled",
+             "false"}};
+  }
 };
 
 }  // namespace

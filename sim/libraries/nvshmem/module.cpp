@@ -1,7 +1,10 @@
+#include "algorithms/carrier.hpp"
 #include "libraries/library.hpp"
 #include "libraries/nvshmem/algorithms.hpp"
+#include "libraries/nvshmem/benchmark.hpp"
 #include "libraries/nvshmem/costs.hpp"
 #include "libraries/nvshmem/perftest.hpp"
+#include "libraries/nvshmem/puts.hpp"
 #include "libraries/nvshmem/rules.hpp"
 
 namespace collsim {
@@ -21,6 +24,13 @@ class NvshmemModule : public LibraryModule {
   std::unique_ptr<CostModel> costs(const Schedule& schedule, const Platform& platform) const override {
     return std::make_unique<NvshmemCosts>(schedule, platform);
   }
+  Carrier carrier(const SoftwareStack& stack, Collective /*collective*/) const override {
+    constexpr int threads = nvshmem::Puts::collective_block;
+    const auto lane = [rate = stack.get<NvshmemSoftware>().rate_of(threads)](Bytes /*message*/, bool within_domain) {
+      return within_domain ? Lane{Transport::put, rate, threads, 8_B} : Lane{proxy_transport, unlimited, threads, 8_B};
+    };
+    return {.lane = lane, .has_thread_blocks = true};
+  }
 
   const logs::Dialect* log_dialect() const override { return &logs::nvshmem_dialect; }
 
@@ -29,6 +39,18 @@ class NvshmemModule : public LibraryModule {
   std::string known_bug(const Candidate& candidate) const override { return nvshmem_barrier_bug(candidate); }
   std::unique_ptr<RuleFormat> rule_format(const ExportOptions& options) const override {
     return nvshmem_format(options);
+  }
+  std::string why_it_gives_way(const Choice& below, const Choice& above) const override {
+    const auto uses_ll = [](const std::string& name) {
+      return name == "nvshmem-tree" || name == "nvshmem-hierarchical" || name.ends_with("-ll");
+    };
+    return uses_ll(below.algorithm) && !uses_ll(above.algorithm)
+               ? "the protocol LL needs no fence, but half of its bytes are flags"
+               : "";
+  }
+
+  std::unique_ptr<BenchmarkSetup> benchmark_setup(const ExportOptions& /*options*/) const override {
+    return nvshmem_benchmark();
   }
 };
 

@@ -7,6 +7,7 @@
  * @property {Job[]} jobs
  * @property {Table[]} tables  Those of a tuning.
  * @property {Comparison} [comparison]
+ * @property {Diagnosis} [diagnosis]
  * @property {{kinds: string[], layouts: StepLayout[]}} [training]  The fastest is first.
  *
  * @typedef {Object} StepLayout  One point of a training scenario.
@@ -17,6 +18,13 @@
  * @property {number} memory
  * @property {Object<string, number>} terms_s
  * @property {{stages: number, ticks: number, bars: number[][]}} [pipeline]  Stage, begin, end, kind and microbatch.
+ *
+ * @typedef {Object} Diagnosis  As in docs/diagnose.md.
+ * @property {boolean} healthy
+ * @property {string} verdict
+ * @property {string[]} findings
+ * @property {{title: string, columns: string[], rows: string[][]}[]} tables
+ * @property {{name: string, points: {size: number, bus_bytes: number, measured: number, expected: ?number}[]}[]} runs
  *
  * @typedef {Object} Comparison  As in docs/measurements.md.
  * @property {string} platform
