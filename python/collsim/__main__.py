@@ -47,7 +47,7 @@ def main() -> int:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return UNUSABLE
-    algorithms.install(algorithms.defined(), _fail_point, listed=words[:1] != ["calibrate"])
+    algorithms.install(algorithms.defined(), _fail_point)
     if words in (["-h"], ["--help"]):
         print("Before any command, --load FILE.py adds the algorithms of that file.\n")
     sys.stdout.flush()

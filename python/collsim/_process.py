@@ -20,8 +20,7 @@ from . import _core, algorithms
 from ._tracebacks import PackedError
 
 
-def in_child(work: Callable[[], str], definitions: Sequence[algorithms.Definition], listed: bool = True,
-             quiet: bool = False) -> str:
+def in_child(work: Callable[[], str], definitions: Sequence[algorithms.Definition], quiet: bool = False) -> str:
     """What `work` returns or raises with those algorithms installed. Unless `quiet`, what they print is shown."""
     reader, writer = multiprocessing.Pipe(duplex=False)
     parent = os.getpid()
@@ -32,7 +31,7 @@ def in_child(work: Callable[[], str], definitions: Sequence[algorithms.Definitio
         try:
             child = os.fork()
             if child == 0:
-                _Child(writer).serve(parent, work, definitions, listed)
+                _Child(writer).serve(parent, work, definitions)
         finally:
             writer.close()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -73,15 +72,14 @@ class _Child:
     def __init__(self, writer: Connection) -> None:
         self._writer = writer
 
-    def serve(self, parent: int, work: Callable[[], str], definitions: Sequence[algorithms.Definition],
-              listed: bool) -> NoReturn:
+    def serve(self, parent: int, work: Callable[[], str], definitions: Sequence[algorithms.Definition]) -> NoReturn:
         try:
             _core.die_with_parent()
             gc.freeze()  # the parent's garbage may hold its sockets and files
             self._inherited = sys.stdout, sys.stderr  # kept, or they would write their buffers a second time
             sys.stdout, sys.stderr = _Forwarded(self, "stdout"), _Forwarded(self, "stderr")
             if os.getppid() == parent:
-                algorithms.install(definitions, self.fail, listed)
+                algorithms.install(definitions, self.fail)
                 self.send(None, work())
         except BaseException as error:
             self.fail(error.with_traceback(None))

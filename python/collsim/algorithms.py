@@ -130,8 +130,8 @@ def name_of(function: object) -> str | None:
     return next((known.name for known in reversed(_definitions) if known.function is function), None)
 
 
-def install(definitions: Sequence[Definition], fail: Callable[[BaseException], NoReturn], listed: bool = True) -> None:
-    """Adds them to this process's library, for good. `fail` gets what they raise; `all` covers them if `listed`."""
+def install(definitions: Sequence[Definition], fail: Callable[[BaseException], NoReturn]) -> None:
+    """Adds them to this process's library, for good. `fail` gets what they raise."""
 
     def call(function: Callable[..., object], /, *arguments: object, **keywords: object) -> object:
         try:
@@ -154,4 +154,4 @@ def install(definitions: Sequence[Definition], fail: Callable[[BaseException], N
 
     for definition in definitions:
         conditions = {text: test_of(condition) for text, condition in definition.conditions.items()}
-        _core.add_algorithm(definition, builder_of(definition), conditions, listed)
+        _core.add_algorithm(definition, builder_of(definition), conditions)

@@ -11,7 +11,7 @@ from . import _core, algorithms
 from ._arguments import PathLike, arguments_of, jobs_of
 from ._process import in_child
 from .errors import CollsimWarning, InputError
-from .results import Comparison, Explanations, Fit, Origin, Result, Results, Schedule, Tuning, TuningTable
+from .results import Comparison, Diagnosis, Explanations, Fit, Origin, Result, Results, Schedule, Tuning, TuningTable
 
 
 def run(*scenario: PathLike, detail: bool = False, check: bool = True, jobs: int | None = None,
@@ -56,16 +56,18 @@ def schedule(*scenario: PathLike, **keys: object) -> Schedule:
 
 
 def tune(*scenario: PathLike | Iterable[PathLike], tolerance: float = 0.02, uncertainty: float = 0.1,
-         jobs: int | None = None, **keys: object) -> Tuning:
+         across: str | Iterable[str] = (), jobs: int | None = None, **keys: object) -> Tuning:
     """Finds the sizes at which the best of the candidates in `algorithm` changes: a table for each job.
 
     scenario: a file or a built-in name, or logs of measurements.
     tolerance: a smaller gain is not worth a threshold.
     uncertainty: by what share latency and bandwidth may each be off.
+    across: swept keys, all of whose values get one table.
     """
     arguments, workers = arguments_of(scenario, keys), jobs_of(jobs)
     shares = float(tolerance), float(uncertainty)
-    answer = _ask(lambda: _core.tune(arguments, *shares, workers))
+    merged = [across] if isinstance(across, str) else list(across)
+    answer = _ask(lambda: _core.tune(arguments, *shares, merged, workers))
     return Tuning(map(TuningTable, answer["data"]), answer["text"])
 
 
@@ -74,6 +76,13 @@ def compare(*logs: PathLike | Iterable[PathLike], jobs: int | None = None, **key
     arguments, workers = arguments_of(logs, keys), jobs_of(jobs)
     answer = _ask(lambda: _core.compare(arguments, workers))
     return Comparison(answer["data"], answer["text"], answer["warnings"])
+
+
+def diagnose(*logs: PathLike | Iterable[PathLike], jobs: int | None = None, **keys: object) -> Diagnosis:
+    """Says whether the cluster that wrote the logs is healthy, and which host or cause is to blame."""
+    arguments, workers = arguments_of(logs, keys), jobs_of(jobs)
+    answer = _ask(lambda: _core.diagnose(arguments, workers))
+    return Diagnosis(answer["data"]["fields"], answer["text"], answer["data"]["page"])
 
 
 def calibrate(*logs: PathLike | Iterable[PathLike], output: PathLike | None = None, jobs: int | None = None,
@@ -86,13 +95,12 @@ def calibrate(*logs: PathLike | Iterable[PathLike], output: PathLike | None = No
     arguments, workers = arguments_of(logs, keys), jobs_of(jobs)
     if output is not None and (Path(output).is_dir() or not os.access(Path(output).parent, os.W_OK)):
         raise InputError(f"{output}: cannot write this file; name one in a folder that you may write in")
-    # A fitted platform must work without Python, so the fit does not try your algorithms as the library's choices.
-    answer = _ask(lambda: _core.calibrate(arguments, os.fsencode(output or ""), workers), listed=False)
+    answer = _ask(lambda: _core.calibrate(arguments, os.fsencode(output or ""), workers))
     return Fit(answer["data"], answer["text"])
 
 
-def _ask(work: Callable[[], str], listed: bool = True) -> dict[str, Any]:
-    answer: dict[str, Any] = json.loads(in_child(work, algorithms.defined(), listed))
+def _ask(work: Callable[[], str]) -> dict[str, Any]:
+    answer: dict[str, Any] = json.loads(in_child(work, algorithms.defined()))
     for warning in answer["warnings"]:
         warnings.warn(warning, CollsimWarning, stacklevel=3)
     return answer

@@ -292,6 +292,8 @@ class Comparison(_Reported, Record):
         self._warnings = warnings
 
     def _page(self) -> str:
+        if not self.points:
+            raise InputError("there are no predictions to draw; give a platform")
         return _core.page_of_comparison(json.dumps(self), self._warnings)
 
     def to_pandas(self) -> "DataFrame":
@@ -301,6 +303,27 @@ class Comparison(_Reported, Record):
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """The measurements as dots, and the predictions as lines with their ranges."""
         return plots.comparison(self.points, ax)
+
+
+class Diagnosis(_Reported, Record):
+    """Whether a cluster is `healthy`, the `suspects`, likeliest first, and the `findings`."""
+
+    healthy: bool
+    suspects: Records[Record]
+    findings: list[str]
+    runs: Records[Record]
+
+    def __init__(self, fields: Mapping[str, Any], text: str, page: str) -> None:
+        super().__init__(fields)
+        self._text = text
+        self._html = page
+
+    def _page(self) -> str:
+        return self._html
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each run."""
+        return self.runs.to_pandas()
 
 
 class Fit(_Shown, Record):

@@ -11,9 +11,11 @@
 #include "command.hpp"
 #include "core/files.hpp"
 #include "core/parse.hpp"
+#include "report/diagnosis.hpp"
 #include "report/explanation.hpp"
 #include "report/page.hpp"
 #include "report/rounds.hpp"
+#include "report/rule_check.hpp"
 #include "report/training.hpp"
 #include "run/observation.hpp"
 #include "schedule/limits.hpp"
@@ -99,8 +101,10 @@ std::string explain_json(const Arguments& arguments, int jobs) {
   return answer(Json::parse(explanations_json(cases))["cases"], explanations_text(cases), warnings_about(results));
 }
 
-std::string tune_json(const Arguments& arguments, double tolerance, double uncertainty, int jobs) {
-  const Tuning tuning = tune(arguments, {.tolerance = tolerance, .uncertainty = uncertainty, .jobs = jobs});
+std::string tune_json(const Arguments& arguments, double tolerance, double uncertainty,
+                      const std::vector<std::string>& across, int jobs) {
+  const Tuning tuning =
+      tune(arguments, {.tolerance = tolerance, .uncertainty = uncertainty, .jobs = jobs, .across = across});
   Json tables = to_json(tuning.tables);
   for (Json& table : tables) {
     for (Json& curve : table["curves"]) curve["name"] = curve_name(curve, table);
@@ -110,14 +114,28 @@ std::string tune_json(const Arguments& arguments, double tolerance, double uncer
 }
 
 std::string compare_json(const Arguments& arguments, int jobs) {
-  Comparison comparison = compare(read_measurements(arguments), {.jobs = jobs});
-  Json data = to_json(comparison);
+  const Measurements measurements = read_measurements(arguments);
+  const std::vector<CheckedRange> rules = check_rules(measurements);
+  std::optional<Comparison> comparison;
+  if (rules.empty() || measurements.names_platform) comparison = compare(measurements, {.jobs = jobs});
+  const auto rendered = [&](Format format) {
+    return rules.empty() ? render_comparison(*comparison, format) : render_rule_check(rules, comparison, format);
+  };
+  Json data = Json::parse(rendered(Format::json));
   for (Json& point : data["points"]) point["series"] = series_of(point);
+  if (!comparison) return answer(data, rendered(Format::table), measurements.all_warnings());
+
+  std::vector<std::string> warnings = comparison->warnings;
   const auto failed = [](const ComparedRow& row) { return has_failed(row.predicted); };
-  const std::string text = render_comparison(comparison, Format::table);
-  if (const auto first = std::ranges::find_if(comparison.rows, failed); first != comparison.rows.end())
-    comparison.warnings.push_back("some rows failed; the first says: " + first->predicted.cause);
-  return answer(data, text, comparison.warnings);
+  if (const auto first = std::ranges::find_if(comparison->rows, failed); first != comparison->rows.end())
+    warnings.push_back("some rows failed; the first says: " + first->predicted.cause);
+  return answer(data, rendered(Format::table), warnings);
+}
+
+std::string diagnose_json(const Arguments& arguments, int jobs) {
+  const Diagnosis diagnosis = diagnose(read_measurements_or_none(arguments), {.jobs = jobs});
+  return answer({{"fields", to_json(diagnosis)}, {"page", diagnosis_report(diagnosis)}},
+                render_diagnosis(diagnosis, Format::table), diagnosis.warnings);
 }
 
 std::string calibrate_json(const Arguments& arguments, const std::string& output, int jobs) {

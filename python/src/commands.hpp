@@ -12,8 +12,10 @@ using Arguments = std::vector<std::string>;
 /// Throws if a schedule is wrong, or if no point has finished.
 std::string run_json(const Arguments& arguments, bool check, bool replay, bool detail, int jobs);
 std::string explain_json(const Arguments& arguments, int jobs);
-std::string tune_json(const Arguments& arguments, double tolerance, double uncertainty, int jobs);
+std::string tune_json(const Arguments& arguments, double tolerance, double uncertainty,
+                      const std::vector<std::string>& across, int jobs);
 std::string compare_json(const Arguments& arguments, int jobs);
+std::string diagnose_json(const Arguments& arguments, int jobs);
 /// Writes the platform to `output`, unless that is empty.
 std::string calibrate_json(const Arguments& arguments, const std::string& output, int jobs);
 /// Of the point with that number, or of the only one. A wrong schedule is described like any other.

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "algorithms/carrier.hpp"
 #include "algorithms/registry.hpp"
 #include "bindings.hpp"
 #include "collsim.hpp"
@@ -64,20 +65,21 @@ Parameter parameter_of(py::handle given) {
 }
 
 // From a collsim.algorithms.Definition. The registry outlives the interpreter, so it never lets go of a function.
-void add_definition(py::handle definition, py::object build, const py::dict& conditions, bool is_listed) {
+void add_definition(py::handle definition, py::object build, const py::dict& conditions) {
   Algorithm algorithm{.name = definition.attr("name").cast<std::string>(),
                       .collective = collective_named(definition.attr("collective").cast<std::string>()),
-                      .description = definition.attr("description").cast<std::string>()};
-  if (is_listed) algorithm.libraries = {default_library};
+                      .description = definition.attr("description").cast<std::string>(),
+                      .is_listed_alone = true,
+                      .is_draft = true};
   for (const py::handle parameter : definition.attr("parameters"))
     algorithm.parameters.push_back(parameter_of(parameter));
   for (const auto& [text, holds] : conditions)
     algorithm.conditions.push_back({py::str(text), [test = holds.inc_ref()](const Problem& problem) {
                                       return call_python([&] { return test(Problem(problem)).cast<bool>(); });
                                     }});
-  algorithm.build = [function = build.release()](Builder& builder, const Problem& problem) {
+  algorithm.build = carried([function = build.release()](Builder& builder, const Problem& problem) {
     call_python([&] { build_with(function, builder, problem); });
-  };
+  });
   add_algorithm(std::move(algorithm));
 }
 
@@ -121,6 +123,7 @@ PYBIND11_MODULE(_core, module) {
       .def("tune", tune_json)
       .def("compare", compare_json)
       .def("calibrate", calibrate_json)
+      .def("diagnose", diagnose_json)
       .def("schedule", schedule_json)
       .def("table_of_results", table_of_results)
       .def("page_of_results", page_of_results)

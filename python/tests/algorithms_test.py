@@ -42,6 +42,20 @@ def test_all_and_tune_cover_it() -> None:
     assert table.ranges[1].from_bytes == approx(11 * LATENCY * BANDWIDTH / 1.25, rel=0.05)
 
 
+def test_it_runs_at_the_librarys_costs() -> None:
+    collsim.algorithm("allreduce")(my_ring)
+    mpi, nccl = collsim.run(platform="dgx-h100", nodes=1, library=["mpich", "nccl"], collective="allreduce",
+                            algorithm="my_ring", size="64MiB", engine="fast")
+    assert (nccl.library, nccl.verified, nccl.bytes_sent) == ("nccl", True, 14 << 26)
+    assert nccl.time_s != mpi.time_s and nccl.time_s > 14 / 8 * (1 << 26) / 450e9  # NVLink's rate
+
+
+def test_explain_does_not_try_one_unasked() -> None:
+    collsim.algorithm("allreduce", name="unfinished")(lambda b: 1 / 0)
+    case, = collsim.explain(collective="allreduce", algorithm="recursive-doubling", ranks=8, size="64MiB")
+    assert case.advice
+
+
 def test_parameters_are_swept_and_conditions_skip() -> None:
     @collsim.algorithm("broadcast", parameters={"pieces": range(1, 65)},
                        conditions={"an element a piece": lambda p: p.count >= int(p.settings["pieces"])})

@@ -137,6 +137,16 @@ def test_compare_and_calibrate(log: Path) -> None:
             collsim.calibrate(log, platform="ideal", output=output)
 
 
+@pytest.mark.filterwarnings("ignore::collsim.CollsimWarning")
+def test_diagnose_and_tune_across(log: Path) -> None:
+    diagnosis = collsim.diagnose(log, platform="ideal")
+    assert not diagnosis.healthy and "<iframe" in diagnosis._repr_html_()  # the log is 2.5 times as slow
+    table, = collsim.tune(collective="allreduce", algorithm=["ring", "recursive-doubling"], ranks=[4, 8],
+                          across="ranks")
+    assert table.worst_loss > 0
+    assert table.plot().axes[0].lines
+
+
 def test_pandas_and_matplotlib_are_optional() -> None:
     script = ("import sys; sys.modules.update(pandas=None, matplotlib=None, numpy=None); import collsim;"
               "print(collsim.run(collective='barrier', ranks=2)._repr_html_())")

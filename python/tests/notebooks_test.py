@@ -52,9 +52,10 @@ def of_type(outputs: list[Any], kind: str) -> list[Any]:
 
 
 def test_the_class() -> None:
-    outputs = outputs_of("trade-offs.ipynb", "sliders.widget.children[2].value = 17")
+    outputs = outputs_of("trade-offs.ipynb", "print([child.description for child in sliders.widget.children[:3]])",
+                         "sliders.widget.children[2].value = 17")
     assert [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"] == []
-    assert len(of_type(outputs, "application/vnd.jupyter.widget-view+json")) == 1
+    assert "['latency', 'bandwidth', 'ranks']\n" in [output.get("text") for output in outputs]
     figures = of_type(outputs, "image/png")
     assert len(set(figures)) == len(figures) >= 6
     assert "image/png" in outputs[-1].data  # the slider has drawn one

@@ -77,6 +77,8 @@ struct Algorithm {
   bool is_listed_alone = false;
   /// Whether it searches for a schedule that suits the machine. Its result then says how many thread blocks that needs.
   bool searches = false;
+  /// Whether it is a user's, and so may be wrong. `explain` does not try it unasked.
+  bool is_draft = false;
 
   const Parameter* parameter(std::string_view parameter_name) const;
   bool belongs_to(Library library) const;

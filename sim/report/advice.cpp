@@ -72,6 +72,7 @@ class Adviser {
       const bool is_own = algorithm.belongs_to(advice_.library);
       if (algorithm.collective != point_.collective || !(is_own || algorithm.is_listed_alone || algorithm.searches))
         continue;
+      if (algorithm.is_draft) continue;
       const std::optional<Seconds> time = time_of(algorithm);
       if (algorithm.name == torus_algorithm) on_torus_ = time;
       std::optional<Advice::Trial>& best = is_own ? advice_.best_of_library : advice_.better;
@@ -133,7 +134,7 @@ std::optional<Advice> advice_on(const JobGroup& job, const std::vector<Request>&
       fastest = point;
   if (!fastest) return std::nullopt;
   const auto has_an_alternative = [&](const Algorithm& algorithm) {
-    return algorithm.collective == points[*fastest].collective && algorithm.is_listed_alone;
+    return algorithm.collective == points[*fastest].collective && algorithm.is_listed_alone && !algorithm.is_draft;
   };
   if (std::ranges::none_of(registry(), has_an_alternative)) return std::nullopt;
   return Adviser(points[*fastest], results[*fastest]).run();
