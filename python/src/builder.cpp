@@ -30,8 +30,8 @@ struct pybind11::detail::type_caster<collsim::Range> {
 
  private:
   // By the C API, since an algorithm passes a range with every message.
-  static collsim::Count field(PyObject* range, PyObject* name) {
-    PyObject* number = PyObject_GetAttr(range, name);
+  static collsim::Count field(PyObject* range, PyObject* key) {
+    PyObject* number = PyObject_GetAttr(range, key);
     const collsim::Count count = PyLong_AsLongLong(number);
     Py_DecRef(number);
     if (count == -1 && PyErr_Occurred()) throw error_already_set();
@@ -86,7 +86,7 @@ class GuardedBuilder {
     require_rank(given, problem_.call.ranks);
     return given;
   }
-  const Span& span(const Span& given) const {
+  Span span(const Span& given) const {
     require_rank(given.rank, get().schedule().call.ranks);
     return given;
   }
