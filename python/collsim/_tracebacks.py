@@ -1,5 +1,6 @@
 """Takes an exception from a forked process to its parent, with its class, its causes and its traceback."""
 
+import ast
 import contextlib
 import pickle
 import sys
@@ -33,7 +34,8 @@ class PackedError:
             setattr(error, "__cause__" if self._is_caused else "__context__", self._earlier.unpacked())
         frames = None
         for file, function, line, variables in reversed(self._frames):
-            frames = TracebackType(frames, _frame(file, function, line, variables), -1, line)
+            frame = _frame(file, function, line, variables)
+            frames = TracebackType(frames, frame, frame.f_lasti, line)
         return error.with_traceback(frames)
 
     def _instance(self) -> BaseException:
@@ -61,6 +63,9 @@ def _subclasses(kind: type[BaseException]) -> Iterator[type[BaseException]]:
 
 def _frame(file: str, function: str, line: int, variables: dict[str, object]) -> FrameType:
     """One that stands at that line. Only running code can make a frame."""
-    code = compile("this_frame()", file, "eval").replace(co_name=function, co_firstlineno=line)
+    call = ast.parse("this_frame()", mode="eval")
+    for node in ast.walk(call):  # without columns, so that nothing in the real line is underlined
+        vars(node).update(lineno=line, end_lineno=line, col_offset=-1, end_col_offset=-1)
+    code = compile(call, file, "eval").replace(co_name=function)
     frame: FrameType = eval(code, {"this_frame": sys._getframe}, variables)
     return frame

@@ -184,6 +184,7 @@ def test_its_own_exception_keeps_its_class_cause_and_traceback(command: Callable
     assert [(frame.name, frame.line) for frame in traceback.extract_tb(caught.tb)[-2:]] == [
         ("broken", "helper(b)"), ("helper", 'raise Local("stuck", b.size) from error')]
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
+    assert all(entry._rawentry.tb_lasti >= 0 for entry in caught.traceback)  # or IPython 9 never ends printing it
 
 
 @pytest.mark.parametrize("collective, options, function, message", [
