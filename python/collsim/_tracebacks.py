@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from types import FrameType, TracebackType
+from typing import Any
 
 _PLAIN = (int, float, bool, str, range, type(None))
 _MOST_CAUSES = 20
@@ -63,9 +64,9 @@ def _subclasses(kind: type[BaseException]) -> Iterator[type[BaseException]]:
 
 def _frame(file: str, function: str, line: int, variables: dict[str, object]) -> FrameType:
     """One that stands at that line. Only running code can make a frame."""
-    call = ast.parse("this_frame()", mode="eval")
-    for node in ast.walk(call):  # without columns, so that nothing in the real line is underlined
-        vars(node).update(lineno=line, end_lineno=line, col_offset=-1, end_col_offset=-1)
+    # Without columns, so that nothing in the real line is underlined.
+    place: dict[str, Any] = {"lineno": line, "end_lineno": line, "col_offset": -1, "end_col_offset": -1}
+    call = ast.Expression(ast.Call(ast.Name("this_frame", ast.Load(), **place), [], [], **place))
     code = compile(call, file, "eval").replace(co_name=function)
     frame: FrameType = eval(code, {"this_frame": sys._getframe}, variables)
     return frame
