@@ -87,7 +87,8 @@ void require_detail_fits(const Schedule& schedule) {
   for (const Operation& op : schedule.operations)
     if (op.from != op.to) pairs.emplace_back(op.from, op.to);
   std::ranges::sort(pairs);
-  const auto entries = std::ranges::unique(pairs).begin() - pairs.begin() + schedule.call.ranks;
+  // NOLINTNEXTLINE(modernize-use-ranges): the fuzzer's clang 14 cannot compile a subrange
+  const auto entries = std::unique(pairs.begin(), pairs.end()) - pairs.begin() + schedule.call.ranks;
   with_remedy(fmt::format("leave out --detail, which lists {} ranks and pairs of ranks", entries),
               [&] { require_memory(bytes_per_entry * static_cast<double>(entries)); });
 }

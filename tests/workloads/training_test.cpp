@@ -117,9 +117,9 @@ TEST_CASE("each stage of ZeRO moves and keeps what its paper says") {
   for (const int stage : {0, 1, 2, 3}) CHECK(with(stage)["bytes_sent"] == (stage < 3 ? 2 : 3) * 3 * 2 * parameters);
   const double activations = 4 * 32 * toy_tokens * toy_width;
   CHECK(with(0)["training"]["memory_bytes"] == 16 * parameters + activations);
-  CHECK(with(1)["training"]["memory_bytes"] == (4 + 12 / 4) * parameters + activations);
+  CHECK(with(1)["training"]["memory_bytes"] == (4 + 12 / 4.0) * parameters + activations);
   CHECK(with(2)["training"]["memory_bytes"] == (2 + 14 / 4.0) * parameters + activations);
-  CHECK(with(3)["training"]["memory_bytes"] == 16 / 4 * parameters + 2 * 2 * toy_layer_parameters + activations);
+  CHECK(with(3)["training"]["memory_bytes"] == 16 / 4.0 * parameters + 2 * 2 * toy_layer_parameters + activations);
   CHECK(exposed(with(1), "data") == close_to(2 * ring_time(2 * parameters, 4)));
   // Of FSDP, each pass waits for its first gather, and the update for the last scatter.
   CHECK(exposed(with(3), "data") == close_to(3 * ring_time(2 * toy_layer_parameters, 4), 1e-3));

@@ -123,8 +123,10 @@ class StagePlanner {
     };
     for (Unit& unit : std::views::reverse(units))
       for (const Weights& matrix : layout_.matrices_of(unit.part)) {
-        if ((open.dense += matrix.dense) >= full) close(unit, {std::exchange(open.dense, 0), 0});
-        if ((open.experts += matrix.experts) >= full) close(unit, {0, std::exchange(open.experts, 0)});
+        open.dense += matrix.dense;
+        open.experts += matrix.experts;
+        if (open.dense >= full) close(unit, {std::exchange(open.dense, 0), 0});
+        if (open.experts >= full) close(unit, {0, std::exchange(open.experts, 0)});
       }
     if (!units.empty()) close(units.front(), open);
   }
