@@ -51,6 +51,10 @@ file(GLOB textbook_sources sim/algorithms/*.cpp)
 set_source_files_properties(${textbook_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Eigen takes as long to compile as the rest of that folder.
 set_source_files_properties(sim/calibration/inference.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT CMAKE_BUILD_TYPE MATCHES Rel)
+  # Without optimisation, GCC cannot compile Eigen's intrinsics after fmt's `#pragma GCC optimize`.
+  set_source_files_properties(sim/calibration/inference.cpp PROPERTIES COMPILE_DEFINITIONS EIGEN_DONT_VECTORIZE)
+endif()
 
 add_library(nccl-tuner-collsim MODULE plugin/nccl_tuner.c)
 
