@@ -77,7 +77,7 @@ std::string four_leaves() {
 
 // docs/diagnose.md gives these rates.
 TEST_CASE("among 64 hosts, one that is 20 % slow is found, and nobody is accused in a healthy cluster") {
-  const int clusters = is_sanitized ? 3 : 300;
+  const int clusters = 300;
   for (const int rounds : {4, 0}) {
     SyntheticCluster cluster(64, rounds);
     int found = 0;
