@@ -4,7 +4,8 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp oracle
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   # Left out: tests of whole commands and of other people's programs, and loops that would take minutes here.
   set(slow report/page report/schema libraries/nccl_planning engine/builtin_fits engine/faster_links tuning/tuning
-    tuning/export tuning/confidence measure/job calibration/review diagnosis/peers)
+    tuning/export tuning/confidence measure/job calibration/review calibration/fit diagnosis/peers
+    diagnosis/causes check/mutation run/one_answer)
   list(JOIN slow "|" slow)
   list(FILTER test_sources EXCLUDE REGEX "/tests/(cli/|oracles/|(${slow})_test)")
 endif()

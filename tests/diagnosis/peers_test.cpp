@@ -95,8 +95,7 @@ TEST_CASE("among 64 hosts, one that is 20 % slow is found, and nobody is accused
 
 TEST_CASE("more noise makes it more careful") {
   SyntheticCluster cluster(64, 4);
-  for (uint64_t seed = 0; seed < (is_sanitized ? 2 : 40); ++seed)
-    CHECK(names_in(cluster.diagnosis(slow_host(-1, 1), seed, 0.08)).empty());
+  for (uint64_t seed = 0; seed < 40; ++seed) CHECK(names_in(cluster.diagnosis(slow_host(-1, 1), seed, 0.08)).empty());
 }
 
 TEST_CASE("several slow hosts are named, the slowest first, even if they met") {
