@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(collsim VERSION 1.0.0 DESCRIPTION "A simulator of collective communication" LANGUAGES C CXX)
+project(collsim VERSION 1.1.0 DESCRIPTION "A simulator of collective communication" LANGUAGES C CXX)
 
 option(COLLSIM_UNITY_BUILD "Compile a folder at a time: quicker from clean, slower after a small change" ON)
 set(COLLSIM_PYTHON "" CACHE FILEPATH "The interpreter to build the Python package for; none is built without it")

@@ -45,6 +45,10 @@ std::map<std::string, uint64_t>& record_of_reading() {
   return record;
 }
 
+std::string unknown_builtin(const std::string& name, const std::string& kind) {
+  return fmt::format("unknown {} '{}'; {}", kind, name, suggestion(name, builtin_names(kind)));
+}
+
 }  // namespace
 
 const std::map<std::string, uint64_t>& files_read() { return record_of_reading(); }
@@ -98,14 +102,14 @@ void write_file(const std::string& path, const std::string& text) {
   if (is_special_file(path)) return write_directly(path, text, path);
   std::error_code error;
   const std::string target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error).string() : path;
-  const std::string sweep_case = fmt::format("{}.{}.tmp", target, getpid());
+  const std::string temporary = fmt::format("{}.{}.tmp", target, getpid());
   try {
-    write_directly(sweep_case, text, path);
-    if (fs::exists(target, error)) fs::permissions(sweep_case, fs::status(target, error).permissions(), error);
-    fs::rename(sweep_case, target, error);
+    write_directly(temporary, text, path);
+    if (fs::exists(target, error)) fs::permissions(temporary, fs::status(target, error).permissions(), error);
+    fs::rename(temporary, target, error);
     if (error) throw InputError({path}, "cannot write: " + error.message());
   } catch (const InputError&) {
-    fs::remove(sweep_case, error);
+    fs::remove(temporary, error);
     throw;
   }
 }
@@ -125,6 +129,11 @@ std::vector<std::string> builtin_names(const std::string& kind) {
 
 bool is_builtin(const std::string& name, const std::string& kind) { return find_builtin(name, kind) != nullptr; }
 
+std::string builtin_text(const std::string& name, const std::string& kind) {
+  if (const BuiltinFile* file = find_builtin(name, kind)) return std::string(file->text);
+  throw InputError(unknown_builtin(name, kind));
+}
+
 Value load_named(const Value& name, const std::string& kind) {
   const std::string text = parse_text(name);
   if (const BuiltinFile* file = find_builtin(text, kind)) {
@@ -133,7 +142,7 @@ Value load_named(const Value& name, const std::string& kind) {
   }
   const std::string path = path_named_by(name);
   if (std::error_code error; text.find('.') == std::string::npos && !fs::exists(path, error))
-    name.fail(fmt::format("unknown {} '{}'; {}", kind, text, suggestion(text, builtin_names(kind))));
+    name.fail(unknown_builtin(text, kind));
   return read_yaml(path, name.where);
 }
 

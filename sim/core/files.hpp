@@ -40,6 +40,9 @@ std::string path_named_by(const Value& name);
 std::vector<std::string> builtin_names(const std::string& kind);
 bool is_builtin(const std::string& name, const std::string& kind);
 
+/// Throws InputError if there is none of that name.
+std::string builtin_text(const std::string& name, const std::string& kind);
+
 /// Parses the built-in file of that `kind` and name, or else the file at that path.
 Value load_named(const Value& name, const std::string& kind);
 

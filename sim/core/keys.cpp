@@ -65,6 +65,14 @@ Type<Rate> rate() {
 
 }  // namespace as
 
+std::string as_written(double number) { return fmt::format("{:g}", number); }
+
+std::vector<Field> Keys::fields() const {
+  std::vector<Field> fields(keys_.begin(), keys_.end());
+  for (size_t i = 0; i < fields.size(); ++i) fields[i].fallback = keys_[i].current();
+  return fields;
+}
+
 const Keys::Key* Keys::find(std::string_view path) const {
   const auto key = std::ranges::find_if(keys_, [&](const Key& candidate) { return same_name(candidate.path, path); });
   return key == keys_.end() ? nullptr : &*key;

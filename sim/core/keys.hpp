@@ -25,6 +25,7 @@ struct Field {
   std::string help;
   bool is_list = false;
   Hints hints;
+  std::string fallback;  ///< the default, as a file would write it; empty if there is no fixed one
 };
 
 /// What a key may hold, and how to read and check it.
@@ -101,6 +102,19 @@ struct Prior {
   bool starts_only_on_gpus = false;
 };
 
+std::string as_written(double number);
+
+/// As a file would write it; empty for a list, a map or an optional.
+template <class T>
+std::string as_written(const T& value) {
+  if constexpr (NamedEnum<T>) return name_of(value);
+  if constexpr (std::same_as<T, std::string>) return value;
+  if constexpr (std::same_as<T, bool>) return value ? "true" : "false";
+  if constexpr (std::integral<T>) return std::to_string(value);
+  if constexpr (requires { to_string(T(value.value())); }) return to_string(value);
+  return "";
+}
+
 /// The keys of a file format, each declared once with its type and help, and bound to the variable that it fills.
 /// The variable's initial value is the default.
 class Keys {
@@ -108,20 +122,23 @@ class Keys {
   struct Key : Field {
     std::function<void(const Value&)> read;
     std::optional<Prior> prior;
+    std::function<std::string()> current;  ///< the variable's value
   };
 
   template <class Target, class T>
   void add(std::string path, Target& target, const Type<T>& type, std::string help, std::optional<Prior> prior = {}) {
     keys_.push_back({{std::move(path), type.description, std::move(help), type.is_list, type.hints},
                      [&target, parse = type.parse](const Value& value) { target = parse(value); },
-                     prior});
+                     prior,
+                     [&target] { return as_written(target); }});
   }
 
   /// Fills the variables from a map. Throws InputError on an unknown key or a bad value.
   void read(const Value& map) const { read(map, ""); }
   const Key* find(std::string_view path) const;
   const std::vector<Key>& all() const { return keys_; }
-  std::vector<Field> fields() const { return {keys_.begin(), keys_.end()}; }
+  /// With the variables' present values as the defaults.
+  std::vector<Field> fields() const;
 
  private:
   void read(const Value& map, const std::string& prefix) const;

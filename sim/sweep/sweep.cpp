@@ -11,7 +11,7 @@ namespace {
 
 std::vector<std::string> declared_lists() {
   std::vector<std::string> paths{"buffers.send_offset.ranks", "buffers.recv_offset.ranks"};
-  for (const Field& field : scenario_keys().fields())
+  for (const Field& field : scenario_keys().all())
     if (field.is_list) paths.push_back(field.path);
   for (const Field& field : fields_of<PlatformSpec>())
     if (field.is_list) paths.push_back("platform." + field.path);
