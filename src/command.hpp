@@ -41,6 +41,8 @@ Command merge_command();
 Command list_command();
 Command schema_command();
 
+std::vector<Command> all_commands();
+
 /// The whole program. Returns its exit status.
 int run_command_line(int argc, char** argv);
 

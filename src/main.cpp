@@ -22,12 +22,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
 }
 
 Exit dispatch(int argc, char** argv) {
-  using namespace collsim::cli;
-  const std::vector<Command> commands{
-      run_command(),       check_command(),   explain_command(),  tune_command(),     compare_command(),
-      calibrate_command(), measure_command(), diagnose_command(), schedule_command(), platform_command(),
-      merge_command(),     list_command(),    schema_command(),
-  };
+  const std::vector<Command> commands = collsim::cli::all_commands();
   CLI::App app("Predicts the time and the imbalance of collective communication.", "collsim");
   app.set_version_flag("--version", "collsim " COLLSIM_VERSION);
   app.require_subcommand(0, 1);
@@ -55,6 +50,12 @@ Exit dispatch(int argc, char** argv) {
 }
 
 }  // namespace
+
+std::vector<Command> collsim::cli::all_commands() {
+  return {run_command(),       check_command(),   explain_command(),  tune_command(),     compare_command(),
+          calibrate_command(), measure_command(), diagnose_command(), schedule_command(), platform_command(),
+          merge_command(),     list_command(),    schema_command()};
+}
 
 int collsim::cli::run_command_line(int argc, char** argv) {
   try {

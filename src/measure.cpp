@@ -65,9 +65,9 @@ Command measure_command() {
            {"-o,--output", &arguments->path, "Write the script to this file"},
            {"--rules", &arguments->rules, "Time the library with and without this rule file"},
            {"--pairs", &arguments->pairs, "Check the health of the hosts in this list, in pairs"},
-           {"--rounds", &arguments->rounds, "Of that check, each with other partners; 4 by default"},
-           {"--repeats", &arguments->repeats, "Of each run; 5 by default, and 1 with --pairs"},
-           {"--release", &arguments->release, "Of MPICH, such as 4.2; by default that of the one on PATH"}},
+           {"--rounds", &arguments->rounds, "The rounds of a health check, each with other partners; 4 by default"},
+           {"--repeats", &arguments->repeats, "How often each run is repeated; 5 by default, and 1 with --pairs"},
+           {"--release", &arguments->release, "MPICH's release, such as 4.2; by default that of the one on PATH"}},
           [arguments] { return write_job(*arguments); }};
 }
 

@@ -10,7 +10,8 @@ Command merge_command() {
   const auto destination = std::make_shared<Destination>();
   return {"merge",
           "Join the shards of a sweep into the output of the whole",
-          "  mpirun -n 8 collsim run my.yaml --shard auto -j 1 -o times.json\n"
+          "  collsim run nccl-allreduce --shard 1/2 -o times.shard-1.json\n"
+          "  collsim run nccl-allreduce --shard 2/2 -o times.shard-2.json\n"
           "  collsim merge times.shard-*.json -o times.csv",
           {{"shards", shards.get(), "The output of every shard, in any order"},
            destination->format_argument(),

@@ -78,7 +78,7 @@ Command platform_command() {
   return {"platform",
           "Show a platform, export it for SimGrid, or import a node's or a fabric's topology",
           "  collsim platform show dgx-h100 nodes=64 platform.fabric.oversubscription=4 --route 0,511\n"
-          "  collsim platform show dgx1-v100 nodes=1 --graphviz | dot -Tsvg -o dgx1.svg\n"
+          "  collsim platform show dgx1-v100 nodes=1 --graphviz -o dgx1.dot\n"
           "  collsim platform export cpu-infiniband nodes=16 -o cluster.xml\n"
           "  collsim platform import topo.xml -o mine.yaml\n"
           "  collsim platform import topology.conf platform=dgx-h100 -o site.yaml",

@@ -19,7 +19,7 @@ Argument Destination::format_argument() {
 Argument Destination::path_argument() { return {"-o,--output", &path, "Write the results to this file"}; }
 
 Argument Destination::seeds_argument() {
-  return {"--over-seeds", &over_seeds, "Sum up a sweep over `seed` as a mean and a spread"};
+  return {"--over-seeds", &over_seeds, "Summarise a sweep over `seed` as a mean and a spread"};
 }
 
 Format Destination::chosen_format() const {

@@ -127,7 +127,7 @@ Command run_command() {
       "Simulate a scenario",
       "  collsim run rabenseifner-imbalance\n"
       "  collsim run platform=dgx-h100 nodes=4 collective=allreduce algorithm=all size=1MiB\n"
-      "  collsim run my.yaml 'size={from: 8B, to: 1GiB, factor: 2}' -o times.csv --resume",
+      "  collsim run nccl-allreduce 'size={from: 8B, to: 1GiB, factor: 8}' -o times.csv --resume",
       {scenario_argument(arguments->scenario),
        arguments->destination.format_argument(),
        arguments->destination.path_argument(),

@@ -17,12 +17,12 @@ Command schema_command() {
     emit(*kind == "scenario" ? scenario_schema() : platform_schema(), *output);
     return Exit::done;
   };
-  return {
-      "schema",
-      "Write the JSON Schema that gives an editor completion",
-      "  collsim schema scenario -o scenario.schema.json",
-      {{"kind", kind.get(), "Of file", {"scenario", "platform"}}, {"-o,--output", output.get(), "Write to this file"}},
-      run};
+  return {"schema",
+          "Write the JSON Schema that gives an editor completion",
+          "  collsim schema scenario -o scenario.schema.json",
+          {{"kind", kind.get(), "The kind of file", {"scenario", "platform"}},
+           {"-o,--output", output.get(), "Write to this file"}},
+          run};
 }
 
 }  // namespace collsim::cli

@@ -30,10 +30,22 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "SKIPPED: .*Status: SUCCESS" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|" TIMEOUT 900)
   # The longest start first, so that no core idles at the end.
-  if(name MATCHES "^(cli/manual|oracles/rule_files|tuning/export|libraries/nccl|calibration/fit)$")
+  if(name MATCHES "^(oracles/rule_files|tuning/export|libraries/nccl|calibration/fit)$")
     set_tests_properties(${name} PROPERTIES COST 1000)
   endif()
 endforeach()
+
+add_executable(collsim-reference EXCLUDE_FROM_ALL manual/reference.cpp)
+target_link_libraries(collsim-reference PRIVATE collsim-commands)
+target_compile_options(collsim-reference PRIVATE -O0)
+target_compile_definitions(collsim-reference PRIVATE COLLSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  add_dependencies(collsim-tests collsim-reference)
+  add_test(NAME manual/reference COMMAND collsim-reference --check)
+  add_test(NAME manual/pages
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manual/manual.py --check --binary $<TARGET_FILE:collsim-cli>)
+  set_tests_properties(manual/pages PROPERTIES COST 2000 TIMEOUT 900)
+endif()
 
 file(GLOB validation_sources CONFIGURE_DEPENDS validation/*.cpp)
 list(FILTER validation_sources EXCLUDE REGEX "_test\\.cpp$")

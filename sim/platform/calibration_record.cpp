@@ -36,15 +36,17 @@ void CalibrationRecord::declare(Keys& keys) {
   keys.add("calibration.scope", scope, as::choice<CalibrationScope>("scope"),
            "What the platform stands for: the machine of its logs, any of its kind, or no real one");
   keys.add("calibration.logs", logs, as::list_of(as::text()), "The logs that the platform was fitted on");
-  keys.add("calibration.libraries", libraries, as::list_of(as::choice<Library>("library")), "Those that they ran");
-  keys.add("calibration.min_nodes", min_nodes, as::integer(1, max_ranks), "Their fewest nodes");
-  keys.add("calibration.max_nodes", max_nodes, as::integer(1, max_ranks), "Their most nodes");
-  keys.add("calibration.min_size", min_size, as::size(), "Their smallest size");
-  keys.add("calibration.max_size", max_size, as::size(), "Their largest size");
-  keys.add("calibration.undetermined", undetermined, as::list_of(as::text()), "The keys that they left open");
+  keys.add("calibration.libraries", libraries, as::list_of(as::choice<Library>("library")),
+           "The libraries that those logs ran");
+  keys.add("calibration.min_nodes", min_nodes, as::integer(1, max_ranks), "The fewest nodes in those logs");
+  keys.add("calibration.max_nodes", max_nodes, as::integer(1, max_ranks), "The most nodes in those logs");
+  keys.add("calibration.min_size", min_size, as::size(), "The smallest size in those logs");
+  keys.add("calibration.max_size", max_size, as::size(), "The largest size in those logs");
+  keys.add("calibration.undetermined", undetermined, as::list_of(as::text()),
+           "The keys that those logs do not determine");
   keys.add("calibration.error", error, as::number(0, 1000), "The fit's cross-validated median error, as a share");
   keys.add("calibration.slowdown", slowdown, as::number(1, 1e6),
-           "Of the logs beside the base, if they looked unhealthy");
+           "How many times slower than the base the logs were, if they looked unhealthy");
   keys.add("calibration.residuals", residuals, curves, "The logs' times over the fitted model's");
   keys.add("calibration.spreads", spreads, curves, "By what factor the fitted values' uncertainty moves a time");
 }

@@ -24,16 +24,18 @@ void SiteChoice::declare(Keys& keys) {
   keys.add("library", library, as::choice<Library>("library"), "Whose selector it overrules");
   keys.add("collective", collective, as::collective(), "For which collective");
   keys.add("from", from, as::size(), "The smallest size; of one block, where a buffer has one for each rank");
-  keys.add("to", to, as::size(), "The largest");
+  keys.add("to", to, as::size(), "The largest size");
   keys.add("algorithm", algorithm, as::text(), "What runs there, if it can");
 }
 
 void Software::declare_overheads(Keys& keys, const std::string& section, const Prior& call, const Prior& send,
                                  const std::optional<Prior>& receive) {
-  keys.add(section + "call_overhead", call_overhead, as::time(), "Paid by each rank on entering a call", call);
-  keys.add(section + "send_overhead", send_overhead, as::time(), "Occupies the sender, for each message", send);
-  keys.add(section + "receive_overhead", receive_overhead, as::time(), "Occupies the receiver, for each message",
-           receive);
+  keys.add(section + "call_overhead", call_overhead, as::time(), "The time that each rank spends on entering a call",
+           call);
+  keys.add(section + "send_overhead", send_overhead, as::time(), "The time for which each message occupies its sender",
+           send);
+  keys.add(section + "receive_overhead", receive_overhead, as::time(),
+           "The time for which each message occupies its receiver", receive);
 }
 
 double Cache::hits(const Call& call, double sharers) const {
@@ -51,8 +53,8 @@ double Cache::time_factor(const Call& call, double sharers) const {
 void Cache::declare(Keys& keys, const std::string& section, const std::string& whose, const Prior& size_prior,
                     const Prior& speedup_prior) {
   keys.add(section + "cache_size", size, as::size(), "The input and output that fit the cache of " + whose, size_prior);
-  keys.add(section + "cache_speedup", speedup, as::number(0.1, 1000), "How much faster work on them then is",
-           speedup_prior);
+  keys.add(section + "cache_speedup", speedup, as::number(0.1, 1000),
+           "How many times faster copies and sums are on buffers within cache_size", speedup_prior);
 }
 
 void SoftwareStack::declare(Keys& keys) {

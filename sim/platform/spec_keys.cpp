@@ -59,9 +59,9 @@ struct BranchKeys : PcieBranch {
     keys.add("nics", nics, as::list_of(as::integer(0, max_nics - 1)), "Their numbers in the node");
     keys.add("parent", parent, as::integer(0, max_devices),
              "The earlier entry, counted from 0, whose switch is above it");
-    keys.add("bandwidth", bandwidth, as::rate(), "Of the link from its switch upward");
-    keys.add("device_bandwidths", device_bandwidths, as::list_of(as::rate()), "Of each device's own link");
-    keys.add("nic_bandwidths", nic_bandwidths, as::list_of(as::rate()), "Of each NIC's own link");
+    keys.add("bandwidth", bandwidth, as::rate(), "The rate of the link from its switch upward");
+    keys.add("device_bandwidths", device_bandwidths, as::list_of(as::rate()), "The rate of each device's own link");
+    keys.add("nic_bandwidths", nic_bandwidths, as::list_of(as::rate()), "The rate of each NIC's own link");
   }
 };
 
@@ -94,9 +94,9 @@ struct CableKeys : GraphSpec::Cable {
   void declare(Keys& keys) {
     keys.add("between", between, as::list_of(part_name()), "Two of: a device, a switch, a node for all its devices");
     keys.add("tier", tier, as::text(), "What results call its traffic");
-    keys.add("bandwidth", bandwidth, as::rate(), "Nominal, each way");
+    keys.add("bandwidth", bandwidth, as::rate(), "Its nominal rate, each way");
     keys.add("efficiency", efficiency, as::fraction(), "The share of that rate which carries data");
-    keys.add("latency", latency, as::time(), "From end to end");
+    keys.add("latency", latency, as::time(), "Its latency, from end to end");
   }
 };
 
@@ -112,11 +112,12 @@ struct FabricCableKeys : CableSpec {
   void declare(Keys& keys) {
     keys.add("switch", switches, hostlist(), "The switch at one end, or several");
     keys.add("hosts", hosts, hostlist(), "The hosts that plug into it");
-    keys.add("nics", nics, as::list_of(as::integer(0, max_nics - 1)), "Which of their NICs do; by default all");
+    keys.add("nics", nics, as::list_of(as::integer(0, max_nics - 1)),
+             "Which NICs of those hosts plug into it; by default all");
     keys.add("peers", peers, hostlist(), "The switches at the other end");
     keys.add("count", count, as::integer(1, 4096), "Parallel cables to each peer");
     keys.add("children", children, hostlist(), "Switches below it, with as many cables as their hosts need");
-    keys.add("bandwidth", bandwidth, as::rate(), "Of each cable to a host or a peer");
+    keys.add("bandwidth", bandwidth, as::rate(), "The rate of each cable to a host or a peer");
   }
 };
 
@@ -137,9 +138,10 @@ struct FaultKeys {
   bool dead = false;
 
   void declare(Keys& keys) {
-    keys.add("link", link, as::unread(), "Its two ends; or one, for every link there");
-    keys.add("host", host, hostlist(), "For all their cables to the network");
-    keys.add("device", fault.device, as::integer(0, std::numeric_limits<int>::max()), "Its number in the machine");
+    keys.add("link", link, as::unread(), "The two ends of the faulty link; or one end, for every link there");
+    keys.add("host", host, hostlist(), "The hosts whose cables to the network are all faulty");
+    keys.add("device", fault.device, as::integer(0, std::numeric_limits<int>::max()),
+             "The slow device, by its number in the machine");
     keys.add("rank", fault.rank, as::integer(0, max_ranks - 1), "The rank whose device is slow");
     keys.add("speed", speed, as::number(0, 1), "The share of its speed that is left");
     keys.add("dead", dead, as::flag(), "Short for speed 0");
@@ -174,22 +176,25 @@ void declare_link(Keys& keys, const std::string& section, LinkSpec& link, const 
 
 void declare_node(Keys& keys, NodeSpec& node) {
   keys.add("node.devices", node.devices, as::integer(1, max_devices), "GPUs, or CPU cores that run a rank");
-  keys.add("node.default_ranks", node.default_ranks, as::integer(1, max_devices), "Ranks a node, unless a job says");
-  keys.add("node.nics", node.nics, as::integer(1, max_nics), "Network ports");
-  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"), "Libraries choose their algorithms by it");
-  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "Libraries choose their algorithms by it");
+  keys.add("node.default_ranks", node.default_ranks, as::integer(1, max_devices),
+           "The ranks of a node, unless the scenario sets ranks_per_node");
+  keys.add("node.nics", node.nics, as::integer(1, max_nics), "The network ports of a node");
+  keys.add("node.gpu", node.gpu, as::choice<Gpu>("GPU generation"),
+           "The GPU generation, which sways a library's choices");
+  keys.add("node.cpu", node.cpu, as::choice<Cpu>("CPU maker"), "The CPU's maker, which sways a library's choices");
   keys.add("node.wiring", node.wiring, as::choice<NodeWiring>("wiring"), "What joins the devices");
-  declare_link(keys, "node.", node.link, "the node's switch or mesh", "From device to device");
+  declare_link(keys, "node.", node.link, "the node's switch or mesh", "The latency from device to device");
   keys.add("node.multicast", node.multicast, as::flag(), "Whether the node's switch multicasts and reduces");
   keys.add("node.domain", node.domain, positive(), "How many nodes share that switch");
   keys.add("node.bus_bandwidth", node.bus_bandwidth, as::rate(), "A limit on all traffic within a switched node");
   keys.add("node.mesh", node.mesh, as::list_of(mesh_row()), "For each device, its number of links to each other");
 
   PcieSpec& pcie = node.pcie;
-  declare_link(keys, "node.pcie.", pcie.link, "PCIe", "Of each link");
+  declare_link(keys, "node.pcie.", pcie.link, "PCIe", "The latency of each PCIe link");
   keys.add("node.pcie.sockets", pcie.sockets, as::integer(1, max_sockets), "CPUs, or their NUMA domains");
-  keys.add("node.pcie.socket_bandwidth", pcie.socket_bandwidth, as::rate(), "Usable between two sockets");
-  keys.add("node.pcie.switches", pcie.switches, as::integer(0, max_nics), "Devices and NICs spread evenly over them");
+  keys.add("node.pcie.socket_bandwidth", pcie.socket_bandwidth, as::rate(), "The usable rate between two sockets");
+  keys.add("node.pcie.switches", pcie.switches, as::integer(0, max_nics),
+           "The PCIe switches of a node; devices and NICs spread evenly over them");
   keys.add("node.pcie.nics_on_cpu", pcie.nics_on_cpu, as::flag(), "Whether NICs hang from sockets, not switches");
   keys.add("node.pcie.tree", pcie.tree, as::list_of(map_like<BranchKeys>(parse_branch)),
            "An uneven layout, in place of sockets, switches and nics_on_cpu");
@@ -197,17 +202,18 @@ void declare_node(Keys& keys, NodeSpec& node) {
 
 void declare_fabric(Keys& keys, FabricSpec& fabric) {
   keys.add("fabric.topology", fabric.topology, as::choice<Topology>("topology"), "What joins the nodes");
-  keys.add("fabric.hop_latency", fabric.hop_latency, as::time(), "Of each link from switch to switch");
+  keys.add("fabric.hop_latency", fabric.hop_latency, as::time(), "The latency of each link from switch to switch");
   keys.add("fabric.nodes_per_leaf", fabric.nodes_per_leaf, as::integer(1, 4096), "Nodes on a lowest switch");
   keys.add("fabric.nodes_per_group", fabric.nodes_per_group, positive(),
            "Nodes under one set of spines, or in a group");
   keys.add("fabric.rails", fabric.rails, as::flag(), "Whether each NIC of a node goes to a leaf of its own");
   keys.add("fabric.sharp", fabric.sharp, as::flag(), "Whether its switches sum and multicast, as with SHARP");
   keys.add("fabric.oversubscription", fabric.oversubscription, ratio_type(),
-           "What enters a leaf over what can leave it");
-  keys.add("fabric.core_oversubscription", fabric.core_oversubscription, ratio_type(), "The same for a group");
-  keys.add("fabric.shape", fabric.shape, shape(), "Of a torus or a mesh; by default the squarest that fits");
-  keys.add("fabric.axes", fabric.axes, as::integer(1, max_axes), "Of that default shape");
+           "A leaf switch's bandwidth to its nodes, divided by its bandwidth upward");
+  keys.add("fabric.core_oversubscription", fabric.core_oversubscription, ratio_type(),
+           "A group's bandwidth from its leaves, divided by its bandwidth to other groups");
+  keys.add("fabric.shape", fabric.shape, shape(), "The shape of a torus or a mesh; by default the squarest that fits");
+  keys.add("fabric.axes", fabric.axes, as::integer(1, max_axes), "The number of axes of that default shape");
   keys.add("fabric.wrap_multiple", fabric.wrap_multiple, positive(), "A torus closes only if this divides every axis");
   keys.add("fabric.cables", fabric.cables, as::list_of(map_like<FabricCableKeys>(parse_fabric_cable)),
            "The switches of a listed fabric, and what plugs into them");
@@ -216,9 +222,9 @@ void declare_fabric(Keys& keys, FabricSpec& fabric) {
 }
 
 void declare_dcn(Keys& keys, DcnSpec& dcn) {
-  declare_link(keys, "dcn.", dcn.link, "the data-centre network", "From host to host");
+  declare_link(keys, "dcn.", dcn.link, "the data-centre network", "The latency from host to host");
   keys.add("dcn.oversubscription", dcn.oversubscription, ratio_type(),
-           "What a pod's hosts can send over what can leave it");
+           "What a pod's hosts can send, divided by what can leave the pod");
   keys.add("dcn.pods", dcn.pods, positive(), "Splits the job into this many equal pods or slices");
   keys.add("dcn.nodes_per_pod", dcn.nodes_per_pod, positive(), "The size of a pod");
 }
@@ -245,19 +251,21 @@ void PlatformSpec::declare(Keys& keys) {
   add_format_key(keys);
   keys.add("base", std::ignore, as::text(), "The platform whose values this one starts from: a name or a path");
   keys.add("description", description, as::text(), "One line for `collsim list platforms`");
-  declare_link(keys, "", network, "the network", "From NIC to NIC through one switch");
+  declare_link(keys, "", network, "the network", "The latency from NIC to NIC, through one switch");
   keys.add("copy_rate", device.copy_rate, as::rate_or_unlimited(), "How fast a device copies within its memory");
   keys.add("reduce_rate", device.reduce_rate, as::rate_or_unlimited(), "How fast a device adds received data");
   keys.add("compute_rate", device.compute_rate, as::flop_rate(), "How fast a device computes");
-  keys.add("peak_compute_rate", device.peak_compute_rate, as::flop_rate(), "Its maker's figure in 16 bits, for MFU");
-  keys.add("device_memory", device.memory, as::size(), "What a training step must fit in");
+  keys.add("peak_compute_rate", device.peak_compute_rate, as::flop_rate(),
+           "A device's peak rate in 16 bits, from which a training step's MFU is computed");
+  keys.add("device_memory", device.memory, as::size(), "A device's memory, which a training step must fit in");
   declare_node(keys, node);
   declare_fabric(keys, fabric);
   declare_dcn(keys, dcn);
   declare_graph(keys, graph);
   keys.add("simgrid", foreign.file, as::unread(), "A SimGrid XML file that gives the hosts, links and routes");
   keys.add("max_nodes", max_nodes, positive(), "The largest job that fits");
-  keys.add("routing", routing, as::choice<Routing>("routing"), "Over all equal paths at once, or on one by a hash");
+  keys.add("routing", routing, as::choice<Routing>("routing"),
+           "Whether a message is spread over all equal paths, or takes one that a hash picks");
   keys.add("pxn", pxn, as::flag(), "Whether a message crosses to its target's rail before it leaves the node");
   keys.add("placement", placement, as::choice<Placement>("placement"), "Which rank gets which device");
   keys.add("placement_list", placement_list, as::list_of(as::unread()), "Each rank's device, by its number");

@@ -54,6 +54,10 @@ bool has_own_field(const std::string& key) {
                              [&](const char* field) { return same_name(key, field); });
 }
 
+bool has_own_figures(const Result& result) {
+  return result.summa || result.workload || result.training || result.dcn_stall || !result.steps.empty();
+}
+
 class ColumnChooser {
  public:
   explicit ColumnChooser(const std::vector<Result>& results) : results_(results) {}
@@ -187,7 +191,6 @@ class ColumnChooser {
     add_measure(bandwidth("busbw", &Result::busbw));
 
     // The figures that one kind of work has take the place of the imbalances.
-    const size_t common = chosen_.measures.size();
     add_measure(summa("computing", &SummaFigures::computing));
     add_measure(summa("exposed", &SummaFigures::exposed_communication));
     add_measure(summa("all", &SummaFigures::tile_transfers, "transfers"));
@@ -197,10 +200,14 @@ class ColumnChooser {
     if (are_training_steps(results_))
       std::ranges::for_each(training_measures(results_), [&](const Column& one) { add_measure(one); });
     add_measure(column("stall", &Result::dcn_stall, "DCN"));
-    if (chosen_.measures.size() > common || !results_[0].steps.empty()) return;
-    for (const auto& field : imbalance_fields)
-      add_measure(replayed(
-          field.first, [&](const Result& result) { return result.imbalance.*field.second; }, "imbalance"));
+    if (std::ranges::none_of(results_, has_own_figures)) add_imbalances();
+  }
+
+  void add_imbalances() {
+    std::vector<const Imbalance*> rows;
+    rows.reserve(results_.size());
+    for (const Result& result : results_) rows.push_back(result.time ? &result.imbalance : nullptr);
+    std::ranges::copy(imbalance_columns(rows), std::back_inserter(chosen_.measures));
   }
 
   void add_trace_measures() {
@@ -212,7 +219,10 @@ class ColumnChooser {
   }
 
   void add_measure(const Column& measure) {
-    if (!is_blank(measure)) chosen_.measures.push_back(measure);
+    if (results_.size() > 1 && measure.is_zero())
+      place(measure, chosen_.measures);
+    else if (!is_blank(measure))
+      chosen_.measures.push_back(measure);
   }
 
   const std::vector<Result>& results_;
@@ -222,6 +232,19 @@ class ColumnChooser {
 };
 
 }  // namespace
+
+std::vector<Column> imbalance_columns(const std::vector<const Imbalance*>& rows) {
+  std::vector<Column> columns;
+  for (const auto& [title, field] : {std::pair{"time", &Imbalance::time},
+                                     {"sent", &Imbalance::sent},
+                                     {"received", &Imbalance::received},
+                                     {"reduced", &Imbalance::reduced},
+                                     {"block", &Imbalance::block}}) {
+    const Column column = column_of_part(rows, title, std::identity(), field, "imbalance");
+    if (!column.holds_only(cell_of(1.0).text)) columns.push_back(column);
+  }
+  return columns;
+}
 
 ResultColumns result_columns(const std::vector<Result>& results) { return ColumnChooser(results).choose(); }
 

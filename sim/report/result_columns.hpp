@@ -17,12 +17,7 @@ struct ResultColumns {
 /// There must be at least one result.
 ResultColumns result_columns(const std::vector<Result>& results);
 
-/// A result's or a phase's, in the order of the table.
-constexpr std::array<std::pair<const char*, double Imbalance::*>, 5> imbalance_fields{
-    {{"time", &Imbalance::time},
-     {"sent", &Imbalance::sent},
-     {"received", &Imbalance::received},
-     {"reduced", &Imbalance::reduced},
-     {"block", &Imbalance::block}}};
+/// A column for each kind of imbalance that is not 1.00 throughout. A row without figures is null.
+std::vector<Column> imbalance_columns(const std::vector<const Imbalance*>& rows);
 
 }  // namespace collsim

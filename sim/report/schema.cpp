@@ -91,12 +91,6 @@ void suggest(Field& field, const std::vector<std::string>& words) {
   field.hints.words = words;
 }
 
-Fields platform_fields() {
-  Fields fields = fields_of<PlatformSpec>();
-  suggest(field_named(fields, "base"), builtin_names("platform"));
-  return fields;
-}
-
 // A parameter's name may serve several algorithms, each with values of its own.
 void describe_algorithms(Field& algorithm) {
   std::set<std::string> names{"all", "default"};
@@ -122,7 +116,13 @@ void describe_algorithms(Field& algorithm) {
 
 }  // namespace
 
-std::string scenario_schema() {
+Fields platform_fields() {
+  Fields fields = fields_of<PlatformSpec>();
+  suggest(field_named(fields, "base"), builtin_names("platform"));
+  return fields;
+}
+
+Fields scenario_fields() {
   Fields fields = scenario_keys().fields();
   Field& platform = field_named(fields, "platform");
   suggest(platform, builtin_names("platform"));
@@ -130,8 +130,10 @@ std::string scenario_schema() {
   suggest(field_named(fields, "training.model"), training::builtin_models());
   describe_algorithms(field_named(fields, "algorithm"));
   describe_algorithms(field_named(field_named(fields, "steps").hints.fields, "algorithm"));
-  return SchemaWriter(true).document("collsim scenario", fields);
+  return fields;
 }
+
+std::string scenario_schema() { return SchemaWriter(true).document("collsim scenario", scenario_fields()); }
 
 std::string platform_schema() { return SchemaWriter(false).document("collsim platform", platform_fields()); }
 

@@ -50,17 +50,19 @@ std::vector<Column> detail_columns(std::span<const PhaseFigures> phases) {
                               column_of(phases, "time", &PhaseFigures::time),
                               column_of(phases, "messages", &PhaseFigures::messages),
                               column_of(phases, "bytes_sent", &PhaseFigures::bytes_sent)};
-  for (const auto& field : imbalance_fields)
-    columns.push_back(column_of(
-        phases, field.first, [&](const PhaseFigures& phase) { return phase.imbalance.*field.second; }, "imbalance"));
+  std::vector<const Imbalance*> imbalances;
+  for (const PhaseFigures& phase : phases) imbalances.push_back(&phase.imbalance);
+  std::ranges::copy(imbalance_columns(imbalances), std::back_inserter(columns));
   return columns;
 }
 
 std::vector<Column> detail_columns(std::span<const RankFigures> ranks) {
-  return {column_of(ranks, "rank", &RankFigures::rank), column_of(ranks, "finish", &RankFigures::finish),
-          column_of(ranks, "bytes_sent", &RankFigures::sent),
-          column_of(ranks, "bytes_received", &RankFigures::received),
-          column_of(ranks, "bytes_reduced", &RankFigures::reduced)};
+  std::vector<Column> columns = without_zeros({column_of(ranks, "finish", &RankFigures::finish),
+                                               column_of(ranks, "bytes_sent", &RankFigures::sent),
+                                               column_of(ranks, "bytes_received", &RankFigures::received),
+                                               column_of(ranks, "bytes_reduced", &RankFigures::reduced)});
+  columns.insert(columns.begin(), column_of(ranks, "rank", &RankFigures::rank));
+  return columns;
 }
 
 std::vector<Column> detail_columns(std::span<const PairFigures> pairs) {

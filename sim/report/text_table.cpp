@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace collsim {
 namespace {
@@ -18,19 +19,28 @@ std::string padded(const std::string& cell, const Column& column, size_t width) 
   return fmt::format(fmt::runtime(column.is_number ? "{:>{}}" : "{:<{}}"), cell, width) + std::string(gap, ' ');
 }
 
-// A caption that neighbours share is centred over them, in a rule.
-std::string caption_line(const std::vector<Column>& columns) {
-  std::string line;
-  for (size_t first = 0, last = 0; first < columns.size(); first = last) {
-    const std::string& caption = columns[first].caption;
-    size_t width = 0;
-    for (; last < columns.size() && columns[last].caption == caption; ++last) width += columns[last].width() + gap;
-    const bool spans = last - first > 1 && !caption.empty();
-    line +=
-        spans ? fmt::format("{:-^{}}", " " + caption + " ", width - gap) : fmt::format("{:>{}}", caption, width - gap);
-    line += std::string(gap, ' ');
+// A caption and the neighbouring columns that share it.
+struct ColumnGroup {
+  std::string caption;
+  std::vector<size_t> widths;
+
+  size_t width() const { return std::reduce(widths.begin(), widths.end()) + gap * (widths.size() - 1); }
+  // Over several columns, it is centred in a rule.
+  std::string text() const {
+    return widths.size() > 1 && !caption.empty() ? fmt::format("{:-^{}}", " " + caption + " ", width())
+                                                 : fmt::format("{:>{}}", caption, width());
   }
-  return finished(line);
+};
+
+// The first column of a group grows until the caption fits.
+std::vector<ColumnGroup> groups_by_caption(const std::vector<Column>& columns) {
+  std::vector<ColumnGroup> groups;
+  for (const Column& column : columns) {
+    if (groups.empty() || groups.back().caption != column.caption) groups.push_back({column.caption});
+    groups.back().widths.push_back(column.width());
+  }
+  for (ColumnGroup& group : groups) group.widths[0] += group.text().size() - group.width();
+  return groups;
 }
 
 }  // namespace
@@ -41,27 +51,45 @@ size_t Column::width() const {
   return widest;
 }
 
+bool Column::holds_only(const std::string& text) const {
+  return std::ranges::all_of(cells, [&](const std::string& cell) { return cell.empty() || cell == text; });
+}
+
+bool Column::is_zero() const {
+  return std::ranges::all_of(cells,
+                             [](const std::string& cell) { return cell.find_first_not_of("0.") == cell.find(' '); });
+}
+
+std::vector<Column> without_zeros(std::vector<Column> columns) {
+  std::erase_if(columns, [](const Column& column) { return column.is_zero(); });
+  return columns;
+}
+
 void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells) {
   for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
 }
 
 size_t table_width(const std::vector<Column>& columns) {
   size_t width = 0;
-  for (const Column& column : columns) width += column.width() + gap;
-  // A caption may be wider than its columns.
-  return std::max(width - gap, caption_line(columns).size() - 1);
+  for (const ColumnGroup& group : groups_by_caption(columns)) width += group.width() + gap;
+  return width - gap;
 }
 
 std::string text_table(const std::vector<Column>& columns, const std::vector<bool>& starts_group) {
   if (columns.empty()) return "";
+  std::string captions;
   std::string titles;
   std::vector<std::string> rows(columns[0].cells.size());
-  for (const Column& column : columns) {
-    const size_t width = column.width();
-    titles += padded(column.title, column, width);
-    for (size_t row = 0; row < rows.size(); ++row) rows[row] += padded(column.cells[row], column, width);
+  auto column = columns.begin();
+  for (const ColumnGroup& group : groups_by_caption(columns)) {
+    captions += group.text() + std::string(gap, ' ');
+    for (const size_t width : group.widths) {
+      titles += padded(column->title, *column, width);
+      for (size_t row = 0; row < rows.size(); ++row) rows[row] += padded(column->cells[row], *column, width);
+      ++column;
+    }
   }
-  std::string text = caption_line(columns);
+  std::string text = finished(captions);
   if (text == "\n") text.clear();
   text += finished(titles);
   for (size_t row = 0; row < rows.size(); ++row)

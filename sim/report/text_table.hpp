@@ -15,10 +15,16 @@ struct Column {
   std::string caption;     ///< above the title: a unit, or what neighbouring columns have in common
 
   size_t width() const;
+  /// Whether every cell is this text or blank.
+  bool holds_only(const std::string& text) const;
+  /// The same for 0, in any unit.
+  bool is_zero() const;
 };
 
 /// One cell for each column.
 void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells);
+
+std::vector<Column> without_zeros(std::vector<Column> columns);
 
 size_t table_width(const std::vector<Column>& columns);
 

@@ -36,13 +36,9 @@ std::vector<Column> split_columns(const Rows& rows, SplitOf split_of) {
   };
   std::vector<Column> columns{shares("bubble", "%", &TimeSplit::bubble)};
   for (const Parallelism kind : all_values<Parallelism>())
-    if (std::ranges::any_of(rows,
-                            [&](const auto& row) { return split_of(row) && split_of(row)->exposed[kind] > Seconds(); }))
-      columns.push_back(
-          shares(name_of(kind), "% exposed", [kind](const TimeSplit& split) { return split.exposed[kind]; }));
-  // A caption over one column must not be wider than that.
-  if (columns.size() == 2) columns[1].title = fmt::format("{:>{}}", columns[1].title, columns[1].caption.size());
-  return columns;
+    columns.push_back(
+        shares(name_of(kind), "% exposed", [kind](const TimeSplit& split) { return split.exposed[kind]; }));
+  return without_zeros(columns);
 }
 
 std::string stages_table(const std::vector<StageFigures>& stages) {

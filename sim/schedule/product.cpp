@@ -130,7 +130,8 @@ void ProductSpec::declare(Keys& keys) {
   const Type<TilePattern> pattern = as::choice<TilePattern>("pattern");
   const Type<int> width = as::integer(0, max_products);
   const Type<Count> side{"a number of elements", as::integer(1, max_tile_size).parse};
-  keys.add("summa.grid", grid, Type<Grid>{"rows x columns", parse_grid}, "By default TiledArray's choice");
+  keys.add("summa.grid", grid, Type<Grid>{"rows x columns", parse_grid},
+           "The grid of ranks; by default the one that TiledArray would choose");
   keys.add("summa.tiles", tiles, Type<Shape>{"M x N x K", parse_shape}, "A has M x K tiles, and B has K x N");
   keys.add("summa.tile_size", tile_size, as::integer(1, max_tile_size), "The elements along one side of a tile");
   for (size_t dimension = 0; dimension < sizes.size(); ++dimension)
@@ -141,10 +142,10 @@ void ProductSpec::declare(Keys& keys) {
   keys.add("summa.pattern", both.pattern, pattern, "Where tiles that are not zero may lie");
   keys.add("summa.width", both.width, width, "In tiles: of a band on each side of the diagonal, or of a block");
   for (const auto& [prefix, operand] : {std::pair<std::string, OperandSpec*>("summa.a.", &a), {"summa.b.", &b}}) {
-    keys.add(prefix + "owners", operand->owners, owners, "For this operand alone");
-    keys.add(prefix + "density", operand->density, as::fraction(), "For this operand alone");
-    keys.add(prefix + "pattern", operand->pattern, pattern, "For this operand alone");
-    keys.add(prefix + "width", operand->width, width, "For this operand alone");
+    keys.add(prefix + "owners", operand->owners, owners, "Overrides that key of summa for this operand");
+    keys.add(prefix + "density", operand->density, as::fraction(), "Overrides that key of summa for this operand");
+    keys.add(prefix + "pattern", operand->pattern, pattern, "Overrides that key of summa for this operand");
+    keys.add(prefix + "width", operand->width, width, "Overrides that key of summa for this operand");
     keys.add(prefix + "nonzero", operand->listed, as::list_of(as::integer(0, max_products - 1)),
              "The only tiles that may not be zero, numbered row by row from 0");
     keys.add(prefix + "transposed", operand->transposed, as::flag(), "Whether it is stored as its transpose");

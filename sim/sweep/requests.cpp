@@ -150,8 +150,9 @@ Platform platform_from_arguments(const std::string& name, const std::vector<std:
   keys.add("platform", platform, as::unread(), "Overrides");
   keys.add("nodes", job.nodes, as::integer(1, max_ranks), "The size of the job in nodes");
   keys.add("ranks", job.ranks, as::integer(1, max_ranks), "The size of the job in ranks");
-  keys.add("ranks_per_node", job.ranks_per_node, as::integer(1, max_ranks), "By default every device of a node");
-  keys.add("seed", seed, as::count(), "For everything left to chance");
+  keys.add("ranks_per_node", job.ranks_per_node, as::integer(1, max_ranks),
+           "How many ranks a node runs; by default one for each GPU, or one on a CPU node");
+  keys.add("seed", seed, as::count(), "The seed of every random choice");
   keys.read(written);
 
   PlatformSpec spec = load_platform_spec(platform);

@@ -78,13 +78,14 @@ void ProductFiles::declare(Keys& keys) {
   const auto name_of_file = [](const Value& name) { return Value::scalar(parse_text(name), name.where); };
   const Type<Value> file{"a Matrix Market file", name_of_file};
   keys.add("summa.file", matrix_, file, "Which tiles of A and of B are not zero");
-  keys.add("summa.a.file", own_matrices_[0], file, "For this operand alone");
-  keys.add("summa.b.file", own_matrices_[1], file, "For this operand alone");
-  keys.add("summa.entries", entries_, as::choice<MatrixEntries>("kind of entry"), "What those files' entries are");
+  keys.add("summa.a.file", own_matrices_[0], file, "Overrides that key of summa for this operand");
+  keys.add("summa.b.file", own_matrices_[1], file, "Overrides that key of summa for this operand");
+  keys.add("summa.entries", entries_, as::choice<MatrixEntries>("kind of entry"),
+           "Whether an entry of a Matrix Market file is a tile or an element");
   keys.add("summa.tile_sizes.file", sizes_, file, "The elements along each tile, for every dimension");
   for (size_t dimension = 0; dimension < own_sizes_.size(); ++dimension)
     keys.add(fmt::format("summa.tile_sizes.{}_file", dimension_names[dimension]), own_sizes_[dimension], file,
-             "For this dimension alone");
+             "Overrides tile_sizes.file for this dimension");
 }
 
 void ProductFiles::apply_to(ProductSpec& product, FileCache& files) const {

@@ -45,24 +45,28 @@ void Request::declare(Keys& keys) {
   keys.add("platform", std::ignore, as::unread(), "A built-in name, a path, or {base: NAME, ...overrides}");
   keys.add("nodes", job.nodes, positive, "The size of the job in nodes");
   keys.add("ranks", job.ranks, positive, "The size of the job in ranks");
-  keys.add("ranks_per_node", job.ranks_per_node, positive, "By default every device of a node");
-  keys.add("library", library, as::library(), "Whose software runs it");
-  keys.add("collective", collective, as::collective(), "What to compute");
-  keys.add("algorithm", std::ignore, as::unread(), "A name, all, default, or {name: NAME, ...parameters}");
+  keys.add("ranks_per_node", job.ranks_per_node, positive,
+           "How many ranks a node runs; by default one for each GPU, or one on a CPU node");
+  keys.add("library", library, as::library(), "The library whose algorithms and software costs apply");
+  keys.add("collective", collective, as::collective(), "The collective to run");
+  keys.add("algorithm", std::ignore, as::unread(),
+           "A name, {name: NAME, ...parameters}, all, or default for the library's own choice");
   keys.add("size", size, as::size(), "The larger of a rank's two buffers");
   keys.add("count", count, as::count(), "The count argument of the library's call");
   keys.add("dtype", dtype, as::data_type(), "The type of an element");
-  keys.add("root", root, rank, "Of a rooted collective");
-  keys.add("seed", seed, as::count(), "For everything left to chance");
-  keys.add("engine", engine, as::choice<EngineKind>("engine"), "What replays the schedule");
+  keys.add("root", root, rank, "The rank at which a broadcast or a scatter starts, or a reduce or a gather ends");
+  keys.add("seed", seed, as::count(), "The seed of every random choice");
+  keys.add("engine", engine, as::choice<EngineKind>("engine"), "The solver that times the messages");
   keys.add("buffers", buffers, as::layout(), "How the input and the output lie in memory");
   keys.add("arrival.jitter", arrival.jitter, as::time(), "Each rank is late by a uniform time up to this");
   keys.add("arrival.late_rank", arrival.late_rank, rank, "One rank that is late");
   keys.add("arrival.by", arrival.by, as::time(), "How late that rank is");
-  keys.add("benchmark", benchmark, as::choice<Benchmark>("benchmark"), "Times the call as that benchmark does");
+  keys.add("benchmark", benchmark, as::choice<Benchmark>("benchmark"),
+           "Sets iterations, timing and the rounding of sizes as that benchmark does");
   keys.add("iterations", iterations, as::integer(1, max_iterations),
-           "Calls run back to back; the time is divided by it");
-  keys.add("timing", timing, as::choice<Timing>("timing"), "Whose finishing time counts");
+           "How many calls run back to back, 1 by default; the result is the time of one");
+  keys.add("timing", timing, as::choice<Timing>("timing"),
+           "Which finishing time is reported: the last rank's (the default), the mean, or the root's");
   alltoall.declare(keys);
   counts.declare(keys);
 }

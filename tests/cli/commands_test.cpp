@@ -260,12 +260,50 @@ TEST_CASE("a wrong layout ends check and tune with status 1, whatever -j is") {
                 .status == 1);
 }
 
-TEST_CASE("list shows algorithms with their costs, platforms and scenarios") {
-  const std::string all = run_cli("list").out;
-  for (const char* part :
-       {"cost: 2 log2(p) alpha", "split: last | spread | halving", "cpu-ethernet", "rabenseifner-imbalance"})
+TEST_CASE("list gives an overview on one screen, and the details on demand") {
+  const std::string overview = run_cli("list").out;
+  CHECK(std::ranges::count(overview, '\n') <= 30);
+  for (const char* name : {"reduce-scatter", "nvshmem", "cpu-ethernet", "rabenseifner-imbalance"})
+    CHECK_CONTAINS(overview, name);
+  const std::string all = run_cli("list algorithms").out;
+  for (const char* part : {"cost: 2 log2(p) alpha", "split: last | spread | halving", "nvshmem-flat"})
     CHECK_CONTAINS(all, part);
-  CHECK(widest_line(all) <= 100);
+  CHECK(widest_line(overview + all + run_cli("list platforms").out + run_cli("list scenarios").out) <= 100);
+}
+
+TEST_CASE("list keeps the algorithms of a collective, a library or a name") {
+  const auto lists = [](const std::string& filters, const std::string& name) {
+    return run_cli("list algorithms " + filters).out.find("\n  " + name + " ") != std::string::npos;
+  };
+  CHECK(lists("reduce", "rabenseifner"));
+  CHECK_FALSE(lists("reduce", "recursive-doubling"));
+  CHECK(lists("bcast", "scatter-ring"));
+  CHECK(lists("All_Reduce rccl", "nccl-tree"));
+  CHECK(lists("allreduce nccl", "nccl"));
+  CHECK_FALSE(lists("allreduce nccl", "rabenseifner"));
+  CHECK(lists("bruck", "bruck"));
+  CHECK_FALSE(lists("bruck", "ring"));
+  CHECK_CONTAINS(run_cli("list algorithms redcue").err, "'reduce'");
+  CHECK(run_cli("list algorithms reduce bruck").status == 2);
+}
+
+TEST_CASE("a built-in file that list prints works in place of its name") {
+  const Folder folder;
+  const std::string scenario = folder.write("mine.yaml", run_cli("list scenarios lessons/remainder").out);
+  CHECK(read_file(scenario) == read_file(source_path("scenarios/lessons/remainder.yaml")));
+  const std::string platform = folder.write("ours.yaml", run_cli("list platforms dgx-h100").out);
+  const std::string call = "collective=allreduce nodes=2 size=1MiB platform=";
+  CHECK(result_of(call + platform)["time_s"] == result_of(call + "dgx-h100")["time_s"]);
+  CHECK_CONTAINS(run_cli("list scenarios toru").err, "'torus'");
+}
+
+TEST_CASE("a table leaves out the columns that say nothing") {
+  const std::string even = run_cli("run collective=allreduce algorithm=ring ranks=4 count=1024").out;
+  CHECK(even.find("imbalance") == even.npos);
+  // The root of a linear broadcast sends all that is sent, and nothing is added.
+  const std::string rooted = run_cli("run collective=broadcast algorithm=linear ranks=4 count=1024 --detail").out;
+  CHECK_CONTAINS(rooted, "4.00");
+  CHECK(rooted.find("reduced") == rooted.npos);
 }
 
 TEST_CASE("what a platform's or a schedule's file leaves in doubt reaches the user") {

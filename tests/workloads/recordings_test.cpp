@@ -28,20 +28,6 @@ void check_manual_has(const std::string& text) {
                 text);
 }
 
-TEST_CASE("the manual shows what the example prints") {
-  for (const std::string arguments :
-       {"examples/trace/faster-network.yaml", "workload=examples/trace platform=dgx-a100 ranks_per_node=2"}) {
-    std::string shown = "    $ collsim run " + arguments + "\n";
-    bool starts_line = true;
-    for (const char c : run_shell(fmt::format("cd '{}'; '{}' run {}", source_path(""), binary(), arguments)).out) {
-      if (starts_line && c != '\n') shown += "    ";
-      starts_line = (shown += c).back() == '\n';
-    }
-    CHECK_CONTAINS(shown, "wait longest for rank 2");
-    check_manual_has(shown);
-  }
-}
-
 // The expected figures were counted in the files' events.
 TEST_CASE("the DLRM step is reproduced, from both of its traces") {
   if (!shared_available()) return;

@@ -31,8 +31,8 @@ void declare_protocol(Keys& keys, const std::string& section, ProtocolCosts& cos
            priors.node_latency);
   keys.add(section + "network_latency", costs.network_latency, as::time(), "Added to each hop over the network",
            priors.network_latency);
-  keys.add(section + "slice_overhead", costs.slice_overhead, as::time(), "Occupies a channel, for each slice",
-           priors.slice_overhead);
+  keys.add(section + "slice_overhead", costs.slice_overhead, as::time(),
+           "The time for which each slice occupies a channel", priors.slice_overhead);
   keys.add(section + "channel_rate", costs.channel_rate, as::rate_or_unlimited(), "The most that one channel moves",
            priors.channel_rate);
   keys.add(section + "network_rate", costs.network_rate, as::rate_or_unlimited(),
@@ -47,7 +47,8 @@ void NcclSoftware::declare(Keys& keys) {
   using enum Effect;
   const std::string section = "software.nccl.";
   declare_overheads(keys, section, {delay, "1us", "200us", "6us", -1}, {delay, "100ns", "50us", "2us"});
-  keys.add(section + "version", setup.release, Type<int>{"a version", release_of}, "Whose choices NCCL makes");
+  keys.add(section + "version", setup.release, Type<int>{"a version", release_of},
+           "The NCCL release whose choices of algorithm are modelled; 2.30 by default");
   keys.add(section + "cross_nic", setup.cross_nic, as::flag(),
            "Whether a ring may leave a node by another NIC than it entered by; false is NCCL_CROSS_NIC=0");
   keys.add(section + "prefer_cross_nic", setup.prefer_cross_nic, as::flag(),
@@ -66,24 +67,25 @@ void NcclSoftware::declare(Keys& keys) {
            "What the network plugin tells NCCL; it sways NCCL's choice, not the time");
   keys.add(section + "gpus_per_thread", gpus_per_thread, as::integer(1, 1024),
            "How many GPUs one host thread launches on, as with nccl-tests -g");
-  keys.add(section + "launch_time", launch_time, as::time(), "For the host to queue one GPU's kernel",
+  keys.add(section + "launch_time", launch_time, as::time(), "The time for the host to queue one GPU's kernel",
            Prior{delay, "1us", "200us", "4us", -1});
-  keys.add(section + "launch_time_per_channel", launch_time_per_channel, as::time(), "Added to that, for each channel",
-           Prior{delay, "5ns", "5us", "0.1us", -1});
-  keys.add(section + "launch_time_per_peer", launch_time_per_peer, as::time(), "And for each peer of an alltoall",
-           Prior{delay, "20ns", "20us", "0.3us", -1});
+  keys.add(section + "launch_time_per_channel", launch_time_per_channel, as::time(),
+           "Added to launch_time for each channel", Prior{delay, "5ns", "5us", "0.1us", -1});
+  keys.add(section + "launch_time_per_peer", launch_time_per_peer, as::time(),
+           "Added to launch_time for each peer of an alltoall", Prior{delay, "20ns", "20us", "0.3us", -1});
   keys.add(section + "proxy_time_per_peer", proxy_time_per_peer, as::time(),
            "The least that an alltoall takes, for each peer across the network", Prior{delay, "20ns", "50us"});
-  keys.add(section + "message_overhead", message_overhead, as::time(), "Occupies a NIC, beside each message's bytes",
-           Prior{delay, "10ns", "50us", "0.2us"});
+  keys.add(section + "message_overhead", message_overhead, as::time(),
+           "The time for which each message occupies a NIC, beside its bytes", Prior{delay, "10ns", "50us", "0.2us"});
   keys.add(section + "eager_limit", eager_limit, as::size(), "The largest message that the network takes at once",
            Prior{threshold, "256B", "1MiB"});
-  keys.add(section + "rendezvous_latency", rendezvous_latency, as::time(), "Added to each larger message",
+  keys.add(section + "rendezvous_latency", rendezvous_latency, as::time(), "Added to each message above eager_limit",
            Prior{delay, "200ns", "200us"});
-  keys.add(section + "rendezvous_gap", rendezvous_gap, as::time(), "The least time that a NIC spends on one",
-           Prior{delay, "100ns", "50us"});
+  keys.add(section + "rendezvous_gap", rendezvous_gap, as::time(),
+           "The least time that a NIC spends on a message above eager_limit", Prior{delay, "100ns", "50us"});
   keys.add(section + "far_nic_gap", far_nic_gap, as::time(),
-           "The same for LL, from a GPU on another socket than the NIC", Prior{delay, "100ns", "100us"});
+           "The least time that a NIC spends on an LL message from a GPU on another socket",
+           Prior{delay, "100ns", "100us"});
   declare_protocol(keys, section + "ll.", ll,
                    {.node_latency = Prior{delay, "20ns", "20us", "0.1us"},
                     .network_latency = Prior{delay, "50ns", "100us", "1us"},

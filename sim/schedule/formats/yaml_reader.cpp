@@ -116,10 +116,12 @@ class DocumentReader {
     keys.add("count", call.count, elements(), "The count argument of the library's call");
     keys.add("blocks", std::ignore, as::unread(), "Of an alltoall whose blocks differ");
     keys.add("counts", counts.listed, as::list_of(as::count()), "The elements of each rank's block, where they differ");
-    keys.add("root", call.root, as::integer(0, max_ranks - 1), "Of a rooted collective");
+    keys.add("root", call.root, as::integer(0, max_ranks - 1),
+             "The rank at which a broadcast or a scatter starts, or a reduce or a gather ends");
     keys.add("in_place", in_place, as::flag(), "Whether the input and the output share their memory");
     keys.add("scratch", schedule.scratch_count, elements(), "The length of each rank's scratch buffer");
-    keys.add("library", schedule.library, as::choice<Library>("library"), "Whose software runs it");
+    keys.add("library", schedule.library, as::choice<Library>("library"),
+             "The library whose algorithms and software costs apply");
     product.declare(keys);
     keys.add("seed", seed, as::count(), "Of a product's zero tiles and random owners");
     keys.add("streams", schedule.streams, as::list_of(map_like<StreamKeys>(parse_stream)),
@@ -172,12 +174,12 @@ class DocumentReader {
       int64_t repeat = 1;
       bool members_only = false;
       Keys keys;
-      keys.add("name", name, as::text(), "For results, and for later steps to wait for it");
+      keys.add("name", name, as::text(), "The name by which results and later steps refer to it");
       keys.add("after", awaited, as::list_of(as::unread()), "The earlier steps of its list that it waits for");
       keys.add("members_only", members_only, as::flag(), "Whether ranks that are not in it pass it at once");
       keys.add("calls", calls, as::list_of(as::unread()), "That run side by side");
       keys.add("repeat", repeat, as::integer(1, max_repeat), "How often its 'steps' run");
-      keys.add("steps", std::ignore, as::unread(), "Of a loop");
+      keys.add("steps", std::ignore, as::unread(), "The steps of a loop");
       keys.read(written);
       const Value* body = written.find("steps");
       if (name.empty() || earlier.contains(name)) written.fail("a step needs a 'name' of its own");

@@ -17,22 +17,23 @@ struct StepKeys {
   std::optional<Value> after;
 
   void declare(Keys& keys) {
-    keys.add("name", step.name, as::text(), "For results, and for later steps to wait for it");
+    keys.add("name", step.name, as::text(), "The name by which results and later steps refer to it");
     keys.add("after", after, as::unread(), "The steps that it waits for; by default the one before it");
     keys.add("group", step.group, as::unread(), "Who takes part; by default all");
     keys.add("at", step.at, as::unread(), "Keeps only the ranks at these indices of the mesh's axes");
     keys.add("compute", step.compute, as::time(), "How long each rank computes");
-    keys.add("flops", step.flops, as::number(0, 1e24), "Or how much, at the device's rate");
+    keys.add("flops", step.flops, as::number(0, 1e24),
+             "In place of compute: the floating-point operations of each rank");
     keys.add("collective", step.call.collective, as::collective(), "What each group runs");
-    keys.add("library", step.call.library, as::library(), "Whose software runs it");
+    keys.add("library", step.call.library, as::library(), "The library whose algorithms and software costs apply");
     keys.add("algorithm", std::ignore, as::unread(), "A name, or {name: NAME, ...parameters}");
     keys.add("size", step.call.size, as::size(), "The larger of a rank's two buffers");
     keys.add("count", step.call.count, as::count(), "The count argument of the library's call");
     step.call.counts.declare(keys);
     step.call.alltoall.declare(keys);
-    keys.add("root", step.call.root, as::integer(0, max_ranks - 1), "Its position in the group");
+    keys.add("root", step.call.root, as::integer(0, max_ranks - 1), "The root's position in the group");
     keys.add("repeat", step.repeat, repeat_type(), "Makes it a loop, which runs its own steps this many times");
-    keys.add("steps", std::ignore, as::list_of(as::unread()), "Of a loop");
+    keys.add("steps", std::ignore, as::list_of(as::unread()), "The steps of a loop");
   }
 };
 

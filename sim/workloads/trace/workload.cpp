@@ -76,7 +76,7 @@ class TraceWorkload : public Workload {
     keys.add("transfers", options_.transfers, as::choice<Transfers>("transfers"),
              "Whether a trace's transfers are simulated, or last as recorded");
     keys.add("missing_ranks", options_.missing_ranks, as::choice<MissingRanks>("missing_ranks"),
-             "When a trace's ranks that have no file come to its calls");
+             "When the ranks for which a trace has no file arrive at its calls");
   }
 
   void complete(Request& request, FileCache& files) override {

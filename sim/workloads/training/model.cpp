@@ -109,8 +109,9 @@ void Model::declare(Keys& keys) {
   keys.add("training.vocab", vocab, as::integer(1, max_vocab), "The size of the vocabulary");
   keys.add("training.tied_embeddings", tied_embeddings, table_flag(), "Whether the output uses the embedding's matrix");
   keys.add("training.has_output_projection", has_output_projection, table_flag(), "Whether the step computes logits");
-  keys.add("training.experts", experts, as::integer(0, max_experts), "In each layer; 0 for a dense model");
-  keys.add("training.experts_per_token", experts_per_token, as::integer(0, max_experts), "To which a token is routed");
+  keys.add("training.experts", experts, as::integer(0, max_experts), "The experts of each layer; 0 for a dense model");
+  keys.add("training.experts_per_token", experts_per_token, as::integer(0, max_experts),
+           "How many experts each token is routed to");
 }
 
 double Model::parameters() const {
