@@ -11,6 +11,9 @@ using namespace collsim::test;
 
 namespace {
 
+constexpr double ideal_latency = 2e-6;
+constexpr double ideal_bandwidth = 25e9;
+
 double seconds(const Json& result) { return result["time_s"]; }
 
 // Of the scenario's first point.
@@ -30,7 +33,7 @@ TEST_CASE("each lesson's command names a scenario, and its picture is there") {
   int lessons = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_path("docs/lessons"))) {
     std::filesystem::path path = entry.path();
-    if (path.extension() != ".md" || path.stem() == "README") continue;
+    if (path.extension() != ".md" || path.stem() == "README" || path.stem() == "answers") continue;
     const std::string page = read_file(path);
     std::string scenario;
     std::istringstream(page.substr(page.find("collsim run ") + 12)) >> scenario;
@@ -39,7 +42,15 @@ TEST_CASE("each lesson's command names a scenario, and its picture is there") {
     CHECK(read_file(path).starts_with("<svg"));
     ++lessons;
   }
-  CHECK(lessons >= 10);
+  CHECK(lessons >= 14);
+}
+
+TEST_CASE("a ring allreduce is six rounds of one block, and sending all to one rank takes over three times as long") {
+  const double ring = time_of("lessons/collectives");
+  CHECK(ring == close_to(6 * (ideal_latency + 262144 / ideal_bandwidth)));
+  CHECK(time_of("lessons/collectives collective=reduce-scatter") == close_to(ring / 2));
+  CHECK(time_of("lessons/collectives collective=allgather") == close_to(ring / 2));
+  CHECK(time_of("lessons/collectives algorithm=linear") > 3 * ring);
 }
 
 TEST_CASE("few steps win on small vectors, and few bytes on large ones") {
@@ -50,6 +61,36 @@ TEST_CASE("few steps win on small vectors, and few bytes on large ones") {
   CHECK(ring_over_doubling("256B") == close_to(30.0 / 4, 0.01));
   CHECK(ring_over_doubling("600KiB") == close_to(1, 0.01));
   CHECK(ring_over_doubling("64MiB") == close_to(1.875 / 4, 0.02));
+}
+
+TEST_CASE("each of three broadcasts takes its formula's time, and wins at one size") {
+  const Json results = results_of("lessons/broadcast-trees");
+  REQUIRE(results.size() == 9);
+  for (const size_t size : {0, 1, 2}) {
+    const size_t first = 3 * size;
+    const double transfer = results[first]["size_bytes"].get<double>() / ideal_bandwidth;
+    CHECK(seconds(results[first]) == close_to(ideal_latency + 15 * transfer));
+    CHECK(seconds(results[first + 1]) == close_to(4 * ideal_latency + 4 * transfer));
+    CHECK(seconds(results[first + 2]) == close_to(19 * ideal_latency + 1.875 * transfer));
+    for (const size_t other : {0, 1, 2}) CHECK(seconds(results[first + size]) <= seconds(results[first + other]));
+  }
+}
+
+TEST_CASE("Bruck's alltoall wins on small blocks by its few messages, and loses on large ones by its bytes") {
+  constexpr double overhead = 1e-6;
+  constexpr double per_round = overhead + ideal_latency;
+  constexpr double small = 1024 / ideal_bandwidth;
+  constexpr double large = 16777216 / ideal_bandwidth;
+  const Json results = results_of("lessons/alltoall");
+  REQUIRE(results.size() == 6);
+  CHECK(seconds(results[0]) == close_to(15 * overhead + ideal_latency + small / 16));
+  CHECK(seconds(results[1]) == close_to(15 * per_round + small * 15 / 16));
+  CHECK(seconds(results[2]) == close_to(4 * per_round + 2 * small));
+  CHECK(seconds(results[3]) == close_to(per_round + large * 15 / 16));
+  CHECK(seconds(results[4]) == close_to(15 * per_round + large * 15 / 16));
+  CHECK(seconds(results[5]) == close_to(4 * per_round + 2 * large));
+  CHECK(seconds(results[2]) < seconds(results[0]));
+  CHECK(seconds(results[5]) > 2 * seconds(results[3]));
 }
 
 TEST_CASE("a remainder in the last block doubles the transfer") {
