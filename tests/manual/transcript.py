@@ -19,7 +19,7 @@ HOME = "/home/you/collsim"
 PARTS = re.compile(
     r"^```\w* ?(?P<file>\S*)\n(?P<content>(?s:.*?))^```$"
     r"|^ {4}\$ (?P<shown>(?:.*\\\n)*.*)\n(?P<output>(?:\n* {4}(?!\$ ).*\n)*)"
-    r"|^ {2,}(?P<silent>collsim (?:.*\\\n)*.*)",
+    r"|^ {4,}(?P<silent>collsim (?:.*\\\n)*.*)",
     re.MULTILINE,
 )
 
