@@ -38,7 +38,7 @@ Command calibrate_command() {
   const auto arguments = std::make_shared<CalibrateArguments>();
   return {"calibrate",
           "Fit a platform to benchmark logs",
-          "  collsim calibrate one-node.log four-nodes.log platform=dgx-h100 -o ours.yaml\n"
+          "  collsim calibrate one-node.log platform=dgx-h100 -o ours.yaml\n"
           "  collsim calibrate by_algorithm.csv platform=cpu-infiniband platform.bandwidth=400Gb/s -o ours.yaml",
           {{"logs", &arguments->logs, "Logs or manifests, platform=BASE, and any other KEY=VALUE"},
            {"-o,--output", &arguments->output, "Write the fitted platform to this file"},

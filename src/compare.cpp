@@ -52,9 +52,9 @@ Command compare_command() {
   const auto arguments = std::make_shared<CompareArguments>();
   return {"compare",
           "Put predictions beside a benchmark's measurements",
-          "  collsim compare all_reduce.log platform=dgx-h100\n"
-          "  collsim compare osu_bcast.txt platform=cpu-infiniband nodes=4 ranks=4 library=openmpi\n"
-          "  collsim compare logs.yaml only.size.from=1MiB --report comparison.html",
+          "  collsim compare four-nodes.log platform=dgx-h100\n"
+          "  collsim compare by_algorithm.csv platform=cpu-infiniband\n"
+          "  collsim compare pairs/logs.yaml only.size.from=1MiB --report comparison.html",
           {{"logs", &arguments->logs, "Logs, CSV tables or YAML manifests, platform=NAME, and any KEY=VALUE"},
            arguments->destination.format_argument(),
            arguments->destination.path_argument(),

@@ -38,8 +38,8 @@ Command diagnose_command() {
   const auto arguments = std::make_shared<DiagnoseArguments>();
   return {"diagnose",
           "Say whether a cluster is healthy, and which host or cause is to blame",
-          "  collsim diagnose all_reduce.log platform=dgx-h100\n"
-          "  collsim diagnose logs.yaml --report health.html",
+          "  collsim diagnose four-nodes.log platform=dgx-h100\n"
+          "  collsim diagnose pairs/logs.yaml --report health.html  # exit status 4",
           {{"logs", &arguments->logs, "Logs, CSV tables or YAML manifests, and any platform=NAME and KEY=VALUE"},
            arguments->destination.format_argument(),
            arguments->destination.path_argument(),

@@ -157,7 +157,7 @@ def test_pandas_and_matplotlib_are_optional() -> None:
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manuals_examples_run(page: str, capsys: pytest.CaptureFixture[str]) -> None:
     examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / page).read_text(), re.DOTALL)
-    assert examples or page == "README.md"
+    assert examples
     names: dict[str, Any] = {}
     for code, output in examples:
         exec(code, names)

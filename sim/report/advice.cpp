@@ -133,6 +133,9 @@ std::optional<Advice> advice_on(const JobGroup& job, const std::vector<Request>&
     if (results[point].time && !points[point].workload && (!fastest || results[point].time < results[*fastest].time))
       fastest = point;
   if (!fastest) return std::nullopt;
+  // The bound supposes that all ranks start together, so a late rank would be blamed on the algorithm.
+  if (const auto& arrival = points[*fastest].arrival; arrival.late_rank || arrival.jitter > Seconds())
+    return std::nullopt;
   const auto has_an_alternative = [&](const Algorithm& algorithm) {
     return algorithm.collective == points[*fastest].collective && algorithm.is_listed_alone && !algorithm.is_draft;
   };

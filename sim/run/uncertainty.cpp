@@ -59,7 +59,7 @@ void apply_calibration(Result& result, const PlatformSpec& spec) {
   const CalibrationRecord& record = *spec.calibration;
   if (record.uses_residuals) result.residual = residual_at(record.residuals, kind_of(result));
   scale_times(result, result.residual);
-  if (record.scope == CalibrationScope::textbook) return;
+  if (record.scope == CalibrationScope::textbook || (result.workload && result.workload->keeps_transfers)) return;
   const Margins margins = error_sources(spec, result).margins();
   const Seconds time = result.time.value();
   const Seconds predicted = std::min(time, communication_in(result));

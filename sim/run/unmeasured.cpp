@@ -12,12 +12,12 @@
 namespace collsim {
 namespace {
 
-// At small sizes, where the range is widest.
+// At small sizes, where the range is widest, and without what varies by call, so that a sweep warns once.
 std::string effect_of(ErrorSources sources) {
   sources.largeness = sources.spread = 0;
   sources.scale = 1;
   const Margins margins = sources.margins();
-  return fmt::format("{} may take {:.2g} to {:.2g} times the prediction",
+  return fmt::format("{} may take {:.2g} to {:.2g} times the prediction, unless its range is wider",
                      sources.is_on_gpus ? "a small call" : "a call", 1 / margins.below, margins.above);
 }
 

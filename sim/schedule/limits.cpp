@@ -40,15 +40,18 @@ TooLarge lack_of_memory(double bytes, const std::string& other_remedy) {
           true, other_remedy};
 }
 
-std::string in_millions(double number) { return fmt::format("{:.{}f} million", number / 1e6, number < 1e7 ? 1 : 0); }
+std::string in_words(double number) {
+  if (number >= 1e10) return fmt::format("{:.0f} billion", number / 1e9);
+  return fmt::format("{:.{}f} million", number / 1e6, number < 1e7 ? 1 : 0);
+}
 
 void require_within_limit(double operations, const char* how_near) {
   const ScheduleUse& use = current_use();
   if (const auto most = static_cast<double>(use.most_operations); operations > most)
-    throw TooLarge(fmt::format("the schedule would have {} {} operations, and the limit{} is {}", how_near,
-                               in_millions(operations), use.limited_for.empty() ? "" : " for " + use.limited_for,
-                               in_millions(most)),
-                   false);
+    throw TooLarge(
+        fmt::format("the schedule would have {} {} operations, and the limit{} is {}", how_near, in_words(operations),
+                    use.limited_for.empty() ? "" : " for " + use.limited_for, in_words(most)),
+        false);
 }
 
 // An option is named as a remedy only if the run may fit without it.

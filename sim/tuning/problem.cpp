@@ -20,7 +20,8 @@ void add_defaults(Value& keys, Bytes size, const RuleFormat* format) {
   const bool names_candidate = keys.find("algorithm.name") || keys.find("schedule");
   keys.erase("size");
   set("size", std::to_string(size.value()));
-  if (keys.find("steps")) keys.find("steps")->fail("only a collective that has a size can be tuned");
+  for (const char* key : {"steps", "workload"})
+    if (const Value* calls = keys.find(key)) calls->fail("only a collective that has a size can be tuned");
   if (const Value* step = keys.find("training")) step->fail("to find the best layout, give `collsim run` a sweep");
   if (!names_candidate) set("algorithm.name", "all");
   if (!keys.find("library") && (format || !names_candidate))

@@ -33,7 +33,7 @@ std::string to_string(const Promise& promise) {
   return fmt::format("{}{{library: {}, collective: {}, nodes: {}, ranks: {}, from: {}, to: {}, algorithm: {}{}}}",
                      promise_label, name_of(promise.library), name_of(promise.collective), promise.job.nodes,
                      promise.job.ranks, promise.sizes.from.value(), promise.sizes.to.value(), promise.algorithm,
-                     promise.gain ? fmt::format(", gain: {:.3f}", *promise.gain) : "");
+                     promise.gain ? fmt::format(", gain: {:.6f}", *promise.gain) : "");
 }
 
 std::vector<Promise> promises_in(const std::string& text, const std::string& path) {

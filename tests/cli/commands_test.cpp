@@ -297,6 +297,10 @@ TEST_CASE("a built-in file that list prints works in place of its name") {
   CHECK_CONTAINS(run_cli("list scenarios toru").err, "'torus'");
 }
 
+TEST_CASE("tune says that a trace is not for it") {
+  CHECK_CONTAINS(run_cli("tune workload=" + source_path("examples/trace")).err, "only a collective that has a size");
+}
+
 TEST_CASE("a table leaves out the columns that say nothing") {
   const std::string even = run_cli("run collective=allreduce algorithm=ring ranks=4 count=1024").out;
   CHECK(even.find("imbalance") == even.npos);

@@ -38,6 +38,11 @@ TEST_CASE("there is no advice near the bound, or where latency makes the bound l
   CHECK_FALSE(advice_for("collective=allreduce algorithm=ring ranks=8 size=64B"));
 }
 
+TEST_CASE("a late rank is not blamed on the library") {
+  for (const std::string late : {"arrival.jitter=10ms", "arrival.late_rank=3 arrival.by=10ms"})
+    CHECK_FALSE(advice_for("collective=allreduce algorithm=ring ranks=8 size=64MiB " + late));
+}
+
 TEST_CASE("on any torus the advice points to bucket") {
   for (const std::string job :
        {"platform=tpu-v5p nodes=2 size=1MiB", "platform=tpu-v5p nodes=2 size=64B", "platform=tpu-v5p ranks=7 size=1MiB",

@@ -55,6 +55,12 @@ std::vector<KinetoFile> blocking_steps(const Json& call = KinetoFile::named("all
   return on_ranks(2, [&](KinetoFile& file, int rank) { blocking_step(file, rank, call); });
 }
 
+TEST_CASE("recorded transfers are no prediction, and have no range") {
+  const Job job(blocking_steps());
+  CHECK(job.run(" platform=dgx-a100")["time_high_s"].is_number());
+  CHECK(job.run(" platform=dgx-a100 transfers=recorded")["time_high_s"].is_null());
+}
+
 TEST_CASE("a collective ends one transfer after its last rank has come, and that rank is named") {
   const Job job(blocking_steps());
   CHECK(job.microseconds(slow_network) == close_to(1500 + 1000 + 300));

@@ -23,6 +23,7 @@ struct TraceFigures {
   std::string format;
   int recorded_ranks = 0;
   int steps = 0;
+  bool keeps_transfers = false;  ///< as recorded, which leaves nothing to be predicted
   std::optional<Seconds> recorded;
   int64_t collectives = 0;  ///< these, as far as `unsimulated`, are of the lowest recorded rank
   std::optional<Bytes> collective_bytes;

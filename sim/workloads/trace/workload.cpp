@@ -116,6 +116,7 @@ class TraceWorkload : public Workload {
   void measure(Result& result, const Timeline& timeline) const override {
     result.time = step_time(*recording_, timeline);
     result.workload = figures_of(*recording_, timeline);
+    result.workload->keeps_transfers = options_.transfers == Transfers::recorded;
   }
 
   bool lists_steps() const override { return false; }
