@@ -36,9 +36,8 @@ Exit compare_logs(const CompareArguments& arguments) {
   }
   const Comparison comparison = compare_with_progress(measurements, arguments.jobs);
   emit(rules.empty() ? render_comparison(comparison, format) : render_rule_check(rules, comparison, format), path);
-  std::vector<std::string> remarks = sentences_of(rules);
-  remarks.insert(remarks.end(), comparison.warnings.begin(), comparison.warnings.end());
-  if (!arguments.report.empty()) emit(comparison_report(to_json(comparison), remarks), arguments.report);
+  if (!arguments.report.empty())
+    emit(comparison_report(to_json(comparison), comparison.warnings, sentences_of(rules)), arguments.report);
   for (const std::string& warning : comparison.warnings) warn(warning);
   size_t failed = 0;
   for (const ComparedRow& row : comparison.rows)

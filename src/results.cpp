@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <set>
-#include <sstream>
-
 #include "core/files.hpp"
 #include "extensions.hpp"
 #include "progress.hpp"
+#include "report/cases.hpp"
 #include "report/seed_summary.hpp"
 
 namespace collsim::cli {
@@ -53,12 +51,7 @@ Exit deliver(const std::vector<Result>& results, const Destination& destination)
 }
 
 void pass_on_warnings(const std::vector<Result>& results) {
-  std::set<std::string> warnings;
-  for (const Result& result : results) {
-    std::istringstream lines(join(result.warnings, "\n"));
-    for (std::string line; std::getline(lines, line);)
-      if (warnings.insert(line).second) warn(line);
-  }
+  for (const std::string& warning : warnings_of(results)) warn(warning);
 }
 
 Exit status_of(const std::vector<Result>& results) {

@@ -66,7 +66,9 @@ Journal open_journal(const std::string& path, const std::string& output, const S
 void draw(const std::vector<Request>& points, const std::vector<Result>& results, const RunArguments& arguments) {
   if (points.size() == 1 && !results[0].is_done()) return;
   if (!arguments.report.empty())
-    emit(with_remedy("leave out --report", [&] { return run_report(points, results); }), arguments.report);
+    emit(with_remedy("leave out --report",
+                     [&] { return run_report(points, results, arguments.destination.over_seeds); }),
+         arguments.report);
   if (!arguments.trace.empty())
     emit(with_remedy("leave out --trace",
                      [&] {

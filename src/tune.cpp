@@ -109,11 +109,17 @@ void write_rules(const RuleFile& file, const std::vector<TuningTable>& tables, c
   std::fprintf(stderr, "The rules are for %s\nTo use the rules: %s\n", file.releases.c_str(), file.load_line.c_str());
 }
 
+void write_report(const Tuning& tuning, const std::string& path) {
+  std::vector<std::string> warnings = tuning.warnings;
+  if (tuning.rules) warnings.insert(warnings.end(), tuning.rules->warnings.begin(), tuning.rules->warnings.end());
+  emit(tuning_report(to_json(tuning.tables), warnings), path);
+}
+
 Exit run_tuning(const TuneArguments& arguments) {
   WarningPrinter warnings;
   const Tuning tuning = tune_with_progress(arguments, warnings);
   warnings.print_new(tuning.warnings);
-  if (!arguments.report.empty()) emit(tuning_report(to_json(tuning.tables)), arguments.report);
+  if (!arguments.report.empty()) write_report(tuning, arguments.report);
   if (tuning.rules) {
     write_rules(*tuning.rules, tuning.tables, arguments);
     return Exit::done;

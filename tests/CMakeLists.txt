@@ -35,6 +35,16 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
+# Debian's Python, which has its Selenium. `./dev install-browsers` puts geckodriver in the build folder.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  foreach(browser chromium firefox)
+    add_test(NAME report/${browser} COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py -k ${browser})
+    set_tests_properties(report/${browser} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED"
+      ENVIRONMENT "COLLSIM_BINARY=$<TARGET_FILE:collsim-cli>;GECKODRIVER_PATH=${PROJECT_BINARY_DIR}/geckodriver/bin")
+  endforeach()
+endif()
+
 file(GLOB validation_sources CONFIGURE_DEPENDS validation/*.cpp)
 list(FILTER validation_sources EXCLUDE REGEX "_test\\.cpp$")
 add_executable(collsim-validate EXCLUDE_FROM_ALL ${validation_sources})

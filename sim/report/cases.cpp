@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <sstream>
 #include <tuple>
 
 namespace collsim {
@@ -89,6 +91,21 @@ std::vector<JobGroup> group_by_job(const std::vector<Request>& points, const std
 std::string with_settings(std::string algorithm, const Settings& settings) {
   for (const auto& entry : settings) algorithm += ", " + entry.first + " " + to_string(entry.second);
   return algorithm;
+}
+
+std::string with_choice(const std::string& name, const Result& result) {
+  return result.rule.empty() || !result.selected ? name : name + " (as " + *result.selected + ")";
+}
+
+std::vector<std::string> warnings_of(const std::vector<Result>& results) {
+  std::set<std::string> seen;
+  std::vector<std::string> warnings;
+  for (const Result& result : results) {
+    std::istringstream lines(join(result.warnings, "\n"));
+    for (std::string line; std::getline(lines, line);)
+      if (seen.insert(line).second) warnings.push_back(line);
+  }
+  return warnings;
 }
 
 std::string question_of(const Result& result) {

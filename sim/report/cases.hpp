@@ -22,6 +22,15 @@ bool chooses_algorithm(std::string_view key);
 /// "ring, protocol ll"
 std::string with_settings(std::string algorithm, const Settings& settings);
 
+/// A selector's name with what it chose, as in "nccl (as nccl-tree)"; any other name as it is.
+std::string with_choice(const std::string& name, const Result& result);
+
+/// Whether a time is as short as the best, but for rounding.
+inline bool ties_with(Seconds time, Seconds best) { return time <= best * (1 + 1e-9); }
+
+/// Each line of the results' warnings, once.
+std::vector<std::string> warnings_of(const std::vector<Result>& results);
+
 /// "allreduce of 1 MiB on 8 ranks, platform ideal"
 std::string question_of(const Result& result);
 

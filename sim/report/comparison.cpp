@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/fields.hpp"
+#include "report/page_data.hpp"
 #include "report/ranges.hpp"
 #include "run/result_json.hpp"
 
@@ -63,7 +64,26 @@ std::string what_ran(const Json& point) {
   return readable("", point["selected"]) + (protocol == "auto" ? "" : " " + protocol);
 }
 
-std::string series_tables(const Comparison& compared, const Json& points) {
+// A result with the point's predicted time and range, and nothing else.
+Result prediction_of(const Json& point) {
+  const auto time = [&](const char* field) {
+    return point[field].is_null() ? std::nullopt : std::optional(Seconds(point[field].get<double>()));
+  };
+  return {.time = time("predicted_s"), .time_low = time("predicted_low_s"), .time_high = time("predicted_high_s")};
+}
+
+std::vector<std::string> compared_cells(const Json& point) {
+  const Result predicted = prediction_of(point);
+  return {point.contains("step") ? point["line"].dump() : readable("bytes", point["size_bytes"]),
+          readable("time_s", point["measured_s"]),
+          time_cell(predicted).text,
+          range_cell(predicted).text,
+          error_text(point["deviation"], true),
+          what_ran(point),
+          point["slow"] ? "slow" : ""};
+}
+
+std::string series_tables(const Json& points) {
   Json series = Json::object();
   for (size_t row = 0; row < points.size(); ++row) series[series_of(points[row])].push_back(row);
   std::string text;
@@ -76,13 +96,7 @@ std::string series_tables(const Comparison& compared, const Json& points) {
                                 {"deviation", {}, true},
                                 {"simulated as"},
                                 {""}};
-    for (const size_t row : one.value()) {
-      const Json& point = points[row];
-      const Result& predicted = compared.rows[row].predicted;
-      add_row(columns, {has_steps ? point["line"].dump() : readable("bytes", point["size_bytes"]),
-                        readable("time_s", point["measured_s"]), time_cell(predicted).text, range_cell(predicted).text,
-                        error_text(point["deviation"], true), what_ran(point), point["slow"] ? "slow" : ""});
-    }
+    for (const size_t row : one.value()) add_row(columns, compared_cells(points[row]));
     std::erase_if(columns,
                   [](const Column& column) { return column.title == "range" && join(column.cells, "").empty(); });
     text += wrapped(one.key(), 2) + text_table(columns) + "\n";
@@ -90,20 +104,19 @@ std::string series_tables(const Comparison& compared, const Json& points) {
   return text;
 }
 
-std::string coverage_line(const Comparison& compared) {
+std::string coverage_line(const Json& points) {
   int ranges = 0;
   int inside = 0;
-  for (const auto& [measured, predicted, variant] : compared.rows) {
-    if (!predicted.time || !predicted.time_low) continue;
+  for (const Json& point : points) {
+    if (point["predicted_s"].is_null() || point["predicted_low_s"].is_null()) continue;
     ++ranges;
-    inside += predicted.time_low <= measured.time && measured.time <= predicted.time_high;
+    inside += point["predicted_low_s"] <= point["measured_s"] && point["measured_s"] <= point["predicted_high_s"];
   }
-  return ranges == 0
-             ? ""
-             : fmt::format("Inside their range: {} of {} measurements. Nine in ten should be.\n\n", inside, ranges);
+  return ranges == 0 ? ""
+                     : fmt::format("Inside their range: {} of {} measurements. Nine in ten should be.", inside, ranges);
 }
 
-std::string summary_table(const Json& comparison) {
+std::vector<Column> error_columns(const Json& comparison) {
   std::vector<Column> columns{{"rows", {}, true},          {"median", {}, true, "error"},
                               {"90 %", {}, true, "error"}, {"bias", {}, true},
                               {"slow", {}, true},          {"of"}};
@@ -113,14 +126,15 @@ std::string summary_table(const Json& comparison) {
   for (const auto& [name, part] : parts)
     add_row(columns, {part->at("rows").dump(), error_text(part->at("median_error")), error_text(part->at("p90_error")),
                       error_text(part->at("bias"), true), part->at("slow_rows").dump(), name});
-  return text_table(columns);
+  return columns;
 }
 
-std::string slow_rows(const Json& points) {
+// A sentence, and the worst of the slow rows; nothing if none is slow.
+std::pair<std::string, std::vector<Column>> slow_rows(const Json& points) {
   std::vector<const Json*> slow;
   for (const Json& point : points)
     if (point["slow"]) slow.push_back(&point);
-  if (slow.empty()) return "";
+  if (slow.empty()) return {};
   std::ranges::stable_sort(slow, {}, [](const Json* point) { return (*point)["deviation"].get<double>(); });
   std::vector<Column> columns{{"times", {}, true}, {"size", {}, true}, {"collective"}, {"nodes", {}, true}, {"row"}};
   for (size_t i = 0; i < std::min(slow.size(), most_slow_rows_shown); ++i) {
@@ -130,13 +144,11 @@ std::string slow_rows(const Json& points) {
              point.contains("step") ? "" : readable("bytes", point["size_bytes"]), readable("", point["collective"]),
              point["nodes"].dump(), readable("", point["file"]) + ":" + point["line"].dump()});
   }
-  return "\n" +
-         wrapped(fmt::format("{} {} more than {} times as long as the model: the cluster may be sick, or the platform "
-                             "may not describe it.{}",
-                             slow.size(), slow.size() == 1 ? "row takes" : "rows take", slow_factor,
-                             slow.size() > most_slow_rows_shown ? " The worst:" : ""),
-                 0) +
-         text_table(columns);
+  return {fmt::format("{} {} more than {} times as long as the model: the cluster may be sick, or the platform "
+                      "may not describe it.{}",
+                      slow.size(), slow.size() == 1 ? "row takes" : "rows take", slow_factor,
+                      slow.size() > most_slow_rows_shown ? " The worst:" : ""),
+          columns};
 }
 
 }  // namespace
@@ -178,12 +190,57 @@ std::vector<std::pair<std::string, const Json*>> parts_of(const Json& comparison
   return parts;
 }
 
+std::string comparison_text(const Json& comparison) {
+  const Json& points = comparison["points"];
+  const std::string coverage = coverage_line(points);
+  const auto [remark, slow] = slow_rows(points);
+  return series_tables(points) + (coverage.empty() ? "" : coverage + "\n\n") + text_table(error_columns(comparison)) +
+         (slow.empty() ? "" : "\n" + wrapped(remark, 0) + text_table(slow));
+}
+
+Json comparison_page_data(const Json& comparison) {
+  const Json& points = comparison["points"];
+  Json rows = Json::array();
+  Json numbers = Json::object();
+  Json series = Json::array();
+  for (const Json& point : points) {
+    const bool is_step = point.contains("step");
+    const auto [entry, is_new] = numbers.emplace(series_of(point), numbers.size());
+    if (is_new)
+      series.push_back({{"name", series_of(point)},
+                        {"subject", is_step ? "training steps" : readable("", point["collective"])},
+                        {"has_steps", is_step}});
+    const bool has_bandwidth = !is_step && !point["predicted_s"].is_null();
+    const double factor =
+        has_bandwidth ? bus_factor(as::collective().parse(Value::scalar(point["collective"])), point["ranks"]) : 0;
+    rows.push_back({{"series", entry.value()},
+                    {"size", point["size_bytes"]},
+                    {"measured", point["measured_s"]},
+                    {"predicted", point["predicted_s"]},
+                    {"bus_bytes", has_bandwidth ? factor * point["buffer_bytes"].get<double>() : 0},
+                    {"slow", point["slow"]},
+                    {"cells", compared_cells(point)}});
+    if (!point["predicted_low_s"].is_null())
+      rows.back()["range"] = {point["predicted_low_s"], point["predicted_high_s"]};
+  }
+  Json tables = Json::array({page_table("The errors", error_columns(comparison))});
+  if (const auto [remark, slow] = slow_rows(points); !slow.empty()) tables.push_back(page_table(remark, slow));
+  const std::string verdict =
+      fmt::format("Over {} {}, the median error is {}, and nine in ten are within {}. {}", comparison["rows"].dump(),
+                  comparison["rows"] == 1 ? "row" : "rows", error_text(comparison["median_error"]),
+                  error_text(comparison["p90_error"]), coverage_line(points));
+  return {{"platform", points[0]["platform"]},
+          {"slow_factor", slow_factor},
+          {"verdict", verdict},
+          {"series", series},
+          {"rows", rows},
+          {"tables", tables}};
+}
+
 std::string render_comparison(const Comparison& compared, Format format) {
   const Json comparison = to_json(compared);
   if (format == Format::json) return json_file(comparison);
-  const Json& points = comparison["points"];
-  if (format == Format::csv) return render(points, format);
-  return series_tables(compared, points) + coverage_line(compared) + summary_table(comparison) + slow_rows(points);
+  return format == Format::csv ? render(comparison["points"], format) : comparison_text(comparison);
 }
 
 }  // namespace collsim

@@ -10,7 +10,11 @@ Json to_json(const Comparison& comparison);
 
 /// As the text of a whole file.
 std::string render_comparison(const Comparison& compared, Format format);
-/// A line about one round of a fit.
+/// What a terminal shows of a comparison's JSON.
+std::string comparison_text(const Json& comparison);
+/// The same for the HTML page.
+Json comparison_page_data(const Json& comparison);
+
 /// What the points of one curve have in common: the file, the collective, the job, what was forced and the variant.
 std::string series_of(const Json& point);
 

@@ -8,6 +8,7 @@
 
 #include "platform/hostlist.hpp"
 #include "report/fields.hpp"
+#include "report/page_data.hpp"
 
 namespace collsim {
 namespace {
@@ -81,15 +82,6 @@ std::vector<std::pair<std::string, std::vector<Column>>> cause_tables(const std:
   return tables;
 }
 
-Json page_table(const std::string& title, const std::vector<Column>& columns) {
-  Json table{{"title", title}, {"rows", Json::array()}};
-  for (const Column& column : columns) {
-    table["columns"].push_back(column.caption.empty() ? column.title : column.caption + " " + column.title);
-    for (size_t row = 0; row < column.cells.size(); ++row) table["rows"][row].push_back(column.cells[row]);
-  }
-  return table;
-}
-
 }  // namespace
 
 Json to_json(const Diagnosis& diagnosis) {
@@ -155,7 +147,9 @@ Json diagnosis_page_data(const Diagnosis& diagnosis) {
                         {"measured", measured.value()},
                         {"expected", expected ? Json(expected->value()) : Json()}});
     }
-    data["runs"].push_back({{"name", to_string(run.where)}, {"points", points}});
+    const std::string name =
+        fmt::format("{}: {}, ranks {}, nodes {}", to_string(run.where), name_of(run.collective), run.ranks, run.nodes);
+    data["runs"].push_back({{"name", name}, {"points", points}});
   }
   return data;
 }

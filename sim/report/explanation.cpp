@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "report/ranges.hpp"
 #include "run/links.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 // Times that are within this factor agree.
 constexpr double textbook_margin = 1.05;
+// Blocks are uneven if the largest is this many times the mean.
+constexpr double uneven_blocks = 1.05;
 
 std::string span_text(Seconds from, Seconds to) {
   return to <= from * textbook_margin ? to_string(to) : to_string(from) + " to " + to_string(to);
@@ -133,15 +136,37 @@ class Explainer {
                     to_string(*result_.busbw), counted, share));
   }
 
+  // An oversized block burdens the rank that sums it, though another, such as the root, may move more bytes.
   void most_loaded_rank() {
     const Load load = count_load(schedule_);
     std::vector<Bytes> moved = load.sent;
     for (Rank rank = 0; rank < call_.ranks; ++rank) moved[rank] += load.received[rank];
-    const auto rank = std::ranges::max_element(moved) - moved.begin();
-    out_.most_loaded_rank = static_cast<Rank>(rank);
-    say("most_loaded_rank", fmt::format("rank {} sends {}, receives {} and reduces {}; it moves {:.2f} times the mean",
-                                        rank, to_string(load.sent[rank]), to_string(load.received[rank]),
-                                        to_string(load.reduced[rank]), imbalance(moved)));
+    const auto most = [](const std::vector<Bytes>& amounts) {
+      return static_cast<Rank>(std::ranges::max_element(amounts) - amounts.begin());
+    };
+    const bool sums_unevenly = result_.imbalance.block > uneven_blocks && imbalance(load.reduced) > 1.01;
+    const Rank rank = out_.most_loaded_rank = most(sums_unevenly ? load.reduced : moved);
+    const std::string text =
+        fmt::format("rank {} sends {}, receives {} and reduces {}; ", rank, to_string(load.sent[rank]),
+                    to_string(load.received[rank]), to_string(load.reduced[rank]));
+    if (!sums_unevenly)
+      return say("most_loaded_rank", text + fmt::format("it moves {:.2f} times the mean", imbalance(moved)));
+    say("most_loaded_rank",
+        text + fmt::format(
+                   "it reduces {:.2f} times the mean, and {} block is {:.2f} times the mean. Rank {} moves the most "
+                   "bytes, {:.2f} times the mean",
+                   imbalance(load.reduced), has_largest_block(rank) ? "its" : "the largest", result_.imbalance.block,
+                   most(moved), imbalance(moved)));
+  }
+
+  // A rank's last reduction completes its own block.
+  bool has_largest_block(Rank rank) const {
+    std::vector<Count> last(call_.ranks);
+    for (const Operation& op : schedule_.operations)
+      if (op.action == Action::reduce && op.count > 0) last[op.to] = op.count;
+    const auto blocks = static_cast<double>(call_.ranks - std::ranges::count(last, 0));
+    const auto total = static_cast<double>(std::accumulate(last.begin(), last.end(), Count{0}));
+    return std::abs(static_cast<double>(last[rank]) * blocks / total - result_.imbalance.block) < 0.005;
   }
 
   // The algorithm's formula, its value for this run, and why the run differs from it.
@@ -193,6 +218,21 @@ class Explainer {
   Explanation out_;
 };
 
+std::string verdict_name(const Explanation& explanation) {
+  return with_choice(explanation.terms.name, explanation.result);
+}
+
+// What the worst choice costs, and why.
+std::string cost_of_slowest(const Explanation& slowest, const Explanation& winner) {
+  const auto excess = [&](Term term) { return slowest.terms[term] - winner.terms[term]; };
+  std::string text = fmt::format(" The slowest, {}, takes {:.1f} % longer than the winner", verdict_name(slowest),
+                                 (*slowest.result.time / *winner.result.time - 1) * 100);
+  if (slowest.path > winner.path) text += ", above all in " + name_of(std::ranges::max(all_values<Term>(), {}, excess));
+  if (const double block = slowest.result.imbalance.block; block > winner.result.imbalance.block * uneven_blocks)
+    text += fmt::format("; its largest block is {:.2f} times the mean", block);
+  return text + ".";
+}
+
 }  // namespace
 
 Explanation explain(const TracedRun& traced, const Result& result, const std::string& name) {
@@ -219,7 +259,8 @@ std::optional<std::string> verdict_on(const std::vector<Explanation>& explanatio
   std::ranges::stable_sort(ranked, {}, time_of);
   const Explanation& winner = ranked[0];
   // A selector ties with what it chose, so the runner-up is the first that is really slower.
-  const auto loser = std::ranges::upper_bound(ranked, time_of(winner) * (1 + 1e-9), {}, time_of);
+  const auto loser = std::ranges::find_if_not(
+      ranked, [&](const Explanation& each) { return ties_with(time_of(each), time_of(winner)); });
   if (loser == ranked.end()) return "They take the same time.";
 
   const auto saving = [&](Term term) { return loser->terms[term] - winner.terms[term]; };
@@ -228,13 +269,20 @@ std::optional<std::string> verdict_on(const std::vector<Explanation>& explanatio
                        to_string(loser->terms[term]));
   };
   const Seconds lead = time_of(*loser) - time_of(winner);
-  const std::string text = fmt::format("{} beats {} by {} ({:.3g} % less time).", winner.terms.name, loser->terms.name,
-                                       to_string(lead), lead / time_of(*loser) * 100);
-  if (winner.path >= loser->path) return text + " The timing convention decides: one call alone is no faster.";
+  const std::string text = fmt::format("{} beats {} by {} ({:.3g} % less time).", verdict_name(winner),
+                                       verdict_name(*loser), to_string(lead), lead / time_of(*loser) * 100);
+  const bool has_third = !ties_with(time_of(ranked.back()), time_of(*loser)) && time_of(winner) > Seconds();
+  const std::string slowest = has_third ? cost_of_slowest(ranked.back(), winner) : "";
+  if (winner.path >= loser->path)
+    return text +
+           (winner.result.residual == loser->result.residual
+                ? " The timing convention decides: one call alone is no faster."
+                : " The fitted platform's residuals decide: the critical path is no shorter.") +
+           slowest;
   const auto [worst, best] = std::ranges::minmax(all_values<Term>(), {}, saving);
   const bool has_price = Seconds() - saving(worst) > lead / 100;
-  return fmt::format("{} The term that decides is {}.{}", text, against(best),
-                     has_price ? fmt::format(" The winner pays more in {}.", against(worst)) : "");
+  return fmt::format("{} The term that decides is {}.{}{}", text, against(best),
+                     has_price ? fmt::format(" The winner pays more in {}.", against(worst)) : "", slowest);
 }
 
 }  // namespace collsim

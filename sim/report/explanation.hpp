@@ -55,7 +55,7 @@ struct JobExplanation {
 Explanation explain(const TracedRun& traced, const Result& result, const std::string& name);
 JobExplanation explain(const JobGroup& group, const std::vector<Request>& points, const std::vector<Result>& results);
 
-/// Which term decides between the two fastest; nothing if there are fewer.
+/// Which term decides between the two fastest, and what the slowest costs; nothing if there are fewer.
 std::optional<std::string> verdict_on(const std::vector<Explanation>& explanations);
 
 Json to_json(const Explanation& explanation);

@@ -8,14 +8,15 @@
 namespace collsim {
 
 /// One self-contained HTML page about the points of a scenario and their results. It replays some of the points
-/// again, to draw them in detail.
-std::string run_report(const std::vector<Request>& points, const std::vector<Result>& results);
+/// again, to draw them in detail. With `over_seeds`, its table is the summary over the seeds.
+std::string run_report(const std::vector<Request>& points, std::vector<Result> results, bool over_seeds = false);
 
 /// The same about the array of tables that `tune` gives.
-std::string tuning_report(const Json& tables);
+std::string tuning_report(const Json& tables, const std::vector<std::string>& warnings = {});
 
-/// The same about what compare() gives, with its warnings.
-std::string comparison_report(const Json& comparison, const std::vector<std::string>& remarks);
+/// The same about what compare() gives. `findings` are sentences about rule files.
+std::string comparison_report(const Json& comparison, const std::vector<std::string>& warnings,
+                              const std::vector<std::string>& findings = {});
 
 /// The same about what diagnose() gives.
 std::string diagnosis_report(const Diagnosis& diagnosis);

@@ -175,11 +175,10 @@ Json training_pictures(const std::vector<Request>& points, const std::vector<Res
     const TrainingFigures& figures = result.training.value();
     const Seconds time = result.time.value();
     Json& layout = layouts.emplace_back(
-        Json{{"name", layout_name(result)},
+        Json{{"point", point},
+             {"name", layout_name(result)},
              {"title", fmt::format("{} on {} GPUs, platform {}", figures.model, result.ranks.value(), result.platform)},
              {"time", time.value()},
-             {"mfu", figures.mfu ? Json(*figures.mfu) : Json()},
-             {"memory", figures.memory.value()},
              {"terms_s", split_json(figures)}});
     if (layouts.size() > most_pipelines) continue;
     Json pipeline = pipeline_json(traced_training(points[point]), time);

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/fields.hpp"
+#include "report/page_data.hpp"
 #include "run/result_json.hpp"
 
 namespace collsim {
@@ -104,50 +105,81 @@ std::string heading_of(const Json& table) {
   for (const Json* labels : {&table["swept"], &across})
     for (const auto& item : labels->items())
       if (!table.contains(item.key())) text += fmt::format(", {} {}", item.key(), label(item.key(), item.value()));
-  return wrapped(fmt::format("{}, up to {}", text, readable("bytes", table["ranges"].back()["to_bytes"])), 2);
+  return fmt::format("{}, up to {}", text, readable("bytes", table["ranges"].back()["to_bytes"]));
 }
 
+bool has_negative_gain(const Json& range) { return !range["mean_gain"].is_null() && range["mean_gain"] <= -0.005; }
+
+// One table for many jobs is to replace the library's choice, so its winners stand even where they lose.
+bool loses_to_library(const Json& range, const Json& table) {
+  return has_negative_gain(range) && !table.contains("across");
+}
+
+// Each with the text of its `winner`. Neighbours in which the library beats the same algorithm become one.
+Json shown_ranges(const Json& table) {
+  Json shown = Json::array();
+  for (const Json& range : table["ranges"]) {
+    const bool loses = loses_to_library(range, table);
+    const std::string winner =
+        loses ? "(the library beats " + winner_in_table(range, table) + ")" : winner_in_table(range, table);
+    if (loses && !shown.empty() && shown.back()["winner"] == winner)
+      shown.back()["to_bytes"] = range["to_bytes"];
+    else
+      shown.emplace_back(range)["winner"] = winner;
+  }
+  return shown;
+}
+
+std::string start_of(const Json& range) { return threshold_text(Bytes(range["from_bytes"].get<int64_t>())); }
+
 // A column without a value is left out.
-std::string ranges_text(const Json& table) {
+std::vector<Column> range_columns(const Json& table) {
   std::vector<Column> columns{
       {"from", {}, true},    {"band"},  {"winner"},    {"gain", {}, true},       {"at most", {}, true},
       {"at size", {}, true}, {"holds"}, {"confirmed"}, {"worst loss", {}, true}, {"library's", {}, true}};
-  std::string notes;
-  for (const Json& range : table["ranges"]) {
-    const bool is_negative = !range["mean_gain"].is_null() && range["mean_gain"] <= -0.005;
-    // One table for many jobs is to replace the library's choice, so its winners stand even where they lose.
-    const bool loses = is_negative && !table.contains("across");
-    const std::string winner =
-        loses ? "(the library beats " + winner_in_table(range, table) + ")" : winner_in_table(range, table);
-    if (loses && !columns[2].cells.empty() && columns[2].cells.back() == winner) continue;
+  for (const Json& range : shown_ranges(table)) {
     const Json& band = range["band"];
-    const std::string from = threshold_text(Bytes(range["from_bytes"].get<int64_t>()));
-    const bool gains = !range["holds"].is_null() && !loses;
+    const bool gains = !range["holds"].is_null() && !loses_to_library(range, table);
     add_row(columns,
-            {from,
+            {start_of(range),
              band.is_null() ? "" : readable("bytes", band["from_bytes"]) + " - " + readable("bytes", band["to_bytes"]),
-             winner, is_negative ? "" : percent(range["mean_gain"]), gains ? percent(range["max_gain"]) : "",
-             gains ? readable("bytes", range["max_gain_size_bytes"]) : "", gains ? readable("", range["holds"]) : "",
-             readable("", range["confirmed"]), percent(range.value("worst_loss", Json())),
-             percent(range.value("default_worst_loss", Json()))});
-    if (!range["reason"].is_null())
-      notes += wrapped(fmt::format("{} {}: {}.", from.starts_with('>') ? "Above" : "From",
-                                   from.substr(from.starts_with('>') ? 2 : 0), readable("", range["reason"])),
-                       2);
+             range["winner"], has_negative_gain(range) ? "" : percent(range["mean_gain"]),
+             gains ? percent(range["max_gain"]) : "", gains ? readable("bytes", range["max_gain_size_bytes"]) : "",
+             gains ? readable("", range["holds"]) : "", readable("", range["confirmed"]),
+             percent(range.value("worst_loss", Json())), percent(range.value("default_worst_loss", Json()))});
   }
   std::erase_if(columns,
                 [](const Column& column) { return std::ranges::count(column.cells, "") == std::ssize(column.cells); });
-  if (table_width(columns) > page_width)
-    std::erase_if(columns, [](const Column& column) { return column.title == "at size"; });
-  if (table.contains("worst_loss"))
-    notes += fmt::format("Its worst loss against each job's best algorithm is {}.\n", percent(table["worst_loss"]));
-  return heading_of(table) + text_table(columns) + notes;
+  return columns;
 }
 
-std::string legend_of(const Json& tables, const Json& rows) {
+std::vector<std::string> range_notes(const Json& table) {
+  std::vector<std::string> notes;
+  for (const Json& range : shown_ranges(table))
+    if (const std::string from = start_of(range); !range["reason"].is_null())
+      notes.push_back(fmt::format("{} {}: {}.", from.starts_with('>') ? "Above" : "From",
+                                  from.substr(from.starts_with('>') ? 2 : 0), readable("", range["reason"])));
+  if (table.contains("worst_loss"))
+    notes.push_back(
+        fmt::format("Its worst loss against each job's best algorithm is {}.", percent(table["worst_loss"])));
+  return notes;
+}
+
+std::string ranges_text(const Json& table) {
+  std::vector<Column> columns = range_columns(table);
+  if (table_width(columns) > page_width)
+    std::erase_if(columns, [](const Column& column) { return column.title == "at size"; });
+  std::string text = wrapped(heading_of(table), 2) + text_table(columns);
+  for (const std::string& note : range_notes(table)) text += wrapped(note, 2);
+  return text;
+}
+
+// What the columns mean; empty if none needs it.
+std::string legend_of(const Json& tables) {
   const bool is_measured = tables[0].contains("measured");
   const auto has = [&](const char* field) {
-    return std::ranges::any_of(rows, [&](const Json& range) { return !range.value(field, Json()).is_null(); });
+    const auto is_set = [&](const Json& range) { return !range.value(field, Json()).is_null(); };
+    return std::ranges::any_of(tables, [&](const Json& table) { return std::ranges::any_of(table["ranges"], is_set); });
   };
   std::string text;
   if (has("mean_gain")) text += "A gain is over the library's own choice, as a mean over the range. ";
@@ -160,12 +192,14 @@ std::string legend_of(const Json& tables, const Json& rows) {
   if (has("confirmed")) text += "A threshold is confirmed if SimGrid agrees on both sides. ";
   if (has("worst_loss"))
     text += "A worst loss is the most by which the choice, or the library's, is slower than a job's best algorithm. ";
-  text = text.empty() ? "" : wrapped(text.substr(0, text.size() - 1), 0);
+  return text.empty() ? "" : text.substr(0, text.size() - 1);
+}
+
+std::string settling_text(const Json& tables) {
   std::string commands;
   for (const Json& table : tables)
     for (const Json& command : table["settled_by"]) commands += "  " + readable("", command) + "\n";
-  return commands.empty() ? text
-                          : text + "\nTo settle the gains that do not hold, time them on the machine:\n" + commands;
+  return commands.empty() ? "" : "\nTo settle the gains that do not hold, time them on the machine:\n" + commands;
 }
 
 std::string score_text(const Json& table) {
@@ -233,6 +267,34 @@ std::string threshold_text(Bytes from) {
 
 std::string gain_text(double gain) { return fmt::format("{:.0f} %", std::round(100 * gain) + 0.0); }
 
+std::string tuning_text(const Json& tables) {
+  std::string text;
+  for (const Json& table : tables)
+    text += ranges_text(table) + (table.contains("score") ? score_text(table) : "") + "\n";
+  const std::string legend = legend_of(tables);
+  return text + (legend.empty() ? "" : wrapped(legend, 0)) + settling_text(tables);
+}
+
+Json tuning_page_data(const Json& table) {
+  Json ranges = Json::array();
+  for (const Json& range : shown_ranges(table)) {
+    const bool is_kept = range["keeps_default"] && !range["algorithm"].is_null() && !table.contains("across");
+    const bool has_colour = !is_kept && !range["algorithm"].is_null();
+    const std::string winner = range["winner"];
+    ranges.push_back({{"from", range["from_bytes"]},
+                      {"to", range["to_bytes"]},
+                      {"start", start_of(range)},
+                      {"label", is_kept && !loses_to_library(range, table) ? "(the default is kept)" : winner},
+                      {"name", has_colour ? Json(winner) : Json()}});
+    if (const Json& band = range["band"]; !band.is_null())
+      ranges.back()["band"] = {band["from_bytes"], band["to_bytes"]};
+  }
+  std::vector<std::string> notes = range_notes(table);
+  notes.push_back(legend_of(Json::array({table})));
+  if (table.contains("across")) notes.emplace_back("The curves are those of the first of the table's jobs.");
+  return {{"ranges", ranges}, {"table", page_table(heading_of(table), range_columns(table))}, {"notes", notes}};
+}
+
 std::string render_tuning(const std::vector<TuningTable>& tuned, Format format) {
   Json tables = to_json(tuned);
   if (format == Format::json) {
@@ -240,14 +302,11 @@ std::string render_tuning(const std::vector<TuningTable>& tuned, Format format) 
       for (const char* field : {"curves", "default"}) table.erase(field);
     return json_file({{"format", 1}, {"tables", tables}});
   }
-  std::string text;
+  if (format == Format::table) return tuning_text(tables);
   Json rows = Json::array();
-  for (const Json& table : tables) {
-    text += ranges_text(table) + (table.contains("score") ? score_text(table) : "") + "\n";
+  for (const Json& table : tables)
     for (const Json& range : table["ranges"]) rows.emplace_back(labels_of(table)).update(range);
-  }
-  if (format == Format::csv) return render(rows, format);
-  return text + legend_of(tables, rows);
+  return render(rows, format);
 }
 
 }  // namespace collsim

@@ -18,6 +18,11 @@ std::string threshold_text(Bytes from);
 /// In whole percent.
 std::string gain_text(double gain);
 
+/// What a terminal shows of the array of tables.
+std::string tuning_text(const Json& tables);
+/// The same of one table, for the HTML page: its `ranges`, the `table` of them, and its `notes`.
+Json tuning_page_data(const Json& table);
+
 /// As the text of a whole file. A table and CSV have a row for each range.
 std::string render_tuning(const std::vector<TuningTable>& tuned, Format format);
 

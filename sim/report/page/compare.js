@@ -1,26 +1,39 @@
-// The figures of a comparison with measurements.
+// The page of `collsim compare`.
 
 /** @type {(row: Compared) => number} */
 const slownessOf = row => row.measured / row.predicted;
 
-/** @type {(rows: Compared[]) => void} */
-function drawSeries(rows) {
+/**
+ * Measured times beside the model's, which the points have under the name `model`.
+ * @type {(subject: string, points: Object[], model: string) => void}
+ */
+function drawMeasured(subject, points, model) {
+  const jobs = along(points.map(point => ({rows: ['measured', model].filter(name => point[name] > 0).map(name => ({
+    name, size: point.size, time: point[name], busbw: point.bus_bytes / point[name] / 1e9, dashed: name === model,
+    ...name === model && point.range ? {range: point.range, cells: {time: point.cells[2], range: point.cells[3]}} : {},
+  }))})), BY_SIZE);
+  for (const field of ['time', 'busbw']) drawCurves(`measured-${field}`, field, {subject, jobs, by: BY_SIZE});
+}
+
+/** Training steps have no size, so each gets a pair of bars. @type {(subject: string, rows: Compared[]) => void} */
+function drawMeasuredSteps(subject, rows) {
+  if (rows.length === 0) return clear('measured-steps');
   const names = ['measured', 'predicted'];
-  const jobs = along(rows.map(row => ({rows: names.map(name => ({
-    name, size: row.size, time: row[name], busbw: row[name] > 0 ? row.bus_bytes / row[name] / 1e9 : 0,
-    selector: name === 'predicted', range: name === 'predicted' ? row.range : undefined}))})), BY_SIZE);
-  for (const field of ['time', 'busbw']) drawCurves(field, jobs, BY_SIZE, [], names, `compared-${field}`);
+  drawSplits('measured-steps', 'The time of a step', subject, rows.map(row => ({
+    heading: `line ${row.cells[0]}, ${row.cells[5]}`,
+    splits: names.map((name, index) => ({name, time: row[name] || 0, text: row.cells[index + 1], terms_s: {},
+      colour: colourOf(name)}))})));
 }
 
 /** @type {(comparison: Comparison, chosen: number) => void} */
 function drawDeviations({rows: all, series, slow_factor: slowFactor}, chosen) {
-  const rows = all.filter(row => row.size > 0 && row.predicted > 0);
-  if (rows.length === 0) return;
-  const figure = new Figure('deviations', 'Measured time over predicted');
+  const rows = all.filter(row => row.size > 0 && row.predicted > 0 && !series[row.series].has_steps);
+  if (rows.length === 0) return clear('deviations');
+  const figure = new Figure('deviations', 'Measured time over predicted', 'All rows of all series');
   const top = figure.take(290) + 6;
   const bottom = top + 258;
   const right = figure.width - 14;
-  const x = logAxis(rows.map(row => row.size), 52, right, 2, 60);
+  const x = logAxis(rows.map(row => row.size), 52, right, 2, 64);
   const y = logAxis([1 / slowFactor, slowFactor, ...rows.map(slownessOf)], bottom, top, 10, 28);
   drawColumns(figure, x, top, bottom, sizeText);
   for (const tick of y.ticks) {
@@ -30,15 +43,15 @@ function drawDeviations({rows: all, series, slow_factor: slowFactor}, chosen) {
   figure.add('line', {x1: 48, x2: right, y1: y.at(1), y2: y.at(1), stroke: INK});
   figure.add('line', {x1: 48, x2: right, y1: y.at(slowFactor), y2: y.at(slowFactor), stroke: PALETTE[5],
     'stroke-dasharray': '6 4'});
-  const looks = {'this series': [0, {fill: PALETTE[0]}], 'other series': [0, {fill: MUTED, opacity: 0.35}],
+  const looks = {'this series': [0, {fill: PALETTE[0]}], 'other series': [0, {fill: MUTED, opacity: '0.35'}],
     'slow': [2, {fill: PALETTE[5]}]};
   const kindOf = row => row.slow ? 'slow' : row.series === chosen ? 'this series' : 'other series';
   const own = rows.filter(row => row.series === chosen).sort((a, b) => a.size - b.size);
   const placeOf = row => [x.at(row.size), y.at(slownessOf(row))];
   const dot = row => {
     const [form, look] = looks[kindOf(row)];
-    figure.add('path', {d: marker(form, ...placeOf(row)), ...look, 'data-series': row.series},
-      `${series[row.series]}, line ${row.line}: ${timeText(row.measured)}, and ${timeText(row.predicted)} predicted`);
+    figure.add('path', {d: marker(form, ...placeOf(row)), ...look, ...choiceOf(series[row.series])},
+      `${series[row.series].name}, ${row.cells[0]}: measured ${row.cells[1]}, predicted ${row.cells[2]}`);
   };
   rows.filter(row => row.series !== chosen).forEach(dot);
   figure.add('polyline', {points: own.map(row => placeOf(row).map(rounded)).join(' '), fill: 'none',
@@ -48,18 +61,33 @@ function drawDeviations({rows: all, series, slow_factor: slowFactor}, chosen) {
     .map(([name, [form, look]]) => ({name, mark: (...at) => figure.add('path', {d: marker(form, ...at), ...look})})));
 }
 
-/** @type {(comparison: Comparison) => void} */
-function listErrors({summaries, rows, series, slow_factor: slowFactor}) {
-  const text = share => `${(share * 100).toFixed(1)} %`;
-  const [all] = summaries;
-  byId('accuracy').textContent = `Over ${counted(all.rows, 'row')}, the median error is ${text(all.median_error)}, ` +
-    `and nine in ten are within ${text(all.p90_error)}.` + (all.slow_rows === 0 ? '' :
-    ` In ${all.slow_rows}, the cluster took more than ${slowFactor} times as long as the model.`);
-  tabulate('errors', ['Rows', 'Median', '90 %', 'Bias', 'Of'],
-    summaries.map(each => [each.rows, text(each.median_error), text(each.p90_error), text(each.bias), each.name]));
-  const slow = rows.filter(row => row.slow && row.predicted > 0).sort((a, b) => slownessOf(b) - slownessOf(a));
-  byId('slow-title').hidden = byId('slow').hidden = slow.length === 0;
-  byId('slow-title').textContent = `Far slower than the model${slow.length > 20 ? ': the worst 20' : ''}`;
-  tabulate('slow', ['Times', 'Size', 'Line', 'Series'],
-    slow.slice(0, 20).map(row => [slownessOf(row).toFixed(1), sizeText(row.size), row.line, series[row.series]]));
+/** @type {(series: Series, rows: Compared[]) => TextTable} */
+function seriesTable(series, rows) {
+  const titles =
+    [series.has_steps ? 'line' : 'size', 'measured', 'predicted', 'range', 'deviation', 'simulated as', ''];
+  const used = [...titles.keys()].filter(column => rows.some(row => row.cells[column]));
+  return {title: series.name, columns: used.map(column => ({title: titles[column], is_number: column < 5})),
+    rows: rows.map(row => used.map(column => row.cells[column]))};
+}
+
+/** @type {(comparison: Comparison) => Page} */
+function comparisonPage(comparison) {
+  const subjects = distinct(comparison.series.map(series => series.subject)).join(', ');
+  assignStyles(['measured', 'predicted']);
+  byId('assessment').textContent = comparison.verdict;
+  list(byId('evidence'), comparison.findings);
+  tabulate('tables', comparison.tables);
+  return {
+    titles: [`Measured ${subjects} against the model of ${comparison.platform}`],
+    sections: ['measurements'],
+    choices: new Choices(comparison.series.map((series, number) => ({keys: {series: series.name}, series, number})),
+      ['series']),
+    show({series, number}) {
+      const rows = comparison.rows.filter(row => row.series === number);
+      drawMeasured(series.name, series.has_steps ? [] : rows, 'predicted');
+      drawMeasuredSteps(series.name, series.has_steps ? rows : []);
+      tabulate('series', [seriesTable(series, rows)]);
+      drawDeviations(comparison, number);
+    },
+  };
 }

@@ -49,7 +49,7 @@ function drawArrow(figure, from, to, margin, colour, [sender, receiver, bytes, p
   };
   figure.add('path', {d: `M${towardsBend(from, margin)}Q${bend.map(rounded)} ${towardsBend(to, margin + 5)}`,
     fill: 'none', stroke: colour, 'stroke-width': 1.6, 'data-message': [sender, receiver, bytes]},
-  `${sender} to ${receiver}: ${sizeText(bytes)}`);
+  `rank ${sender} sends to rank ${receiver}: ${sizeText(bytes)}`);
   figure.fill(colour,
     `M${towardsBend(to, margin)}L${towardsBend(to, margin + 8, 4)} ${towardsBend(to, margin + 8, -4)}z`);
 }
@@ -72,13 +72,72 @@ function drawMessages(figure, {ranks, grid}, step, top, size, colour) {
   figure.paint();
   for (let rank = 0; rank < ranks; ++rank) {
     const [cx, cy] = centre(rank);
-    figure.add('circle', {cx, cy, r: radius, fill: colourOf(rank, ranks)});
-    figure.text(cx, cy, String(rank), {'text-anchor': 'middle', fill: inkOn(rank, ranks)});
+    figure.add('circle', {cx, cy, r: radius, fill: rankColour(rank, ranks)});
+    figure.text(cx, cy, String(rank), {'text-anchor': 'middle', fill: inkOn(rankColour(rank, ranks))});
+  }
+}
+
+const BUFFERS = ['input', 'output', 'scratch'];
+
+/** "the sum of 15 ranks, all but 4" @type {(mask: number, ranks: number) => string} */
+function contentText(mask, ranks) {
+  const owners = ranksIn(mask);
+  if (owners.length === 1) return `the data of rank ${owners[0]}`;
+  if (owners.length === ranks) return `the sum of all ${ranks} ranks`;
+  const absent = ranksIn(~mask).filter(rank => rank < ranks);
+  return `the sum of ${owners.length} ranks: ` +
+    (absent.length < owners.length ? `all but ${absent.join(', ')}` : owners.join(', '));
+}
+
+/** "output 0 to 1023" @type {(player: Player, rank: number, block: Block) => string} */
+function placeText({buffers, in_place: inPlace}, rank, {begin, end}) {
+  const kind = [2, 1, 0].find(each => buffers[rank][each][0] <= begin && begin < buffers[rank][each][1]);
+  const [name, start] = kind === undefined || inPlace && kind < 2 ? ['offset', 0] :
+    [BUFFERS[kind], buffers[rank][kind][0]];
+  return `${name} ${distinct([begin - start, end - start - 1]).join(' to ')}`;
+}
+
+/** "input at 0, output at 1024" @type {(own: number[][]) => string} */
+const offsetsText = own =>
+  [0, 1].filter(kind => own[kind][0] < own[kind][1]).map(kind => `${BUFFERS[kind]} at ${own[kind][0]}`).join(', ');
+
+/**
+ * One rank's data has its colour. In a sum each rank has its own stripe, so that a missing one leaves a gap, and the
+ * sum of all is plain.
+ * @type {(figure: Figure, player: Player, blocks: Object[], x: Function, y: Function, height: number) => void}
+ */
+function drawBlocks(figure, player, blocks, x, y, height) {
+  const {ranks} = player;
+  const extent = ({begin, end}, at, thickness) => box(x(begin), at, x(end) - x(begin), thickness);
+  const plainColour = owners => owners.length === 1 ? rankColour(owners[0], ranks) : owners.length === ranks && GREY;
+  for (const block of blocks) {
+    const owners = ranksIn(block.mask);
+    if (plainColour(owners)) figure.fill(plainColour(owners), extent(block, y(block.rank), height));
+    else for (const owner of owners)
+      figure.fill(rankColour(owner, ranks), extent(block, y(block.rank) + owner * height / ranks, height / ranks));
+  }
+  figure.paint({'shape-rendering': 'crispEdges'});
+  for (const block of blocks.sort((a, b) => a.fresh - b.fresh)) {
+    const {rank, begin, end, mask, fresh} = block;
+    const width = x(end) - x(begin);
+    figure.add('path', {'d': extent(block, y(rank), height), ...INVISIBLE,
+      'stroke': fresh ? INK : PAPER, 'stroke-width': Math.min(fresh ? 2 : 1, width / 5),
+      'data-block': [rank, begin, end, mask]},
+    `rank ${rank}, ${placeText(player, rank, block)}: ${contentText(mask, ranks)}`);
+    const owners = ranksIn(mask);
+    const label = owners.length === 1 ? String(owners[0]) : `Σ${owners.length}`;
+    const size = [12, 9].find(each => widthOf(label, `${each}px`) + 2 < width);
+    if (!size) continue;
+    const [middle, centre, half] = [x(begin) + width / 2, y(rank) + height / 2, widthOf(label, `${size}px`) / 2 + 1];
+    if (!plainColour(owners)) figure.add('path',
+      {'d': box(middle - half, centre - size / 2, 2 * half, size + 1), 'fill': PAPER, 'pointer-events': 'none'});
+    figure.text(middle, centre, label,
+      {'text-anchor': 'middle', 'font-size': size, 'fill': plainColour(owners) ? inkOn(plainColour(owners)) : INK});
   }
 }
 
 /**
- * A row of memory for each rank. A block has a stripe for each rank whose data is in it.
+ * A row of memory for each rank.
  * @type {(figure: Figure, player: Player, state: Block[][], left: number, top: number) => number} The height.
  */
 function drawBuffers(figure, player, state, left, top) {
@@ -88,37 +147,29 @@ function drawBuffers(figure, player, state, left, top) {
   const scale = (figure.width - left - 28) / end;
   const x = place => left + 24 + Math.min(place, end) * scale;
   const height = ranks > 16 ? 20 : ranks > 8 ? 24 : 32;
-  const pitch = height + (inPlace ? 16 : 6);
-  const y = rank => top + 24 + rank * pitch;
+  const offsetsDiffer = inPlace && distinct(buffers.map(offsetsText)).length > 1;
+  const y = rank => top + 24 + rank * (height + (offsetsDiffer ? 32 : inPlace ? 16 : 6));
   const extent = ([from, to], at, thickness) => box(x(from), at, x(to) - x(from), thickness);
 
-  ['input', 'output', 'scratch'].forEach((name, kind) => {
+  BUFFERS.forEach((name, kind) => {
     const places = buffers.map(own => own[kind]);
     const shown = places.find(([from, to]) => from < Math.min(to, end));
-    if (shown && (!inPlace || name === 'scratch')) figure.caption(x(shown[0]), top + 10, name, 'start');
+    const caption = inPlace && name !== 'scratch' ? !offsetsDiffer && kind === 0 && offsetsText(buffers[0]) : name;
+    if (shown && caption)
+      figure.caption(Math.min(x(shown[0]), figure.width - widthOf(caption)), top + 10, caption, 'start');
     places.forEach((place, rank) => {
-      figure.fill('#eef1f4', extent(place, y(rank), height));
+      figure.fill(WELL, extent(place, y(rank), height));
       if (inPlace && name === 'input') figure.fill(INK, extent(place, y(rank) - 5, 3));
       if (inPlace && name === 'output') figure.fill(PALETTE[5], extent(place, y(rank) + height + 2, 3));
     });
   });
   figure.paint();
-
-  const drawn = state.flatMap((blocks, rank) => joinThin(blocks, 6 / scale).map(block => ({rank, ...block})));
-  for (const {rank, begin, end: stop, mask} of drawn)
-    ranksIn(mask).forEach((owner, stripe, {length}) =>
-      figure.fill(colourOf(owner, ranks), extent([begin, stop], y(rank) + stripe * height / length, height / length)));
-  figure.paint({'shape-rendering': 'crispEdges'});
-  for (const {rank, begin, end: stop, mask, fresh} of drawn.sort((a, b) => a.fresh - b.fresh)) {
-    const owners = ranksIn(mask);
-    figure.add('path', {d: extent([begin, stop], y(rank), height), fill: 'transparent', stroke: fresh ? INK : '#fff',
-      'stroke-width': fresh ? 2 : 1, 'data-block': [rank, begin, stop, mask]},
-    `${counted(stop - begin, 'element')} from ${owners.join(' + ')}`);
-    if (owners.length === 1 && x(stop) - x(begin) > 15)
-      figure.text((x(begin) + x(stop)) / 2, y(rank) + height / 2, String(owners[0]),
-        {'text-anchor': 'middle', fill: inkOn(owners[0], ranks)});
-  }
-  for (let rank = 0; rank < ranks; ++rank) figure.caption(left + 17, y(rank) + height / 2, String(rank), 'end');
+  drawBlocks(figure, player,
+    state.flatMap((blocks, rank) => joinThin(blocks, 6 / scale).map(block => ({rank, ...block}))), x, y, height);
+  buffers.forEach((own, rank) => {
+    figure.caption(left + 17, y(rank) + height / 2, String(rank), 'end');
+    if (offsetsDiffer) figure.caption(x(0), y(rank) + height + 14, offsetsText(own), 'start');
+  });
   return y(ranks) - top;
 }
 
@@ -135,14 +186,14 @@ function drawTiles(figure, {ranks, grid: [, columns], tiles: [m, n, k]}, state, 
     const a = [left + rank % columns * width + 2, top + Math.floor(rank / columns) * height + 18];
     const b = [a[0] + k * side + 5, a[1]];
     figure.caption(a[0], a[1] - 9, width > 130 ? `rank ${rank}: A, B` : String(rank), 'start');
-    figure.add('path', {d: box(...a, k * side, m * side) + box(...b, n * side, k * side), fill: '#eef1f4',
-      'data-tiles': blocks.length});
+    figure.add('path', {d: box(...a, k * side, m * side) + box(...b, n * side, k * side), fill: WELL,
+      'data-tiles': blocks.length}, `rank ${rank} has ${counted(blocks.length, 'tile')} of A and B`);
     for (const block of blocks) {
       const [corner, index, across] = block.begin < m * k ? [a, block.begin, k] : [b, block.begin - m * k, n];
       const inner = side > 6 ? side - 1 : side;
       const outline =
         box(corner[0] + index % across * side, corner[1] + Math.floor(index / across) * side, inner, inner);
-      figure.fill(colourOf(ranksIn(block.mask)[0], ranks), outline);
+      figure.fill(rankColour(ranksIn(block.mask)[0], ranks), outline);
       if (block.fresh) fresh.push(outline);
     }
   });
@@ -151,19 +202,20 @@ function drawTiles(figure, {ranks, grid: [, columns], tiles: [m, n, k]}, state, 
   return Math.ceil(ranks / columns) * height;
 }
 
-/** @type {(player: Player, number: number) => void} */
-function drawStep(player, number) {
+/** @type {(player: Player, number: number, subject: string) => void} */
+function drawStep(player, number, subject) {
   const step = player.steps[number];
   const figure = new Figure('player', number === 0 ? 'At the start' :
-    `Step ${number} of ${player.steps.length - 1}: ${step.phases.join(', ')}`);
+    `Step ${number} of ${player.steps.length - 1}: ${step.phases.join(', ')}`, subject);
   const sizes = step.messages.map(message => message[2]);
   const range = distinct([smallest(sizes), largest(sizes)]).map(sizeText).join(' to ');
-  figure.caption(0, figure.take(18) + 4,
-    sizes.length > 0 ? `${counted(sizes.length, 'arrow')}, carrying ${range}` : 'No messages', 'start');
+  if (player.in_place && !player.grid)
+    figure.paragraph('In place: the input and the output share memory. Offsets count elements.');
+  figure.paragraph(sizes.length === 0 ? 'No messages' : `${counted(sizes.length, 'arrow')}, each carrying ${range}`);
 
   const phasesOf = ({messages, phases}) => distinct(messages.map(message => phases[message[3]]));
   const phases = distinct(player.steps.flatMap(phasesOf));
-  const colour = phase => player.grid && {'request': '#a9b2bb', 'extra hop': PALETTE[5]}[phase] || INK;
+  const colour = phase => player.grid && {'request': GREY, 'extra hop': PALETTE[5]}[phase] || INK;
   const size = player.ranks > 16 ? 360 : player.ranks > 4 ? 280 : 200;
   const beside = figure.width > 760;
   const top = figure.take(beside ? 0 : size);
@@ -176,10 +228,11 @@ function drawStep(player, number) {
     figure.add('path', {d: box(x - 5, y - 5, 10, 10), fill: 'none', stroke: INK, 'stroke-width': 2});
   const line = fill => (x, y) => figure.add('path', {d: box(x - 7, y - 1.5, 14, 3), fill});
   const striped = (x, y) =>
-    PALETTE.slice(0, 3).forEach((fill, i) => figure.add('path', {d: box(x - 6, y - 6 + 4 * i, 12, 4), fill}));
+    [0, 1, 3].forEach(i => figure.add('path', {d: box(x - 6, y - 6 + 3 * i, 12, 3), fill: PALETTE[i]}));
   figure.legend([
-    {name: player.sums ? 'a stripe for each rank in the sum' : 'the colour of the rank that it came from',
-      mark: striped},
+    {name: 'the colour of the rank that it came from', colour: rankColour(0, player.ranks)},
+    ...(player.sums ? [{name: 'Σn: a sum of n ranks, with a stripe for each', mark: striped},
+      {name: 'the sum of all ranks', colour: GREY}] : []),
     {name: 'written in this step', mark: outlined},
     ...(player.in_place ? [{name: 'input', mark: line(INK)}, {name: 'output', mark: line(PALETTE[5])}] : []),
     ...(player.grid ? phases.map(name => ({name, mark: line(colour(name))})) : [])]);

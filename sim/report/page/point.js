@@ -1,51 +1,65 @@
 // The figures of one call.
 
-/** Lets a click choose the row. @type {(row: Row) => Object} */
-const choiceOf = row => row.detail ? {'data-choice': detailed.findIndex(each => each.row === row)} : {};
-
 /** @type {(terms: number[], names?: string[], colours?: string[]) => {name: string, colour: string}[]} */
 const termLegend = (terms, names = report.terms, colours = TERM_COLOURS) =>
   distinct(terms).sort().map(term => ({name: names[term], colour: colours[term]}));
 
 /**
- * Stacked bars. Groups share a scale, unless that would hide some of them.
- * @typedef {{name: string, terms_s: Object<string, number>, row?: Row}} Split
- * @type {(host: string, title: string, groups: {heading?: string, splits: Split[]}[], terms?: string[],
- *   colours?: string[]) => void}
+ * @typedef {Object} Split  One bar.
+ * @property {string} name
+ * @property {Object<string, number>} terms_s
+ * @property {number} [time]  Its length, if that is not the sum of its terms.
+ * @property {string} [text]  That time.
+ * @property {string} [colour]  If it has no terms.
+ * @property {Object} [target]  What a click chooses.
+ * @property {boolean} [isChosen]
  */
-function drawSplits(host, title, groups, terms = report.terms, colours = TERM_COLOURS) {
-  const figure = new Figure(host, title);
-  const total = split => Object.values(split.terms_s).reduce((a, b) => a + b);
+
+/**
+ * Stacked bars, all to one scale.
+ * @type {(host: string, title: string, subject: string, groups: {heading?: string, splits: Split[]}[],
+ *   terms?: string[], colours?: string[]) => void}
+ */
+function drawSplits(host, title, subject, groups, terms = report.terms || [], colours = TERM_COLOURS) {
+  const figure = new Figure(host, title, subject);
+  const sumOf = split => Object.values(split.terms_s).reduce((a, b) => a + b, 0);
+  const timeOf = split => split.time || sumOf(split);
+  const textOf = split => split.text === undefined ? timeText(timeOf(split)) : split.text;
   const all = groups.flatMap(group => group.splits);
-  const left = Math.min(figure.width * 0.4, largest(all.map(split => split.name.length)) * LETTER) + 16;
-  const ends = groups.map(group => largest(group.splits.map(total)));
+  const column = figure.labelColumn(all.map(split => split.name));
+  const left = Math.max(column, 10);
+  const right = figure.width - largest(all.map(split => widthOf(textOf(split)))) - 8;
+  const x = linearAxis(largest(all.map(timeOf)), left, right);
   const used = [];
-  groups.forEach(({heading, splits}, index) => {
-    const x = linearAxis(largest(ends) < 30 * smallest(ends) ? largest(ends) : ends[index], left, figure.width - 58);
-    if (heading) figure.caption(0, figure.take(22) + 12, fitted(heading, figure.width), 'start');
+  for (const {heading, splits} of groups) {
+    if (heading) figure.paragraph(heading);
     for (const split of splits) {
-      const y = figure.take(24);
-      const choice = split.row ? choiceOf(split.row) : {};
-      let reached = 0;
-      figure.text(left - 8, y + 10, fitted(split.name, left - 10), {'text-anchor': 'end', ...choice});
+      const y = figure.labelledRow(split.name, column, 20, split.isChosen && all.length > 1);
+      const length = x.at(timeOf(split)) - left;
+      const choice = choiceOf(split.target);
+      figure.add('rect', {x: 0, y, width: figure.width, height: 22, ...INVISIBLE, ...choice});
+      figure.add('rect', {'x': left, y, 'width': length, 'height': 20, 'fill': split.colour || GREY,
+        'data-bar': split.name, ...choice}, `${[heading, split.name].filter(Boolean).join(', ')}: ${textOf(split)}`);
+      let reached = left;
       terms.forEach((name, term) => {
-        const time = split.terms_s[name];
-        if (!time) return;
-        const width = x.at(time) - left;
-        const share = percentText(time / total(split));
-        figure.add('rect', {x: x.at(reached), y, width, height: 20, fill: colours[term], 'data-term': name,
-          ...choice}, `${name}: ${timeText(time)}, ${share}`);
-        if (width > (name.length + 9) * LETTER)
-          figure.text(x.at(reached) + 6, y + 10, `${name} ${share}`,
-            {fill: inkOn(PALETTE.indexOf(colours[term]), 1), 'pointer-events': 'none'});
-        reached += time;
+        if (!split.terms_s[name]) return;
+        const share = split.terms_s[name] / sumOf(split);
+        const label = `${name} ${percentText(share)}`;
+        figure.add('rect', {'x': reached, y, 'width': share * length, 'height': 20, 'fill': colours[term],
+          'data-term': name, ...choice},
+        `${split.name}, ${name}: ${timeText(split.terms_s[name])}, ${percentText(share)}`);
+        if (share * length > widthOf(label) + 12) figure.text(reached + 6, y + 10, label, {fill: inkOn(colours[term])});
+        reached += share * length;
         used.push(term);
       });
-      figure.text(x.at(reached) + 6, y + 10, timeText(reached));
+      figure.text(left + length + 6, y + 10, textOf(split));
     }
-  });
-  figure.take(4);
+    figure.take(4);
+  }
+  const axis = figure.take(26);
+  drawColumns(figure, x, axis - 4, axis + 1, timeText);
   figure.legend(termLegend(used, terms, colours));
+  if (all.some(split => textOf(split).endsWith('*'))) figure.paragraph('* the fastest of its group');
 }
 
 /** @type {(pictures: Pictures, row: number) => string} */
@@ -63,16 +77,16 @@ const rowHeight = pictures => Math.min(30, Math.max(13, Math.floor(300 / picture
  */
 function drawRankRows(figure, pictures, height) {
   const rows = pictures.load.length;
-  const left = rowName(pictures, rows - 1).length * LETTER + 14;
+  const left = widthOf(rowName(pictures, rows - 1)) + 14;
   const top = figure.take(rows * height);
   for (let row = 0; row < rows; row += Math.ceil(12 / height))
     figure.caption(left - 6, top + (row + 0.5) * height, rowName(pictures, row), 'end');
   return {left, top, bottom: top + rows * height};
 }
 
-/** @type {(pictures: Pictures) => void} */
-function drawTimeline(pictures) {
-  const figure = new Figure('timeline', 'Timeline by rank, with the critical path');
+/** @type {(pictures: Pictures, subject: string) => void} */
+function drawTimeline(pictures, subject) {
+  const figure = new Figure('timeline', 'Timeline by rank, with the critical path', subject);
   const height = rowHeight(pictures);
   const {left, top, bottom} = drawRankRows(figure, pictures, height);
   const axis = linearAxis(pictures.end_s, left, figure.width - 8);
@@ -99,13 +113,15 @@ function drawTimeline(pictures) {
   for (const stretch of pictures.path) bar(stretch);
   figure.paint();
   figure.take(26);
+  const faint = (...[cx, cy]) =>
+    figure.add('path', {d: box(cx - 6, cy - 6, 12, 12), fill: PALETTE[0], opacity: '0.35'});
   figure.legend([...termLegend([...pictures.path, ...pictures.bars].map(part => part[3])),
-    {name: 'pale: off the critical path', colour: '#bfdcec'}]);
+    {name: 'faint: off the critical path', mark: faint}]);
 }
 
-/** @type {(pictures: Pictures) => void} */
-function drawLoad(pictures) {
-  const figure = new Figure('load', 'Load by rank');
+/** @type {(pictures: Pictures, subject: string) => void} */
+function drawLoad(pictures, subject) {
+  const figure = new Figure('load', 'Load by rank', subject);
   const heading = figure.take(18) + 7;
   const height = rowHeight(pictures);
   const {left, top} = drawRankRows(figure, pictures, height);
@@ -115,7 +131,7 @@ function drawLoad(pictures) {
   ['sent', 'received', 'reduced'].forEach((name, kind) => {
     const x = left + kind * width;
     figure.text(x, heading, name);
-    figure.caption(x, peaks, `up to ${sizeText(largest(pictures.load.map(row => row[kind])))}`, 'start');
+    figure.caption(x, peaks, `≤ ${sizeText(largest(pictures.load.map(row => row[kind])))}`, 'start');
     pictures.load.forEach((amounts, row) => figure.add('rect', {
       x, y: top + row * height + 1, width: amounts[kind] / most * (width - 12), height: height - 3,
       fill: PALETTE[[0, 4, 2][kind]], 'data-load': name,
@@ -123,18 +139,18 @@ function drawLoad(pictures) {
   });
 }
 
-/** @type {(pictures: Pictures) => void} */
-function drawTraffic(pictures) {
-  const figure = new Figure('traffic', 'Traffic, from row to column');
+/** @type {(pictures: Pictures, subject: string) => void} */
+function drawTraffic(pictures, subject) {
+  const figure = new Figure('traffic', 'Traffic, from row to column', subject);
   const rows = pictures.traffic.length;
   const heading = figure.take(18) + 7;
-  const label = rowName(pictures, rows - 1).length * LETTER;
-  const cell = Math.min(rowHeight(pictures), (figure.width - label - 16) / rows);
+  const label = widthOf(rowName(pictures, rows - 1));
+  const cell = Math.min(rowHeight(pictures), (figure.width - label - 28) / rows);
   const {left, top} = drawRankRows(figure, pictures, cell);
   const amounts = distinct(pictures.traffic.flat()).filter(bytes => bytes > 0).sort((a, b) => a - b);
   const colour = bytes => ramp(0.95 - 0.75 * bytes / amounts[amounts.length - 1]);
-  figure.add('rect', {x: left, y: top, width: rows * cell, height: rows * cell, fill: '#f3f5f7'});
-  for (let column = 0; column < rows; column += Math.ceil((String(pictures.ranks).length * LETTER + 6) / cell))
+  figure.add('rect', {x: left, y: top, width: rows * cell, height: rows * cell, fill: WELL});
+  for (let column = 0; column < rows; column += Math.ceil((widthOf(String(pictures.ranks)) + 6) / cell))
     figure.caption(left + (column + 0.5) * cell, heading, String(column * pictures.ranks_per_row));
   pictures.traffic.forEach((sent, from) => sent.forEach((bytes, to) => bytes > 0 && figure.add('rect', {
     x: left + to * cell, y: top + from * cell, width: cell - 1, height: cell - 1, fill: colour(bytes),
@@ -145,19 +161,18 @@ function drawTraffic(pictures) {
     .filter(Boolean).map(bytes => ({name: sizeText(bytes), colour: colour(bytes)})));
 }
 
-/** @type {(pictures: Pictures) => void} */
-function drawTiers({tiers}) {
-  if (tiers.length === 0) return byId('tiers').replaceChildren();
-  const figure = new Figure('tiers', 'Link use by tier, over the call');
-  const names = tiers.map(tier => `${tier.name} (${tier.links})`);
-  const left = Math.min(figure.width * 0.4, largest(names.map(name => name.length)) * LETTER) + 16;
-  const width = figure.width - left - 52;
+/** @type {(pictures: Pictures, subject: string) => void} */
+function drawTiers({tiers}, subject) {
+  if (tiers.length === 0) return clear('tiers');
+  const figure = new Figure('tiers', 'Link use by tier, over the call', subject);
+  const names = tiers.map(tier => `${tier.name} (${counted(tier.links, 'link')})`);
+  const left = figure.labelColumn(names);
+  const width = figure.width - left - 60;
   tiers.forEach(({mean, peak}, index) => {
-    const y = figure.take(24);
-    figure.text(left - 8, y + 10, fitted(names[index], left - 10), {'text-anchor': 'end'});
-    for (const [share, fill] of [[1, '#f3f5f7'], [peak, PALETTE[4]], [mean, PALETTE[0]]])
+    const y = figure.labelledRow(names[index], left, 20);
+    for (const [share, fill] of [[1, WELL], [peak, PALETTE[4]], [mean, PALETTE[0]]])
       figure.add('rect', {x: left, y, width: share * width, height: 20, fill},
-        `mean ${percentText(mean)}, busiest ${percentText(peak)}`);
+        `${names[index]}: mean ${percentText(mean)}, busiest ${percentText(peak)}`);
     figure.text(left + width + 6, y + 10, percentText(peak));
   });
   figure.take(4);
