@@ -30,9 +30,12 @@ RING = "run collective=allreduce algorithm=ring ranks=16 count=1600"
 TUNING = "tune nvshmem-tuning nodes=[1,2] engine=fast"
 TRAINING = "run training-pipeline training.virtual_stages=[1,2]"
 TRACE = f"run workload={ROOT}/examples/trace platform=dgx-a100 ranks_per_node=2 engine=fast"
-COMPARISON = "compare FOLDER/<b>.csv platform=ideal collective=sendrecv library=mpich"
 DIAGNOSIS = "diagnose FOLDER/hosts.csv collective=allreduce nodes=1 ranks=2"
 STEPS = f"compare {ROOT}/tests/fuzz/samples/table/steps.csv platform=dgx-h100 only.tensor_parallel=2"
+# These three draw warnings.
+PRODUCT = "run platform=cpu-infiniband ranks=4 summa.tiles=2x2x2"
+EXPORT = "tune collective=allreduce ranks=4 platform=cpu-ethernet --export openmpi --release 5.0.7 -o FOLDER/r.conf"
+COMPARISON = "compare FOLDER/<b>.csv platform=ideal collective=sendrecv library=mpich"
 MARKUP = "<!--</script><b>{{js}}&amp;"
 # Made up. On `ideal`, an exchange takes 2 us + size / 25 GB/s: 3, 12 and 102 us.
 FILES = {"<b>.csv": "ranks,size_bytes,time_us\n2,25000,3\n2,250000,120\n2,2500000,102\n4,25000,3\n4,250000,12\n4,0,1\n",
@@ -155,7 +158,7 @@ def test_each_selector_moves_every_section_to_the_figures_of_the_json(reader: Re
 def test_a_copied_address_opens_the_same_view(reader: Reader, report_of: Reports) -> None:
     reader.open(report_of(SWEEP).at())
     reader.slide("ranks", 1)
-    reader.click("#time [data-curve] ~ [data-choice]:last-of-type")
+    reader.click("#time [data-curve=recursive-doubling] + * + * + * + *")  # its fourth point
     reader.click("#next")
     reader.press(Keys.RIGHT)
     address, shown = reader.address, reader.each("svg", "e.textContent")
@@ -210,7 +213,8 @@ def test_the_bar_and_the_verdict_name_the_terminals_winner(reader: Reader, repor
 
 def test_the_players_arrows_add_up_to_the_traffic_on_all_channels(reader: Reader, report_of: Reports) -> None:
     report = report_of(NCCL)
-    result, = report.json("--detail", "size=1GiB", "algorithm=nccl-ring")["results"]
+    result, = [each for each in report.json("--detail")["results"]
+               if each["swept"] == {"size": "1GiB", "algorithm": "nccl-ring"}]
     assert result["settings"]["channels"] > 1
     reader.open(report.at("size=1GiB&algorithm=nccl-ring&step=0"))
     sent: Counter[tuple[int, int]] = Counter()
@@ -326,7 +330,7 @@ def test_a_comparison_says_what_was_measured(reader: Reader, report_of: Reports)
 
 def test_a_diagnosis_begins_with_its_verdict(reader: Reader, report_of: Reports) -> None:
     reader.open(report_of(DIAGNOSIS).at())
-    assert reader.text("#title") == "Not healthy" and "The suspect is host c" in reader.text("#assessment")
+    assert reader.text("#title") == "Not healthy" and "The suspect is host c" in reader.text("#evidence")
     assert "measured, 2 MiB: 40 us" in reader.each("#measured-time title")
     reader.select("run", reader.each("option")[1])
     reader.open(reader.address)
@@ -345,9 +349,8 @@ def test_a_training_step_draws_every_pass_of_the_chosen_layout(reader: Reader, r
 
 
 @pytest.mark.parametrize("command", [
-    SWEEP, NCCL, TUNING, TRAINING, TRACE, COMPARISON, DIAGNOSIS, STEPS, "run lessons/in-place",
-    "run platform=cpu-infiniband ranks=4 summa.tiles=2x2x2", "run collective=broadcast ranks=2 count=2 root=[9,0]",
-    "tune collective=allreduce ranks=4 nodes=2 platform=cpu-ethernet --export openmpi --release 5.0.7 -o FOLDER/r.conf",
+    SWEEP, NCCL, TUNING, TRAINING, TRACE, COMPARISON, DIAGNOSIS, STEPS, PRODUCT, EXPORT, "run lessons/in-place",
+    "run collective=broadcast ranks=2 count=2 root=[9,0]",
 ], ids=lambda command: " ".join(command.split()[:2]))
 def test_a_page_fits_a_phone_and_says_what_the_terminal_does(phone: Reader, report_of: Reports, command: str) -> None:
     report = report_of(command)
@@ -360,6 +363,7 @@ def test_a_page_fits_a_phone_and_says_what_the_terminal_does(phone: Reader, repo
 
     assert phone.text("#output").split() == without_folders(report.text)
     assert without_folders(phone.text("#warnings li")) == without_folders("\n".join(report.warnings))
+    assert report.warnings or command not in (PRODUCT, EXPORT, COMPARISON)
     for unwanted in str(ROOT), str(report.path.parent), "µ":
         assert unwanted not in report.path.read_text()
 
