@@ -17,7 +17,6 @@
 namespace collsim {
 namespace {
 
-constexpr size_t most_details = 32;
 constexpr size_t most_phases = 40;
 
 // A point's swept keys, and its figures as the terminal's table writes them.
@@ -31,6 +30,14 @@ Json shown_point(const Result& result, const std::vector<Column>& measures, size
       shown["cells"][column.title] = column.cells[point] + (column.caption.empty() ? "" : " " + column.caption);
   }
   return shown;
+}
+
+// How many points get details. Each is replayed again, and takes room in the page.
+size_t most_details(const std::vector<Result>& results) {
+  const auto is_small = [](const Result& result) {
+    return result.messages <= 500 && result.ranks <= 16 && result.steps.empty() && !result.summa && !result.workload;
+  };
+  return std::ranges::all_of(results, is_small) ? 96 : 32;
 }
 
 Json chart_place(const Result& result) {
@@ -58,14 +65,14 @@ class RunPage {
       algorithms = std::max(algorithms, group_of(job).points.size());
       if (sample_of(group_of(job)).time) finished.push_back(&job);
     }
-    const std::vector<size_t> chosen = spread(finished.size(), most_details / algorithms);
-    details_left_ = static_cast<int64_t>(std::min(most_details, chosen.size() * algorithms));
+    const std::vector<size_t> chosen = spread(finished.size(), most_details_ / algorithms);
+    details_left_ = static_cast<int64_t>(std::min(most_details_, chosen.size() * algorithms));
     for (const size_t index : chosen) add_details(*finished[index]);
     add_players();
-    if (chosen.size() < finished.size() || algorithms > most_details)
+    if (chosen.size() < finished.size() || algorithms > most_details_)
       notes_.push_back(fmt::format(
           "{} of {} cases can be seen in detail, with up to {} algorithms each. To see another, run it alone.",
-          chosen.size(), groups_.size(), most_details));
+          chosen.size(), groups_.size(), most_details_));
     return {{"terms", all_names<Term>()}, {"notes", notes_}, {"jobs", shown}};
   }
 
@@ -124,12 +131,12 @@ class RunPage {
   void add_details(Json& summary) {
     const JobGroup& group = group_of(summary);
     auto timed = by_time(group);
-    timed.resize(std::min(timed.size(), most_details));
+    timed.resize(std::min(timed.size(), most_details_));
     std::vector<Explanation> explanations;
     for (const auto& [time, member] : timed) {
       const size_t point = group.points[member];
       if (has_long_loops(points_[point])) {
-        summary["rows"][member]["problem"] = "its loops are too long to draw in detail; use a smaller repeat";
+        summary["rows"][member]["problem"] = "Its loops are too long to draw in detail; use a smaller repeat.";
         continue;
       }
       const TracedRun traced(points_[point]);
@@ -167,6 +174,7 @@ class RunPage {
   const std::vector<Result>& results_;
   const std::vector<JobGroup> groups_ = group_by_job(points_, results_);
   const std::vector<Column> measures_ = result_columns(results_).measures;
+  const size_t most_details_ = most_details(results_);
   Json notes_ = Json::array();
   int64_t budget_left_ = row_budget + detail_budget;
   int64_t details_left_ = 0;

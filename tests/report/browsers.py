@@ -19,7 +19,7 @@ PROGRAMS = {"chromium": (["chromium"], "chromedriver"), "firefox": (["firefox-es
 def programs_of(browser: str) -> tuple[str, str] | None:
     """The browser and its driver, if both are installed."""
     names, driver_name = PROGRAMS[browser]
-    program = next(filter(None, map(shutil.which, names)), None)
+    program = next((path for name in names if (path := shutil.which(name))), None)
     driver = shutil.which(driver_name) or shutil.which(driver_name, path=os.environ.get("GECKODRIVER_PATH"))
     return (program, driver) if program and driver else None
 

@@ -40,7 +40,9 @@ const box = (x, y, width, height) =>
 
 /** @type {(host: HTMLElement) => void} */
 function saveFigure(host) {
-  const text = new XMLSerializer().serializeToString(host.querySelector('svg'));
+  const picture = host.querySelector('svg').cloneNode(true);
+  for (const cursor of picture.querySelectorAll('.cursor')) cursor.remove();
+  const text = new XMLSerializer().serializeToString(picture);
   const link = Object.assign(document.createElement('a'),
     {href: URL.createObjectURL(new Blob([text], {type: 'image/svg+xml'})), download: `${host.id}.svg`});
   link.click();

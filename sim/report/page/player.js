@@ -126,7 +126,7 @@ function drawBlocks(figure, player, blocks, x, y, height) {
     `rank ${rank}, ${placeText(player, rank, block)}: ${contentText(mask, ranks)}`);
     const owners = ranksIn(mask);
     const label = owners.length === 1 ? String(owners[0]) : `Σ${owners.length}`;
-    const size = [12, 9].find(each => widthOf(label, `${each}px`) + 2 < width);
+    const size = [12, 10, 8].find(each => widthOf(label, `${each}px`) + (each > 8 ? 14 : 1) < width);
     if (!size) continue;
     const [middle, centre, half] = [x(begin) + width / 2, y(rank) + height / 2, widthOf(label, `${size}px`) / 2 + 1];
     if (!plainColour(owners)) figure.add('path',
@@ -144,8 +144,12 @@ function drawBuffers(figure, player, state, left, top) {
   const {ranks, buffers, in_place: inPlace} = player;
   const end = largest([1, ...player.steps.map(step => largest(step.writes.map(write => write[2]))),
     ...buffers.flatMap(own => [own[0][1], own[1][1]])]);
-  const scale = (figure.width - left - 28) / end;
-  const x = place => left + 24 + Math.min(place, end) * scale;
+  // An input that no step changes says little, so with many ranks it gives most of its width to the sums.
+  const inputEnd = largest(buffers.map(own => own[0][1]));
+  const isInputWritten = player.steps.slice(1).some(step => step.writes.some(write => write[1] < inputEnd));
+  const narrowing = ranks > 4 && player.sums && !inPlace && !isInputWritten ? 0.85 : 0;
+  const scale = (figure.width - left - 28) / (end - narrowing * inputEnd);
+  const x = place => left + 24 + (Math.min(place, end) - narrowing * Math.min(place, inputEnd)) * scale;
   const height = ranks > 16 ? 20 : ranks > 8 ? 24 : 32;
   const offsetsDiffer = inPlace && distinct(buffers.map(offsetsText)).length > 1;
   const y = rank => top + 24 + rank * (height + (offsetsDiffer ? 32 : inPlace ? 16 : 6));
@@ -154,7 +158,8 @@ function drawBuffers(figure, player, state, left, top) {
   BUFFERS.forEach((name, kind) => {
     const places = buffers.map(own => own[kind]);
     const shown = places.find(([from, to]) => from < Math.min(to, end));
-    const caption = inPlace && name !== 'scratch' ? !offsetsDiffer && kind === 0 && offsetsText(buffers[0]) : name;
+    const caption = inPlace && name !== 'scratch' ? !offsetsDiffer && kind === 0 && offsetsText(buffers[0]) :
+      name + (narrowing && kind === 0 ? '*' : '');
     if (shown && caption)
       figure.caption(Math.min(x(shown[0]), figure.width - widthOf(caption)), top + 10, caption, 'start');
     places.forEach((place, rank) => {
@@ -170,7 +175,8 @@ function drawBuffers(figure, player, state, left, top) {
     figure.caption(left + 17, y(rank) + height / 2, String(rank), 'end');
     if (offsetsDiffer) figure.caption(x(0), y(rank) + height + 14, offsetsText(own), 'start');
   });
-  return y(ranks) - top;
+  if (narrowing) figure.caption(x(0), y(ranks) + 4, '* drawn to a smaller scale', 'start');
+  return y(ranks) - top + (narrowing ? 14 : 0);
 }
 
 /**

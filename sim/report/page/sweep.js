@@ -74,7 +74,8 @@ function drawJobColumns(figure, {jobs, by, chosen}, x, top, bottom) {
       [-1, 1].map(side => (places[index] + (places[index + side] || places[index] + 20 * side)) / 2);
     figure.add('rect', {x: left, y: top, width: right - left, height: bottom - top, ...INVISIBLE, ...choiceOf(job)});
     if (job === chosen)
-      figure.add('path', {d: `M${rounded(places[index])} ${bottom}V${top}m-4-7h8l-4 7z`, stroke: MUTED, fill: MUTED});
+      figure.add('path',
+        {class: 'cursor', d: `M${rounded(places[index])} ${bottom}V${top}m-4-7h8l-4 7z`, stroke: MUTED, fill: MUTED});
   });
 }
 
