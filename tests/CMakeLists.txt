@@ -45,6 +45,14 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
   add_test(NAME manual/pages
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manual/manual.py --check --binary $<TARGET_FILE:collsim-cli>)
   set_tests_properties(manual/pages PROPERTIES COST 2000 TIMEOUT 900)
+
+  # Debian's Python, which has its Selenium. `./dev install-browsers` puts geckodriver in the build folder.
+  foreach(browser chromium firefox)
+    add_test(NAME report/${browser} COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py -k ${browser})
+    set_tests_properties(report/${browser} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED"
+      ENVIRONMENT "COLLSIM_BINARY=$<TARGET_FILE:collsim-cli>;GECKODRIVER_PATH=${PROJECT_BINARY_DIR}/geckodriver/bin")
+  endforeach()
 endif()
 
 file(GLOB validation_sources CONFIGURE_DEPENDS validation/*.cpp)

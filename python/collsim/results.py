@@ -64,7 +64,8 @@ class _Shown:
             return f"{text}<p>No figures: {html.escape(str(error))}</p>"
         if page is None:
             return text
-        return (f'{text}<iframe title="collsim report" sandbox="allow-scripts" srcdoc="{html.escape(page)}" '
+        return (f'{text}<iframe title="collsim report" sandbox="allow-scripts allow-downloads" '
+                f'srcdoc="{html.escape(page)}" '
                 'style="width: 100%; height: 640px; border: 1px solid #ccc; resize: vertical"></iframe>')
 
 

@@ -160,7 +160,7 @@ class Table {
       const Result& result = results_[row];
       std::string& cell = columns_.measures[0].cells[row];
       if (result.time) {
-        if (has_winners_) cell += *result.time <= std::ranges::min(times[jobs_[row]]) * (1 + 1e-9) ? " *" : "  ";
+        if (has_winners_) cell += ties_with(*result.time, std::ranges::min(times[jobs_[row]])) ? " *" : "  ";
         continue;
       }
       const char* kind = result.status == Status::skipped ? "skipped" : "error";
