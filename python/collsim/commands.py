@@ -68,7 +68,7 @@ def tune(*scenario: PathLike | Iterable[PathLike], tolerance: float = 0.02, unce
     shares = float(tolerance), float(uncertainty)
     merged = [across] if isinstance(across, str) else list(across)
     answer = _ask(lambda: _core.tune(arguments, *shares, merged, workers))
-    return Tuning(map(TuningTable, answer["data"]), answer["text"])
+    return Tuning(map(TuningTable, answer["data"]), answer["text"], answer["warnings"])
 
 
 def compare(*logs: PathLike | Iterable[PathLike], jobs: int | None = None, **keys: object) -> Comparison:

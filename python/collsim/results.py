@@ -265,12 +265,13 @@ class TuningTable(Record):
 class Tuning(_Reported, Records[TuningTable]):
     """A table for each job."""
 
-    def __init__(self, tables: Iterable[TuningTable], text: str) -> None:
+    def __init__(self, tables: Iterable[TuningTable], text: str, warnings: list[str]) -> None:
         super().__init__(tables)
         self._text = text
+        self._warnings = warnings
 
     def _page(self) -> str:
-        return _core.page_of_tables(json.dumps(self))
+        return _core.page_of_tables(json.dumps(self), self._warnings)
 
     def to_pandas(self) -> "DataFrame":
         """A row for each range of each table."""

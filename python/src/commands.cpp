@@ -204,7 +204,9 @@ std::string page_of_results(const Arguments& arguments, const std::vector<size_t
   return with_remedy("draw a smaller job", [&] { return run_report(chosen, results_in(results)); });
 }
 
-std::string page_of_tables(const std::string& tables) { return tuning_report(Json::parse(tables)); }
+std::string page_of_tables(const std::string& tables, const std::vector<std::string>& warnings) {
+  return tuning_report(Json::parse(tables), warnings);
+}
 
 std::string page_of_comparison(const std::string& comparison, const std::vector<std::string>& warnings) {
   return comparison_report(Json::parse(comparison), warnings);

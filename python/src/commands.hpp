@@ -24,7 +24,7 @@ std::string schedule_json(const Arguments& arguments, std::optional<size_t> poin
 // These render the JSON above for people.
 std::string table_of_results(const std::string& results);
 std::string page_of_results(const Arguments& arguments, const std::vector<size_t>& points, const std::string& results);
-std::string page_of_tables(const std::string& tables);
+std::string page_of_tables(const std::string& tables, const std::vector<std::string>& warnings);
 std::string page_of_comparison(const std::string& comparison, const std::vector<std::string>& warnings);
 
 /// A number, a size, a time or a rate as a scenario writes it, in bytes and seconds; nothing for any other text.
