@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "command.hpp"
+#include "core/text.hpp"
 #include "library_options.hpp"
 #include "measure/plan.hpp"
 
@@ -45,8 +46,8 @@ Exit write_job(const MeasureArguments& arguments) {
   emit(script_of(job, measure_command_of(arguments)), arguments.path);
   for (const std::string& warning : job.warnings) warn(warning);
   const std::string script = arguments.path.empty() ? "FILE" : shell_word(arguments.path);
-  std::fputs(fmt::format("The job makes {0} run{1} of {2}. Start it with `bash {3} DIR` or `sbatch {3} DIR`.\n",
-                         job.runs(), job.runs() == 1 ? "" : "s", name_of(job.library), script)
+  std::fputs(fmt::format("The job makes {0} of {1}. Start it with `bash {2} DIR` or `sbatch {2} DIR`.\n",
+                         counted(job.runs(), "run"), name_of(job.library), script)
                  .c_str(),
              stderr);
   return Exit::done;

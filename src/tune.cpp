@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "libraries/logs/lines.hpp"
 #include "library_options.hpp"
 #include "progress.hpp"
@@ -70,7 +71,7 @@ TuneOptions options_of(const TuneArguments& arguments) {
   require(arguments.same_counts, "--assume-same-counts", {"openmpi"});
   options.bold = arguments.bold;
   for (const std::string_view key : logs::parts_between(arguments.across, ','))
-    options.across.emplace_back(logs::trimmed(key));
+    options.across.emplace_back(trimmed(key));
   if (arguments.library.empty()) return options;
   const std::string& path = arguments.destination.path;
   options.export_to = as::choice<Library>("library").parse(Value::scalar(arguments.library));

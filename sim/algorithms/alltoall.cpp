@@ -1,5 +1,6 @@
 #include "algorithms/patterns.hpp"
 #include "algorithms/textbook.hpp"
+#include "core/powers.hpp"
 
 namespace collsim::textbook {
 namespace {

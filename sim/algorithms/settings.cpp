@@ -7,6 +7,12 @@ std::string to_string(const Setting& setting) {
   return word ? *word : std::to_string(std::get<int64_t>(setting));
 }
 
+std::string to_string(const Settings& settings) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, setting] : settings) pairs.push_back(name + "=" + to_string(setting));
+  return join(pairs, " ");
+}
+
 Parameter Parameter::one_of(const std::string& name, const std::vector<std::string>& words, const std::string& fallback,
                             const std::string& help) {
   const Type<size_t> position = as::one_of(words, name);

@@ -21,6 +21,9 @@ class Settings : public std::map<std::string, Setting> {
   const std::string& word(const std::string& name) const { return std::get<std::string>(at(name)); }
 };
 
+/// "radix=4 segment=8192"
+std::string to_string(const Settings& settings);
+
 /// A parameter of an algorithm.
 struct Parameter {
   std::string name;

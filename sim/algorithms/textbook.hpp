@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "algorithms/tree.hpp"
+#include "core/powers.hpp"
 
 namespace collsim::textbook {
 
@@ -54,8 +55,6 @@ void bruck_alltoall(Builder& b, bool copies_back);
 void serve_from_root(Builder& b, Serving serving);
 void dissemination(Builder& b);
 void release_down(Builder& b, const Tree& tree);
-
-inline bool is_power_of_two(int ranks) { return std::has_single_bit(static_cast<unsigned>(ranks)); }
 
 // The terms that most costs are made of.
 

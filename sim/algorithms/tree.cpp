@@ -9,9 +9,9 @@ namespace {
 constexpr Count most_segments = 20'000'000;
 
 // Takes edges in the order in which they are served, a rank's own before its children's.
-class Grower {
+class TreeBuilder {
  public:
-  Grower(const Builder& b, Serving serving) : b_(b), serving_(serving), next_round_(b.size()) {}
+  TreeBuilder(const Builder& b, Serving serving) : b_(b), serving_(serving), next_round_(b.size()) {}
 
   void link_ranks(Rank parent, Rank child) {
     const size_t round = next_round_[parent];
@@ -37,7 +37,7 @@ class Grower {
 
 int top_bit(int number) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(number))); }
 
-void link_in_order(Grower& tree, Rank first, int count) {
+void link_in_order(TreeBuilder& tree, Rank first, int count) {
   const Rank head = first + count - 1;
   const int lower = count / 2;
   if (count > 2) {
@@ -53,14 +53,14 @@ void link_in_order(Grower& tree, Rank first, int count) {
 }  // namespace
 
 Tree star(const Builder& b, Serving serving) {
-  Grower tree(b, serving);
+  TreeBuilder tree(b, serving);
   for (const Rank r : b.ranks())
     if (r != b.root()) tree.link_ranks(b.root(), r);
   return tree.take();
 }
 
 Tree chains(const Builder& b, int fanout) {
-  Grower tree(b, Serving::together);
+  TreeBuilder tree(b, Serving::together);
   const Blocks lines = split_evenly(b.size() - 1, fanout);
   for (int line = 0; line < fanout; ++line)
     for (Count v = lines[line].begin; v < lines[line].end; ++v) tree.link(v == lines[line].begin ? 0 : v, v + 1);
@@ -68,14 +68,14 @@ Tree chains(const Builder& b, int fanout) {
 }
 
 Tree binary_tree(const Builder& b, Serving serving) {
-  Grower tree(b, serving);
+  TreeBuilder tree(b, serving);
   for (int v = 0; v < b.size(); ++v)
     for (const int nth : {1, 2}) tree.link(v, v + nth * top_bit(v + 1));
   return tree.take();
 }
 
 Tree knomial_tree(const Builder& b, int radix, Serving serving) {
-  Grower tree(b, serving);
+  TreeBuilder tree(b, serving);
   int64_t stride = 1;
   while (stride * radix < b.size()) stride *= radix;
   for (; stride > 0; stride /= radix)
@@ -85,13 +85,13 @@ Tree knomial_tree(const Builder& b, int radix, Serving serving) {
 }
 
 Tree top_bit_binomial_tree(const Builder& b) {
-  Grower tree(b, Serving::together);
+  TreeBuilder tree(b, Serving::together);
   for (int v = 1; v < b.size(); ++v) tree.link(v - top_bit(v), v);
   return tree.take();
 }
 
 Tree in_order_tree(const Builder& b) {
-  Grower tree(b, Serving::together);
+  TreeBuilder tree(b, Serving::together);
   link_in_order(tree, 0, b.size());
   return tree.take();
 }

@@ -7,6 +7,7 @@
 
 #include "calibration/fit.hpp"
 #include "calibration/gpu_names.hpp"
+#include "core/text.hpp"
 #include "platform/spec.hpp"
 
 namespace collsim {
@@ -161,8 +162,8 @@ std::vector<Result> predict(const std::vector<Measurement>& rows, const SweepOpt
   std::map<std::pair<const PlatformSpec*, std::string>, size_t> known;
   for (const Measurement& row : rows) {
     const std::string folder = row.point.given("schedule").where.file;
-    std::string label = to_string(row.point.written) + folder + (row.selected ? row.selected->name : "");
-    for (const auto& [name, setting] : row.settings) label += " " + name + "=" + to_string(setting);
+    const std::string label = to_string(row.point.written) + folder + (row.selected ? row.selected->name : "") + " " +
+                              to_string(row.settings);
     const auto [entry, is_new] = known.try_emplace({row.point.platform.get(), label}, points.size());
     places.push_back(entry->second);
     if (!is_new) continue;
@@ -199,8 +200,7 @@ Comparison compare(const Measurements& measurements, const SweepOptions& options
   warn_of_unreproduced(measurements.simulated, comparison);
   warn_of_fitted_logs(comparison);
   for (const ComparedRow& row : comparison.rows)
-    for (const std::string& warning : row.predicted.warnings)
-      if (std::ranges::count(comparison.warnings, warning) == 0) comparison.warnings.push_back(warning);
+    for (const std::string& warning : row.predicted.warnings) add_once(comparison.warnings, warning);
   comparison.warnings = with_left_out(comparison.warnings, comparison.left_out);
   return comparison;
 }

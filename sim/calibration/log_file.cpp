@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/text.hpp"
 #include "libraries/logs/suite.hpp"
 
 namespace collsim::logs {
@@ -22,7 +23,7 @@ std::string why_no_rows(std::string_view text) {
 }  // namespace
 
 Log read_log(std::string_view text, const std::string& file) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_bom(text);
   Log log;
   const std::vector<Line> lines = clean_lines(text);
   for (const Suite* suite : suites()) suite->read_tables(lines, log);

@@ -12,6 +12,7 @@
 #include "calibration/log_file.hpp"
 #include "calibration/sources.hpp"
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "libraries/library.hpp"
 #include "libraries/logs/suite.hpp"
 #include "platform/platform.hpp"
@@ -249,7 +250,7 @@ Request Measurement::as_run() const {
 
 std::vector<std::string> with_left_out(std::vector<std::string> warnings, const std::map<std::string, int>& left_out) {
   for (const auto& [reason, count] : left_out)
-    warnings.push_back(fmt::format("{} row{} left out: {}", count, count == 1 ? "" : "s", reason));
+    warnings.push_back(fmt::format("{} left out: {}", counted(count, "row"), reason));
   return warnings;
 }
 

@@ -7,7 +7,7 @@
 namespace collsim {
 namespace {
 
-double median_of(std::vector<double> values) {
+double geometric_median_of(std::vector<double> values) {
   std::ranges::sort(values);
   return std::sqrt(values[(values.size() - 1) / 2] * values[values.size() / 2]);
 }
@@ -64,7 +64,7 @@ std::vector<Curve> residual_curves(const std::vector<CallKind>& kinds, const std
     std::tie(curve.library, curve.collective, curve.nodes, curve.ranks, curve.algorithm) = label;
     for (const auto& [size, factors] : sizes) {
       curve.sizes.push_back(size);
-      curve.factors.push_back(median_of(factors));
+      curve.factors.push_back(geometric_median_of(factors));
     }
     remove_spikes(curve);
   }

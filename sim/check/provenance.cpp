@@ -77,6 +77,7 @@ Shares trace(const Schedule& schedule, const Order& order, Place element) {
 std::string describe_loss(const Schedule& schedule, const Order& order, Place element) {
   std::set<Place> holders{element};
   std::map<OpId, std::vector<Place>> in_flight;
+  std::set<OpId> senders;  // as against those that only add something else to it
   Place furthest = element;
   std::optional<OpId> carrier;
   std::optional<OpId> eraser;
@@ -93,7 +94,10 @@ std::string describe_loss(const Schedule& schedule, const Order& order, Place el
         const Count shift = place_of(schedule.call, target).second - place_of(schedule.call, from).second;
         for (const Place& place : held_in(from)) in_flight[op].emplace_back(target.rank, place.second + shift);
       };
-      if (event.stage() == Progress::released) return carry(source);
+      if (event.stage() == Progress::released) {
+        if (!held_in(source).empty()) senders.insert(op);
+        return carry(source);
+      }
       if (operation.action == Action::reduce) carry(addend);
       for (const Place& place : held_in(target)) {
         holders.erase(place);
@@ -103,7 +107,7 @@ std::string describe_loss(const Schedule& schedule, const Order& order, Place el
     if (event.stage() != Progress::delivered || !in_flight.contains(op)) continue;
     holders.insert(in_flight[op].begin(), in_flight[op].end());
     furthest = in_flight[op].back();
-    carrier = op;
+    if (senders.contains(op)) carrier = op;
     eraser.reset();
   }
   return (carrier ? "\n  it is last carried by " + schedule.name(*carrier) : "\n  nothing reads it") +

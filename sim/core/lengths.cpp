@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "core/parse.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 
@@ -16,9 +15,9 @@ std::vector<int> parse_lengths(const Value& value, size_t fewest, size_t most, i
   int64_t product = 1;
   for (size_t begin = 0; begin <= text.size();) {
     const size_t end = std::min(text.find_first_of("xX", begin), text.size());
-    const auto [rest, error] = std::from_chars(text.data() + begin, text.data() + end, lengths.emplace_back());
-    if (error != std::errc() || rest != text.data() + end) value.fail_expecting(expected);
-    product *= lengths.back();
+    const std::optional<int> length = whole_word_as<int>(text.substr(begin, end - begin));
+    if (!length) value.fail_expecting(expected);
+    product *= lengths.emplace_back(*length);
     if (product < 1 || product > largest)
       value.fail_expecting(fmt::format("lengths that multiply to 1 to {}", largest));
     begin = end + 1;

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/names.hpp"
+#include "core/text.hpp"
 #include "core/yaml_mistakes.hpp"
 
 namespace collsim {
@@ -40,10 +41,7 @@ std::string unseen_cause(const std::string& text) {
 class ValueBuilder : public YAML::EventHandler {
  public:
   ValueBuilder(std::string_view text, const Location& source, int max_values)
-      : text_(text.substr(text.starts_with("\ufeff") ? 3 : 0)),
-        source_(source),
-        document_{.where = source},
-        max_values_(max_values) {}
+      : text_(without_bom(text)), source_(source), document_{.where = source}, max_values_(max_values) {}
 
   Value take_document() { return std::move(document_); }
   Location locate(const YAML::Mark& mark) const {

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <vector>
 
+#include "core/text.hpp"
+
 namespace collsim {
 namespace {
 
@@ -13,7 +15,7 @@ namespace {
 class MistakeFinder {
  public:
   std::optional<YamlMistake> find(const std::string& text, int failed_line) {
-    std::istringstream lines(text.starts_with("\ufeff") ? text.substr(3) : text);
+    std::istringstream lines{std::string(without_bom(text))};
     for (std::string line; !mistake_ && std::getline(lines, line);) {
       // Past the parser's line, only look for the end of what is open.
       if (++line_ > failed_line && open_.empty()) break;

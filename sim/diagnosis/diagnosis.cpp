@@ -11,6 +11,7 @@
 
 #include "calibration/comparison.hpp"
 #include "calibration/gpu_names.hpp"
+#include "core/text.hpp"
 #include "diagnosis/causes.hpp"
 #include "diagnosis/peers.hpp"
 #include "platform/hostlist.hpp"
@@ -30,10 +31,6 @@ constexpr double narrowest_limit_of_small = 3;
 // Each takes some dozens of simulations.
 constexpr size_t most_runs_tried = 3;
 constexpr size_t most_findings_of_a_kind = 5;
-
-std::string counted(size_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string name_of_parts(const std::vector<const ClusterPart*>& parts) {
   std::vector<std::string> names;
@@ -67,7 +64,7 @@ class Diagnoser {
     const std::vector<ClusterPart> parts = parts_used_by(runs_, diagnosis_.warnings);
     const PeerComparison peers = compare_with_peers(runs_, parts);
     report_what_logs_say();
-    for (const Accusation& accusation : peers.accusations) report(accusation);
+    for (const SlowParts& slow : peers.slow_parts) report(slow);
     report_lone_runs(peers.unexplained);
     compare_with_model();
     diagnosis_.healthy = diagnosis_.findings.empty();
@@ -129,20 +126,19 @@ class Diagnoser {
     return slowdown_at(large_sizes(reference), run.times, reference).value_or(1);
   }
 
-  void report(const Accusation& accusation) {
-    for (const ClusterPart* part : accusation.parts)
-      diagnosis_.suspects.push_back(
-          {part->kind, part->name, accusation.slowdown, static_cast<int>(accusation.runs.size())});
-    for (const size_t run : accusation.runs) states_[run].is_slow_among_peers = true;
-    const TimedRun& typical = runs_[std::ranges::min(accusation.runs, {}, [&](size_t run) {
-      return std::abs(slowdown_of(runs_[run], runs_[run].by_peers) - accusation.slowdown);
+  void report(const SlowParts& slow) {
+    for (const ClusterPart* part : slow.parts)
+      diagnosis_.suspects.push_back({part->kind, part->name, slow.slowdown, static_cast<int>(slow.runs.size())});
+    for (const size_t run : slow.runs) states_[run].is_slow_among_peers = true;
+    const TimedRun& typical = runs_[std::ranges::min(slow.runs, {}, [&](size_t run) {
+      return std::abs(slowdown_of(runs_[run], runs_[run].by_peers) - slow.slowdown);
     })];
-    const ClusterPart& first = *accusation.parts[0];
-    const bool is_one = accusation.runs.size() == 1;
+    const ClusterPart& first = *slow.parts[0];
+    const bool is_one = slow.runs.size() == 1;
     std::string finding = fmt::format("The suspect is {}: {} with it {} {:.2f} times as long as {} peers.",
-                                      name_of_parts(accusation.parts), counted(accusation.runs.size(), "run"),
-                                      is_one ? "takes" : "take", accusation.slowdown, is_one ? "its" : "their");
-    if (accusation.parts.size() > 1)
+                                      name_of_parts(slow.parts), counted(slow.runs.size(), "run"),
+                                      is_one ? "takes" : "take", slow.slowdown, is_one ? "its" : "their");
+    if (slow.parts.size() > 1)
       finding += " The same runs used them all; `collsim measure --pairs` gives each host other partners.";
     else if (const std::string cables = cables_of(first.name, *typical.last().point.platform);
              first.kind == PartKind::host && !cables.empty())

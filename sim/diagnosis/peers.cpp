@@ -71,8 +71,8 @@ class PeerSearch {
 
   PeerComparison compare() {
     PeerComparison found;
-    while (const std::optional<Accusation> next = best_accusation()) accuse(*next, found);
-    if (const std::optional<Accusation> link = link_of_slow_runs()) accuse(*link, found);
+    while (const std::optional<SlowParts> next = best_supported_parts()) record(*next, found);
+    if (const std::optional<SlowParts> link = link_of_slow_runs()) record(*link, found);
     for (size_t run = 0; run < runs_.size(); ++run)
       if (is_slow_alone(run, least_slowdown_of_lone_run)) found.unexplained.push_back(run);
     return found;
@@ -158,8 +158,8 @@ class PeerSearch {
     return is_sure ? count * excess * excess : 0;
   }
 
-  std::optional<Accusation> best_accusation() const {
-    std::optional<Accusation> best;
+  std::optional<SlowParts> best_supported_parts() const {
+    std::optional<SlowParts> best;
     double most = 0;
     for (const ClusterPart& part : parts_) {
       const std::vector<size_t> runs = witnesses_of(part);
@@ -181,25 +181,25 @@ class PeerSearch {
 
   // One of a link's parallel cables slows only the runs that are routed over it. The link is blamed if all slow runs
   // cross it, and chance would do that less than once in a hundred times.
-  std::optional<Accusation> link_of_slow_runs() const {
-    Accusation accusation;
+  std::optional<SlowParts> link_of_slow_runs() const {
+    SlowParts slow;
     for (size_t run = 0; run < runs_.size(); ++run)
-      if (standings_[run].is_like_healthy && is_slow_alone(run, least_slowdown_of_part)) accusation.runs.push_back(run);
+      if (standings_[run].is_like_healthy && is_slow_alone(run, least_slowdown_of_part)) slow.runs.push_back(run);
     const auto links = static_cast<double>(std::ranges::count(parts_, PartKind::link, &ClusterPart::kind));
     for (const ClusterPart& part : parts_) {
       const double share = static_cast<double>(part.runs.size()) / static_cast<double>(runs_.size());
-      if (part.kind == PartKind::link && std::ranges::includes(part.runs, accusation.runs) &&
-          links * std::pow(share, accusation.runs.size()) < 0.01)
-        accusation.parts.push_back(&part);
+      if (part.kind == PartKind::link && std::ranges::includes(part.runs, slow.runs) &&
+          links * std::pow(share, slow.runs.size()) < 0.01)
+        slow.parts.push_back(&part);
     }
-    if (accusation.parts.empty()) return std::nullopt;
-    accusation.slowdown = std::exp(excess_of(accusation.runs));
-    return accusation;
+    if (slow.parts.empty()) return std::nullopt;
+    slow.slowdown = std::exp(excess_of(slow.runs));
+    return slow;
   }
 
-  void accuse(const Accusation& accusation, PeerComparison& found) {
-    found.accusations.push_back(accusation);
-    for (const size_t run : accusation.runs) standings_[run].excess.reset();
+  void record(const SlowParts& slow, PeerComparison& found) {
+    found.slow_parts.push_back(slow);
+    for (const size_t run : slow.runs) standings_[run].excess.reset();
   }
 
   std::vector<TimedRun>& runs_;

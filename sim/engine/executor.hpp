@@ -12,7 +12,7 @@ struct Conditions {
   int iterations = 1;             ///< each rank enters the next as soon as it has left the last
   std::vector<Seconds> arrivals;  ///< at the first iteration, by rank; empty if all are punctual
   bool time_operations = false;
-  bool may_extrapolate = true;  ///< once iterations, or the repeats of a loop, are steady on every rank
+  bool may_extrapolate = true;  ///< once iterations, or the repeats of a loop, are steady; only tests turn it off
 };
 
 /// Turns a schedule's operations into an engine's delays and flows, and runs them. Work that reaches a lane at one

@@ -26,7 +26,7 @@ struct ProgramControl::Repeat {
     std::unique_ptr<Loop> loop;
     std::vector<Seconds> reached;       ///< by rank, on the engine's clock; these three only in a program
     std::vector<Seconds> last_reached;  ///< by the step's calls
-    StepStay stay;
+    TimeInStep spent;
   };
 
   Loop* loop = nullptr;
@@ -39,7 +39,7 @@ struct ProgramControl::Repeat {
   std::vector<Seconds> left;     ///< these three by rank, if the loop repeats
   std::vector<Seconds> data_times;
   std::vector<uint32_t> data_count;
-  std::map<int, StepStay> inner_stays;  ///< by step, of the loops within it
+  std::map<int, TimeInStep> time_in_inner_steps;  ///< by step, of the loops within it
 };
 
 struct ProgramControl::Loop {
@@ -83,7 +83,7 @@ ProgramControl::ProgramControl(const Schedule& schedule, const Program& program,
   absent_ = unfinished_ = whole_.members;
   iterations_ = std::make_unique<Loop>(
       Loop{&whole_, {}, conditions.iterations, SteadyState(has_streams(schedule) ? for_streams : exact)});
-  timeline.stays.resize(schedule.program.steps.size());
+  timeline.time_in_steps.resize(schedule.program.steps.size());
   if (!schedule.is_program() && !conditions.time_operations) return;
   for (const Layout& step : steps_)
     for (const int call : step.calls) timeline.steps.push_back({.call = call});
@@ -126,19 +126,19 @@ bool ProgramControl::leave(Visit visit, Rank rank) {
 void ProgramControl::note_stay(Visit visit, Rank rank, bool is_last) {
   Repeat::Progress& progress = visit.repeat->steps[steps_[visit.step].place];
   const Seconds last = progress.last_reached[steps_[visit.step].calls[rank] - program_.steps[visit.step].calls.begin];
-  if (last > progress.reached[rank] * rounding) progress.stay.waiting += last - progress.reached[rank];
-  progress.stay.transfer += engine_.now() - last;
+  if (last > progress.reached[rank] * rounding) progress.spent.waiting += last - progress.reached[rank];
+  progress.spent.transfer += engine_.now() - last;
   if (is_last) progress.reached = progress.last_reached = std::vector<Seconds>();
 }
 
 // Hands them to the repeat around it, which may be counted many times in its turn.
 void ProgramControl::add_stays(const Repeat& repeat, double times) {
   Repeat* outer = repeat.loop->visit.repeat;
-  const auto add = [&](int step, const StepStay& stay) {
-    (outer ? outer->inner_stays[step] : timeline_.stays[step]).add(stay, times);
+  const auto add = [&](int step, const TimeInStep& spent) {
+    (outer ? outer->time_in_inner_steps[step] : timeline_.time_in_steps[step]).add(spent, times);
   };
-  for (const int step : repeat.loop->layout->body) add(step, repeat.steps[steps_[step].place].stay);
-  for (const auto& [step, stay] : repeat.inner_stays) add(step, stay);
+  for (const int step : repeat.loop->layout->body) add(step, repeat.steps[steps_[step].place].spent);
+  for (const auto& [step, spent] : repeat.time_in_inner_steps) add(step, spent);
 }
 
 void ProgramControl::advance(Rank rank) {

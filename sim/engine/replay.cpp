@@ -18,7 +18,7 @@ void for_each_array(Timeline& timeline, Visit visit) {
   visit(timeline.link_bytes);
   visit(timeline.operations);
   visit(timeline.steps);
-  visit(timeline.stays);
+  visit(timeline.time_in_steps);
 }
 
 // Both ends of the pipe are this program, so memory can cross it as it is.

@@ -16,7 +16,7 @@ struct OperationTimes {
   Seconds delivered;  ///< its target was written
 };
 
-/// A rank's stay in a step. For a step that it is not in, it leaves as soon as it has reached it.
+/// When a rank is in a step. For a step that it is not in, it leaves as soon as it has reached it.
 struct StepTimes {
   Seconds reached;  ///< it had entered the program, and left the steps that this one waits for
   Seconds entered;  ///< it had paid for entering its call
@@ -28,11 +28,11 @@ struct StepTimes {
 };
 
 /// The time that ranks spend in a step, added up over those and over all visits.
-struct StepStay {
+struct TimeInStep {
   Seconds waiting;   ///< until the last rank of the group has reached it
   Seconds transfer;  ///< from then on
 
-  void add(const StepStay& other, double times) {
+  void add(const TimeInStep& other, double times) {
     waiting += other.waiting * times;
     transfer += other.transfer * times;
   }
@@ -48,7 +48,7 @@ struct Timeline {
   std::vector<OperationTimes> operations;
   /// By step and then by rank, the first time round. Only of a program, or with the operations' times.
   std::vector<StepTimes> steps;
-  std::vector<StepStay> stays;  ///< by step; only of a program
+  std::vector<TimeInStep> time_in_steps;  ///< by step; only of a program
 
   const StepTimes& in_step(int step, int rank) const { return steps[step * finish.size() + rank]; }
 };

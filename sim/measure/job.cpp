@@ -17,7 +17,7 @@ std::string slurm_options(const BenchmarkJob& job) {
   for (const std::vector<BenchmarkRun>& round : job.rounds)
     for (const BenchmarkRun& run : round) {
       nodes = std::max(nodes, run.job.nodes);
-      per_node = std::max(per_node, (run.job.ranks + run.job.nodes - 1) / run.job.nodes);
+      per_node = std::max(per_node, static_cast<int>(ceil_div(run.job.ranks, run.job.nodes)));
     }
   std::string text = fmt::format("#SBATCH --nodes={}\n#SBATCH --ntasks-per-node={}\n#SBATCH --exclusive\n",
                                  std::max<size_t>(nodes, job.hosts.size()), per_node);

@@ -10,6 +10,7 @@
 
 #include "algorithms/plan.hpp"
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "measure/pairs.hpp"
 #include "platform/hostlist.hpp"
 #include "tuning/problem.hpp"
@@ -203,9 +204,7 @@ class Planner {
     if (names_.insert(run.name).second) job_.rounds.push_back({run});
   }
 
-  void warn(const std::string& warning) {
-    if (std::ranges::count(job_.warnings, warning) == 0) job_.warnings.push_back(warning);
-  }
+  void warn(const std::string& warning) { add_once(job_.warnings, warning); }
 
   // A forced algorithm that does not apply gives way to another in silence, so only sizes that suit it are timed.
   std::optional<SizeSteps> sizes_for(Request point) const {

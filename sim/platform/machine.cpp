@@ -35,6 +35,11 @@ std::vector<std::vector<Rank>> Machine::groups_by(int Slot::*level) const {
   return groups;
 }
 
+bool Machine::has_equal_nodes() const {
+  const std::vector<std::vector<Rank>> groups = groups_by(&Slot::node);
+  return std::ranges::all_of(groups, [&](const std::vector<Rank>& ranks) { return ranks.size() == groups[0].size(); });
+}
+
 bool Machine::has_consecutive_nodes() const {
   return std::ranges::all_of(groups_by(&Slot::node), [](const std::vector<Rank>& ranks) {
     return ranks.back() - ranks.front() + 1 == std::ssize(ranks);

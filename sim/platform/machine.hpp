@@ -68,6 +68,8 @@ struct Machine {
   std::vector<std::vector<Rank>> groups_by(int Slot::*level) const;
   /// Whether the ranks of every node are numbered consecutively.
   bool has_consecutive_nodes() const;
+  /// Whether every node has equally many ranks.
+  bool has_equal_nodes() const;
 };
 
 }  // namespace collsim

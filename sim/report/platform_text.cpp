@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/text.hpp"
 #include "platform/cabling.hpp"
 #include "platform/hostlist.hpp"
 #include "platform/tier_rates.hpp"
@@ -16,10 +17,6 @@ constexpr size_t label_width = 11;
 
 std::string entry(const std::string& name, const std::string& text) {
   return wrapped(fmt::format("{:<{}}{}", name, label_width, text), label_width);
-}
-
-std::string counted(int64_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string rate_and_latency(const LinkSpec& link) {

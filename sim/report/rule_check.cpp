@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "report/comparison.hpp"
 #include "report/text_table.hpp"
 #include "report/tuning.hpp"
@@ -58,10 +59,9 @@ std::string checked_tables(const std::vector<CheckedRange>& ranges) {
   const auto rules =
       std::ranges::count_if(ranges, [](const CheckedRange& one) { return !one.promise.algorithm.empty(); });
   const auto count = [&](RuleOutcome outcome) { return std::ranges::count(ranges, outcome, &CheckedRange::outcome); };
-  text +=
-      fmt::format("The gain came in {} of {} tuned range{}.", count(RuleOutcome::came), rules, rules == 1 ? "" : "s");
+  text += fmt::format("The gain came in {} of {}.", count(RuleOutcome::came), counted(rules, "tuned range"));
   if (const auto slower = count(RuleOutcome::slower); slower > 0)
-    text += fmt::format(" Loading the file slowed {} range{}.", slower, slower == 1 ? "" : "s");
+    text += fmt::format(" Loading the file slowed {}.", counted(slower, "range"));
   return text + "\n";
 }
 

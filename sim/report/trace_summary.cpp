@@ -6,20 +6,17 @@
 #include <span>
 
 #include "core/names.hpp"
+#include "core/text.hpp"
 #include "report/fields.hpp"
 
 namespace collsim {
 namespace {
 
-std::string with_noun(int64_t number, const char* noun) {
-  return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
-}
-
 std::string recording_text(const TraceFigures& figures) {
-  std::string text = fmt::format("The trace has {} of {}", with_noun(figures.steps, "step"),
-                                 with_noun(figures.recorded_ranks, "rank"));
+  std::string text =
+      fmt::format("The trace has {} of {}", counted(figures.steps, "step"), counted(figures.recorded_ranks, "rank"));
   if (figures.recorded) text += fmt::format("; a step took {}", to_string(*figures.recorded));
-  text += fmt::format(". The lowest rank makes {} a step", with_noun(figures.collectives, "collective"));
+  text += fmt::format(". The lowest rank makes {} a step", counted(figures.collectives, "collective"));
   if (figures.collectives > 0 && figures.collective_bytes)
     text += fmt::format(", {} in all", to_string(*figures.collective_bytes));
   if (figures.recorded_transfer && !figures.calls.empty())

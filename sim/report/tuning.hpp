@@ -5,7 +5,8 @@
 
 namespace collsim {
 
-/// An array of the tables as docs/tuning.md gives them, with their `curves` and that of the `default`.
+/// An array of the tables as docs/tuning.md gives them, plus each table's `curves` and its
+/// `default` curve, which `--format json` leaves out.
 Json to_json(const std::vector<TuningTable>& tables);
 
 /// The algorithm of one of a table's curves, with those of its settings that tell it from its rivals.

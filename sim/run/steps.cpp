@@ -43,8 +43,8 @@ void add_stay(StepFigures& entry, int step, const Observation& seen) {
   for (Count call = calls.begin; call < calls.end; ++call)
     visits += 1.0 * program.calls[call].call.ranks * seen.conditions.iterations;
   entry.times = program.calls[calls.begin].times;
-  entry.transfer = seen.timeline.stays[step].transfer / visits;
-  entry.waiting = seen.timeline.stays[step].waiting / visits;
+  entry.transfer = seen.timeline.time_in_steps[step].transfer / visits;
+  entry.waiting = seen.timeline.time_in_steps[step].waiting / visits;
   if (entry.group.empty()) entry.group = "listed";
 }
 

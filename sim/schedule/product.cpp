@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <tuple>
 
 #include "core/lengths.hpp"
+#include "core/powers.hpp"
 #include "core/random.hpp"
 
 namespace collsim {
@@ -57,7 +57,7 @@ Grid tiledarray_grid(int ranks, Shape tiles) {
   const int balanced = std::clamp(balanced_rows(ranks, tiles.m, tiles.n), least, most);
   int rows = balanced;
   if (least < balanced && balanced < most) {
-    const int reach = std::max(1, static_cast<int>(std::bit_width(static_cast<unsigned>(ranks))) - 1);
+    const int reach = std::max(1, floor_log2(ranks));
     const auto waste = [&](int candidate) { return std::pair(ranks % candidate, std::abs(candidate - balanced)); };
     for (int other = std::max(least, balanced - reach); other <= std::min(most, balanced + reach); ++other)
       if (waste(other) <= waste(rows)) rows = other;

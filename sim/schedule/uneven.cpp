@@ -9,6 +9,7 @@
 
 #include "core/files.hpp"
 #include "core/random.hpp"
+#include "core/text.hpp"
 #include "schedule/limits.hpp"
 
 namespace collsim {
@@ -30,9 +31,7 @@ bool is_number(const std::string& cell) {
 
 // A spreadsheet may write the number of a rank as 2.0 or 2E+00.
 bool is_rank_number(const std::string& cell, size_t rank) {
-  double number = 0;
-  const auto [rest, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
-  return error == std::errc() && rest == cell.data() + cell.size() && number == static_cast<double>(rank);
+  return whole_word_as<double>(cell) == static_cast<double>(rank);
 }
 
 // A space as the separator stands for any run of blanks.
@@ -55,15 +54,13 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
 
 // The last line shows the separator best, since a title may hold any.
 std::vector<Row> rows_of(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<std::pair<int, std::string_view>> lines;
-  for (int number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = text.substr(0, end);
+  int line_number = 0;
+  for (const std::string_view line : raw_lines(without_bom(text))) {
+    ++line_number;
     // Only a whole line is a comment, or a spreadsheet's #N/A would pass for an empty cell.
     if (!line.starts_with('#') && line.find_first_not_of(" \t,;\"\x1a") != std::string_view::npos)
-      lines.emplace_back(number, line);
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+      lines.emplace_back(line_number, line);
   }
   char separator = ' ';
   for (const char candidate : {',', '\t', ';'})

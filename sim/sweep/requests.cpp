@@ -100,9 +100,7 @@ class RequestReader {
   static std::string identity(const Request& point) {
     Value keys = point.written;
     keys.erase("algorithm");
-    std::string text = to_string(keys) + name_of(*point.library) + " " + point.algorithm;
-    for (const auto& [name, setting] : point.settings) text += " " + name + "=" + to_string(setting);
-    return text;
+    return to_string(keys) + name_of(*point.library) + " " + point.algorithm + " " + to_string(point.settings);
   }
 
   std::vector<Request> points_;

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 namespace {
@@ -15,9 +15,8 @@ namespace {
 constexpr int64_t max_shards = 1'000'000;
 
 std::optional<int> whole_number(std::string_view text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && number >= 0 ? std::optional(number) : std::nullopt;
+  const std::optional<int> number = whole_word_as<int>(text);
+  return number >= 0 ? number : std::nullopt;
 }
 
 Shard checked(int64_t number, int64_t count, const std::string& source) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "libraries/logs/lines.hpp"
 
 namespace collsim {
 namespace {
@@ -39,7 +39,7 @@ std::string to_string(const Promise& promise) {
 std::vector<Promise> promises_in(const std::string& text, const std::string& path) {
   std::vector<Promise> promises;
   int number = 0;
-  for (std::string_view line : logs::raw_lines(text)) {
+  for (std::string_view line : raw_lines(text)) {
     ++number;
     // The heading is made of comments, or of the strings of a JSON array.
     line.remove_prefix(std::min(line.find_first_not_of("#\" \t"), line.size()));

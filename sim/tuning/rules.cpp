@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
 #include <set>
 #include <sstream>
 
+#include "core/powers.hpp"
+#include "core/text.hpp"
 #include "run/uncertainty.hpp"
 #include "tuning/promise.hpp"
 #include "tuning/time_cache.hpp"
@@ -126,12 +127,11 @@ std::vector<std::string> warnings_of_unsure(const std::vector<TuningTable>& tabl
   std::vector<std::string> warnings;
   for (const TuningTable& table : tables)
     for (const std::string& command : table.settled_by)
-      if (const std::string warning = fmt::format(
-              "some gains of {} on {} ranks are within {}, {}. To settle them: {}", name_of(table.collective),
-              table.ranks, table.is_measured ? "the spread of the measurements" : "the prediction's range",
-              is_bold ? "and have rules all the same" : "so the library keeps its choice there", command);
-          std::ranges::count(warnings, warning) == 0)
-        warnings.push_back(warning);
+      add_once(
+          warnings,
+          fmt::format("some gains of {} on {} ranks are within {}, {}. To settle them: {}", name_of(table.collective),
+                      table.ranks, table.is_measured ? "the spread of the measurements" : "the prediction's range",
+                      is_bold ? "and have rules all the same" : "so the library keeps its choice there", command));
   return warnings;
 }
 
@@ -160,7 +160,7 @@ std::vector<std::string> limit_to_jobs_between(const RuleFormat& format, const s
   const std::string calls =
       fmt::format("{} on {} to {} ranks", name_of(*first.selector.collective), *counts.begin(), *counts.rbegin());
   std::vector<std::string> warnings;
-  if (std::ranges::all_of(counts, [](int ranks) { return std::has_single_bit(static_cast<unsigned>(ranks)); }))
+  if (std::ranges::all_of(counts, is_power_of_two))
     warnings.push_back(
         "the rules cover " + calls +
         ", but only powers of two were tuned; add other counts, on which some algorithms are much slower");

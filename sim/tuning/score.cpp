@@ -17,9 +17,7 @@ RowsBySize comparable_rows(const MeasuredProblem& problem) {
 }
 
 std::string label_of(const Request& point) {
-  std::string text = point.algorithm;
-  for (const auto& [name, setting] : point.settings) text += " " + name + "=" + to_string(setting);
-  return text;
+  return point.settings.empty() ? point.algorithm : point.algorithm + " " + to_string(point.settings);
 }
 
 std::optional<Seconds> time_of_selectors_choice(const std::vector<Measurement>& rows) {

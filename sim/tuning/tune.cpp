@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "calibration/sources.hpp"
+#include "core/text.hpp"
 #include "tuning/measured.hpp"
 #include "tuning/rules.hpp"
 #include "tuning/score.hpp"
@@ -83,8 +84,7 @@ class Tuner {
   }
 
   void add_warnings(const std::vector<std::string>& warnings) {
-    for (const std::string& warning : warnings)
-      if (std::ranges::count(tuning_.warnings, warning) == 0) tuning_.warnings.push_back(warning);
+    for (const std::string& warning : warnings) add_once(tuning_.warnings, warning);
   }
 
   const TuneOptions& options_;

@@ -10,6 +10,7 @@
 
 #include "core/files.hpp"
 #include "core/names.hpp"
+#include "core/text.hpp"
 #include "platform/import/text_lines.hpp"
 
 namespace collsim {
@@ -58,7 +59,7 @@ class MatrixMarketReader {
 
   void split_line() {
     words_.clear();
-    for (std::string_view rest = lines_.text(); !rest.empty(); rest = without_blanks(rest.substr(words_.back().size())))
+    for (std::string_view rest = lines_.text(); !rest.empty(); rest = trimmed(rest.substr(words_.back().size())))
       words_.push_back(rest.substr(0, rest.find_first_of(blanks)));
   }
 
@@ -111,11 +112,10 @@ class MatrixMarketReader {
 
   int64_t integer_at(size_t place, const char* what, int64_t least, int64_t most) const {
     const std::string_view word = words_[place];
-    int64_t number = 0;
-    const auto [rest, error] = std::from_chars(word.begin(), word.end(), number);
-    if (error != std::errc() || rest != word.end() || number < least || number > most)
+    const std::optional<int64_t> number = whole_word_as<int64_t>(word);
+    if (!number || *number < least || *number > most)
       fail(fmt::format("expected {} from {} to {}, but found '{}'", what, least, most, word));
-    return number;
+    return *number;
   }
 
   // Fortran writes +1.0D-3. A number that is too small or too large for a double is still not zero.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "algorithms/plan.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 
@@ -16,7 +17,7 @@ const Result& Result::require_done() const {
 }
 
 void Result::warn(const std::string& warning) {
-  if (!warning.empty() && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  if (!warning.empty()) add_once(warnings, warning);
 }
 
 void Result::set_plan(const Plan& plan) {

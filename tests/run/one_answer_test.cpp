@@ -37,11 +37,9 @@ bool is_small(const std::string& arguments) {
 std::vector<Question> questions(int nodes, int most_per_node, const std::string& more) {
   std::vector<Question> all;
   uint64_t draws = 0;
-  int pairs = 0;
   const auto below = [&](size_t bound) { return mix(nodes, draws++) % bound; };
   for (const std::string& platform : builtin_names("platform"))
     for (const Library library : all_values<Library>()) {
-      if (is_sanitized && pairs++ % 7 != 0) continue;
       std::vector<const Algorithm*> algorithms;
       for (const Algorithm& algorithm : registry())
         if (algorithm.belongs_to(library) && algorithm.collective != Collective::summa)

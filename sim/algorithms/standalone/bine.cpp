@@ -7,6 +7,7 @@
 #include "algorithms/standalone/standalone.hpp"
 #include "algorithms/textbook.hpp"
 #include "algorithms/tree.hpp"
+#include "core/powers.hpp"
 
 namespace collsim::standalone {
 namespace {
@@ -90,7 +91,7 @@ std::vector<Algorithm> bine_algorithms() {
       {.name = "bine",
        .description = "Swing's steps, with the blocks placed so that every message is contiguous",
        .conditions = {{"a power of two of ranks",
-                       [](const Problem& problem) { return textbook::is_power_of_two(problem.call.ranks); }}},
+                       [](const Problem& problem) { return is_power_of_two(problem.call.ranks); }}},
        .build = bine_butterfly});
   std::vector<Algorithm> all = in_three_forms(bine);
   const auto add_tree = [&](Collective collective, void (*algorithm)(Builder&), const TextbookCost& cost) {

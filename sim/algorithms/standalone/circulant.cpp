@@ -8,14 +8,15 @@
 #include "algorithms/patterns.hpp"
 #include "algorithms/standalone/standalone.hpp"
 #include "algorithms/textbook.hpp"
+#include "core/powers.hpp"
 
 namespace collsim::standalone {
 namespace {
 
 // From 1 up to p, each the half of the next, rounded up.
 std::vector<int> skips_of(int ranks) {
-  std::vector<int> skip(steps_for(ranks) + 1, ranks);
-  for (int k = steps_for(ranks) - 1; k >= 0; --k) skip[k] = (skip[k + 1] + 1) / 2;
+  std::vector<int> skip(ceil_log2(ranks) + 1, ranks);
+  for (int k = ceil_log2(ranks) - 1; k >= 0; --k) skip[k] = (skip[k + 1] + 1) / 2;
   return skip;
 }
 
@@ -36,14 +37,14 @@ class RotatedVector {
   }
 
   void reduce_scatter() {
-    for (int k = steps_for(b_.size()) - 1; k >= 0; --k) {
+    for (int k = ceil_log2(b_.size()) - 1; k >= 0; --k) {
       begin_round("reduce-scatter");
       for (const Rank r : b_.ranks()) b_.reduce(far_blocks(r, k), near_blocks(b_.next(r, skip_[k]), k));
     }
   }
 
   void allgather() {
-    for (int k = 0; k < steps_for(b_.size()); ++k) {
+    for (int k = 0; k < ceil_log2(b_.size()); ++k) {
       begin_round("allgather");
       for (const Rank r : b_.ranks()) b_.copy(near_blocks(b_.next(r, skip_[k]), k), far_blocks(r, k));
     }
@@ -82,7 +83,7 @@ void circulant_small_allreduce(Builder& b) {
   const Vector with_own = b.scratch(b.count());
   b.round("exchange");
   for (const Rank r : b.ranks()) b.copy(b.input(b.next(r)), others(r));
-  for (int k = 1; k < steps_for(b.size()); ++k) {
+  for (int k = 1; k < ceil_log2(b.size()); ++k) {
     const bool is_even = skip[k + 1] % 2 == 0;
     if (is_even) {
       b.round("exchange");
@@ -163,7 +164,7 @@ class ReceiveSchedule {
   }
 
   const int ranks_;
-  const int q_ = steps_for(ranks_);
+  const int q_ = ceil_log2(ranks_);
   const std::vector<int> skip_ = skips_of(ranks_);
   std::vector<std::vector<int>> holders_ = std::vector<std::vector<int>>(q_);  ///< by base block, ascending
 };
@@ -172,7 +173,7 @@ class ReceiveSchedule {
 void circulant_broadcast(Builder& b, const Problem& problem) {
   textbook::copy_root_block(b);
   if (b.size() == 1) return;
-  const int q = steps_for(b.size());
+  const int q = ceil_log2(b.size());
   const std::vector<int> skip = skips_of(b.size());
   const Count length = std::max<Count>(1, textbook::segment_length(b.call(), problem.settings));
   const Count n = std::max<Count>(1, ceil_div(b.count(), length));
@@ -194,7 +195,7 @@ void circulant_broadcast(Builder& b, const Problem& problem) {
 void choose_segment(Problem& problem) {
   constexpr Bytes as_long_as_latency = 64_KiB;
   const double best = std::sqrt(static_cast<double>(problem.call.size().value()) * as_long_as_latency.value() /
-                                std::max(1, steps_for(problem.call.ranks) - 1));
+                                std::max(1, ceil_log2(problem.call.ranks) - 1));
   const auto segment = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(best)));
   problem.settings.try_emplace("segment", problem.call.ranks > 2 && Bytes(segment) < problem.call.size() ? segment : 0);
 }

@@ -1,13 +1,14 @@
 #include "algorithms/standalone/partners.hpp"
 
 #include "algorithms/standalone/standalone.hpp"
+#include "core/powers.hpp"
 
 namespace collsim::standalone {
 
 Partners::Partners(const Torus& torus, const Torus::Course& course) : torus_(&torus) {
-  for (int s = 0, rho = 1; s < steps_for(torus.ranks()); ++s, rho = 1 - 2 * rho)
+  for (int s = 0, rho = 1; s < ceil_log2(torus.ranks()); ++s, rho = 1 - 2 * rho)
     for (const Torus::Axis axis : course.axes)
-      if (s < steps_for(axis.length)) steps_.push_back({axis, course.direction * rho});
+      if (s < ceil_log2(axis.length)) steps_.push_back({axis, course.direction * rho});
 }
 
 Rank Partners::of(Rank rank, int step) const {

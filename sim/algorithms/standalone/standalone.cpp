@@ -1,7 +1,5 @@
 #include "algorithms/standalone/standalone.hpp"
 
-#include <bit>
-
 #include "algorithms/textbook.hpp"
 
 namespace collsim::standalone {
@@ -36,7 +34,5 @@ Parameter vector_parameter() {
 bool is_small_vector(const Problem& problem) {
   return problem.settings.contains("vector") && problem.settings.word("vector") == "small";
 }
-
-int steps_for(int ranks) { return static_cast<int>(std::bit_width(static_cast<unsigned>(ranks - 1))); }
 
 }  // namespace collsim::standalone

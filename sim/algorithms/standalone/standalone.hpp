@@ -24,7 +24,4 @@ std::vector<Algorithm> in_three_forms(const Algorithm& algorithm);
 Parameter vector_parameter();
 bool is_small_vector(const Problem& problem);
 
-/// ceil(log2(ranks))
-int steps_for(int ranks);
-
 }  // namespace collsim::standalone

@@ -9,6 +9,7 @@
 #include "algorithms/standalone/partners.hpp"
 #include "algorithms/standalone/standalone.hpp"
 #include "algorithms/textbook.hpp"
+#include "core/powers.hpp"
 
 namespace collsim::standalone {
 namespace {
@@ -130,7 +131,7 @@ bool uses_all_axes(const Problem& problem) { return problem.settings.word("axes"
 bool suits_all_axes(const Problem& problem) {
   const std::optional<Torus> torus = Torus::of(problem.machine);
   return torus && torus->within_point().length == 1 && torus->across_pods().length == 1 &&
-         textbook::is_power_of_two(problem.call.ranks);
+         is_power_of_two(problem.call.ranks);
 }
 
 void swing(Builder& b, const Problem& problem) {
@@ -160,7 +161,7 @@ bool has_few_pieces(const Problem& problem) {
 double swing_operations(const Plan& plan) {
   const Problem& problem = plan.problem;
   if (!uses_all_axes(problem)) return 0;
-  return 2.0 * static_cast<double>(problem.machine.torus.size()) * problem.call.ranks * steps_for(problem.call.ranks);
+  return 2.0 * static_cast<double>(problem.machine.torus.size()) * problem.call.ranks * ceil_log2(problem.call.ranks);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 
 namespace collsim::logs {
@@ -11,13 +10,6 @@ namespace {
 constexpr std::string_view blanks = " \t";
 constexpr std::string_view separators = " \t|";
 constexpr std::string_view digits = "0123456789";
-
-template <class Number>
-std::optional<Number> whole_word_as(std::string_view word) {
-  Number value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
 
 // Colours, and Open MPI's "[1,0]<stdout>:", which it also puts wherever a line was flushed.
 std::string without_marks(std::string_view line) {
@@ -75,17 +67,6 @@ std::string_view Line::after(std::string_view label) const {
   return word.substr(0, word.find_last_not_of(".,;") + 1);
 }
 
-std::vector<std::string_view> raw_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.push_back(text.substr(0, end));
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
-  }
-  return lines;
-}
-
 std::vector<Line> clean_lines(std::string_view text) {
   std::vector<Line> lines;
   int number = 0;
@@ -106,11 +87,6 @@ std::vector<Line> clean_lines(std::string_view text) {
 }
 
 Words parts_between(std::string_view text, char separator) { return split_at(text, {&separator, 1}); }
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 std::optional<int64_t> integer_in(std::string_view word) { return whole_word_as<int64_t>(word); }
 

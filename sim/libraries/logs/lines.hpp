@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/names.hpp"
+#include "core/text.hpp"
 
 namespace collsim::logs {
 
@@ -24,14 +25,11 @@ struct Line {
   std::string_view after(std::string_view label) const;
 };
 
-/// Split at LF, CRLF or CR.
-std::vector<std::string_view> raw_lines(std::string_view text);
 /// A command that goes on after a backslash becomes one line.
 std::vector<Line> clean_lines(std::string_view text);
 
 /// Without the empty ones.
 Words parts_between(std::string_view text, char separator);
-std::string_view trimmed(std::string_view text);
 /// These two take the whole word, or give nothing.
 std::optional<int64_t> integer_in(std::string_view word);
 std::optional<double> number_in(std::string_view word);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/tokenizer.hpp>
 
+#include "core/text.hpp"
 #include "libraries/logs/lines.hpp"
 
 namespace collsim::logs {
@@ -101,7 +102,7 @@ Seconds Table::seconds(const Record& record, std::string_view title) const {
 }
 
 std::optional<Table> table_with(std::string_view title, std::string_view text, const std::string& file) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_bom(text);
   const auto is_header = [&](const Cells& titles) {
     return titles.size() > 1 && std::ranges::any_of(titles, [&](const auto& own) { return same_name(own, title); });
   };

@@ -57,11 +57,6 @@ bool has_two_levels(const Machine& machine) {
   return nodes > 1 && nodes < machine.slots.size();
 }
 
-bool has_equal_nodes(const Machine& machine) {
-  const std::vector<std::vector<Rank>> nodes = machine.groups_by(&Slot::node);
-  return std::ranges::all_of(nodes, [&](const std::vector<Rank>& node) { return node.size() == nodes[0].size(); });
-}
-
 Registry::iterator entry_of(Registry& all, Collective collective, std::string_view name) {
   return std::ranges::find_if(all,
                               [&](const Algorithm& one) { return one.collective == collective && one.name == name; });

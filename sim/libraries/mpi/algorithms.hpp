@@ -17,7 +17,6 @@ Choice node_aware_choice(const Problem& problem);
 
 /// Whether there are several nodes, and ranks that share one.
 bool has_two_levels(const Machine& machine);
-bool has_equal_nodes(const Machine& machine);
 
 /// Some of the textbook's algorithms for one collective.
 struct Offer {

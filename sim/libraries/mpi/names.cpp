@@ -1,7 +1,8 @@
 #include "libraries/mpi/names.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "core/powers.hpp"
 
 namespace collsim::mpi {
 
@@ -135,7 +136,7 @@ Release first_mpich_with(Collective collective, const std::string& algorithm) {
 bool mpich_has_on(int ranks, Collective collective, const std::string& algorithm) {
   const bool doubles =
       algorithm == "scatter-doubling" || (collective == Collective::allgather && algorithm == "recursive-doubling");
-  return !doubles || std::has_single_bit(static_cast<unsigned>(ranks));
+  return !doubles || is_power_of_two(ranks);
 }
 
 }  // namespace collsim::mpi

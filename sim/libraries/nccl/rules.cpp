@@ -9,6 +9,7 @@
 
 #include "algorithms/plan.hpp"
 #include "algorithms/registry.hpp"
+#include "core/text.hpp"
 #include "libraries/nccl/algorithms.hpp"
 #include "libraries/nccl/software.hpp"
 #include "platform/platform.hpp"
@@ -209,7 +210,7 @@ class NcclFormat : public RuleFormat {
 
   std::string calls_of(const RuleSet& set) const override {
     const JobShape shape = shape_of(set.selector.grow_platform());
-    return fmt::format("{} of {} node{}", RuleFormat::calls_of(set), shape.nodes, shape.nodes == 1 ? "" : "s");
+    return fmt::format("{} of {}", RuleFormat::calls_of(set), counted(shape.nodes, "node"));
   }
 
   RuleText write(const std::vector<RuleSet>& sets) const override {

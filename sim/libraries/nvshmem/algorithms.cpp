@@ -52,9 +52,7 @@ void put_to_next(Builder& b, const Problem& problem) {
 }  // namespace
 
 bool nvshmem::is_block_placed(const Machine& machine) {
-  const std::vector<std::vector<Rank>> nodes = machine.groups_by(&Slot::node);
-  return machine.has_consecutive_nodes() &&
-         std::ranges::all_of(nodes, [&](const std::vector<Rank>& pes) { return pes.size() == nodes[0].size(); });
+  return machine.has_consecutive_nodes() && machine.has_equal_nodes();
 }
 
 std::vector<Algorithm> nvshmem_algorithms() {

@@ -1,8 +1,8 @@
 #include "libraries/nvshmem/puts.hpp"
 
-#include <bit>
 #include <utility>
 
+#include "core/powers.hpp"
 #include "libraries/nvshmem/costs.hpp"
 #include "libraries/nvshmem/parameters.hpp"
 
@@ -60,7 +60,7 @@ void Puts::add_quiet(Rank rank, const std::vector<OpId>& puts, bool by_proxy) {
 
 void Puts::sync() {
   const int pes = b_.size();
-  const bool one_round = all_mapped_ && threads_ > warp && pes <= 32 && std::has_single_bit(static_cast<unsigned>(pes));
+  const bool one_round = all_mapped_ && threads_ > warp && pes <= 32 && is_power_of_two(pes);
   const int64_t k = one_round ? std::max(2, pes) : settings_.number("barrier_radix");
   for (int64_t distance = 1; distance < pes; distance *= k) {
     b_.round("barrier");

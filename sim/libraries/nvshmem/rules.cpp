@@ -7,6 +7,7 @@
 #include <set>
 
 #include "algorithms/registry.hpp"
+#include "core/text.hpp"
 #include "libraries/nvshmem/algorithms.hpp"
 #include "platform/platform.hpp"
 
@@ -214,8 +215,8 @@ class NvshmemFormat : public RuleFormat {
   }
 
   std::string calls_of(const RuleSet& set) const override {
-    return fmt::format("the threshold at {} scope on {} PEs of {} node{}", scope_of(set), set.ranks, set.nodes,
-                       set.nodes == 1 ? "" : "s");
+    return fmt::format("the threshold at {} scope on {} PEs of {}", scope_of(set), set.ranks,
+                       counted(set.nodes, "node"));
   }
 
   RuleText write(const std::vector<RuleSet>& sets) const override {
@@ -274,7 +275,7 @@ std::string nvshmem_barrier_bug(const Candidate& candidate) {
 }
 
 std::string nvshmem_job_heading(JobShape job) {
-  return fmt::format("# {} PEs on {} node{}", job.ranks, job.nodes, job.nodes == 1 ? "" : "s");
+  return fmt::format("# {} PEs on {}", job.ranks, counted(job.nodes, "node"));
 }
 
 std::unique_ptr<RuleFormat> nvshmem_format(const ExportOptions& options) {

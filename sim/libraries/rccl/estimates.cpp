@@ -1,8 +1,8 @@
 #include "libraries/rccl/estimates.hpp"
 
-#include <bit>
 #include <map>
 
+#include "core/powers.hpp"
 #include "libraries/nccl/schedules/estimates.hpp"
 
 namespace collsim::rccl {
@@ -52,7 +52,7 @@ class RcclModel {
     const double base = is_simple_ ? 17 : 12;
     const double declared = search_.setup.declared_latency / microseconds(1);
     const double network = declared > 0 ? declared : tuning_.network_hop;
-    const int levels = static_cast<int>(std::bit_width(static_cast<unsigned>(nodes_))) - 1;
+    const int levels = floor_log2(nodes_);
     if (is_tree_) return base + 2 * ((search_.gpus - 1) * tuning_.xgmi_hop + levels * network);
     const int steps = ring_steps(call_);
     if (is_rooted()) return base + (search_.gpus == 1 ? 1 : steps) * (nodes_ > 1 ? network : tuning_.xgmi_hop);

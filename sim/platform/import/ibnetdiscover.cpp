@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/text.hpp"
 #include "platform/import/subnet.hpp"
 #include "platform/import/text_lines.hpp"
 
@@ -26,7 +27,7 @@ constexpr std::array<std::pair<std::string_view, double>, 9> lane_rates{{{"SDR",
 // Each takes something from the start of `text`.
 
 std::string_view take_word(std::string_view& text) {
-  text = without_blanks(text);
+  text = trimmed(text);
   const std::string_view word =
       text.substr(0, std::ranges::find_if(text, [](char c) { return c == ' ' || c == '\t'; }) - text.begin());
   text.remove_prefix(word.size());

@@ -6,14 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/text.hpp"
+
 namespace collsim {
-namespace {
-
-void add_once(std::vector<std::string>& remarks, const std::string& remark) {
-  if (std::ranges::count(remarks, remark) == 0) remarks.push_back(remark);
-}
-
-}  // namespace
 
 void Remarks::assume(const std::string& what) { add_once(assumptions, what); }
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <map>
 #include <unordered_set>
 
+#include "core/powers.hpp"
 #include "platform/cabling.hpp"
 #include "platform/hostlist.hpp"
 
@@ -120,7 +120,7 @@ class SlurmCabler {
     for (size_t i = 1; i < topology_.block_sizes.size(); ++i) {
       const Value& written = topology_.block_sizes[i];
       const auto [fan_out, rest] = std::div(size.parse(written), size.parse(topology_.block_sizes[i - 1]));
-      if (rest != 0 || fan_out < 2 || !std::has_single_bit(static_cast<unsigned>(fan_out)))
+      if (rest != 0 || fan_out < 2 || !is_power_of_two(fan_out))
         written.fail("each block size must be the one before times a power of two");
       if (fan_out < std::ssize(level))
         level = add_parents(level, fan_out, fmt::format("blocks-of-{}-", size.parse(written)));

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "core/text.hpp"
 #include "platform/import/slurm.hpp"
 #include "platform/import/text_lines.hpp"
 
@@ -13,7 +14,7 @@ std::string whole_record(TextLines& lines) {
   std::string record;
   do {
     if (record.ends_with('\\')) record.pop_back();
-    const std::string_view line = without_blanks(lines.text().substr(0, lines.text().find('#')));
+    const std::string_view line = trimmed(lines.text().substr(0, lines.text().find('#')));
     const std::string_view first_word = line.substr(0, line.find_first_of(blanks));
     record += (first_word.find('=') != line.npos ? " " : "") + std::string(line);
   } while (record.ends_with('\\') && lines.next());
@@ -23,15 +24,15 @@ std::string whole_record(TextLines& lines) {
 Value pairs_in(std::string_view record, const Location& where) {
   constexpr size_t most_pairs = 16;
   Value pairs = Value::map(where);
-  while (!(record = without_blanks(record)).empty()) {
+  while (!(record = trimmed(record)).empty()) {
     const std::string key(record.substr(0, record.find_first_of("= \t")));
-    record = without_blanks(record.substr(key.size()));
+    record = trimmed(record.substr(key.size()));
     if (same_name(key, "include")) pairs.fail("'Include' is not followed; paste that file here");
     if (key.empty() || !record.starts_with('='))
       pairs.fail(fmt::format("expected Key=value, but found '{:.60}'; a list has no spaces", key.empty() ? "=" : key));
     if (pairs.find(key)) pairs.fail(fmt::format("key '{}' is repeated; a line holds one record", key));
     if (pairs.items.size() == most_pairs) pairs.fail("the line has too many keys");
-    record = without_blanks(record.substr(1));
+    record = trimmed(record.substr(1));
     const size_t quotes = record.starts_with('"') ? 1 : 0;
     const size_t end = quotes > 0 ? record.find('"', 1) : std::min(record.find_first_of(blanks), record.size());
     if (end == record.npos) pairs.fail("a quote is never closed");

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <unordered_map>
 
+#include "core/text.hpp"
 #include "platform/hostlist.hpp"
 #include "platform/import/subnet.hpp"
 #include "platform/import/text_lines.hpp"
@@ -14,7 +15,7 @@ namespace {
 // Fit for a host list.
 std::string plain_name(std::string_view text) {
   constexpr size_t longest = 64;  // as a description is
-  std::string name(without_blanks(text).substr(0, longest));
+  std::string name(trimmed(text).substr(0, longest));
   for (char& c : name)
     if (std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '-') c = '_';
   return name;
@@ -32,7 +33,7 @@ struct AdapterName {
 };
 
 AdapterName adapter_name(const std::string& description) {
-  const std::string_view text = without_blanks(description);
+  const std::string_view text = trimmed(description);
   const std::string host = plain_name(text.substr(0, text.find_first_of(blanks)));
   const bool is_model = host.starts_with("MT") || host == "Mellanox" || host == "NVIDIA" || host == "QLogic" ||
                         host.starts_with("ConnectX");

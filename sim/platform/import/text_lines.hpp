@@ -4,28 +4,22 @@
 #include <string_view>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 
 constexpr std::string_view blanks = " \t\r";
 
-inline std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 /// Steps through the lines of a file, without copying them.
 class TextLines {
  public:
   TextLines(std::string_view text, const std::string& path)
-      : rest_(text.substr(text.starts_with("\ufeff") ? 3 : 0)),
-        line_end_(text.find('\n') == text.npos ? '\r' : '\n'),
-        where_{path} {}
+      : rest_(without_bom(text)), line_end_(text.find('\n') == text.npos ? '\r' : '\n'), where_{path} {}
 
   bool next() {
     if (rest_.empty()) return false;
     const size_t end = std::min(rest_.find(line_end_), rest_.size() - 1);
-    line_ = without_blanks(rest_.substr(0, rest_[end] == line_end_ ? end : end + 1));
+    line_ = trimmed(rest_.substr(0, rest_[end] == line_end_ ? end : end + 1));
     rest_.remove_prefix(end + 1);
     ++where_.line;
     return true;

@@ -38,10 +38,13 @@ function joinThin(blocks, least) {
 /** @type {(mask: number) => number[]} */
 const ranksIn = mask => Array.from({length: 32}, (_, rank) => rank).filter(rank => mask >>> rank & 1);
 
-/** @type {(figure: Figure, from: number[], to: number[], margin: number, colour: string, message: number[]) => void} */
-function drawArrow(figure, from, to, margin, colour, [sender, receiver, bytes, phase]) {
+/**
+ * The arrow bows sideways from `middle`, so that those of two directions or phases stay apart.
+ * @type {(figure: Figure, path: number[][], margin: number, colour: string, message: number[]) => void}
+ */
+function drawArrow(figure, [from, middle, to], margin, colour, [sender, receiver, bytes, phase]) {
   const bow = 0.16 + 0.12 * phase;
-  const bend = [(from[0] + to[0]) / 2 + (to[1] - from[1]) * bow, (from[1] + to[1]) / 2 - (to[0] - from[0]) * bow];
+  const bend = [middle[0] + (to[1] - from[1]) * bow, middle[1] - (to[0] - from[0]) * bow];
   const towardsBend = (point, distance, aside = 0) => {
     const angle = Math.atan2(bend[1] - point[1], bend[0] - point[0]);
     return [point[0] + distance * Math.cos(angle) - aside * Math.sin(angle),
@@ -67,8 +70,17 @@ function drawMessages(figure, {ranks, grid}, step, top, size, colour) {
     const reach = size / 2 - radius - 8;
     return [size / 2 + reach * Math.sin(angle), top + size / 2 - reach * Math.cos(angle)];
   };
+  // An arrow that skips ranks is drawn towards the circle's centre, or it would seem to pass through them.
+  const path = ([sender, receiver]) => {
+    const [from, to] = [centre(sender), centre(receiver)];
+    const middle = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
+    if (grid || [1, ranks - 1].includes(Math.abs(sender - receiver))) return [from, middle, to];
+    const inward = [size / 2 - middle[0], top + size / 2 - middle[1]];
+    const pull = Math.min(1, 0.6 * Math.hypot(to[0] - from[0], to[1] - from[1]) / (Math.hypot(...inward) || 1));
+    return [from, middle.map((at, axis) => at + pull * inward[axis]), to];
+  };
   for (const message of step.messages)
-    drawArrow(figure, centre(message[0]), centre(message[1]), radius + 1, colour(step.phases[message[3]]), message);
+    drawArrow(figure, path(message), radius + 1, colour(step.phases[message[3]]), message);
   figure.paint();
   for (let rank = 0; rank < ranks; ++rank) {
     const [cx, cy] = centre(rank);

@@ -100,7 +100,6 @@
  * @property {Job} [job]  Of a run: its first.
  *
  * @typedef {Object} Explanation  As in docs/explain.md.
- * @property {number} path_s
  * @property {Object<string, number>} terms_s
  * @property {{name: string, terms_s: Object<string, number>}[]} phases
  * @property {Object<string, string>} findings

@@ -6,6 +6,8 @@
 #include <deque>
 #include <map>
 
+#include "core/text.hpp"
+
 namespace collsim::goal {
 namespace {
 
@@ -22,9 +24,7 @@ struct Word {
 // The words of a file, without its comments. Spaces are optional, so the parser may take only the front of a word.
 class Words {
  public:
-  Words(std::string_view text, const std::string& path) : rest_(text), path_(path) {
-    if (rest_.starts_with("\ufeff")) rest_.remove_prefix(3);
-  }
+  Words(std::string_view text, const std::string& path) : rest_(without_bom(text)), path_(path) {}
 
   Word peek(size_t distance = 0) {
     while (ahead_.size() <= distance) ahead_.push_back(scan());

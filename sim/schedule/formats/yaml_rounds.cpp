@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/text.hpp"
 #include "schedule/limits.hpp"
 #include "schedule/sequencer.hpp"
 #include "schedule/streams.hpp"
@@ -17,8 +18,7 @@ constexpr int max_lane = 4095;
 
 // A part of a scalar, which errors still place and name as the whole.
 Value part_of(Value whole, size_t begin, size_t end = std::string::npos) {
-  std::string& text = whole.text = whole.text.substr(begin, end - begin);
-  text.erase(text.find_last_not_of(' ') + 1).erase(0, text.find_first_not_of(' '));
+  whole.text = trimmed(whole.text.substr(begin, end - begin));
   return whole;
 }
 

@@ -33,14 +33,15 @@ void sort_by_rank(Job& job) {
 }
 
 int world_size_of(const Job& job, std::optional<int> given) {
-  const RankTrace* witness = nullptr;
+  const RankTrace* with_world_size = nullptr;
   Rank highest = 0;
   bool uses_all_ranks = false;
   for (const RankTrace& trace : job.traces) {
-    if (trace.world_size && witness && trace.world_size != witness->world_size)
-      throw InputError({trace.file}, fmt::format("it is of a job of {} ranks, but {} is of one of {}",
-                                                 *trace.world_size, witness->file, *witness->world_size));
-    if (trace.world_size) witness = &trace;
+    if (trace.world_size && with_world_size && trace.world_size != with_world_size->world_size)
+      throw InputError({trace.file},
+                       fmt::format("it is of a job of {} ranks, but {} is of one of {}", *trace.world_size,
+                                   with_world_size->file, *with_world_size->world_size));
+    if (trace.world_size) with_world_size = &trace;
     highest = std::max(highest, *trace.rank);
     for (const ProcessGroup& group : trace.groups)
       for (const Rank member : group.members) highest = std::max(highest, member);
@@ -50,15 +51,15 @@ int world_size_of(const Job& job, std::optional<int> given) {
     }
   }
   const RankTrace& first = job.traces[0];
-  if (!witness && !given && job.traces.size() == 1 && uses_all_ranks)
+  if (!with_world_size && !given && job.traces.size() == 1 && uses_all_ranks)
     throw InputError({first.file},
                      "the file does not tell how many ranks its collectives are on; say so, as in ranks=8, "
                      "or name a folder with every rank's file");
-  if (!witness) return std::max(highest + 1, given.value_or(0));
-  if (highest >= *witness->world_size)
-    throw InputError({witness->file},
-                     fmt::format("its world_size is {}, but the trace names rank {}", *witness->world_size, highest));
-  return *witness->world_size;
+  if (!with_world_size) return std::max(highest + 1, given.value_or(0));
+  if (highest >= *with_world_size->world_size)
+    throw InputError({with_world_size->file}, fmt::format("its world_size is {}, but the trace names rank {}",
+                                                          *with_world_size->world_size, highest));
+  return *with_world_size->world_size;
 }
 
 // In any other step, communication keeps its recorded duration.

@@ -12,14 +12,14 @@
 namespace collsim::trace {
 namespace {
 
-// `stay_in(trace, step)` gives a rank's entry and its last GPU event.
-Seconds mean_span(const Job& job, const std::function<Stay(int, const RecordedStep&)>& stay_in) {
+// `interval_in(trace, step)` gives a rank's entry and its last GPU event.
+Seconds mean_span(const Job& job, const std::function<CallInterval(int, const RecordedStep&)>& interval_in) {
   const size_t steps = job.traces[0].steps.size();
   Seconds total;
   for (size_t step = 0; step < steps; ++step) {
-    Stay span = stay_in(0, job.traces[0].steps[step]);
+    CallInterval span = interval_in(0, job.traces[0].steps[step]);
     for (int trace = 1; trace < std::ssize(job.traces); ++trace) {
-      const Stay own = stay_in(trace, job.traces[trace].steps[step]);
+      const CallInterval own = interval_in(trace, job.traces[trace].steps[step]);
       span = {std::min(span.begin, own.begin), std::max(span.end, own.end)};
     }
     total += span.length();
@@ -33,9 +33,9 @@ void add_to(std::optional<T>& sum, std::optional<T> term) {
   sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
 }
 
-Seconds waiting_in(Seconds stay, Seconds transfer) {
+Seconds waiting_in(Seconds interval, Seconds transfer) {
   constexpr Seconds rounding_error{1e-10};
-  return stay - transfer > rounding_error ? stay - transfer : Seconds();
+  return interval - transfer > rounding_error ? interval - transfer : Seconds();
 }
 
 class ReplayedJob {
@@ -45,7 +45,7 @@ class ReplayedJob {
 
   Seconds step_time() const {
     return mean_span(job_, [&](int trace, const RecordedStep& step) {
-      return Stay{time_of(trace, step.entry), time_of(trace, step.end)};
+      return CallInterval{time_of(trace, step.entry), time_of(trace, step.end)};
     });
   }
 
@@ -55,7 +55,7 @@ class ReplayedJob {
                      .steps = static_cast<int>(job_.traces[0].steps.size())};
     if (job_.traces[0].origin)
       all.recorded = mean_span(job_, [&](int trace, const RecordedStep& step) {
-        return Stay{job_.starts[trace] + step.recorded_entry, job_.starts[trace] + step.recorded_end};
+        return CallInterval{job_.starts[trace] + step.recorded_entry, job_.starts[trace] + step.recorded_end};
       });
     add_totals(all);
     add_calls(all);
@@ -72,18 +72,18 @@ class ReplayedJob {
     return latest;
   }
 
-  Stay simulated_stay(Part part) const {
+  CallInterval simulated_interval(Part part) const {
     const int node = job_[part].node;
     return {time_of(part.trace, job_.traces[part.trace].nodes[node].ready), time_of(part.trace, Instant::end_of(node))};
   }
 
   Seconds simulated_transfer(const MatchedCall& call) const {
-    std::vector<Stay> stays;
+    std::vector<CallInterval> intervals;
     for (const Rank member : job_.groups[call.group]) {
       const StepTimes& times = timeline_.in_step(outline_.step_of_call[&call - job_.calls.data()], member);
-      stays.push_back({times.reached, times.left});
+      intervals.push_back({times.reached, times.left});
     }
-    return Stays(call.collective, std::move(stays)).transfer();
+    return CallIntervals(call.collective, std::move(intervals)).transfer();
   }
 
   // Of the lowest recorded rank.
@@ -104,7 +104,7 @@ class ReplayedJob {
       }
       const Seconds simulated = simulated_transfer(call);
       all.simulated_transfer += simulated / steps;
-      all.simulated_waiting += waiting_in(simulated_stay(call.parts[0]).length(), simulated) / steps;
+      all.simulated_waiting += waiting_in(simulated_interval(call.parts[0]).length(), simulated) / steps;
       if (!call.size) all.unsimulated += simulated / steps;
       if (!call.transfer) all.recorded_transfer = all.recorded_waiting = std::nullopt;
       if (!all.recorded_transfer) return;
@@ -142,16 +142,16 @@ class ReplayedJob {
     constexpr Seconds negligible = microseconds(1);
     std::vector<Seconds> waits(job_.traces.size());
     for (const MatchedCall& call : job_.calls) {
-      std::optional<Stays> stays = recorded_stays(job_, call);
-      if (!stays) {
-        std::vector<Stay> simulated;
+      std::optional<CallIntervals> intervals = recorded_intervals(job_, call);
+      if (!intervals) {
+        std::vector<CallInterval> simulated;
         simulated.reserve(call.parts.size());
-        for (const Part part : call.parts) simulated.push_back(simulated_stay(part));
-        stays.emplace(Collective::custom, std::move(simulated));
+        for (const Part part : call.parts) simulated.push_back(simulated_interval(part));
+        intervals.emplace(Collective::custom, std::move(simulated));
       }
-      const Part last = call.parts[stays->last()];
+      const Part last = call.parts[intervals->last()];
       if (call.is_eager && job_[last].role == Communication::Role::receiver) continue;
-      waits[last.trace] += stays->mean_wait() / static_cast<double>(all.steps);
+      waits[last.trace] += intervals->mean_wait() / static_cast<double>(all.steps);
     }
     const auto longest = std::ranges::max_element(waits);
     if (*longest < negligible) return;

@@ -85,34 +85,39 @@ bool is_eager(const Job& job, const MatchedCall& call) {
 
 }  // namespace
 
-Stays::Stays(Collective collective, std::vector<Stay> stays, bool share_a_clock) : stays_(std::move(stays)) {
+CallIntervals::CallIntervals(Collective collective, std::vector<CallInterval> intervals, bool share_a_clock)
+    : intervals_(std::move(intervals)) {
   if (ranks_leave_together(collective) || !share_a_clock)
-    for (Stay& stay : stays_) stay = {Seconds() - stay.length(), Seconds()};
-  last_ = std::ranges::max_element(stays_, {}, &Stay::begin) - stays_.begin();
+    for (CallInterval& interval : intervals_) interval = {Seconds() - interval.length(), Seconds()};
+  last_ = std::ranges::max_element(intervals_, {}, &CallInterval::begin) - intervals_.begin();
 }
 
-Seconds Stays::transfer() const { return std::ranges::max(stays_, {}, &Stay::end).end - stays_[last_].begin; }
+Seconds CallIntervals::transfer() const {
+  return std::ranges::max(intervals_, {}, &CallInterval::end).end - intervals_[last_].begin;
+}
 
-Seconds Stays::mean_wait() const {
+Seconds CallIntervals::mean_wait() const {
   Seconds total;
-  for (const Stay& stay : stays_) total += std::min(stay.end, stays_[last_].begin) - stay.begin;
-  return total / static_cast<double>(std::max<size_t>(1, stays_.size() - 1));
+  for (const CallInterval& interval : intervals_)
+    total += std::min(interval.end, intervals_[last_].begin) - interval.begin;
+  return total / static_cast<double>(std::max<size_t>(1, intervals_.size() - 1));
 }
 
-std::optional<Stays> recorded_stays(const Job& job, const MatchedCall& call) {
+std::optional<CallIntervals> recorded_intervals(const Job& job, const MatchedCall& call) {
   if (std::ranges::none_of(call.parts, [&](Part part) { return job[part].duration.has_value(); })) return std::nullopt;
-  std::vector<Stay> stays;
+  std::vector<CallInterval> intervals;
   for (const Part part : call.parts) {
     const Seconds begin = job.starts[part.trace] + job[part].begin.value_or(Seconds());
-    stays.push_back({begin, begin + job[part].duration.value_or(Seconds())});
+    intervals.push_back({begin, begin + job[part].duration.value_or(Seconds())});
   }
-  return Stays(call.collective, std::move(stays), job.traces[0].origin.has_value());
+  return CallIntervals(call.collective, std::move(intervals), job.traces[0].origin.has_value());
 }
 
 void separate_waiting(Job& job) {
   align_clocks(job);
   for (MatchedCall& call : job.calls) {
-    if (const std::optional<Stays> stays = recorded_stays(job, call)) call.transfer = stays->transfer();
+    if (const std::optional<CallIntervals> intervals = recorded_intervals(job, call))
+      call.transfer = intervals->transfer();
     call.is_eager = is_eager(job, call);
   }
   bound_transfers(job);

@@ -8,18 +8,18 @@
 namespace collsim::trace {
 
 /// A rank's time in a call: first waiting for the last of the others, and then the transfer.
-struct Stay {
+struct CallInterval {
   Seconds begin;
   Seconds end;
 
   Seconds length() const { return end - begin; }
 };
 
-/// A call's stays on one clock. Where all ranks need each other's data they leave together, and are moved so that they
-/// do; that needs no common clock.
-class Stays {
+/// A call's intervals on one clock. Where all ranks need each other's data they leave together, and are moved so that
+/// they do; that needs no common clock.
+class CallIntervals {
  public:
-  Stays(Collective collective, std::vector<Stay> stays, bool share_a_clock = true);
+  CallIntervals(Collective collective, std::vector<CallInterval> intervals, bool share_a_clock = true);
 
   /// The position of the one that began last.
   size_t last() const { return last_; }
@@ -29,12 +29,12 @@ class Stays {
   Seconds mean_wait() const;
 
  private:
-  std::vector<Stay> stays_;
+  std::vector<CallInterval> intervals_;
   size_t last_ = 0;
 };
 
 /// By the call's parts; nothing if they have no durations.
-std::optional<Stays> recorded_stays(const Job& job, const MatchedCall& call);
+std::optional<CallIntervals> recorded_intervals(const Job& job, const MatchedCall& call);
 
 /// Sets the ranks' starts on one clock, and what the recording tells of each call's transfer.
 void separate_waiting(Job& job);

@@ -1,5 +1,5 @@
-#include <bit>
 
+#include "core/powers.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
 
@@ -18,10 +18,9 @@ std::string reason_to_split(const Problem& problem) {
     case Collective::broadcast:
       if (call.ranks < 8) return "fewer than 8 ranks";
       if (size < 12_KiB) return "under 12 KiB";
-      return std::has_single_bit(static_cast<unsigned>(call.ranks)) && size < 512_KiB
-                 ? "under 512 KiB, on a power of two of ranks"
-                 : "";
-    case Collective::allgather: return size < 512_KiB && has_equal_nodes(problem.machine) ? "under 512 KiB in all" : "";
+      return is_power_of_two(call.ranks) && size < 512_KiB ? "under 512 KiB, on a power of two of ranks" : "";
+    case Collective::allgather:
+      return size < 512_KiB && problem.machine.has_equal_nodes() ? "under 512 KiB in all" : "";
     default: return "";
   }
 }

@@ -1,14 +1,13 @@
 #include <bit>
 
 #include "algorithms/textbook.hpp"
+#include "core/powers.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"
 
 // MPICH's table for blocking calls with built-in, commutative operations. The first rule that holds wins.
 namespace collsim::mpi {
 namespace {
-
-using textbook::is_power_of_two;
 
 Choice choose(const char* algorithm, const char* rule) { return {algorithm, {}, rule}; }
 

@@ -2,6 +2,7 @@
 #include "algorithms/patterns.hpp"
 #include "algorithms/stage.hpp"
 #include "algorithms/textbook.hpp"
+#include "core/powers.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/openmpi/han.hpp"
 

@@ -189,7 +189,7 @@ class Han {
 
 bool suits_han(const Problem& problem) {
   const Collective collective = problem.call.collective;
-  return collective == Collective::allreduce || collective == Collective::barrier || has_equal_nodes(problem.machine);
+  return collective == Collective::allreduce || collective == Collective::barrier || problem.machine.has_equal_nodes();
 }
 
 double han_operations(const Plan& plan) {

@@ -1,7 +1,6 @@
 #include "libraries/nccl/schedules/estimates.hpp"
 
-#include <bit>
-
+#include "core/powers.hpp"
 #include "libraries/nccl/implementation.hpp"
 
 namespace collsim::nccl {
@@ -60,8 +59,6 @@ constexpr std::array<std::array<double, 23>, 3> tree_corrections{{
     {1, 1, 1, 1, 1, .9, .8, .8, .8, .7, .6, .6, .6, .6, .6, .6, .8, .9, .9, .9, .9, 1, 1},
     {.9, .9, .9, .9, .9, .9, .9, .8, .7, .6, .6, .5, .5, .5, .5, .6, .7, .8, .7, .7, .8, .9, .9},
 }};
-
-int floor_log2(int64_t x) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(x))) - 1; }
 
 class Model {
  public:

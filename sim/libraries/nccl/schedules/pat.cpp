@@ -1,5 +1,5 @@
-#include <bit>
 
+#include "core/powers.hpp"
 #include "libraries/nccl/schedules/schedules.hpp"
 #include "libraries/nccl/transports.hpp"
 
@@ -51,7 +51,7 @@ void pat(Builder& b, const Problem& problem) {
   const char* phase = gathers ? "allgather" : "reduce-scatter";
   b.round(phase);
   for (const Rank r : b.ranks()) gathers ? b.copy(b.input(r), slots(r)[{0, block}]) : rotate(r);
-  const int levels = static_cast<int>(std::bit_width(static_cast<unsigned>(b.size() - 1)));
+  const int levels = ceil_log2(b.size());
   for (int level = 0; level < levels; ++level) exchange(b, slots, 1 << (gathers ? levels - 1 - level : level), gathers);
   b.round(phase);
   for (const Rank r : b.ranks()) gathers ? rotate(r) : b.copy(slots(r)[{0, block}], b.output(r));

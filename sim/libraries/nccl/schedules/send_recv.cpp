@@ -78,9 +78,9 @@ int fewest_channels(const Problem& problem, const Search& search) {
 }
 
 // How NCCL cuts a send: into parts, one a channel, and those into chunks.
-class Cutter {
+class SendSplitter {
  public:
-  Cutter(const Kernel& kernel, const Problem& problem, const Search& search)
+  SendSplitter(const Kernel& kernel, const Problem& problem, const Search& search)
       : kernel_(kernel),
         protocol_(problem.settings.word("protocol")),
         one_node_(search.node_count() == 1),
@@ -179,7 +179,7 @@ void send_recv(Builder& b, const Problem& problem) {
   const bool is_streamed = b.call().collective == Collective::alltoall && !b.call().uneven &&
                            problem.settings.word("replay") == "stream" && peers - size_t{1} > window;
   const int stream = is_streamed ? schedule.add(Stream{.is_exchange = true}) : no_stream;
-  Cutter cutter(kernel, problem, search);
+  SendSplitter splitter(kernel, problem, search);
   for (int place = 0; place < b.size(); ++place) {
     const Rank from = order.rank_at(place);
     SendWindow sends(kernel, b.job_rank(from), window);
@@ -195,9 +195,9 @@ void send_recv(Builder& b, const Problem& problem) {
       const bool inside = machine.slots[from].domain == machine.slots[to].domain;
       const bool has_follower = sends.size() + window < peers - size_t{1};
       Operation operation = Operation::copy(source, target);
-      operation.traits = cutter.traits_for(b.call().element * source.count, inside,
-                                           inside || !relays ? any_rail : rail_towards(machine, to),
-                                           has_follower && !inside ? stream : no_stream);
+      operation.traits = splitter.traits_for(b.call().element * source.count, inside,
+                                             inside || !relays ? any_rail : rail_towards(machine, to),
+                                             has_follower && !inside ? stream : no_stream);
       const OpId op = schedule.add(operation);
       kernel.after_entry(target.rank, {op, Step::apply});
       kernel.before_exit(target.rank, delivered(op));
