@@ -61,10 +61,10 @@ std::string groups_table(const std::vector<StepFigures>& steps) {
   }
   if (sums.empty()) return "";
   return "\n" +
-         text_table(without_zeros({column_of(sums, "group", &StepFigures::group), column_of(sums, "calls", &StepFigures::times),
-                     column_of(sums, "sent", &StepFigures::bytes_sent),
-                     column_of(sums, "transfer", &StepFigures::transfer),
-                     column_of(sums, "waiting", &StepFigures::waiting)}));
+         text_table(without_zeros(
+             {column_of(sums, "group", &StepFigures::group), column_of(sums, "calls", &StepFigures::times),
+              column_of(sums, "sent", &StepFigures::bytes_sent), column_of(sums, "transfer", &StepFigures::transfer),
+              column_of(sums, "waiting", &StepFigures::waiting)}));
 }
 
 }  // namespace
