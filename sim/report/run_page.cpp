@@ -165,9 +165,10 @@ class RunPage {
 
   // The smallest first, so that as many fit as can.
   void add_players() {
-    for (auto& [size, player] : players_)
-      if ((budget_left_ -= size) >= 0)
-        (*player.job)["rows"][player.member]["detail"]["player"] = std::move(player.data);
+    for (auto& [size, player] : players_) {
+      budget_left_ -= size;
+      if (budget_left_ >= 0) (*player.job)["rows"][player.member]["detail"]["player"] = std::move(player.data);
+    }
   }
 
   const std::vector<Request>& points_;
