@@ -255,6 +255,14 @@ TEST_CASE("MPI: a forced algorithm is applied, and any other setting warned of")
   CHECK(measurements_in(on_host, {"platform=alps"}).rows[0].point.given("platform").find("software") == nullptr);
 }
 
+TEST_CASE("a shell's operator may touch the name of a benchmark") {
+  const std::string clean = seen_in(osu_with(""));
+  for (const std::string line : {"date >logs/osu_allgather", "date 2>logs/osu_allgather", "make &&./osu_allgather",
+                                 "true ;./osu_allgather", "yes |./osu_allgather"})
+    CHECK(seen_in("$ " + line + "\n" + osu_with("")) == clean);
+  CHECK(seen_in(osu_with(">logs/all_reduce_perf")) == clean);
+}
+
 TEST_CASE("IMB: the ranks that take part are the job's first") {
   const std::string tables = imb_table(2, 10) + imb_table(8, 4) + imb_table(12, 0);
   const auto jobs = [](const std::string& text, const std::vector<std::string>& keys = {}) {

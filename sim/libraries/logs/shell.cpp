@@ -40,7 +40,8 @@ Arguments shell_words(const std::string& text) {
 }
 
 const Suite* suite_of(std::string_view word) {
-  if (word.starts_with('-') || word.find('=') != word.npos) return nullptr;
+  // Flags, assignments and redirections may hold a file that is named after the program.
+  if (word.starts_with('-') || word.find_first_of("=>") != word.npos) return nullptr;
   for (const Suite* suite : suites())
     if (suite->has_program(word.substr(word.rfind('/') + 1))) return suite;
   return nullptr;
@@ -126,8 +127,8 @@ Shell::Seen Shell::read(const Line& line) {
   const Arguments words = shell_words(line.text);
   const auto program = std::ranges::find_if(words, [](const std::string& word) { return suite_of(word) != nullptr; });
   const Arguments before(words.begin(), program);
-  const Arguments after(program == words.end() ? program : program + 1,
-                        std::find_if(program, words.end(), ends_command));
+  const auto first_argument = program == words.end() ? program : program + 1;
+  const Arguments after(first_argument, std::find_if(first_argument, words.end(), ends_command));
   const std::optional<Launch> launch = launch_in(before);
   const bool is_command = program != words.end() && (launch || (!after.empty() && after[0].starts_with('-')));
   Seen seen{.runs = is_command && suite_of(*program) == suite_};
