@@ -117,13 +117,13 @@ bool ProgramControl::leave(Visit visit, Rank rank) {
   for (Repeat* around = visit.repeat; is_last && around; around = around->loop->visit.repeat)
     --around->loop->open_visits;
   has_called_[rank] = true;
-  if (schedule_.is_program()) note_stay(visit, rank, is_last);
+  if (schedule_.is_program()) note_time_in_step(visit, rank, is_last);
   pass(*visit.repeat, visit.step, rank);
   advance(rank);
   return is_last;
 }
 
-void ProgramControl::note_stay(Visit visit, Rank rank, bool is_last) {
+void ProgramControl::note_time_in_step(Visit visit, Rank rank, bool is_last) {
   Repeat::Progress& progress = visit.repeat->steps[steps_[visit.step].place];
   const Seconds last = progress.last_reached[steps_[visit.step].calls[rank] - program_.steps[visit.step].calls.begin];
   if (last > progress.reached[rank] * rounding) progress.spent.waiting += last - progress.reached[rank];
@@ -132,7 +132,7 @@ void ProgramControl::note_stay(Visit visit, Rank rank, bool is_last) {
 }
 
 // Hands them to the repeat around it, which may be counted many times in its turn.
-void ProgramControl::add_stays(const Repeat& repeat, double times) {
+void ProgramControl::add_time_in_steps(const Repeat& repeat, double times) {
   Repeat* outer = repeat.loop->visit.repeat;
   const auto add = [&](int step, const TimeInStep& spent) {
     (outer ? outer->time_in_inner_steps[step] : timeline_.time_in_steps[step]).add(spent, times);
@@ -229,7 +229,7 @@ void ProgramControl::close_oldest(Loop& loop) {
   }
   loop.steady_state.observe(std::move(moments));
   const int64_t cut = cut_if_steady(loop, loop.open.size() - 1);
-  if (schedule_.is_program()) add_stays(repeat, static_cast<double>(1 + cut));
+  if (schedule_.is_program()) add_time_in_steps(repeat, static_cast<double>(1 + cut));
   loop.open.pop_front();
   ++loop.closed;
 }

@@ -70,8 +70,8 @@ class ProgramControl {
   void end_repeat(Repeat& repeat, Rank rank);
   void close_oldest(Loop& loop);
   void advance(Rank rank);
-  void note_stay(Visit visit, Rank rank, bool is_last);
-  void add_stays(const Repeat& repeat, double times);
+  void note_time_in_step(Visit visit, Rank rank, bool is_last);
+  void add_time_in_steps(const Repeat& repeat, double times);
   /// Returns how many repeats it has cut.
   int64_t cut_if_steady(Loop& loop, size_t under_way);
   void require_backlog_fits(const Loop& loop) const;

@@ -36,7 +36,7 @@ void add_times(StepFigures& entry, int step, const Timeline& timeline) {
   if (entry.repeat) std::tie(entry.groups, entry.group_size) = std::pair(1, members);
 }
 
-void add_stay(StepFigures& entry, int step, const Observation& seen) {
+void add_time_in_step(StepFigures& entry, int step, const Observation& seen) {
   const Program& program = seen.schedule.program;
   const Range calls = program.steps[step].calls;
   double visits = 0;
@@ -67,7 +67,7 @@ void add_step_figures(Result& result, const Observation& seen) {
     StepFigures& entry = result.steps[index];
     add_labels(entry, step, program);
     add_times(entry, index, seen.timeline);
-    if (entry.collective) add_stay(entry, index, seen);
+    if (entry.collective) add_time_in_step(entry, index, seen);
     add_traffic(entry, step, seen.schedule);
     entry.dcn = crossing[index];
     if (entry.dcn)

@@ -1,4 +1,3 @@
-
 #include "core/powers.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"

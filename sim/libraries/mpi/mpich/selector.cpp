@@ -1,6 +1,5 @@
 #include <bit>
 
-#include "algorithms/textbook.hpp"
 #include "core/powers.hpp"
 #include "libraries/library.hpp"
 #include "libraries/mpi/algorithms.hpp"

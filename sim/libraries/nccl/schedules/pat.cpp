@@ -1,4 +1,3 @@
-
 #include "core/powers.hpp"
 #include "libraries/nccl/schedules/schedules.hpp"
 #include "libraries/nccl/transports.hpp"
